@@ -1,0 +1,116 @@
+// Starts a real OpenCode with a scripted model in a scratch home. Tests, demo and benchmark share it.
+import { existsSync, readFileSync } from "node:fs"
+import { ROOT, scratchHome } from "./home.ts"
+import { startModel, textOf } from "./model.ts"
+import { openTerminal } from "./terminal.ts"
+import { until } from "./until.ts"
+import { v1 } from "./v1.ts"
+import { v2 } from "./v2.ts"
+
+/**
+ * `plugin` is what the config lists (false for none), `options` its options, `config` more of opencode.json.
+ * A `home` that is passed in is left for its owner to remove.
+ */
+export async function startHost({ version = 2, plugin = ROOT, options = {}, config = {}, home: given, env } = {}) {
+  const flavour = version === 1 ? v1 : v2
+  const home = given ?? scratchHome()
+  const project = home.project("project")
+  const model = startModel()
+  const terminals = []
+  const configure = (changes) => flavour.configure(home, { modelURL: model.url, plugin, options, config, ...changes })
+  let server
+  let url
+  let log = ""
+
+  async function launch() {
+    const port = url ? new URL(url).port : String(freePort())
+    server = Bun.spawn([flavour.binary, "serve", "--hostname", "127.0.0.1", "--port", port, "--print-logs"], {
+      cwd: project,
+      env: { ...home.env, ...env },
+      stdout: "pipe",
+      stderr: "pipe",
+    })
+    const from = log.length
+    for (const stream of [server.stdout, server.stderr]) {
+      stream.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write: (text) => void (log += text) }))
+    }
+    url = await until(
+      () => log.slice(from).match(/listening on (http:\S+)/)?.[1],
+      () => `the server to start:\n${log}`,
+    )
+  }
+
+  async function http(method, path, body) {
+    const response = await fetch(url + path, {
+      method,
+      headers: { authorization: `Basic ${btoa("opencode:scratch")}`, "content-type": "application/json" },
+      body: body && JSON.stringify(body),
+    })
+    const text = await response.text()
+    if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`)
+    return text ? JSON.parse(text) : undefined
+  }
+
+  async function kill(signal = "SIGKILL") {
+    server.kill(signal)
+    await server.exited
+  }
+
+  configure()
+  await launch()
+  const client = flavour.client(http, project)
+
+  return {
+    ...client,
+    version,
+    binary: flavour.binary,
+    tools: flavour.tools,
+    home,
+    project,
+    model,
+    configure,
+    kill,
+    launch,
+    pid: () => server.pid,
+    url: () => url,
+    log: () => log,
+
+    /** Plays one turn to its end, and returns the results of its tool calls as the model saw them. */
+    async run(sessionID, replies = [], prompt = "Go on.") {
+      const from = model.rounds(sessionID).length
+      model.script(sessionID, replies)
+      await client.send(sessionID, prompt)
+      await client.wait(sessionID)
+      const rounds = model.rounds(sessionID).slice(from)
+      const known = new Set(rounds[0]?.messages.map((message) => message.tool_call_id))
+      const results = rounds.flatMap(({ messages }) => messages).filter(({ role }) => role === "tool")
+      return results.filter(({ tool_call_id: id }) => !known.has(id) && known.add(id)).map(textOf)
+    },
+
+    /** The plan as it is stored. */
+    plan: (sessionID) =>
+      existsSync(home.planFile(sessionID)) ? JSON.parse(readFileSync(home.planFile(sessionID), "utf8")) : [],
+
+    /** The command that opens the real TUI on this server. */
+    tuiCommand: (sessionID) => [flavour.binary, ...flavour.attach(url), "--session", sessionID],
+
+    tui(sessionID, { env, ...size } = {}) {
+      const terminal = openTerminal(this.tuiCommand(sessionID), { cwd: project, env: { ...home.env, ...env }, ...size })
+      terminals.push(terminal)
+      return terminal
+    },
+
+    async stop() {
+      await Promise.all([...terminals.map((terminal) => terminal.close()), kill()])
+      model.stop()
+      if (!given) home.remove()
+    },
+  }
+}
+
+function freePort() {
+  const probe = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } })
+  const { port } = probe
+  probe.stop()
+  return port
+}

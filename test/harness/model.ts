@@ -1,0 +1,98 @@
+// A scripted model: a loopback server that streams OpenAI chat completions from queues of replies.
+//
+// A reply is a string, `{text?, calls?, tokens?}`, `{error: status}`, an array of calls, one call,
+// or a function from the request to one of those. A session whose queue is empty gets "Done."
+
+const SUMMARY = "## Objective\nCarry on.\n\n## Work State\nSome work was done."
+
+export const call = (name, input = {}) => ({ name, input })
+
+export const textOf = ({ content }) =>
+  Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : (content ?? "")
+
+/** A reply that holds the model back until `release` is called. `reached` resolves with the held request. */
+export function gate(then = "Done.") {
+  const reached = Promise.withResolvers()
+  const released = Promise.withResolvers()
+  const reply = (request) => {
+    reached.resolve(request)
+    return released.promise
+  }
+  return { reply, reached: reached.promise, release: (next = then) => released.resolve(next) }
+}
+
+export function startModel() {
+  const queues = new Map()
+  const byPrompt = new Map()
+  const requests = []
+  let calls = 0
+
+  function nextReply({ sessionID, messages, kind }) {
+    if (kind === "title") return "Scripted session"
+    if (kind === "compaction") return SUMMARY
+    for (const [prompt, replies] of byPrompt) {
+      if (!messages.some((message) => message.role === "user" && textOf(message).includes(prompt))) continue
+      byPrompt.delete(prompt)
+      queues.set(sessionID, replies)
+    }
+    return queues.get(sessionID)?.shift() ?? "Done."
+  }
+
+  const server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    idleTimeout: 0,
+    async fetch(http) {
+      const { messages, tools = [] } = await http.json()
+      const sessionID = http.headers.get("x-opencode-session-id") ?? http.headers.get("x-session-affinity")
+      const request = { sessionID, messages, tools, kind: kindOf(messages, tools) }
+      requests.push(request)
+      const next = nextReply(request)
+      const reply = expand(typeof next === "function" ? await next(request) : next)
+      request.reply = reply
+      if (reply.error) return Response.json({ error: { message: "Scripted failure" } }, { status: reply.error })
+      return stream(reply, () => `call_${++calls}`)
+    },
+  })
+
+  return {
+    url: `http://127.0.0.1:${server.port}/v1`,
+    requests,
+    /** The agent loop's requests of one session, without titles and compactions. */
+    rounds: (sessionID) => requests.filter((request) => request.sessionID === sessionID && request.kind === "round"),
+    script: (sessionID, replies) => void queues.set(sessionID, [...replies]),
+    /** Scripts the first session that is sent this prompt: for subagents, whose ids are not known beforehand. */
+    scriptPrompt: (prompt, replies) => void byPrompt.set(prompt, [...replies]),
+    stop: () => server.stop(true),
+  }
+}
+
+function kindOf(messages, tools) {
+  if (/## (Objective|Goal)/.test(textOf(messages.at(-1))) && !textOf(messages.at(-1)).includes(SUMMARY)) {
+    return "compaction"
+  }
+  return tools.length === 0 ? "title" : "round"
+}
+
+function expand(reply) {
+  if (typeof reply === "string") return { text: reply }
+  if (Array.isArray(reply)) return { calls: reply }
+  return reply.name ? { calls: [reply] } : reply
+}
+
+function stream({ text, calls = [], tokens = 100 }, newID) {
+  const toolCalls = calls.map(({ name, input }, index) => ({
+    index,
+    id: newID(),
+    type: "function",
+    function: { name, arguments: JSON.stringify(input) },
+  }))
+  const delta = { role: "assistant", content: text, tool_calls: calls.length ? toolCalls : undefined }
+  const usage = { prompt_tokens: tokens, completion_tokens: 10, total_tokens: tokens + 10 }
+  const chunks = [
+    { choices: [{ index: 0, delta }] },
+    { choices: [{ index: 0, delta: {}, finish_reason: calls.length ? "tool_calls" : "stop" }], usage },
+  ]
+  const body = chunks.map((chunk) => `data: ${JSON.stringify({ id: "scripted", ...chunk })}\n\n`).join("")
+  return new Response(`${body}data: [DONE]\n\n`, { headers: { "content-type": "text/event-stream" } })
+}

@@ -1,0 +1,54 @@
+// How to configure and drive OpenCode 2.
+import { join } from "node:path"
+import { ROOT, write } from "./home.ts"
+
+export const v2 = {
+  binary: join(ROOT, "node_modules/@opencode/cli/bin/opencode.exe"),
+  tools: { shell: "shell", subagent: "subagent" },
+  attach: (url) => ["--server", url],
+
+  configure(home, { modelURL, plugin, options, config }) {
+    write(join(home.config, "opencode.json"), {
+      model: "scripted/model",
+      providers: {
+        scripted: {
+          name: "Scripted",
+          package: "@opencode/ai/providers/openai-compatible",
+          settings: { baseURL: modelURL, apiKey: "none" },
+          models: { model: { name: "Scripted model", limit: { context: 1_000_000, output: 32_000 } } },
+        },
+      },
+      plugins: plugin ? [{ package: plugin, options }] : [],
+      ...config,
+    })
+  },
+
+  client(http, project) {
+    const api = async (method, path, body) => {
+      const reply = await http(method, `/api${path}`, body)
+      return reply?.data ?? reply
+    }
+    const wait = (id) => api("POST", `/experimental/session/${id}/wait`)
+    const messages = (id) => api("GET", `/session/${id}/message?order=asc&limit=200`)
+    return {
+      api,
+      wait,
+      create: async ({ directory = project, ...rest } = {}) =>
+        (await api("POST", "/session", { location: { directory }, ...rest })).id,
+      send: (id, text) => api("POST", `/session/${id}/prompt`, { text }),
+      prompts: async (id) => (await messages(id)).filter(({ type }) => type === "user").map(({ id }) => id),
+      compact: (id) => api("POST", `/session/${id}/compact`, {}).then(() => wait(id)),
+      fork: async (id, before) => (await api("POST", `/session/${id}/fork`, { before })).id,
+      undo: (id, messageID) => api("POST", `/session/${id}/revert/stage`, { messageID }),
+      redo: (id) => api("DELETE", `/session/${id}/revert`),
+      interrupt: (id) => api("POST", `/session/${id}/interrupt`),
+      remove: (id) => api("DELETE", `/session/${id}`),
+      reload: () => api("POST", "/location/reload"),
+      permissions: (id) => api("GET", `/session/${id}/permission`),
+      permit: (id, requestID, decision) => api("POST", `/session/${id}/permission/${requestID}/reply`, { decision }),
+      rpc: async (method, input, directory = project) =>
+        (await api("POST", `/rpc/logbook/${method}?location[directory]=${encodeURIComponent(directory)}`, { input }))
+          .output,
+    }
+  },
+}
