@@ -1,0 +1,56 @@
+// Reads values as models really send them: stringified, lone, blank, or under another spelling of the key.
+import { Refusal } from "./errors.ts"
+import { clip } from "./words.ts"
+
+export type Fields = Record<string, unknown>
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value)
+}
+
+export function isBlank(value: unknown): boolean {
+  return value === undefined || value === null || (typeof value === "string" && value.trim() === "")
+}
+
+/** `In-Progress`, `in_progress` and `inProgress` all give `inprogress`. */
+export function spelling(word: string): string {
+  return word.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "")
+}
+
+/** A lookup from any spelling of a word or of its synonyms (separated by spaces) to the word. */
+export function vocabulary<Word extends string>(synonyms: Record<Word, string>): (word: string) => Word | undefined {
+  const words = new Map<string, Word>()
+  for (const word of Object.keys(synonyms) as Word[]) {
+    for (const synonym of [word, ...synonyms[word].split(" ").filter(Boolean)]) words.set(spelling(synonym), word)
+  }
+  return (word) => words.get(spelling(word))
+}
+
+export function asText(value: unknown): string | undefined {
+  if (typeof value === "number" && Number.isFinite(value)) return String(value)
+  return typeof value === "string" ? value.trim() || undefined : undefined
+}
+
+// "[x] Ship it" and "[1] Read" are prose; these openings are not.
+const JSON_OPENING = /^(?:\[\s*(?:["'{[]|\]$|$|(?:-?[\d.]+|null)\s*(?:,|\]$|$))|\{\s*(?:["']|\}$|$))/
+
+/** Parses a value that was sent as JSON text. Broken JSON is refused: completing it would silently drop its end. */
+export function unstring(value: unknown, name: string): unknown {
+  if (typeof value !== "string") return value
+  const text = value.trim().replace(/^```(?:json)?\s(.*)```$/s, (_, code: string) => code.trim())
+  if (text === "null") return null
+  const encodedTwice = /^"[[{].*"$/s.test(text)
+  if (!encodedTwice && !JSON_OPENING.test(text)) return value
+  let parsed: unknown
+  try {
+    parsed = JSON.parse(text)
+  } catch {
+    throw new Refusal(`${name} is cut-off or broken JSON (${quote(text.slice(-40))} at its end). Send it whole.`)
+  }
+  return encodedTwice ? unstring(parsed, name) : parsed
+}
+
+/** A value as a message may show it. */
+export function quote(value: unknown): string {
+  return clip(JSON.stringify(value) ?? "nothing", 60)
+}
