@@ -22,6 +22,10 @@ export async function startHost({ version = 2, plugin = ROOT, options = {}, conf
   let url
   let log = ""
 
+  async function record(stream) {
+    for await (const text of stream.pipeThrough(new TextDecoderStream())) log += text
+  }
+
   async function launch() {
     const port = url ? new URL(url).port : String(freePort())
     server = Bun.spawn([flavour.binary, "serve", "--hostname", "127.0.0.1", "--port", port, "--print-logs"], {
@@ -31,9 +35,8 @@ export async function startHost({ version = 2, plugin = ROOT, options = {}, conf
       stderr: "pipe",
     })
     const from = log.length
-    for (const stream of [server.stdout, server.stderr]) {
-      stream.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write: (text) => void (log += text) }))
-    }
+    record(server.stdout)
+    record(server.stderr)
     url = await until(
       () => log.slice(from).match(/listening on (http:\S+)/)?.[1],
       () => `the server to start:\n${log}`,
