@@ -1,0 +1,118 @@
+// Applies an edit to a plan: replace, then update, then remove. Pure, so a refusal changes nothing.
+import { Refusal } from "../common/errors.ts"
+import { quote } from "../common/loose.ts"
+import { clip, some } from "../common/words.ts"
+import { type Draft, tooDeep, tooMany } from "./draft.ts"
+import type { Edit } from "./input.ts"
+import { merge } from "./merge.ts"
+import type { Repairs } from "./repairs.ts"
+import { byID, idSource, isOpen, LIMITS, patched, type Task } from "./task.ts"
+import { mend, outline, withDescendants } from "./tree.ts"
+
+export interface Outcome {
+  tasks: Task[]
+  /** Open tasks that a full list left out. */
+  dropped: Task[]
+}
+
+/** `seen` is the plan that the edit's writer last saw. A full list never undoes what has changed since. */
+export function applyEdit(current: readonly Task[], edit: Edit, seen: readonly Task[] = current): Outcome {
+  const { list, repairs } = edit
+  const replaced = list ? merge(seen, replace(seen, list, edit), current) : current
+  const updated = mend(update(replaced, edit), repairs, current)
+  const tasks = edit.remove.length ? mend(remove(updated, edit), repairs) : updated
+
+  // A file from elsewhere may be past the limits already; it may shrink.
+  if (tasks.length > Math.max(LIMITS.tasks, current.length)) throw tooMany(tasks.length)
+  if (levels(tasks) > LIMITS.levels && levels(tasks) > levels(current)) throw tooDeep()
+  const kept = byID(replaced)
+  return { tasks, dropped: current.filter((task) => isOpen(task) && !kept.has(task.id)) }
+}
+
+/** Gives each draft an id: its own, else that of a known task with its summary, else a fresh one. */
+export function identify(drafts: readonly Draft[], known: readonly Task[], repairs: Repairs): Map<Draft, string> {
+  const named = new Set(drafts.flatMap(({ id }) => id ?? []))
+  const fresh = idSource([...named, ...known.map(({ id }) => id)])
+  const unclaimed = new Map<string, string[]>()
+  for (const { id, summary } of known) {
+    if (!named.has(id)) unclaimed.set(wording(summary), [...(unclaimed.get(wording(summary)) ?? []), id])
+  }
+  const ids = new Map<Draft, string>()
+  for (const draft of drafts) {
+    const own = draft.id !== undefined && named.delete(draft.id) ? draft.id : undefined
+    const id = own ?? unclaimed.get(wording(draft.fields.summary ?? ""))?.shift() ?? fresh()
+    if (draft.id !== undefined && !own) repairs.add(`a second ${clip(draft.id, 40)} is now ${id}`)
+    ids.set(draft, id)
+  }
+  return ids
+}
+
+export function parentOf(draft: Draft, ids: ReadonlyMap<Draft, string>): { parent_id?: string } {
+  return draft.within ? { parent_id: ids.get(draft.within) } : {}
+}
+
+function replace(before: readonly Task[], drafts: readonly Draft[], { flat, repairs }: Edit): Task[] {
+  const known = byID(before)
+  const ids = identify(drafts, before, repairs)
+  const listed = new Set(ids.values())
+  const listedAncestor = (task?: Task): string | null => {
+    const id = task?.parent_id ?? null
+    return id === null || listed.has(id) ? id : listedAncestor(known.get(id))
+  }
+  return [...ids].map(([draft, id]) => {
+    const old = known.get(id)
+    const summary = draft.fields.summary ?? old?.summary
+    if (summary === undefined) throw new Refusal(`${quote(draft.id)} is a new task, so give it a summary.`)
+    const sameWork = old && wording(summary) === wording(old.summary) && !draft.oddStatus
+    const defaults = { parent_id: flat ? listedAncestor(old) : null, status: sameWork ? old.status : null }
+    return patched(old, { id, ...defaults, ...draft.fields, ...parentOf(draft, ids) })
+  })
+}
+
+function update(before: readonly Task[], { update: drafts, repairs }: Edit): Task[] {
+  const tasks = byID(before)
+  const fresh = idSource([...tasks.keys(), ...drafts.flatMap(({ id }) => id ?? [])])
+  const ids = new Map<Draft, string>()
+  for (const draft of drafts) {
+    const { summary, status } = draft.fields
+    let id = draft.id
+    // With a status and no id, a summary names the task to change.
+    if (id === undefined && status) id = before.find((task) => wording(task.summary) === wording(summary ?? ""))?.id
+    if (id === undefined) {
+      id = fresh()
+      repairs.add(`added ${quote(summary)} as ${id}`)
+    } else if (!summary && !tasks.has(id)) id = lookUp(id, tasks, repairs, "Give a summary to add it.")
+    ids.set(draft, id)
+    tasks.set(id, patched(tasks.get(id), { id, ...draft.fields, ...parentOf(draft, ids) }))
+  }
+  return [...tasks.values()]
+}
+
+function remove(tasks: readonly Task[], { remove: ids, repairs }: Edit): Task[] {
+  const known = byID(tasks)
+  const roots = ids
+    .flatMap((id) => (known.has(id) ? id : id.split(/\s*,\s*/)))
+    .map((id) => (known.has(id) ? id : lookUp(id, known, repairs, "Leave it out of remove.")))
+  const removed = withDescendants(tasks, roots)
+  return tasks.filter(({ id }) => !removed.has(id))
+}
+
+/** The one id that differs from `id` in letter case alone. */
+function lookUp(id: string, tasks: ReadonlyMap<string, Task>, repairs: Repairs, advice: string): string {
+  const ids = [...tasks.keys()]
+  const [match, second] = ids.filter((other) => other.toLowerCase() === id.toLowerCase())
+  if (match === undefined || second !== undefined) {
+    const known = ids.length ? `the ids are ${clip(some(ids, 12), 200)}` : "the plan is empty"
+    throw new Refusal(`There is no task ${quote(id)} (${known}). ${advice}`)
+  }
+  repairs.read(id, match)
+  return match
+}
+
+function wording(summary: string): string {
+  return summary.toLowerCase().replace(/\s+/g, "")
+}
+
+function levels(tasks: readonly Task[]): number {
+  return outline(tasks).reduce((most, { depth }) => Math.max(most, depth + 1), 0)
+}

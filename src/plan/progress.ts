@@ -1,0 +1,47 @@
+import { byID, isOpen, type Task } from "./task.ts"
+import { ancestors, outline, withDescendants } from "./tree.ts"
+
+export interface Progress {
+  done: number
+  total: number
+  /** Neither done nor cancelled. */
+  open: number
+  blocked: number
+  /** The first task in progress that has none in progress below it. */
+  active?: Task
+  /** The first ready task that is not just a heading for other open tasks. */
+  next?: Task
+  /** Some open task can be worked on now. */
+  workable: boolean
+}
+
+/** For each pending task that waits, the ids of the unfinished tasks that it depends on. */
+export function waiting(tasks: readonly Task[]): Map<string, string[]> {
+  const open = byID(tasks.filter(isOpen))
+  const waits = new Map<string, string[]>()
+  for (const { id, status, depends_on = [] } of tasks) {
+    const unfinished = depends_on.filter((other) => open.has(other))
+    if (status === "pending" && unfinished.length) waits.set(id, unfinished)
+  }
+  return waits
+}
+
+export function progress(tasks: readonly Task[]): Progress {
+  const ordered = outline(tasks).map(({ task }) => task)
+  const open = ordered.filter(isOpen)
+  const started = open.filter(({ status }) => status === "in_progress")
+  const aboveStarted = ancestors(tasks, started)
+  const headings = ancestors(tasks, open)
+  const stopped = tasks.filter(({ status }) => status === "blocked" || status === "cancelled").map(({ id }) => id)
+  const held = withDescendants(tasks, [...stopped, ...waiting(tasks).keys()])
+  const next = open.find(({ id, status }) => status === "pending" && !held.has(id) && !headings.has(id))
+  return {
+    done: tasks.filter(({ status }) => status === "done").length,
+    total: tasks.length,
+    open: open.length,
+    blocked: open.filter(({ status }) => status === "blocked").length,
+    active: started.find(({ id }) => !aboveStarted.has(id)),
+    next,
+    workable: next !== undefined || started.some(({ id }) => !headings.has(id)),
+  }
+}
