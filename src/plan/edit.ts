@@ -6,7 +6,7 @@ import { type Draft, tooDeep, tooMany } from "./draft.ts"
 import type { Edit } from "./input.ts"
 import { merge } from "./merge.ts"
 import type { Repairs } from "./repairs.ts"
-import { byID, idSource, isOpen, LIMITS, patched, type Task } from "./task.ts"
+import { byID, idSource, idsBySummary, isOpen, LIMITS, patched, type Task, wording } from "./task.ts"
 import { mend, outline, withDescendants } from "./tree.ts"
 
 export interface Outcome {
@@ -33,14 +33,11 @@ export function applyEdit(current: readonly Task[], edit: Edit, seen: readonly T
 export function identify(drafts: readonly Draft[], known: readonly Task[], repairs: Repairs): Map<Draft, string> {
   const named = new Set(drafts.flatMap(({ id }) => id ?? []))
   const fresh = idSource([...named, ...known.map(({ id }) => id)])
-  const unclaimed = new Map<string, string[]>()
-  for (const { id, summary } of known) {
-    if (!named.has(id)) unclaimed.set(wording(summary), [...(unclaimed.get(wording(summary)) ?? []), id])
-  }
+  const claim = idsBySummary(known.filter(({ id }) => !named.has(id)))
   const ids = new Map<Draft, string>()
   for (const draft of drafts) {
     const own = draft.id !== undefined && named.delete(draft.id) ? draft.id : undefined
-    const id = own ?? unclaimed.get(wording(draft.fields.summary ?? ""))?.shift() ?? fresh()
+    const id = own ?? claim(draft.fields.summary ?? "") ?? fresh()
     if (draft.id !== undefined && !own) repairs.add(`a second ${clip(draft.id, 40)} is now ${id}`)
     ids.set(draft, id)
   }
@@ -72,12 +69,13 @@ function replace(before: readonly Task[], drafts: readonly Draft[], { flat, repa
 function update(before: readonly Task[], { update: drafts, repairs }: Edit): Task[] {
   const tasks = byID(before)
   const fresh = idSource([...tasks.keys(), ...drafts.flatMap(({ id }) => id ?? [])])
+  const claim = idsBySummary(drafts.some(({ id }) => id === undefined) ? before : [])
   const ids = new Map<Draft, string>()
   for (const draft of drafts) {
     const { summary, status } = draft.fields
     let id = draft.id
     // With a status and no id, a summary names the task to change.
-    if (id === undefined && status) id = before.find((task) => wording(task.summary) === wording(summary ?? ""))?.id
+    if (id === undefined && status) id = claim(summary ?? "")
     if (id === undefined) {
       id = fresh()
       repairs.add(`added ${quote(summary)} as ${id}`)
@@ -107,10 +105,6 @@ function lookUp(id: string, tasks: ReadonlyMap<string, Task>, repairs: Repairs, 
   }
   repairs.read(id, match)
   return match
-}
-
-function wording(summary: string): string {
-  return summary.toLowerCase().replace(/\s+/g, "")
 }
 
 function levels(tasks: readonly Task[]): number {

@@ -1,6 +1,6 @@
 // Carries changes over to a plan other than the one that they were made on.
 import { applyDiff, type Diff, diff } from "./diff.ts"
-import { byID, idSource, patched, type Task } from "./task.ts"
+import { byID, idSource, idsBySummary, patched, type Task } from "./task.ts"
 
 /** `mine` was written while looking at `base`. What has changed since, from `base` to `theirs`, wins. */
 export function merge(base: readonly Task[], mine: readonly Task[], theirs: readonly Task[]): readonly Task[] {
@@ -15,21 +15,21 @@ export function merge(base: readonly Task[], mine: readonly Task[], theirs: read
 export function rebase(tasks: readonly Task[], change: Diff): Task[] {
   const added = byID(change.add ?? [])
   const clashing = tasks.filter(({ id, summary }) => (added.get(id)?.summary ?? summary) !== summary)
-  const result = byID(clashing.length ? renumber(tasks, clashing, added.keys()) : tasks)
+  const fresh = idSource(clashing.length ? [...added.keys(), ...tasks.map(({ id }) => id)] : [])
+  const result = byID(clashing.length ? renamed(tasks, new Map(clashing.map(({ id }) => [id, fresh()]))) : tasks)
   applyDiff(result, change)
   return [...result.values()]
 }
 
-/** `tasks` after `plan`, with fresh ids where theirs are taken. */
-export function append(plan: readonly Task[], tasks: readonly Task[]): Task[] {
+/** `tasks` from elsewhere, as an update of `plan`: one that the plan has already takes its id, the rest are new. */
+export function absorb(plan: readonly Task[], tasks: readonly Task[]): Task[] {
   const taken = byID(plan)
-  const clashing = tasks.filter(({ id }) => taken.has(id))
-  return [...plan, ...renumber(tasks, clashing, taken.keys())]
+  const claim = idsBySummary(plan)
+  const fresh = idSource([...taken.keys(), ...tasks.filter(({ id }) => !taken.has(id)).map(({ id }) => id)])
+  return renamed(tasks, new Map(tasks.map(({ id, summary }) => [id, claim(summary) ?? (taken.has(id) ? fresh() : id)])))
 }
 
-function renumber(tasks: readonly Task[], which: readonly Task[], taken: Iterable<string>): Task[] {
-  const fresh = idSource([...taken, ...tasks.map(({ id }) => id)])
-  const ids = new Map(which.map(({ id }) => [id, fresh()]))
+function renamed(tasks: readonly Task[], ids: ReadonlyMap<string, string>): Task[] {
   const rename = (id: string) => ids.get(id) ?? id
   return tasks.map((task) =>
     patched(task, {

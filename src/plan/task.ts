@@ -67,3 +67,19 @@ export function idSource(taken: Iterable<string>): () => string {
   }
   return () => `T${++last}`
 }
+
+/** A summary without its letter case and spacing. */
+export function wording(summary: string): string {
+  return summary.toLowerCase().replace(/\s+/g, "")
+}
+
+/** Hands out the ids of these tasks by their summaries, each once. */
+export function idsBySummary(tasks: readonly Task[]): (summary: string) => string | undefined {
+  const ids = new Map<string, string[]>()
+  for (const { id, summary } of tasks.toReversed()) {
+    const same = ids.get(wording(summary))
+    if (same) same.push(id)
+    else ids.set(wording(summary), [id])
+  }
+  return (summary) => ids.get(wording(summary))?.pop()
+}

@@ -1,0 +1,167 @@
+// One session's plan on disk. The plan file is written first and the history second, so a plan file that differs
+// from its history is an outside edit, and a crash between the two loses at worst the author's name.
+import { chmodSync, copyFileSync, existsSync, rmSync, statSync } from "node:fs"
+import { fileError, messageOf } from "../common/errors.ts"
+import { fingerprint, PRIVATE_FILE } from "../common/files.ts"
+import { appendLines, LineReader } from "../common/lines.ts"
+import { ContextLog } from "./context-log.ts"
+import { applyDiff, diff } from "./diff.ts"
+import { type Change, readChange, replay } from "./history.ts"
+import { planFiles, type Reading, readPlanFile } from "./plan-file.ts"
+import type { Task } from "./task.ts"
+import { mend } from "./tree.ts"
+
+export interface Plan {
+  tasks: readonly Task[]
+  revision: number
+  changes: readonly Change[]
+  warning?: string
+}
+
+/** The plan to store, and what the history is to say about it. */
+export type Revision = Pick<Change, "by" | "call" | "reverts" | "restores"> & { tasks: readonly Task[]; at?: number }
+
+export class PlanStore {
+  readonly context: ContextLog
+  private readonly files: ReturnType<typeof planFiles>
+  private readonly history: LineReader
+  private changes: Change[] = []
+  private recorded = new Map<string, Task>()
+  private file: Reading & { fingerprint?: string } = { tasks: [] }
+  private trouble: string | undefined
+
+  constructor(sessionID: string, env?: NodeJS.ProcessEnv) {
+    this.files = planFiles(sessionID, env)
+    this.context = new ContextLog(this.files.context)
+    this.history = new LineReader(this.files.history, {
+      reset: () => {
+        this.changes = []
+        this.recorded = new Map()
+      },
+      line: (value) => {
+        const change = readChange(value)
+        if (!change) return
+        this.changes.push(change)
+        applyDiff(this.recorded, change)
+      },
+    })
+  }
+
+  /** Neither a plan file nor a history exists. */
+  isNew(): boolean {
+    return !existsSync(this.files.plan) && !existsSync(this.files.history)
+  }
+
+  /** The plan now. An outside edit is recorded on the way. A fault of the disk becomes the plan's warning. */
+  async open(): Promise<Plan> {
+    this.trouble = undefined
+    try {
+      if (this.readFiles()) await this.locked(() => {})
+    } catch (error) {
+      this.trouble = messageOf(error)
+    }
+    return this.plan()
+  }
+
+  /** Stores what `revise` makes of the plan, while no other process can write. If it throws, nothing changes. */
+  write(revise: (plan: Plan) => Revision | undefined): Promise<Plan> {
+    return this.locked((save) => {
+      const plan = this.plan()
+      const revision = revise(plan)
+      const change = revision && this.changeTo(revision, plan.tasks)
+      if (revision && change) save(revision.tasks, [change])
+    })
+  }
+
+  /** Continues the history with another plan's changes, provided that it is the start of those. */
+  inherit(changes: readonly Change[]): Promise<Plan> {
+    return this.locked((save) => {
+      const own = this.changes.length
+      const isStart = own < changes.length && this.changes.at(-1)?.at === changes[own - 1]?.at
+      if (isStart) save(replay(changes), changes.slice(own))
+    })
+  }
+
+  remove(): void {
+    for (const file of Object.values(this.files)) rmSync(file, { force: true })
+    for (let number = 1; existsSync(this.sideFile(number)); number++) rmSync(this.sideFile(number))
+  }
+
+  private plan(): Plan {
+    return {
+      tasks: this.file.tasks ?? mend([...this.recorded.values()]),
+      revision: this.changes.at(-1)?.revision ?? 0,
+      changes: this.changes,
+      warning: this.trouble ?? this.file.warning,
+    }
+  }
+
+  /** Catches up with both files. Returns the change that the history lacks, if the plan file was edited. */
+  private readFiles(): Change | undefined {
+    try {
+      this.history.read()
+      const current = fingerprint(this.files.plan)
+      if (current !== this.file.fingerprint) {
+        this.file = { ...readPlanFile(this.files.plan, () => [...this.recorded.values()]), fingerprint: current }
+      }
+      if (!this.file.tasks) return undefined
+      const at = current ? statSync(this.files.plan, { throwIfNoEntry: false })?.mtimeMs : undefined
+      return this.changeTo({ tasks: this.file.tasks, by: "outside", at }, [...this.recorded.values()])
+    } catch (error) {
+      throw fileError(`read ${this.files.plan} and its history`, error)
+    }
+  }
+
+  private changeTo({ tasks, at = Date.now(), ...author }: Revision, from: readonly Task[]): Change | undefined {
+    const difference = diff(from, tasks)
+    if (!difference && !author.reverts && !author.restores) return undefined
+    const last = this.changes.at(-1)
+    const time = Math.max(Math.min(at, Date.now()), last ? Date.parse(last.at) : 0)
+    return { revision: (last?.revision ?? 0) + 1, at: new Date(time).toISOString(), ...author, ...difference }
+  }
+
+  private async locked(work: (save: (tasks: readonly Task[], changes: readonly Change[]) => void) => void) {
+    // Most sessions never write, so the host's start does not wait for these libraries.
+    const { whileLocked, writeAtomically } = await import("./writing.ts")
+    return whileLocked(this.files.plan, (): Plan => {
+      this.trouble = undefined
+      const outside = this.readFiles()
+      if (outside) this.record([outside])
+      work((tasks, changes) => {
+        if (!this.file.tasks) this.keepDamagedFile()
+        writeAtomically(this.files.plan, `${JSON.stringify(tasks, null, 2)}\n`)
+        this.file = { tasks: [...tasks], fingerprint: fingerprint(this.files.plan) }
+        try {
+          this.record(changes)
+        } catch (error) {
+          this.trouble = `The plan is saved, but not its history. ${messageOf(error)}`
+        }
+      })
+      return this.plan()
+    })
+  }
+
+  private record(changes: readonly Change[]): void {
+    try {
+      appendLines(this.files.history, changes, PRIVATE_FILE)
+      this.history.read()
+    } catch (error) {
+      throw fileError(`write ${this.files.history}`, error)
+    }
+  }
+
+  private keepDamagedFile(): void {
+    let number = 1
+    while (existsSync(this.sideFile(number))) number++
+    try {
+      copyFileSync(this.files.plan, this.sideFile(number))
+      chmodSync(this.sideFile(number), PRIVATE_FILE)
+    } catch (error) {
+      throw fileError(`keep a copy of the unreadable ${this.files.plan}`, error)
+    }
+  }
+
+  private sideFile(number: number): string {
+    return `${this.files.plan}.damaged-${number}`
+  }
+}
