@@ -7,7 +7,9 @@ const shell = process.platform === "win32"
 
 if (!existsSync(new URL("../node_modules/@opencode/cli", import.meta.url))) {
   console.error("Installing the development dependencies (once)...")
-  const install = spawnSync("npm", ["ci", "--include=dev", "--loglevel=error"], { stdio: ["ignore", 2, 2], shell })
+  // Not `npm ci`: it fails where the lockfile lacks OpenCode's optional binary for some other platform.
+  const flags = ["--no-save", "--include=dev", "--loglevel=error"]
+  const install = spawnSync("npm", ["install", ...flags], { stdio: ["ignore", 2, 2], shell })
   if (install.status !== 0) process.exit(install.status ?? 1)
 }
 process.exit(spawnSync(command, args, { stdio: "inherit", shell }).status ?? 1)
