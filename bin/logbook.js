@@ -1,0 +1,5 @@
+#!/usr/bin/env node
+import { load } from "./load.js"
+
+const { main } = await load("src/cli/main.ts")
+await main(process.argv)
