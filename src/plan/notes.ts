@@ -8,7 +8,7 @@ import { counts, describeBranch, describeDiff } from "./describe.ts"
 import { diff } from "./diff.ts"
 import { byPerson, rewrite, standing } from "./history.ts"
 import { progress } from "./progress.ts"
-import type { Plan } from "./store.ts"
+import type { Plan, PlanStore } from "./store.ts"
 import { byID, isOpen, type Task } from "./task.ts"
 import { ancestors, outline } from "./tree.ts"
 
@@ -27,7 +27,12 @@ export interface Message {
 export type PlanTool = "tasks" | "todowrite"
 export type Advice = Pick<Note, "text" | "covers" | "reminder">
 
-export function advise(plan: Plan, notes: readonly Note[], messages: readonly Message[], tool: PlanTool) {
+export function advise(
+  plan: Plan,
+  notes: readonly Note[],
+  messages: readonly Message[],
+  tool: PlanTool,
+): Advice | undefined {
   const ids = new Set(messages.map(({ id }) => id))
   const present = notes.filter(({ after }) => after !== undefined && ids.has(after))
   const calls = new Set(messages.flatMap(({ planCalls }) => planCalls))
@@ -41,13 +46,19 @@ export function seenByModel(plan: Plan, notes: readonly Note[]): readonly Task[]
   return untold.length ? rewrite(plan.changes, { reverts: untold.map(({ revision }) => revision) }) : plan.tasks
 }
 
-export function coverAll({ changes }: Plan): Note["covers"] {
+/** Records that the model has seen the whole plan without a note. */
+export function markTold({ context }: PlanStore, plan: Plan): void {
+  if (!standing(plan.changes, covered(plan, context.read().notes)).some(byPerson)) return
+  context.add({ type: "note", at: Date.now(), text: "", covers: coverAll(plan) })
+}
+
+function coverAll({ changes }: Plan): Note["covers"] {
   const last = changes.at(-1)
   return last && { revision: last.revision, at: last.at }
 }
 
 /** Finished work is counted and open work is listed, as far as a bounded size allows. */
-export function brief(tasks: readonly Task[], tool: PlanTool): string {
+function brief(tasks: readonly Task[], tool: PlanTool): string {
   const open = tasks.filter(isOpen)
   const above = ancestors(tasks, open)
   const lines = outline(tasks)

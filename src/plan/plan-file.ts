@@ -2,6 +2,7 @@
 import { readFileSync, statSync } from "node:fs"
 import { createRequire } from "node:module"
 import { join } from "node:path"
+import { unescape as decodeName } from "node:querystring"
 import type { ParseError } from "jsonc-parser"
 import { errorCode, fileError, messageOf } from "../common/errors.ts"
 import { decodeText, fileName, stateFolder } from "../common/files.ts"
@@ -24,7 +25,13 @@ export function planFolder(env?: NodeJS.ProcessEnv): string {
   return stateFolder("opencode-tasks", env)
 }
 
-export function planFiles(sessionID: string, env?: NodeJS.ProcessEnv) {
+/** The session that a file in the plan folder belongs to, if any. */
+export function sessionOfFile(name: string): string[] {
+  const stem = /^(.+)\.(?:json|history\.jsonl|context\.jsonl)$/.exec(name)?.[1]
+  return stem ? [decodeName(stem)] : []
+}
+
+export function planFiles(sessionID: string, env?: NodeJS.ProcessEnv): Record<"plan" | "history" | "context", string> {
   const stem = join(planFolder(env), fileName(sessionID))
   return { plan: `${stem}.json`, history: `${stem}.history.jsonl`, context: `${stem}.context.jsonl` }
 }

@@ -21,6 +21,8 @@ export interface Plan {
 /** The plan to store, and what the history is to say about it. */
 export type Revision = Pick<Change, "by" | "call" | "reverts" | "restores"> & { tasks: readonly Task[]; at?: number }
 
+type Save = (tasks: readonly Task[], changes: readonly Change[]) => void
+
 export class PlanStore {
   readonly context: ContextLog
   private readonly files: ReturnType<typeof planFiles>
@@ -29,9 +31,14 @@ export class PlanStore {
   private recorded = new Map<string, Task>()
   private file: Reading & { fingerprint?: string } = { tasks: [] }
   private trouble: string | undefined
+  private reported: string | undefined
 
-  constructor(sessionID: string, env?: NodeJS.ProcessEnv) {
-    this.files = planFiles(sessionID, env)
+  /** `changed` is told whenever this store finds or leaves the plan other than it last did. */
+  constructor(
+    sessionID: string,
+    private readonly changed: (plan: Plan) => void = () => {},
+  ) {
+    this.files = planFiles(sessionID)
     this.context = new ContextLog(this.files.context)
     this.history = new LineReader(this.files.history, {
       reset: () => {
@@ -60,7 +67,7 @@ export class PlanStore {
     } catch (error) {
       this.trouble = messageOf(error)
     }
-    return this.plan()
+    return this.report()
   }
 
   /** Stores what `revise` makes of the plan, while no other process can write. If it throws, nothing changes. */
@@ -85,6 +92,15 @@ export class PlanStore {
   remove(): void {
     for (const file of Object.values(this.files)) rmSync(file, { force: true })
     for (let number = 1; existsSync(this.sideFile(number)); number++) rmSync(this.sideFile(number))
+  }
+
+  private report(): Plan {
+    const plan = this.plan()
+    const state = [plan.revision, this.file.fingerprint, plan.warning].join()
+    const isNews = state !== this.reported
+    this.reported = state
+    if (isNews) this.changed(plan)
+    return plan
   }
 
   private plan(): Plan {
@@ -120,10 +136,10 @@ export class PlanStore {
     return { revision: (last?.revision ?? 0) + 1, at: new Date(time).toISOString(), ...author, ...difference }
   }
 
-  private async locked(work: (save: (tasks: readonly Task[], changes: readonly Change[]) => void) => void) {
+  private async locked(work: (save: Save) => void): Promise<Plan> {
     // Most sessions never write, so the host's start does not wait for these libraries.
     const { whileLocked, writeAtomically } = await import("./writing.ts")
-    return whileLocked(this.files.plan, (): Plan => {
+    await whileLocked(this.files.plan, () => {
       this.trouble = undefined
       const outside = this.readFiles()
       if (outside) this.record([outside])
@@ -137,8 +153,8 @@ export class PlanStore {
           this.trouble = `The plan is saved, but not its history. ${messageOf(error)}`
         }
       })
-      return this.plan()
     })
+    return this.report()
   }
 
   private record(changes: readonly Change[]): void {

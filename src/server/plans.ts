@@ -1,0 +1,91 @@
+// The plans of the sessions in use: each opened on demand, started from its past, and watched for outside edits.
+import { messageOf, Refusal } from "../common/errors.ts"
+import { watchFolder } from "../common/watch.ts"
+import { applyEdit } from "../plan/edit.ts"
+import { readTodos } from "../plan/input.ts"
+import { planFolder, sessionOfFile } from "../plan/plan-file.ts"
+import { type Plan, PlanStore } from "../plan/store.ts"
+import type { Host } from "./host.ts"
+
+/** A plan past this many is closed. Everything about it is on disk, so it only opens more slowly next time. */
+const MOST_OPEN = 64
+
+export type Past = Pick<Host, "origin" | "todoCalls" | "warn">
+
+export class Plans {
+  private readonly stores = new Map<string, Promise<PlanStore>>()
+  readonly close: () => void
+
+  /** `changed` gets the plan if it is open here, and else only the session. */
+  constructor(
+    private readonly past: Past,
+    private readonly changed: (sessionID: string, plan?: Plan) => void,
+  ) {
+    this.close = watchFolder(planFolder(), (name) => {
+      for (const sessionID of name ? sessionOfFile(name) : this.stores.keys()) this.refresh(sessionID)
+    })
+  }
+
+  store(sessionID: string): Promise<PlanStore> {
+    const store = this.stores.get(sessionID) ?? this.start(sessionID)
+    this.stores.delete(sessionID)
+    this.stores.set(sessionID, store)
+    const [oldest] = this.stores.keys()
+    if (oldest !== undefined && this.stores.size > MOST_OPEN) this.stores.delete(oldest)
+    return store
+  }
+
+  async open(sessionID: string): Promise<Plan> {
+    return (await this.store(sessionID)).open()
+  }
+
+  remove(sessionID: string): void {
+    this.stores.delete(sessionID)
+    new PlanStore(sessionID).remove()
+  }
+
+  /** Gives a fork its source's history up to the fork point, so that an undo inside the fork works too. */
+  async inherit(sessionID: string, store: PlanStore): Promise<void> {
+    const origin = await this.past.origin(sessionID)
+    if (!origin) return
+    const source = await this.store(origin.sessionID)
+    const changes = (await source.open()).changes.filter(({ at }) => Date.parse(at) < origin.at)
+    if (changes.length === 0) return
+    await store.inherit(changes)
+    const prompts = source.context.read().prompts.filter(({ at }) => at < origin.at)
+    if (prompts.length) store.context.add(...prompts)
+  }
+
+  private async start(sessionID: string): Promise<PlanStore> {
+    const store = new PlanStore(sessionID, (plan) => this.changed(sessionID, plan))
+    try {
+      if (store.isNew()) await this.inherit(sessionID, store)
+      if (store.isNew()) await this.adopt(sessionID, store)
+    } catch (error) {
+      this.past.warn(`Cannot take over the earlier plan of ${sessionID}: ${messageOf(error)}`)
+    }
+    return store
+  }
+
+  /** Replays the lists that were written before this plugin was installed. */
+  private async adopt(sessionID: string, store: PlanStore): Promise<void> {
+    for (const { id, at, input } of await this.past.todoCalls(sessionID)) {
+      try {
+        await store.write(({ tasks }) => ({
+          tasks: applyEdit(tasks, readTodos(input)).tasks,
+          by: "agent",
+          call: id,
+          at,
+        }))
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error
+      }
+    }
+  }
+
+  private refresh(sessionID: string): void {
+    const store = this.stores.get(sessionID)
+    if (store) void store.then((opened) => opened.open())
+    else this.changed(sessionID)
+  }
+}

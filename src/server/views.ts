@@ -1,0 +1,57 @@
+// What the TUI shows and does. OpenCode 2 serves these over RPC; on OpenCode 1 the TUI calls them itself.
+import { describeHistory, type Told } from "../plan/describe.ts"
+import { editAsPerson, type PersonEdit } from "../plan/person.ts"
+import type { Plan } from "../plan/store.ts"
+import { timeline, timeSpent } from "../plan/timeline.ts"
+import type { Lab } from "../research/lab.ts"
+import type { NotebookPage, ResearchView } from "../research/view.ts"
+import type { PlanReply } from "../rpc.ts"
+import type { Settings } from "./options.ts"
+import type { Plans } from "./plans.ts"
+
+const HISTORY_SHOWN = 200
+
+export interface HistoryView {
+  /** The latest changes, oldest first. */
+  changes: Told[]
+  /** Each task's id with its time in progress, in ms. */
+  spent: [string, number][]
+}
+
+type Session = { sessionID: string }
+
+export interface Views {
+  plan(input: Session): Promise<PlanReply>
+  edit(input: Session & PersonEdit): Promise<PlanReply & { repairs: string }>
+  settings(input: Session): Promise<Settings>
+  history(input: Session): Promise<HistoryView>
+  research(input: Session): Promise<{ view: ResearchView | null }>
+  notebook(input: Session): Promise<{ page: NotebookPage | null }>
+}
+
+export function createViews(plans: Plans, lab: Lab | undefined, settings: Settings): Views {
+  return {
+    async plan({ sessionID }) {
+      const store = await plans.store(sessionID)
+      const plan = await store.open()
+      return reply(plan, plan.warning ?? store.context.read().gaveUp)
+    },
+    async edit({ sessionID, ...edit }) {
+      const plan = await editAsPerson(await plans.store(sessionID), () => edit)
+      return { ...reply(plan, plan.warning), repairs: plan.repairs }
+    },
+    async history({ sessionID }) {
+      const { changes } = await plans.open(sessionID)
+      const spent = [...timeline(changes)].map(([id, spans]): [string, number] => [id, timeSpent(spans, Date.now())])
+      return { changes: describeHistory(changes, HISTORY_SHOWN), spent }
+    },
+    settings: async () => settings,
+    research: async ({ sessionID }) => ({ view: lab?.view(sessionID) ?? null }),
+    notebook: async () => ({ page: lab?.page() ?? null }),
+  }
+}
+
+function reply({ tasks, revision, changes }: Plan, warning: string | undefined): PlanReply {
+  const by = changes.at(-1)?.by
+  return { tasks, revision, ...(by && { by }), ...(warning && { warning }) }
+}
