@@ -1,0 +1,40 @@
+// A person's edits from the command line.
+import { Refusal } from "../common/errors.ts"
+import { quote } from "../common/loose.ts"
+import { counts, describeDiff } from "../plan/describe.ts"
+import { diff } from "../plan/diff.ts"
+import { readChecklist } from "../plan/markdown.ts"
+import { absorb } from "../plan/merge.ts"
+import { editAsPerson } from "../plan/person.ts"
+import { PlanStore } from "../plan/store.ts"
+import { statusFor } from "../plan/synonyms.ts"
+import { byID, STATUSES, type Task } from "../plan/task.ts"
+import { print, printJSON, warn } from "./output.ts"
+
+interface Flags {
+  json?: boolean
+}
+
+export async function setStatus(sessionID: string, id: string, word: string, flags: Flags): Promise<void> {
+  const status = word.trim() && statusFor(word)
+  if (!status) throw new Refusal(`${quote(word)} is not a status. Use one of ${STATUSES.join(", ")}.`)
+  await update(sessionID, () => [{ id, status }], flags)
+}
+
+export async function importChecklist(sessionID: string, file: string, flags: Flags): Promise<void> {
+  const checklist = readChecklist(file)
+  await update(sessionID, (tasks) => absorb(tasks, checklist), flags)
+}
+
+async function update(sessionID: string, make: (tasks: readonly Task[]) => unknown, { json }: Flags): Promise<void> {
+  let before: readonly Task[] = []
+  const { tasks, repairs, warning } = await editAsPerson(new PlanStore(sessionID), (plan) => {
+    before = plan.tasks
+    return { update: make(before) }
+  })
+  if (repairs) warn(repairs)
+  if (warning) warn(warning)
+  if (json) return printJSON(tasks)
+  const news = describeDiff(diff(before, tasks) ?? {}, byID(before))
+  print([news, counts(tasks)])
+}
