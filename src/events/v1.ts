@@ -3,7 +3,7 @@ import type { TuiEventBus } from "@opencode-ai/plugin/tui"
 import type { Signal } from "../sessions/activity.ts"
 import type { Outcome } from "../sessions/session.ts"
 
-type HostEvent = Parameters<Parameters<TuiEventBus["on"]>[1]>[0]
+export type HostEvent = Parameters<Parameters<TuiEventBus["on"]>[1]>[0]
 
 /** The events that give signals. The TUI half must subscribe to each by name. */
 export const EVENT_TYPES = [

@@ -2,7 +2,7 @@
 import type { Plugin } from "@opencode/plugin/tui"
 import type { Signal } from "../sessions/activity.ts"
 
-type HostEvent = Parameters<Parameters<Plugin.Context["data"]["listen"]>[0]>[0]["details"]
+export type HostEvent = Parameters<Parameters<Plugin.Context["data"]["listen"]>[0]>[0]["details"]
 
 export function signals(): (event: HostEvent) => Signal[] {
   return translate

@@ -43,6 +43,8 @@ export interface Context {
   prompts: Prompt[]
   /** An undo that a redo can still take back. */
   undo?: v.InferOutput<typeof UndoSchema>
+  /** The message of the last undo that became final. */
+  keptUndo?: string
   /** Why `autoContinue` stopped, until the next prompt. */
   gaveUp?: string
 }
@@ -88,8 +90,9 @@ function fold(context: Context, entry: Entry): void {
   else if (entry.type === "gave_up") context.gaveUp = entry.reason || undefined
   else if (entry.type === "undo") context.undo = entry
   else {
-    const since = (entry.type === "undo_kept" && context.undo?.since) || Number.POSITIVE_INFINITY
-    context.notes = context.notes.filter(({ at }) => at < since)
+    const kept = entry.type === "undo_kept" ? context.undo : undefined
+    if (kept) context.notes = context.notes.filter(({ at }) => at < kept.since)
+    context.keptUndo = kept?.message ?? context.keptUndo
     context.undo = undefined
   }
 }

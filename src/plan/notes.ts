@@ -25,6 +25,11 @@ export interface Message {
 }
 
 export type PlanTool = "tasks" | "todowrite"
+
+export function isPlanTool(name: string): name is PlanTool {
+  return name === "tasks" || name === "todowrite"
+}
+
 export type Advice = Pick<Note, "text" | "covers" | "reminder">
 
 export function advise(

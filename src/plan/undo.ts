@@ -3,8 +3,11 @@ import { rewrite, standing } from "./history.ts"
 import type { Plan, PlanStore, Revision } from "./store.ts"
 
 /** Takes back the agent's changes since the time of `message`. A second call moves that point, either way. */
-export async function stageUndo(store: PlanStore, message: string, since: number): Promise<void> {
-  if (store.isNew()) return
+export async function stageUndo(store: PlanStore, message: string, timeOf: () => Promise<number>): Promise<void> {
+  // Hosts tell of one undo several times, even once it is kept.
+  const { undo, keptUndo } = store.context.read()
+  if (store.isNew() || message === undo?.message || message === keptUndo) return
+  const since = await timeOf()
   await store.write((plan) => {
     const staged = store.context.read().undo?.reverts ?? []
     const candidates = new Set([...staged, ...standing(plan.changes).map(({ revision }) => revision)])

@@ -5,8 +5,15 @@ export interface Host {
   warn(message: string): void
   /** Tells the TUI that it has something new to show for a session. */
   announce(sessionID: string): void
+  /** Whether the session is one of this project's. Only then may its journal be written here. */
+  owns(sessionID: string): Promise<boolean>
   /** For a fork: the session that it came from, and the time of its fork point. */
-  origin(sessionID: string): Promise<{ sessionID: string; at: number } | undefined>
+  origin(sessionID: string): Promise<Origin | undefined>
   /** The `todowrite` calls that the session's transcript still holds, oldest first. */
   todoCalls(sessionID: string): Promise<{ id: string; at: number; input: unknown }[]>
+}
+
+export interface Origin {
+  sessionID: string
+  at: number
 }

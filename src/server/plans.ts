@@ -1,5 +1,6 @@
 // The plans of the sessions in use: each opened on demand, started from its past, and watched for outside edits.
 import { messageOf, Refusal } from "../common/errors.ts"
+import { Recent } from "../common/recent.ts"
 import { watchFolder } from "../common/watch.ts"
 import { applyEdit } from "../plan/edit.ts"
 import { readTodos } from "../plan/input.ts"
@@ -13,7 +14,7 @@ const MOST_OPEN = 64
 export type Past = Pick<Host, "origin" | "todoCalls" | "warn">
 
 export class Plans {
-  private readonly stores = new Map<string, Promise<PlanStore>>()
+  private readonly stores = new Recent<string, Promise<PlanStore>>(MOST_OPEN)
   readonly close: () => void
 
   /** `changed` gets the plan if it is open here, and else only the session. */
@@ -22,16 +23,13 @@ export class Plans {
     private readonly changed: (sessionID: string, plan?: Plan) => void,
   ) {
     this.close = watchFolder(planFolder(), (name) => {
-      for (const sessionID of name ? sessionOfFile(name) : this.stores.keys()) this.refresh(sessionID)
+      for (const sessionID of name ? sessionOfFile(name) : [...this.stores.keys()]) this.refresh(sessionID, name)
     })
   }
 
   store(sessionID: string): Promise<PlanStore> {
     const store = this.stores.get(sessionID) ?? this.start(sessionID)
-    this.stores.delete(sessionID)
     this.stores.set(sessionID, store)
-    const [oldest] = this.stores.keys()
-    if (oldest !== undefined && this.stores.size > MOST_OPEN) this.stores.delete(oldest)
     return store
   }
 
@@ -83,9 +81,10 @@ export class Plans {
     }
   }
 
-  private refresh(sessionID: string): void {
+  private refresh(sessionID: string, file: string | undefined): void {
     const store = this.stores.get(sessionID)
-    if (store) void store.then((opened) => opened.open())
-    else this.changed(sessionID)
+    // The context log holds why `autoContinue` gave up, which is shown with the plan.
+    if (!store || file?.endsWith(".context.jsonl")) this.changed(sessionID)
+    else void store.then((opened) => opened.open())
   }
 }
