@@ -1,0 +1,137 @@
+// All databases as one, merged by session id. A file that fails is set aside, and the others still answer.
+import { accessSync, constants, statSync } from "node:fs"
+import { errorCode, fileError, messageOf } from "../common/errors.ts"
+import { type Head, ids, type Layout, type Turn } from "./layouts/layout.ts"
+import { legacy } from "./layouts/legacy.ts"
+import { v1 } from "./layouts/v1.ts"
+import { v2 } from "./layouts/v2.ts"
+import { databaseFiles, type Where } from "./places.ts"
+import type { Source, Unreadable } from "./session.ts"
+import { type Database, openDatabase } from "./sqlite.ts"
+
+const LAYOUTS = [v2, v1, legacy]
+const SESSION_TABLES = ["session_v2", "session", "sessions"]
+
+export interface Stored extends Head {
+  source: Source
+  file: string
+  turn: Turn
+  messages: number
+  cost: number
+}
+
+interface Shelf {
+  database: Database
+  layout: Layout
+}
+
+/** Opens the databases for the length of one call. */
+export function withCatalog<Result>(where: Where, use: (catalog: Catalog) => Result): Result {
+  const catalog = new Catalog(databaseFiles(where))
+  try {
+    return use(catalog)
+  } finally {
+    catalog.close()
+  }
+}
+
+export class Catalog {
+  readonly unreadable: Unreadable[] = []
+  private readonly databases: Database[] = []
+  private readonly shelves: Shelf[]
+
+  constructor(readonly files: readonly string[]) {
+    this.shelves = files.flatMap((file) => this.attempt(file, () => this.open(file)))
+  }
+
+  /** Newest first. A `limit` of 0 gives all. */
+  newest({ children, limit }: { children: boolean; limit: number }): Head[] {
+    const heads = this.select(
+      `${children ? "" : "WHERE parentID IS NULL"} ORDER BY updatedAt DESC, id LIMIT ?`,
+      limit || -1,
+    )
+    const merged = new Map<string, Head>()
+    for (const head of heads.sort((a, b) => b.updatedAt - a.updatedAt)) {
+      if (!merged.has(head.id)) merged.set(head.id, head)
+    }
+    return [...merged.values()]
+  }
+
+  idsContaining(part: string): string[] {
+    return ids(this.select("WHERE instr(id, ?)", part))
+  }
+
+  childrenOf(id: string): string[] {
+    return [...new Set(ids(this.select("WHERE parentID = ? ORDER BY createdAt", id)))]
+  }
+
+  eventful(since: number): string[] {
+    return this.ask(({ layout }) => layout.eventful(since))
+  }
+
+  /** OpenCode 2 copies OpenCode 1's sessions once, and then either may carry on. The newer copy is the session. */
+  find(id: string): Stored | undefined {
+    const copies = this.ask(({ database, layout }) =>
+      database.all<Head>(`SELECT * FROM (${layout.heads}) WHERE id = ?`, id).map((head) => ({
+        ...head,
+        ...layout.totals(id),
+        turn: layout.turn(head),
+        source: layout.source,
+        file: database.file,
+      })),
+    )
+    return copies.sort((a, b) => b.updatedAt - a.updatedAt)[0]
+  }
+
+  close(): void {
+    for (const database of this.databases) database.close()
+  }
+
+  private open(file: string): Shelf[] {
+    // SQLite has one message for all of these, and would wait for ever on a pipe.
+    accessSync(file, constants.R_OK)
+    if (!statSync(file).isFile()) throw new Error("it is not a file. Move it away")
+    const database = openDatabase(file)
+    this.databases.push(database)
+    const shelves = LAYOUTS.flatMap((read) => read(database) ?? []).map((layout) => ({ database, layout }))
+    const tables = database.all<{ name: string }>("SELECT name FROM sqlite_master WHERE type = 'table'")
+    const sessionTables = tables.filter(({ name }) => SESSION_TABLES.includes(name))
+    // Without any table it is a database that a host has only just created.
+    if (tables.length > 0 && shelves.length < Math.max(1, sessionTables.length)) {
+      this.report(file, "it has an unknown schema. Update Logbook, or move the file away if it is not OpenCode's")
+    }
+    return shelves
+  }
+
+  private select(clauses: string, value: string | number): Head[] {
+    return this.ask(({ database, layout }) => database.all<Head>(`SELECT * FROM (${layout.heads}) ${clauses}`, value))
+  }
+
+  private ask<Row>(query: (shelf: Shelf) => Row[]): Row[] {
+    return this.shelves.flatMap((shelf) => this.attempt(shelf.database.file, () => query(shelf)))
+  }
+
+  private attempt<Row>(file: string, read: () => Row[]): Row[] {
+    try {
+      return read()
+    } catch (error) {
+      this.report(file, error)
+      return []
+    }
+  }
+
+  private report(file: string, cause: unknown): void {
+    if (this.unreadable.some((known) => known.file === file)) return
+    const fromSystem = /^E[A-Z]+$/.test(errorCode(cause) ?? "")
+    const message = fromSystem ? fileError(`read ${file}`, cause).message : `Cannot read ${file}: ${reason(cause)}.`
+    this.unreadable.push({ file, message })
+  }
+}
+
+function reason(cause: unknown): string {
+  const message = messageOf(cause)
+  if (/locked|busy/i.test(message)) return "another process keeps it locked. Try again when that process is done"
+  if (/malformed|not a database/i.test(message))
+    return `it is damaged (${message}). Restore it from a backup, or move it away`
+  return message
+}

@@ -1,0 +1,86 @@
+// Opens SQLite files for reading only, with whichever driver this runtime has.
+import { existsSync } from "node:fs"
+import { createRequire } from "node:module"
+import { pathToFileURL } from "node:url"
+
+const BUSY_MS = 1000
+
+type Value = string | number
+
+interface Driver {
+  prepare(sql: string): { all(...values: Value[]): unknown[] }
+  exec(sql: string): void
+  close(): void
+}
+
+type DriverClass = new (file: string, options?: { readOnly: true }) => Driver
+
+export interface Database {
+  file: string
+  all<Row>(sql: string, ...values: Value[]): Row[]
+  /** Empty when there is no such table. */
+  columns(table: string): string[]
+  close(): void
+}
+
+const require = createRequire(import.meta.url)
+let connect: ((file: string) => Driver) | undefined
+
+/** All queries see one moment of the database, until it is closed. */
+export function openDatabase(file: string): Database {
+  connect ??= builtInDriver() ?? libsqlDriver()
+  const driver = connect(file)
+  driver.exec(`PRAGMA busy_timeout = ${BUSY_MS}; BEGIN`)
+  const statements = new Map<string, ReturnType<Driver["prepare"]>>()
+
+  function all<Row>(sql: string, ...values: Value[]): Row[] {
+    const statement = statements.get(sql) ?? driver.prepare(sql)
+    statements.set(sql, statement)
+    return statement.all(...values) as Row[]
+  }
+
+  return {
+    file,
+    all,
+    columns: (table) => all<{ name: string }>("SELECT name FROM pragma_table_info(?)", table).map(({ name }) => name),
+    close() {
+      driver.exec("ROLLBACK")
+      driver.close()
+    },
+  }
+}
+
+// Even a reader creates a -wal and a -shm file, and fails where it may not. A file that nobody has open needs neither.
+function addressOf(file: string): string {
+  const inUse = existsSync(`${file}-wal`) || existsSync(`${file}-journal`)
+  return `${pathToFileURL(file)}?mode=ro${inUse ? "" : "&immutable=1"}`
+}
+
+function builtInDriver(): typeof connect {
+  const { emitWarning } = process
+  process.emitWarning = () => {} // Node 22 calls the module experimental, on stderr.
+  try {
+    const { DatabaseSync }: { DatabaseSync: DriverClass } = require("node:sqlite")
+    return (file) => {
+      try {
+        return new DatabaseSync(addressOf(file), { readOnly: true })
+      } catch {
+        return new DatabaseSync(file, { readOnly: true }) // Its first versions take no URI.
+      }
+    }
+  } catch {
+    return undefined
+  } finally {
+    process.emitWarning = emitWarning
+  }
+}
+
+function libsqlDriver(): (file: string) => Driver {
+  try {
+    const Libsql: DriverClass = require("libsql")
+    return (file) => new Libsql(addressOf(file))
+  } catch (cause) {
+    const advice = "Use Node 22.13 or newer, or install Logbook with its optional dependencies"
+    throw new Error(`this runtime has no SQLite, and the libsql package did not load. ${advice}`, { cause })
+  }
+}
