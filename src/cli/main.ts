@@ -1,27 +1,53 @@
-// The `logbook` command. Each command's file describes it, and loads what is heavy only when it runs.
+// The `logbook` command. Each command's file describes it, and only the file that is needed gets loaded.
 import { createRequire } from "node:module"
 import { Command, CommanderError } from "commander"
+import { examples } from "./options.ts"
 import { EXIT, endWithStdout, fail, warn } from "./output.ts"
-import { addTasks } from "./tasks.ts"
 
 const { version }: { version: string } = createRequire(import.meta.url)("../../package.json")
 
+const COMMANDS = new Map<string, () => Promise<(program: Command) => unknown>>([
+  ["sessions", async () => (await import("./sessions.ts")).addSessions],
+  ["wait", async () => (await import("./wait.ts")).addWait],
+  ["resume", async () => (await import("./resume.ts")).addResume],
+  ["tasks", async () => (await import("./tasks.ts")).addTasks],
+  ["adapter", async () => (await import("./adapter.ts")).addAdapter],
+])
+const OWN_FLAGS = ["-h", "--help", "-V", "--version"]
+
+const EXAMPLES = examples(
+  "logbook                         which session needs me?",
+  "logbook --watch                 the same, live, with each session's plan",
+  "logbook --state waiting --json  see `logbook sessions --help` for filters",
+  "logbook show bvwAN              one session, by any unique part of its id",
+  "logbook wait bvwAN && npm test  go on when the agent has finished",
+  "logbook report                  this project's research as one HTML page",
+)
+
 export async function main(argv: readonly string[]): Promise<void> {
   endWithStdout()
+  const words = argv.slice(2)
+  const [first] = words
+  if (first === undefined || (first.startsWith("-") && !OWN_FLAGS.includes(first))) words.unshift("sessions")
   try {
-    await program().parseAsync(argv)
+    const program = await programFor(words[0] ?? "")
+    await program.parseAsync(words, { from: "user" })
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.refused
     else fail(error)
   }
 }
 
-function program(): Command {
-  const logbook = new Command("logbook")
-    .description("Shows what OpenCode's sessions plan, what they have learned, and which one needs you.")
+async function programFor(name: string): Promise<Command> {
+  const program = new Command("logbook")
+    .description("What OpenCode's sessions plan, what they have learned, and which one needs you.")
     .version(version)
+    .addHelpText("after", EXAMPLES)
     .exitOverride()
+    .showHelpAfterError("Add --help to see what it takes.")
     .configureOutput({ outputError: (message) => warn(message.replace(/^error: /, "").trimEnd()) })
-  addTasks(logbook)
-  return logbook
+  const named = COMMANDS.get(name)
+  for (const load of named ? [named] : COMMANDS.values()) (await load())(program)
+  if (!named) await (await import("./complete.ts")).addComplete(program)
+  return program
 }

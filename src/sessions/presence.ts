@@ -4,9 +4,8 @@ import { join } from "node:path"
 import { fileError } from "../common/errors.ts"
 import { fileName, fingerprint, PRIVATE_FILE, PRIVATE_FOLDER, stateFolder } from "../common/files.ts"
 import { isAlive, ownIdentity, type ProcessIdentity } from "./process.ts"
-import { isRunning, STATES, type State } from "./session.ts"
+import { DAY_MS, isRunning, STATES, type State } from "./session.ts"
 
-const KEPT_MS = 24 * 60 * 60 * 1000
 const OUR_FILE = /\.json(\.\d+\.tmp)?$/
 
 export interface PresenceRecord extends ProcessIdentity {
@@ -47,7 +46,7 @@ export class Presence {
   sweep(): void {
     for (const file of filesIn(this.folder)) {
       const stats = statSync(file, { throwIfNoEntry: false })
-      if (!stats?.isFile() || Date.now() - stats.mtimeMs < KEPT_MS) continue
+      if (!stats?.isFile() || Date.now() - stats.mtimeMs < DAY_MS) continue
       const record = readRecord(file)
       const runs = record && isRunning(record.state) && !record.released && isAlive(record)
       if (!runs) rmSync(file, { force: true })

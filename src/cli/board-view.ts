@@ -1,0 +1,101 @@
+// What the live board looks like: the sessions above, the selected one's plan below.
+import { messageOf } from "../common/errors.ts"
+import { plain, truncate, width } from "../common/text.ts"
+import { count } from "../common/words.ts"
+import { progress } from "../plan/progress.ts"
+import { readPlan } from "../plan/read.ts"
+import { outline } from "../plan/tree.ts"
+import type { Session, State } from "../sessions/session.ts"
+import { paint } from "./output.ts"
+import { planLines } from "./plan-lines.ts"
+import { LOOKS, sessionTable, titleOf, UNCONFIRMED } from "./session-table.ts"
+
+const MARGIN = "  "
+const COUNTED: State[] = ["waiting", "working", "error"]
+/** The summary, the headings, the rule and the keys, and a blank line above the rule. */
+const FIXED_ROWS = 5
+
+export interface Board {
+  sessions: readonly Session[]
+  selected: number
+  /** Takes the place of the keys. */
+  notice?: string
+}
+
+interface Size {
+  columns: number
+  rows: number
+}
+
+/** Exactly as many lines as the screen has rows. */
+export function boardLines({ sessions, selected, notice }: Board, { columns, rows }: Size): string[] {
+  const room = columns - MARGIN.length - 1
+  const session = sessions[selected]
+  const tableRows = Math.max(1, Math.min(sessions.length, Math.ceil((rows - FIXED_ROWS) / 2)))
+  const [headings = "", ...table] = sessionTable(sessions, room)
+  const first = windowStart(selected, tableRows, sessions.length)
+  const pointed = table.map((line, row) => (row === selected ? paint("bold", "❯ ") : MARGIN) + line)
+  const place = sessions.length > tableRows ? `${selected + 1} of ${sessions.length}` : ""
+
+  const body = session
+    ? [
+        MARGIN + headings,
+        ...pointed.slice(first, first + tableRows),
+        "",
+        rule(titleOf(session), place, columns - 1),
+        ...planPane(session, room, rows - FIXED_ROWS - tableRows).map((line) => MARGIN + line),
+      ]
+    : ["", MARGIN + truncate("No sessions yet. They show here as they start.", room)]
+  const keys = session?.confirmed === false ? UNCONFIRMED : "↑↓ move · enter resume · q quit"
+  const footer = notice ? paint("red", truncate(plain(notice), room)) : paint("dim", truncate(keys, room))
+  const lines = [MARGIN + summary(sessions), ...body]
+  return [...Array.from({ length: rows - 1 }, (_, row) => lines[row] ?? ""), MARGIN + footer]
+}
+
+function summary(sessions: readonly Session[]): string {
+  const counts = COUNTED.flatMap((state) => {
+    const amount = sessions.filter((session) => session.state === state).length
+    return amount ? paint(LOOKS[state].style, `${amount} ${state === "error" ? "failed" : state}`) : []
+  })
+  const told = counts.length > 0 ? counts.join(paint("dim", " · ")) : paint("dim", count(sessions.length, "session"))
+  return `${paint("bold", "Logbook")}  ${told}`
+}
+
+function rule(title: string, place: string, columns: number): string {
+  const end = place ? ` ${place} ─` : ""
+  const shown = truncate(title, columns - width(end) - 4)
+  return `${paint("dim", "─")} ${paint("bold", shown)} ${paint("dim", "─".repeat(Math.max(0, columns - width(shown + end) - 3)) + end)}`
+}
+
+/** A plan that is too long is shown around its active task. */
+function planPane({ id }: Session, columns: number, rows: number): string[] {
+  try {
+    const { tasks, warning } = readPlan(id)
+    const warnings = warning ? [paint("red", truncate(plain(warning), columns))] : []
+    const lines = tasks.length > 0 ? planLines(tasks, columns) : [paint("dim", "No plan.")]
+    if (warnings.length + lines.length <= rows) return [...warnings, ...lines]
+
+    const { active, next } = progress(tasks)
+    const ordered = outline(tasks).map(({ task }) => task)
+    const above = planLines(
+      ordered.slice(
+        0,
+        Math.max(
+          0,
+          ordered.findIndex(({ id }) => id === (active ?? next)?.id),
+        ),
+      ),
+      columns,
+    )
+    const shown = Math.max(0, rows - warnings.length - 1)
+    const first = windowStart(above.length, shown, lines.length)
+    const hidden = `… ${first} lines above, ${lines.length - first - shown} below`
+    return [...warnings, ...lines.slice(first, first + shown), paint("dim", truncate(hidden, columns))]
+  } catch (error) {
+    return [paint("red", truncate(plain(messageOf(error)), columns))]
+  }
+}
+
+function windowStart(focus: number, size: number, total: number): number {
+  return Math.max(0, Math.min(focus - Math.floor(size / 2), total - size))
+}

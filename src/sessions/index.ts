@@ -1,0 +1,11 @@
+// `opencode-logbook/sessions`: OpenCode's sessions, for session managers. Nothing here writes, or starts a host.
+export { discover, match, type Resume, resume } from "./launch.ts"
+export { describe, type Listing, list, type Query } from "./list.ts"
+export type { Where } from "./places.ts"
+export type { Session, Source, State, Unreadable } from "./session.ts"
+export type { SessionEvent } from "./tracker.ts"
+export { watch } from "./watch.ts"
+
+export const name = "opencode"
+export const binary = "opencode"
+export const launcher = { id: "opencode", label: "OpenCode", command: ["opencode"], description: "Coding Agent" }

@@ -1,0 +1,104 @@
+// Which sessions a listing holds, and in which order.
+import { realpathSync } from "node:fs"
+import { join, resolve, sep } from "node:path"
+import type { Head } from "./layouts/layout.ts"
+import type { Where } from "./places.ts"
+import { DAY_MS, isRunning, type Session, type State, type Unreadable } from "./session.ts"
+import { type Survey, withSurvey } from "./survey.ts"
+
+export const DEFAULT_LIMIT = 50
+
+export interface Query extends Where {
+  /** Only sessions in this directory or below it. */
+  dir?: string
+  states?: readonly State[]
+  /** Words that must all be in the title, the directory or the id, in any letter case. */
+  search?: string
+  /** Also subagents' sessions. */
+  children?: boolean
+  /** 50 unless given; 0 is all. */
+  limit?: number
+}
+
+export interface Listing {
+  sessions: Session[]
+  unreadable: Unreadable[]
+  /** The database files that were found. */
+  databases: string[]
+}
+
+export function list(query: Query = {}): Listing {
+  return withSurvey(query, (survey) => {
+    const sessions = select(survey, query)
+    return { sessions, unreadable: survey.catalog.unreadable, databases: [...survey.catalog.files] }
+  })
+}
+
+/** Gives undefined for a session that is gone, and throws when it may be in a database that cannot be read. */
+export function describe(id: string, where: Where = {}): Session | undefined {
+  return withSurvey(where, (survey) => {
+    const session = survey.describe(id)
+    const [unreadable] = survey.catalog.unreadable
+    if (!session && unreadable) throw new Error(unreadable.message)
+    return session
+  })
+}
+
+/** The first sessions are among the eventful ones or the newest, so no others are read. */
+export function select(survey: Survey, query: Query): Session[] {
+  const { children = false, limit = DEFAULT_LIMIT } = query
+  const fits = headFilter(query)
+  const chosen = new Map<string, Session>()
+  const choose = (id: string) => {
+    const stored = survey.stored(id)
+    const wanted = stored && fits(stored) && hasState(query, survey.status(stored).state)
+    if (wanted && !chosen.has(id)) chosen.set(id, survey.session(stored))
+    return wanted
+  }
+
+  for (const id of survey.eventful) choose(id)
+  if (!query.states?.length || !query.states.every(isRunning)) {
+    const filtered = Boolean(query.dir || query.search || query.states?.length)
+    let room = limit || Number.POSITIVE_INFINITY
+    for (const head of survey.catalog.newest({ children, limit: filtered ? 0 : limit })) {
+      if (fits(head) && choose(head.id) && --room === 0) break
+    }
+  }
+  return byUrgency([...chosen.values()]).slice(0, limit || undefined)
+}
+
+export function sessionFilter(query: Query): (session: Session) => boolean {
+  const fits = headFilter(query)
+  return (session) => fits(session) && hasState(query, session.state)
+}
+
+/** Waiting sessions, working ones, the last day's failures, the rest; each group newest first. */
+export function byUrgency(sessions: readonly Session[]): Session[] {
+  const dayAgo = new Date(Date.now() - DAY_MS).toISOString()
+  const rank = ({ state, updatedAt }: Session) =>
+    state === "waiting" ? 0 : state === "working" ? 1 : state === "error" && updatedAt > dayAgo ? 2 : 3
+  const order = (a: string, b: string) => Number(a > b) - Number(a < b)
+  return sessions.toSorted((a, b) => rank(a) - rank(b) || order(b.updatedAt, a.updatedAt) || order(a.id, b.id))
+}
+
+function hasState({ states }: Query, state: State): boolean {
+  return !states?.length || states.includes(state)
+}
+
+function headFilter(query: Query): (head: Pick<Head, "id" | "title" | "directory" | "parentID">) => boolean {
+  const { children, dir, cwd = ".", search = "" } = query
+  const roots = dir ? spellingsOf(resolve(cwd, dir)).map((root) => join(root, sep)) : undefined
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean)
+  return ({ id, title, directory, parentID }) =>
+    (children || parentID === null) &&
+    (!roots || roots.some((root) => join(directory, sep).startsWith(root))) &&
+    words.every((word) => `${title} ${directory} ${id}`.toLowerCase().includes(word))
+}
+
+function spellingsOf(directory: string): string[] {
+  try {
+    return [directory, realpathSync(directory)]
+  } catch {
+    return [directory] // A deleted project still has its sessions.
+  }
+}

@@ -1,0 +1,86 @@
+// Turns one look at the sessions after another into events. It reads again only the sessions that can have changed.
+import { type Query, select, sessionFilter } from "./list.ts"
+import { isRunning, type Session, type Unreadable } from "./session.ts"
+import type { Survey } from "./survey.ts"
+
+/** The newest sessions are always read again: a host does not touch a session's row with every message. */
+const NEWEST = 20
+
+export type SessionEvent =
+  | { type: "snapshot"; sessions: Session[] }
+  | { type: "added" | "changed"; session: Session }
+  | { type: "removed"; id: string }
+  | ({ type: "unreadable" } & Unreadable)
+
+export class Tracker {
+  /** What tells, for every session, that its row changed. Undefined before the first look. */
+  private versions: Map<string, string> | undefined
+  /** Every session that was read, whether or not the listener has been told of it. */
+  private readonly read = new Map<string, { json: string; file: string; running: boolean }>()
+  private readonly told = new Set<string>()
+  private unreadable: Unreadable[] = []
+
+  constructor(private readonly query: Query) {}
+
+  /** `touched` are the sessions whose plan or presence file changed. */
+  look(survey: Survey, touched: Iterable<string>): SessionEvent[] {
+    const heads = survey.catalog.newest({ children: this.query.children ?? false, limit: 0 })
+    const versions = new Map(
+      heads.map(({ id, updatedAt, title, directory }) => [id, `${updatedAt} ${title} ${directory}`]),
+    )
+    const before = this.versions
+    this.versions = versions
+    const suspects = new Set([...survey.eventful, ...heads.slice(0, NEWEST).map(({ id }) => id), ...touched])
+    const events = before ? this.changes(survey, suspects, before, versions) : [this.snapshot(survey, suspects)]
+
+    const news = survey.catalog.unreadable.filter(
+      ({ message }) => !this.unreadable.some((old) => old.message === message),
+    )
+    this.unreadable = survey.catalog.unreadable
+    return [...events, ...news.map((problem) => ({ type: "unreadable" as const, ...problem }))]
+  }
+
+  /** The sessions that have been read. */
+  known(): Iterable<string> {
+    return this.read.keys()
+  }
+
+  private snapshot(survey: Survey, suspects: Set<string>): SessionEvent {
+    const sessions = select(survey, this.query)
+    for (const { id } of sessions) this.told.add(id)
+    for (const id of new Set([...this.told, ...suspects])) this.reread(survey, id)
+    return { type: "snapshot", sessions }
+  }
+
+  private changes(
+    survey: Survey,
+    suspects: Set<string>,
+    before: Map<string, string>,
+    now: Map<string, string>,
+  ): SessionEvent[] {
+    for (const [id, version] of now) if (before.get(id) !== version) suspects.add(id)
+    for (const [id, { running }] of this.read) if (running || !now.has(id)) suspects.add(id)
+    const wanted = sessionFilter(this.query)
+    return [...suspects].flatMap((id): SessionEvent[] => {
+      const { changed, session } = this.reread(survey, id)
+      if (!changed) return []
+      if (!session || !wanted(session)) return this.told.delete(id) ? [{ type: "removed", id }] : []
+      const type = this.told.has(id) ? "changed" : "added"
+      this.told.add(id)
+      return [{ type, session }]
+    })
+  }
+
+  private reread(survey: Survey, id: string): { changed: boolean; session?: Session } {
+    const last = this.read.get(id)
+    const stored = survey.stored(id)
+    if (!stored) {
+      const onlyUnreadable = survey.catalog.unreadable.some(({ file }) => file === last?.file)
+      return { changed: !onlyUnreadable && this.read.delete(id) }
+    }
+    const session = survey.session(stored)
+    const json = JSON.stringify(session)
+    this.read.set(id, { json, file: stored.file, running: isRunning(session.state) })
+    return { changed: json !== last?.json, session }
+  }
+}
