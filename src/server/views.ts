@@ -1,8 +1,11 @@
 // What the TUI shows and does. OpenCode 2 serves these over RPC; on OpenCode 1 the TUI calls them itself.
 import { describeHistory, type Told } from "../plan/describe.ts"
+import { replay } from "../plan/history.ts"
+import { merge } from "../plan/merge.ts"
 import { editAsPerson, type PersonEdit } from "../plan/person.ts"
 import type { Plan } from "../plan/store.ts"
 import { timeline, timeSpent } from "../plan/timeline.ts"
+import { mend } from "../plan/tree.ts"
 import type { Lab } from "../research/lab.ts"
 import type { NotebookPage, ResearchView } from "../research/view.ts"
 import type { PlanReply } from "../rpc.ts"
@@ -25,6 +28,8 @@ export interface Views {
   edit(input: Session & PersonEdit): Promise<PlanReply & { repairs: string }>
   settings(input: Session): Promise<Settings>
   history(input: Session): Promise<HistoryView>
+  /** Takes back one change, and leaves what has changed since. */
+  revert(input: Session & { revision: number }): Promise<PlanReply>
   research(input: Session): Promise<{ view: ResearchView | null }>
   notebook(input: Session): Promise<{ page: NotebookPage | null }>
 }
@@ -44,6 +49,13 @@ export function createViews(plans: Plans, lab: Lab | undefined, settings: Settin
       const { changes } = await plans.open(sessionID)
       const spent = [...timeline(changes)].map(([id, spans]): [string, number] => [id, timeSpent(spans, Date.now())])
       return { changes: describeHistory(changes, HISTORY_SHOWN), spent }
+    },
+    async revert({ sessionID, revision }) {
+      const plan = await (await plans.store(sessionID)).write(({ tasks, changes }) => {
+        const upTo = (last: number) => replay(changes.filter((change) => change.revision <= last))
+        return { by: "person", tasks: mend(merge(upTo(revision), upTo(revision - 1), tasks)) }
+      })
+      return reply(plan, plan.warning)
     },
     settings: async () => settings,
     research: async ({ sessionID }) => ({ view: lab?.view(sessionID) ?? null }),

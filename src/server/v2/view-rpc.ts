@@ -11,6 +11,7 @@ export const ViewRpc = {
   methods: {
     settings: method("settings"),
     history: method("history"),
+    revert: { ...method("revert"), input: v.object({ sessionID: v.string(), revision: v.number() }) },
     research: method("research"),
     notebook: method("notebook"),
   },

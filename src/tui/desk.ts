@@ -1,0 +1,60 @@
+// What all our blocks and panels share: the screen, and the feeds of what they show.
+import { createSignal, onCleanup } from "solid-js"
+import { plain } from "../common/text.ts"
+import { clip, some } from "../common/words.ts"
+import { byID } from "../plan/task.ts"
+import type { PlanReply } from "../rpc.ts"
+import type { Settings } from "../server/options.ts"
+import type { Views } from "../server/views.ts"
+import { Feed } from "./feed.ts"
+import type { Screen } from "./screen.ts"
+
+type FeedOf<Name extends keyof Views> = Feed<Awaited<ReturnType<Views[Name]>>>
+
+export class Desk {
+  readonly plans: FeedOf<"plan">
+  readonly research: FeedOf<"research">
+  /** Undefined while the server half is off. */
+  readonly settings: () => Settings | undefined
+  /** The task that the panel opens on. */
+  readonly cursor = createSignal<string>()
+  /** Each session's revisions that were made in the panel, for its undo key. */
+  readonly ownEdits = new Map<string, number[]>()
+  private readonly warned = new Set<string>()
+
+  /** It lives as long as the Solid root that it is made in. */
+  constructor(readonly screen: Screen) {
+    const { views } = screen
+    const settings = new Feed(views.settings, (_, { warnings }) => this.warnOnce(warnings))
+    this.settings = settings.watch(() => screen.current() ?? "")
+    this.plans = new Feed(views.plan, (sessionID, plan, before) => this.tellOfBlocked(sessionID, plan, before))
+    this.research = new Feed(views.research)
+    onCleanup(
+      screen.onChange((sessionID) => {
+        void this.plans.refresh(sessionID)
+        void this.research.refresh(sessionID)
+        if (sessionID === undefined || !this.settings()) void settings.refresh()
+      }),
+    )
+  }
+
+  private warnOnce(warnings: readonly string[]): void {
+    const fresh = warnings.filter((warning) => !this.warned.has(warning) && this.warned.add(warning))
+    if (fresh.length) this.screen.toast({ variant: "warning", title: "Logbook", message: plain(fresh.join(" ")) })
+  }
+
+  private tellOfBlocked(sessionID: string, plan: PlanReply, before: PlanReply | undefined): void {
+    if (!before || plan.by !== "agent") return
+    const earlier = byID(before.tasks)
+    const blocked = plan.tasks.filter(({ id, status }) => status === "blocked" && earlier.get(id)?.status !== "blocked")
+    if (blocked.length === 0) return
+    const reasons = blocked.map(({ summary, note }) => clip(plain(note ? `${summary}: ${note}` : summary), 200))
+    const elsewhere = sessionID !== this.screen.current() && this.screen.session(sessionID)?.title
+    const notice = {
+      title: elsewhere ? `Task blocked in ${clip(plain(elsewhere), 60)}` : "Task blocked",
+      message: some(reasons, 2, "; "),
+    }
+    this.screen.toast({ variant: "warning", ...notice })
+    this.screen.callForAttention(notice)
+  }
+}

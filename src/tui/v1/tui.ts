@@ -1,0 +1,59 @@
+// Gives our parts their places in OpenCode 1's TUI. It has no panels, so ours are pages of their own.
+import type { TuiPluginApi, TuiPluginMeta } from "@opencode-ai/plugin/tui"
+import { createEffect, createRoot, onCleanup } from "solid-js"
+import { box } from "../elements.ts"
+import { createParts } from "../parts.ts"
+import { PANEL_PREFIX, PANELS } from "../screen.ts"
+import { screenOf } from "./screen.ts"
+
+/** Between the host's Context block and its own todo list. */
+const SIDEBAR_ORDER = 150
+
+export async function tui(api: TuiPluginApi, _options: unknown, meta: TuiPluginMeta): Promise<void> {
+  createRoot((dispose) => {
+    api.lifecycle.onDispose(dispose)
+    const screen = screenOf(api, meta)
+    const parts = createParts(screen)
+    for (const [index, block] of parts.blocks.entries()) {
+      api.slots.register({
+        order: SIDEBAR_ORDER + index,
+        slots: {
+          sidebar_content: (_: unknown, props: { session_id: string }) =>
+            box({ children: block(() => props.session_id) }),
+        },
+      })
+    }
+    api.slots.register({
+      slots: { app_bottom: () => box({ flexShrink: 0, children: parts.statusLine(screen.current) }) },
+    })
+
+    api.route.register(
+      PANELS.map((name) => ({
+        name: PANEL_PREFIX + name,
+        render({ params }) {
+          const sessionID = String(params?.sessionID)
+          return parts.panel(name, {
+            sessionID,
+            close: () => api.route.navigate("session", { sessionID }),
+            bind(keys) {
+              const bindings = keys.map(([key, run]) => ({ key, cmd: () => void run() }))
+              onCleanup(api.keymap.registerLayer({ mode: "base", priority: 10, bindings }))
+            },
+          })
+        },
+      })),
+    )
+
+    createEffect(() => {
+      const commands = parts.commands().map(({ name, title }) => ({
+        name: PANEL_PREFIX + name,
+        title,
+        category: "Logbook",
+        namespace: "palette",
+        slashName: name,
+        run: () => parts.open(name),
+      }))
+      onCleanup(api.keymap.registerLayer({ commands }))
+    })
+  })
+}

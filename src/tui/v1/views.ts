@@ -1,0 +1,55 @@
+// OpenCode 1 has no RPC between a plugin's halves, so here the TUI half opens the same files as the server half.
+import { join } from "node:path"
+import type { TuiPluginApi, TuiPluginMeta } from "@opencode-ai/plugin/tui"
+import { createEffect, on, onCleanup } from "solid-js"
+import { watchFolder } from "../../common/watch.ts"
+import { Lab } from "../../research/lab.ts"
+import { readOptions, type Settings } from "../../server/options.ts"
+import { Plans } from "../../server/plans.ts"
+import { createViews, type Views } from "../../server/views.ts"
+import type { Screen } from "../screen.ts"
+
+export function localViews(api: TuiPluginApi, { spec }: TuiPluginMeta): Pick<Screen, "views" | "onChange"> {
+  const listeners = new Set<(sessionID?: string) => void>()
+  const changed = (sessionID?: string): void => {
+    for (const listener of listeners) listener(sessionID)
+  }
+  // Forks and earlier lists are the server half's to take over.
+  const plans = new Plans({ origin: async () => undefined, todoCalls: async () => [], warn() {} }, changed)
+  onCleanup(plans.close)
+
+  /** The options are those of the server half's entry in the config. */
+  function settings(): Settings | undefined {
+    const entries = (api.state.config.plugin ?? []).map((entry) => (typeof entry === "string" ? [entry] : entry))
+    const entry = entries.find(([name]) => name === spec) ?? entries.find(([name]) => /logbook/i.test(String(name)))
+    const read = readOptions(entry?.[1])
+    return api.state.ready && read.options.enabled ? read : undefined
+  }
+
+  let views: Views | undefined
+  createEffect(
+    on([settings, () => api.state.path.directory], ([now, directory]) => {
+      const lab = now?.options.research ? new Lab(directory, false, changed) : undefined
+      views = now && createViews(plans, lab, now)
+      if (lab) onCleanup(watchFolder(join(directory, ".opencode", "research"), () => changed()))
+      changed()
+    }),
+  )
+
+  const ready = async (): Promise<Views> => views ?? Promise.reject(new Error("Logbook is turned off."))
+  return {
+    views: {
+      plan: async (input) => (await ready()).plan(input),
+      edit: async (input) => (await ready()).edit(input),
+      settings: async (input) => (await ready()).settings(input),
+      history: async (input) => (await ready()).history(input),
+      revert: async (input) => (await ready()).revert(input),
+      research: async (input) => (await ready()).research(input),
+      notebook: async (input) => (await ready()).notebook(input),
+    },
+    onChange(listener) {
+      listeners.add(listener)
+      return () => listeners.delete(listener)
+    },
+  }
+}

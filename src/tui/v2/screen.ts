@@ -1,0 +1,90 @@
+// OpenCode 2's TUI as a `Screen`. All data comes over RPC, so the server may be on another machine.
+import type { Plugin } from "@opencode/plugin/tui"
+import { signals } from "../../events/v2.ts"
+import { Logbook } from "../../rpc.ts"
+import { ViewRpc } from "../../server/v2/view-rpc.ts"
+import type { Views } from "../../server/views.ts"
+import { PANEL_PREFIX, type PanelName, type Screen, type SessionInfo } from "../screen.ts"
+
+export function screenOf(ctx: Plugin.Context): Screen {
+  const { data, ui, client } = ctx
+  const [folded, changeFolded] = ctx.storage.store<Partial<Record<PanelName, boolean>>>("folded", { initial: {} })
+
+  function session(sessionID: string): SessionInfo | undefined {
+    const info = data.session.get(sessionID)
+    return info && { id: info.id, title: info.title ?? "", directory: info.location.directory, parentID: info.parentID }
+  }
+
+  return {
+    renderer: ctx.renderer,
+    views: viewsOf(ctx),
+    onChange(listener) {
+      // RPC events are live only, so after any gap everything is fetched again.
+      const stops = [
+        client.rpc(Logbook).events.on("changed", (event) => listener(event.data.sessionID)),
+        data.on("server.connected", () => listener()),
+        data.on("plugin.updated", () => listener()),
+      ]
+      return () => {
+        for (const stop of stops) stop()
+      }
+    },
+    onSignal(listener) {
+      const signalsOf = signals()
+      return data.listen(({ details }) => signalsOf(details).forEach(listener))
+    },
+
+    current() {
+      const route = ui.router.current()
+      return route.type === "session" ? route.sessionID : undefined
+    },
+    session,
+    isBusy: (sessionID) => data.session.status(sessionID) === "running",
+    children: (sessionID) =>
+      data.session
+        .family(sessionID)
+        .flatMap((id) => session(id) ?? [])
+        .filter(({ parentID }) => parentID === sessionID),
+    async recentSessions(directory, limit) {
+      const { data: sessions } = await client.session.list({ directory, limit, parentID: null })
+      return sessions.map(({ id, title }) => ({ id, title: title ?? id }))
+    },
+
+    colour(tone) {
+      const { text, background } = ctx.theme
+      if (tone === "selection") return background.raised.max
+      return tone === "text" ? text.base : tone === "muted" ? text.muted : text.feedback[tone].base
+    },
+    isFolded: (block) => folded[block] === true,
+    setFolded: (block, value) => void changeFolded((draft) => void Object.assign(draft, { [block]: value })),
+
+    openPanel: (name) => void ui.panel.open(PANEL_PREFIX + name),
+    toast: (toast) => ui.toast.show(toast),
+    callForAttention: (notice) => void ctx.attention.notify({ ...notice, sound: { name: "question" } }),
+    ask: (question) => ui.dialog.prompt(question),
+    choose: (choice) => ui.dialog.select(choice),
+  }
+}
+
+function viewsOf({ client, data, location: own }: Plugin.Context): Views {
+  type Call<Input, Output> = (input: Input, options: { location: typeof own }) => Promise<Output>
+  const inProject =
+    <Input extends { sessionID: string }, Output>(call: Call<Input, Output>) =>
+    async (input: Input): Promise<Output> => {
+      // A call without its session's location would start the plugin in another project.
+      if (input.sessionID && !data.session.get(input.sessionID)) await data.session.sync(input.sessionID)
+      const location = data.session.get(input.sessionID)?.location ?? own ?? data.location.default()
+      return call(input, { location }).catch((error: { message?: string }) => Promise.reject(new Error(error.message)))
+    }
+  const { plan, edit } = client.rpc(Logbook)
+  const { settings, history, revert, research, notebook } = client.rpc(ViewRpc)
+  return {
+    plan: inProject(plan),
+    edit: inProject(edit),
+    settings: inProject(settings),
+    history: inProject(history),
+    revert: inProject(revert),
+    research: inProject(research),
+    notebook: inProject(notebook),
+  }
+}
