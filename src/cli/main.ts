@@ -8,10 +8,14 @@ const { version }: { version: string } = createRequire(import.meta.url)("../../p
 
 const COMMANDS = new Map<string, () => Promise<(program: Command) => unknown>>([
   ["sessions", async () => (await import("./sessions.ts")).addSessions],
+  ["show", async () => (await import("./show.ts")).addShow],
   ["wait", async () => (await import("./wait.ts")).addWait],
   ["resume", async () => (await import("./resume.ts")).addResume],
   ["tasks", async () => (await import("./tasks.ts")).addTasks],
+  ["research", async () => (await import("./research.ts")).addResearch],
+  ["report", async () => (await import("./report.ts")).addReport],
   ["adapter", async () => (await import("./adapter.ts")).addAdapter],
+  ["doctor", async () => (await import("./doctor/doctor.ts")).addDoctor],
 ])
 const OWN_FLAGS = ["-h", "--help", "-V", "--version"]
 

@@ -5,7 +5,7 @@ import { quote } from "../common/loose.ts"
 import { count, some } from "../common/words.ts"
 import { planFolder, sessionOfFile } from "../plan/plan-file.ts"
 import { withCatalog } from "../sessions/catalog.ts"
-import type { Where } from "../sessions/places.ts"
+import { databaseFiles, type Where } from "../sessions/places.ts"
 
 /** Looks among the databases' sessions, and those that have only a plan file. */
 export async function resolveSessionID(part: string, where: Where = {}): Promise<string> {
@@ -13,7 +13,7 @@ export async function resolveSessionID(part: string, where: Where = {}): Promise
   const planned = plannedSessions().filter((id) => id.includes(part))
   if (planned.includes(part)) return part
 
-  return withCatalog(where, (catalog) => {
+  return withCatalog(databaseFiles(where), (catalog) => {
     const matches = [...new Set([...catalog.idsContaining(part), ...planned])]
     if (matches.includes(part)) return part
     if (matches.length > 1) {

@@ -5,7 +5,6 @@ import { type Head, ids, type Layout, type Turn } from "./layouts/layout.ts"
 import { legacy } from "./layouts/legacy.ts"
 import { v1 } from "./layouts/v1.ts"
 import { v2 } from "./layouts/v2.ts"
-import { databaseFiles, type Where } from "./places.ts"
 import type { Source, Unreadable } from "./session.ts"
 import { type Database, openDatabase } from "./sqlite.ts"
 
@@ -26,8 +25,8 @@ interface Shelf {
 }
 
 /** Opens the databases for the length of one call. */
-export function withCatalog<Result>(where: Where, use: (catalog: Catalog) => Result): Result {
-  const catalog = new Catalog(databaseFiles(where))
+export function withCatalog<Result>(files: readonly string[], use: (catalog: Catalog) => Result): Result {
+  const catalog = new Catalog(files)
   try {
     return use(catalog)
   } finally {

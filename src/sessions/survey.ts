@@ -3,7 +3,7 @@ import { progress } from "../plan/progress.ts"
 import { readPlan } from "../plan/read.ts"
 import { label } from "../plan/task.ts"
 import { type Catalog, type Stored, withCatalog } from "./catalog.ts"
-import type { Where } from "./places.ts"
+import { databaseFiles, type Where } from "./places.ts"
 import { readAllPresence } from "./presence.ts"
 import { isAlive } from "./process.ts"
 import { DAY_MS, isRunning, type Session } from "./session.ts"
@@ -12,7 +12,7 @@ import { type Status, statusOf, type Witness } from "./status.ts"
 export function withSurvey<Result>(where: Where, use: (survey: Survey) => Result): Result {
   // Presence first: a host writes its database before its presence file, so the database is never the older of the two.
   const witnesses = readWitnesses(where.env)
-  return withCatalog(where, (catalog) => use(new Survey(catalog, witnesses, where.env)))
+  return withCatalog(databaseFiles(where), (catalog) => use(new Survey(catalog, witnesses, where.env)))
 }
 
 export class Survey {

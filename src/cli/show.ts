@@ -1,0 +1,80 @@
+import type { Command } from "commander"
+import { Refusal } from "../common/errors.ts"
+import { plain, wrap } from "../common/text.ts"
+import { count } from "../common/words.ts"
+import { counts } from "../plan/describe.ts"
+import { planFiles } from "../plan/plan-file.ts"
+import { readPlan } from "../plan/read.ts"
+import { notebookJSON } from "../research/export.ts"
+import { findings } from "../research/read.ts"
+import type { Where } from "../sessions/places.ts"
+import type { Session, Source } from "../sessions/session.ts"
+import { withSurvey } from "../sessions/survey.ts"
+import { examples, type ProjectFlags, projectOption, SESSION } from "./options.ts"
+import { columns, paint, print, printJSON, warn } from "./output.ts"
+import { planLines } from "./plan-lines.ts"
+import { notebookLines } from "./research.ts"
+import { resolveSessionID } from "./session-arg.ts"
+import { age, dollars, LOOKS, sessionTable, stateText, titleOf, UNCONFIRMED } from "./session-table.ts"
+
+const INDENT = "  "
+const HOSTS: Record<Source, string> = { v2: "OpenCode 2", v1: "OpenCode 1", legacy: "the old Go OpenCode" }
+
+export function addShow(program: Command): void {
+  program
+    .command("show")
+    .description("show a session's details, plan, subagents and findings")
+    .argument("<session>", SESSION)
+    .addOption(projectOption())
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("logbook show bvwAN", "logbook show bvwAN --json"))
+    .action(async (part: string, { project, json }: ProjectFlags) => {
+      const where = { projects: project }
+      const { session, children } = family(await resolveSessionID(part, where), where)
+      const { tasks, warning } = readPlan(session.id)
+      if (warning) warn(`${warning}\n  ${planFiles(session.id).plan}`)
+      const notebook = findings(session.directory, session.id)
+      const { count: skipped } = notebook.skipped
+      if (skipped > 0)
+        warn(`Skipped ${count(skipped, "unreadable line")} of the journals. \`logbook research\` locates them.`)
+      if (json) return printJSON({ ...session, tasks, children, findings: notebookJSON(notebook) })
+
+      const room = columns() - INDENT.length
+      const research = notebookLines(notebook, columns())
+      print([
+        ...details(session),
+        ...section(`Plan: ${counts(tasks).replace(/\.$/, "")}`, planLines(tasks, room)),
+        ...section("Subagents", children.length > 0 ? sessionTable(children, room) : []),
+        ...(research.length > 0 ? ["", ...research] : []),
+      ])
+    })
+}
+
+function family(id: string, where: Where): { session: Session; children: Session[] } {
+  return withSurvey(where, (survey) => {
+    const session = survey.describe(id)
+    const [unreadable] = survey.catalog.unreadable
+    if (!session && unreadable) throw new Error(unreadable.message)
+    if (!session) throw new Refusal(`OpenCode has no session ${id}, only its plan. \`logbook tasks\` prints that.`)
+    return { session, children: survey.catalog.childrenOf(id).flatMap((child) => survey.describe(child) ?? []) }
+  })
+}
+
+function details(session: Session): string[] {
+  const { id, state, confirmed, directory, parentID, source, messages, cost, createdAt, updatedAt } = session
+  const fact = (name: string, value: string) => `${INDENT}${paint("dim", name.padEnd(11))}${value}`
+  return [
+    ...wrap(titleOf(session), columns()).map((line) => paint("bold", line)),
+    fact("State", paint(LOOKS[state].style, stateText(session))),
+    fact("Session", `${plain(id)}, in ${HOSTS[source]}`),
+    ...(parentID ? [fact("Parent", plain(parentID))] : []),
+    fact("Directory", plain(directory)),
+    fact("Activity", `started ${age(createdAt)} ago, updated ${age(updatedAt)} ago`),
+    fact("Usage", `${count(messages, "message")}, ${dollars(cost)}`),
+    ...(confirmed ? [] : wrap(UNCONFIRMED, columns() - INDENT.length).map((line) => INDENT + paint("dim", line))),
+  ]
+}
+
+function section(heading: string, lines: string[]): string[] {
+  return lines.length > 0 ? ["", paint("bold", heading), ...lines.map((line) => INDENT + line)] : []
+}
