@@ -1,0 +1,77 @@
+// Which notebook `logbook research` and `logbook report` look at.
+import { existsSync, statSync } from "node:fs"
+import { dirname, join, resolve } from "node:path"
+import { type Command, Option } from "commander"
+import { Refusal } from "../common/errors.ts"
+import { quote } from "../common/loose.ts"
+import { count, some } from "../common/words.ts"
+import type { Better } from "../research/event.ts"
+import { journalFolder } from "../research/journal.ts"
+import { type Notebook, rankedMetrics } from "../research/notebook.ts"
+import { warn } from "./output.ts"
+
+const MOST_LISTED = 10
+
+export interface Filters {
+  dir?: string
+  session?: string
+  metric?: string
+  better?: Better
+}
+
+export function withFilters(command: Command): Command {
+  return command
+    .option("--dir <dir>", "the project (default: the one you are in)")
+    .option("--session <session>", "only this session's findings: an id or a unique part of one")
+    .option("--metric <key>", "only this metric")
+    .addOption(new Option("--better <direction>", "which way the metric improves").choices(["lower", "higher"]))
+}
+
+export async function openNotebook(filters: Filters): Promise<{ directory: string; notebook: Notebook }> {
+  const { readNotebook } = await import("../research/read.ts")
+  const { ofMetric, ofSession } = await import("../research/select.ts")
+  const directory = filters.dir === undefined ? projectAround(process.cwd()) : existingFolder(filters.dir)
+  let notebook = readNotebook(directory)
+  warnOfSkipped(notebook)
+  if (filters.session !== undefined) notebook = ofSession(notebook, sessionNamed(notebook, filters.session))
+  const metric = filters.metric ?? (filters.better && soleMetric(notebook))
+  return { directory, notebook: metric === undefined ? notebook : ofMetric(notebook, metric, filters.better) }
+}
+
+/** The nearest folder with journals, looking no higher than the root of the repository. */
+function projectAround(start: string): string {
+  for (let folder = start; ; folder = dirname(folder)) {
+    if (existsSync(journalFolder(folder))) return folder
+    if (existsSync(join(folder, ".git")) || dirname(folder) === folder) return start
+  }
+}
+
+function existingFolder(path: string): string {
+  const folder = resolve(path)
+  if (existsSync(folder) && statSync(folder).isDirectory()) return folder
+  throw new Refusal(`${folder} is not a folder. Give --dir the project's directory.`)
+}
+
+function sessionNamed({ sessions }: Notebook, part: string): string {
+  if (sessions.has(part)) return part
+  const all = [...sessions.keys()].reverse()
+  const [match, ...others] = all.filter((id) => id.includes(part))
+  if (match && others.length === 0) return match
+  if (match) throw new Refusal(`${quote(part)} fits ${some([match, ...others], MOST_LISTED)}. Give more of the id.`)
+  const known = all.length ? `These have: ${some(all, MOST_LISTED)}.` : "Give --dir the session's directory."
+  throw new Refusal(`No session like ${quote(part)} has findings in this project. ${known}`)
+}
+
+function soleMetric(notebook: Notebook): string {
+  const labels = rankedMetrics(notebook).map(({ label }) => label)
+  if (labels.length === 1 && labels[0] !== undefined) return labels[0]
+  throw new Refusal(`--better needs --metric. The metrics are: ${some(labels, MOST_LISTED) || "none yet"}.`)
+}
+
+function warnOfSkipped({ skipped }: Notebook): void {
+  if (skipped.count === 0) return
+  const listed = skipped.first.slice(0, MOST_LISTED)
+  const places = listed.map(({ file, line, reason }) => `\n  ${file}${line ? `:${line}` : ""}: ${reason}`)
+  const more = skipped.count > listed.length ? `\n  and ${skipped.count - listed.length} more` : ""
+  warn(`Skipped ${count(skipped.count, "unreadable line")}:${places.join("")}${more}`)
+}
