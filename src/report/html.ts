@@ -1,0 +1,52 @@
+// Markup is written only through the `html` tag, which escapes everything that is put into it.
+
+export class Html {
+  constructor(readonly source: string) {}
+}
+
+export type Content = Html | string | number | false | undefined | readonly Content[]
+
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" }
+// Control characters, and the overrides that would turn the rest of a line around.
+const SPECIAL = /[&<>"'\u202a-\u202e\u2066-\u2069]|[^\P{Cc}\n\t]/gu
+
+export function html(markup: TemplateStringsArray, ...contents: Content[]): Html {
+  return new Html(markup.map((part, index) => part.replace(/\n\s+/g, "\n") + render(contents[index])).join(""))
+}
+
+function render(content: Content): string {
+  if (content instanceof Html) return content.source
+  if (content === false || content === undefined) return ""
+  if (typeof content === "object") return content.map(render).join("")
+  return String(content).replace(SPECIAL, (character) => ENTITIES[character] ?? "")
+}
+
+export function percent(value: number): string {
+  return `${Number(value.toFixed(2))}%`
+}
+
+export function badge(status: string, words = status.replace("_", " ")): Html {
+  return html`<span class="badge" data-status="${status}">${words}</span>`
+}
+
+/** Nothing, if it has no content. */
+export function section(id: string, title: string, content: Html | false): Section | undefined {
+  if (!content) return undefined
+  return { id, title, markup: html`<section id="${id}"><h2>${title}</h2>${content}</section>` }
+}
+
+export interface Section {
+  id: string
+  title: string
+  markup: Html
+}
+
+const TIMES = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" })
+
+export function moment(time: string | number): string {
+  return TIMES.format(new Date(time))
+}
+
+export function period(from: number, to: number): string {
+  return TIMES.formatRange(from, to)
+}

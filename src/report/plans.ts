@@ -1,0 +1,76 @@
+// The plans of the sessions that did the research, each with a timeline of its tasks.
+import { Refusal } from "../common/errors.ts"
+import { LineReader } from "../common/lines.ts"
+import { isFields } from "../common/loose.ts"
+import { duration } from "../common/words.ts"
+import { diff } from "../plan/diff.ts"
+import { applyEdit } from "../plan/edit.ts"
+import type { Change } from "../plan/history.ts"
+import { readTodos } from "../plan/input.ts"
+import { readHistory, readPlan } from "../plan/read.ts"
+import type { Task } from "../plan/task.ts"
+import { type Span, timeline, timeSpent } from "../plan/timeline.ts"
+import { outline } from "../plan/tree.ts"
+import { journalFile } from "../research/journal.ts"
+import type { Notebook } from "../research/notebook.ts"
+import { joined, statusWords } from "../research/phrases.ts"
+import { type Html, html, percent, period } from "./html.ts"
+
+const MOST_PLANS = 5
+const DEEPEST = 6
+const MARKS = { pending: "○", in_progress: "◐", blocked: "!", done: "✓", cancelled: "–" }
+
+interface Past {
+  tasks: Task[]
+  changes: Change[]
+}
+
+export function plans(directory: string, { sessions }: Notebook): Html | false {
+  const panels: Html[] = []
+  for (const [sessionID, { latest }] of [...sessions].reverse()) {
+    const stored = { tasks: readPlan(sessionID).tasks, changes: readHistory(sessionID) }
+    const past = stored.tasks.length || stored.changes.length ? stored : fromJournal(directory, sessionID)
+    if (past.tasks.length) panels.push(panel(sessionID, past, Date.parse(latest)))
+    if (panels.length === MOST_PLANS) break
+  }
+  return panels.length > 0 && html`${panels}`
+}
+
+/** For a session of another machine or another plugin, the journal's `progress` events are all that there is. */
+function fromJournal(directory: string, sessionID: string): Past {
+  const past: Past = { tasks: [], changes: [] }
+  const line = (value: unknown, revision: number): void => {
+    if (!isFields(value) || value.type !== "progress" || Number.isNaN(Date.parse(String(value.ts)))) return
+    try {
+      const { tasks } = applyEdit(past.tasks, readTodos({ todos: value.todos }))
+      past.changes.push({ ...diff(past.tasks, tasks), revision, at: String(value.ts), by: "agent" })
+      past.tasks = tasks
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error
+    }
+  }
+  new LineReader(journalFile(directory, sessionID), { line, reset() {} }).read()
+  return past
+}
+
+function panel(sessionID: string, { tasks, changes }: Past, lastFinding: number): Html {
+  const spans = timeline(changes)
+  // Not now: a task that was left in progress has not been worked on since.
+  const end = changes.reduce((latest, { at }) => Math.max(latest, Date.parse(at)), lastFinding)
+  const start = tasks.reduce((first, { id }) => Math.min(first, spans.get(id)?.[0]?.start ?? first), end)
+  const share = (ms: number) => percent((ms / Math.max(1, end - start)) * 100)
+  const bar = (task: Task, span: Span) =>
+    html`<i data-status="${span.status === "in_progress" && task.status === "done" ? "done" : span.status}"
+      style="left:${share(span.start - start)};width:${share((span.end ?? end) - span.start)}"></i>`
+  const rows = outline(tasks).map(({ task, depth }) => {
+    const own = spans.get(task.id) ?? []
+    const spent = timeSpent(own, end)
+    return html`<li><span class="task" style="--depth:${Math.min(depth, DEEPEST)}">
+        <b data-status="${task.status}" role="img" aria-label="${statusWords(task.status)}">${MARKS[task.status]}</b>
+        <span>${task.summary}${task.note && html`<small>${task.note}</small>`}</span></span>
+      <span class="track">${own.map((span) => bar(task, span))}</span><span class="spent">${spent > 0 && duration(spent)}</span></li>`
+  })
+  const done = tasks.filter(({ status }) => status === "done").length
+  return html`<div class="panel plan"><header><h3>${done} of ${tasks.length} done</h3>
+    <span class="quiet">${joined(" · ", end > start && period(start, end), sessionID)}</span></header><ul>${rows}</ul></div>`
+}
