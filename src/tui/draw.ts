@@ -1,3 +1,4 @@
+import { type Renderable, ScrollBoxRenderable } from "@opentui/core"
 import { createMemo, createSignal, indexArray } from "solid-js"
 import { box, type Element, span, text } from "./elements.ts"
 import type { Line } from "./line.ts"
@@ -15,16 +16,27 @@ export interface Size {
 export function draw(screen: Screen, layOut: (size: Size) => Line[], props: Parameters<typeof box>[0] = {}): Element {
   const [size, setSize] = createSignal(FIRST_SIZE, { equals: (a, b) => a.columns === b.columns && a.rows === b.rows })
   const lines = createMemo(() => layOut(size()))
+  function measure(this: Renderable): void {
+    // Not during the frame, which would miss the change.
+    queueMicrotask(() => setSize({ columns: this.width, rows: rowsInView(this) }))
+  }
   return box({
     flexShrink: 0,
     visible: () => lines().length > 0,
-    onSizeChange() {
-      // Not during the layout, which would miss the change.
-      queueMicrotask(() => setSize({ columns: this.width, rows: this.height }))
-    },
+    onSizeChange: measure,
+    // The room can change while our own size stays.
+    renderBefore: () => measure,
     children: indexArray(lines, (current) => drawLine(screen, current)),
     ...props,
   })
+}
+
+/** Inside a box that scrolls, the rows that show from here down before anyone scrolls it. */
+function rowsInView(node: Renderable): number {
+  for (let above = node.parent; above; above = above.parent) {
+    if (above instanceof ScrollBoxRenderable) return above.viewport.height - (node.y - above.content.y)
+  }
+  return node.height
 }
 
 function drawLine(screen: Screen, current: () => Line): Element {

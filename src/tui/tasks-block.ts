@@ -1,5 +1,4 @@
 // The plan in the sidebar, and in one line where there is no sidebar.
-import { useTerminalDimensions } from "@opentui/solid"
 import { createMemo, mapArray } from "solid-js"
 import { plain } from "../common/text.ts"
 import { progress, waiting } from "../plan/progress.ts"
@@ -9,10 +8,11 @@ import { draw } from "./draw.ts"
 import type { Element } from "./elements.ts"
 import { excerpt, type Row } from "./excerpt.ts"
 import { bold, cut, foldableTitle, type Line, line, muted, spread, toned } from "./line.ts"
+import { clamp } from "./panel.ts"
 import { marker, planBar, standing, taskLines, waitsFor, warningLines } from "./task-lines.ts"
 
-/** The screen's rows that the host's own parts of the sidebar and our header take. */
-const TAKEN_ROWS = 18
+/** Left free below the plan once the session has findings. */
+const RESEARCH_ROWS = { folded: 2, open: 8 }
 const ROWS = { least: 5, most: 26 }
 const MOST_SUBAGENTS = 4
 
@@ -20,13 +20,14 @@ export function tasksBlock(desk: Desk, sessionID: string): Element {
   const { screen, plans } = desk
   const plan = plans.watch(() => sessionID)
   const subagents = subagentLines(desk, sessionID)
-  const terminal = useTerminalDimensions()
+  const findings = desk.research.watch(() => sessionID)
+  const reserved = () => (findings()?.view ? RESEARCH_ROWS[screen.isFolded("research") ? "folded" : "open"] : 0)
   const toggle = (): void => {
     screen.setFolded("tasks", !screen.isFolded("tasks"))
     void plans.refresh(sessionID)
   }
 
-  return draw(screen, ({ columns }) => {
+  return draw(screen, ({ columns, rows }) => {
     const { tasks = [], warning } = plan() ?? {}
     if (tasks.length === 0 && !warning) return []
     const folded = screen.isFolded("tasks")
@@ -36,10 +37,7 @@ export function tasksBlock(desk: Desk, sessionID: string): Element {
 
     const warnings = warningLines(warning, columns)
     const helpers = subagents(columns)
-    const room = Math.min(
-      Math.max(terminal().height - TAKEN_ROWS - warnings.length - helpers.length, ROWS.least),
-      ROWS.most,
-    )
+    const room = clamp(rows - 1 - warnings.length - helpers.length - reserved(), ROWS.least, ROWS.most)
     return [header, ...warnings, ...treeLines(tasks, { columns, room, helpers }, (id) => openAt(desk, id))]
   })
 }

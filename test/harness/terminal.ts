@@ -24,7 +24,7 @@ export function openTerminal(command, { cwd, env, cols = 160, rows = 40 }) {
   screen.onData((answer) => child.terminal.closed || type(answer))
 
   const line = (row) => screen.buffer.active.getLine(screen.buffer.active.viewportY + row)
-  const lines = () => Array.from({ length: screen.rows }, (_, row) => line(row).translateToString(true))
+  const lines = () => Array.from({ length: screen.rows }, (_, row) => line(row).translateToString(true, 0, screen.cols))
   const text = () => lines().join("\n")
   const has = (wanted) => (typeof wanted === "string" ? text().includes(wanted) : wanted.test(text()))
   const shows = (wanted) =>

@@ -33,17 +33,24 @@ export function setup(ctx: Plugin.Context): Plugin.Cleanup {
         ),
     })
 
-    ctx.keymap.layer(() => ({
-      mode: "global",
-      commands: parts.commands().map(({ name, title }) => ({
-        id: PANEL_PREFIX + name,
-        title,
-        group: "Logbook",
-        palette: true,
-        slash: { name },
-        run: () => parts.open(name),
-      })),
-    }))
+    // The keymap can be reached only from inside a slot.
+    slot({
+      append: "app",
+      render() {
+        ctx.keymap.layer(() => ({
+          mode: "global",
+          commands: parts.commands().map(({ name, title }) => ({
+            id: PANEL_PREFIX + name,
+            title,
+            group: "Logbook",
+            palette: true,
+            slash: { name },
+            run: () => parts.open(name),
+          })),
+        }))
+        return null
+      },
+    })
     return dispose
   })
 }
