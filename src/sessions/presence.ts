@@ -82,10 +82,6 @@ export class Presence {
   }
 }
 
-export function readPresence(sessionID: string, env?: NodeJS.ProcessEnv): PresenceRecord | undefined {
-  return readRecord(fileOf(presenceFolder(env), sessionID))
-}
-
 export function readAllPresence(env?: NodeJS.ProcessEnv): PresenceRecord[] {
   const files = filesIn(presenceFolder(env)).filter((file) => file.endsWith(".json"))
   return files.flatMap((file) => readRecord(file) ?? [])

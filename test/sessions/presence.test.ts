@@ -1,0 +1,58 @@
+import { afterEach, beforeEach, expect, test } from "bun:test"
+import { cpSync, readdirSync, statSync, utimesSync } from "node:fs"
+import { join } from "node:path"
+import { Presence, presenceFolder, readAllPresence } from "../../src/sessions/presence.ts"
+import { isAlive, ownIdentity } from "../../src/sessions/process.ts"
+import { ROOT, scratchHome, write } from "../harness/home.ts"
+
+let home
+let folder
+beforeEach(() => {
+  home = scratchHome()
+  folder = presenceFolder(home.env)
+})
+afterEach(() => home.remove())
+
+test("the sample file opens, and its process on another machine is neither alive nor dead", () => {
+  cpSync(join(ROOT, "test/samples/sessions"), folder, { recursive: true })
+  const [record] = readAllPresence(home.env)
+  expect(record).toMatchObject({ sessionID: "ses_sample", state: "waiting", pid: 48211 })
+  expect(isAlive(record)).toBeUndefined()
+})
+
+test("a file is private, stays in its folder for any id, and names a living process", () => {
+  new Presence(home.env).record("../up", "working")
+  expect(readdirSync(folder)).toEqual(["..%2Fup.json"])
+  expect(statSync(join(folder, "..%2Fup.json")).mode & 0o777).toBe(0o600)
+  expect(readAllPresence(home.env).map(isAlive)).toEqual([true])
+})
+
+test("files that hold no record count as absent", () => {
+  const good = { sessionID: "s", state: "idle", pid: 1, updatedAt: new Date().toISOString() }
+  const spoiled = ["", "{", "null", { ...good, pid: 0 }, { ...good, state: "asleep" }, { ...good, updatedAt: "soon" }]
+  for (const [index, content] of [good, ...spoiled].entries()) write(join(folder, `${index}.json`), content)
+  expect(readAllPresence(home.env)).toEqual([good])
+})
+
+test("a sweep clears away day-old files, unless their session still runs", () => {
+  const presence = new Presence(home.env)
+  presence.record("long", "working")
+  presence.record("ended", "idle")
+  const dead = { ...ownIdentity(), started: "long ago" }
+  write(join(folder, "dead.json"), { sessionID: "dead", state: "working", updatedAt: new Date(1), ...dead })
+  write(join(folder, "notes.txt"), "not ours")
+  for (const name of readdirSync(folder)) utimesSync(join(folder, name), 1, 1)
+  presence.record("fresh", "idle")
+  presence.sweep()
+  expect(readdirSync(folder).sort()).toEqual(["fresh.json", "long.json", "notes.txt"])
+})
+
+test("an unloaded plugin releases its running sessions, but not one that its successor has taken over", () => {
+  const [old, successor] = [new Presence(home.env), new Presence(home.env)]
+  old.record("left", "working")
+  old.record("taken", "working")
+  successor.record("taken", "waiting")
+  old.close()
+  const records = readAllPresence(home.env).map(({ sessionID, state, released }) => `${sessionID} ${state} ${released}`)
+  expect(records.sort()).toEqual(["left working true", "taken waiting undefined"])
+})

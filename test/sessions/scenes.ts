@@ -1,0 +1,72 @@
+// Brings a real host's sessions into each state, and holds them there.
+import { Database } from "bun:sqlite"
+import { mkdirSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { call, gate } from "../harness/model.ts"
+import { until } from "../harness/until.ts"
+
+/** The config under which a shell command needs permission. */
+export const asking = (version) =>
+  version === 1 ? { permission: { bash: "ask" } } : { permissions: [{ action: "shell", resource: "*", effect: "ask" }] }
+
+const OPTIONS = ["Left", "Right"].map((label) => ({ label, description: label }))
+export const question = call("question", { questions: [{ question: "Which way?", header: "Way", options: OPTIONS }] })
+export const shell = (host) => call(host.tools.shell, { command: "echo hello", description: "Greet" })
+export const subagent = (host, prompt) =>
+  call(host.tools.subagent, { description: "Help", prompt, agent: "general", subagent_type: "general" })
+
+/** Starts a turn without waiting for its end. */
+export async function begin(host, title, replies, more = {}) {
+  const id = await host.create({ title, ...more })
+  host.model.script(id, replies)
+  await host.send(id, "Go on.")
+  return id
+}
+
+export async function finished(host, title, replies = [], more = {}) {
+  const id = await host.create({ title, ...more })
+  await host.run(id, replies)
+  return id
+}
+
+/** `release` lets the model answer. */
+export async function working(host, title = "Working", before = [], more = {}) {
+  const held = gate()
+  const id = await begin(host, title, [...before, held.reply], more)
+  await held.reached
+  return { id, release: held.release }
+}
+
+export const permissionOf = (host, id) => until(async () => (await host.permissions(id))[0]?.id)
+
+export async function answerQuestion(host, id) {
+  if (host.version === 1) {
+    const asked = await until(async () =>
+      (await host.api("GET", "/question")).find(({ sessionID }) => sessionID === id),
+    )
+    return host.api("POST", `/question/${asked.id}/reply`, { answers: [["Left"]] })
+  }
+  const form = await until(async () => (await host.api("GET", `/session/${id}/form`))[0])
+  return host.api("POST", `/session/${id}/form/${form.id}/reply`, { answer: { [form.fields[0].key]: "Left" } })
+}
+
+/** Runs statements on a database of the test's own. */
+export function alter(file, ...statements) {
+  mkdirSync(dirname(file), { recursive: true })
+  const database = new Database(file)
+  database.run("PRAGMA busy_timeout = 20000")
+  for (const statement of statements) database.run(...[statement].flat())
+  database.close()
+}
+
+/** The old Go OpenCode cannot be installed from npm, so its database is made from its least known columns. */
+export function oldProject(directory, ...statements) {
+  const file = join(directory, ".opencode/opencode.db")
+  alter(
+    file,
+    "CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, title, message_count, updated_at, created_at)",
+    "CREATE TABLE IF NOT EXISTS messages (id TEXT PRIMARY KEY, session_id, role, parts, finished_at)",
+    ...statements,
+  )
+  return file
+}
