@@ -18,7 +18,11 @@ interface Flags {
 export async function setStatus(sessionID: string, id: string, word: string, flags: Flags): Promise<void> {
   const status = word.trim() && statusFor(word)
   if (!status) throw new Refusal(`${quote(word)} is not a status. Use one of ${STATUSES.join(", ")}.`)
-  await update(sessionID, () => [{ id, status }], flags)
+  const patch = (tasks: readonly Task[]) => {
+    if (tasks.some((task) => task.id.toLowerCase() === id.toLowerCase())) return [{ id, status }]
+    throw new Refusal(`The plan has no task ${quote(id)}. Run \`logbook tasks ${sessionID}\` to see the ids.`)
+  }
+  await update(sessionID, patch, flags)
 }
 
 export async function importChecklist(sessionID: string, file: string, flags: Flags): Promise<void> {

@@ -12,7 +12,6 @@ const ADVICE: Record<string, string> = {
   ENOTDIR: "a file stands where a folder should be. Move that file away",
   EEXIST: "a file stands where a folder should be. Move that file away",
   EISDIR: "it is a folder, not a file. Check the path",
-  ELOCKED: "another process keeps it locked. Let that process finish",
 }
 
 export function errorCode(error: unknown): string | undefined {

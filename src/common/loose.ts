@@ -31,26 +31,37 @@ export function asText(value: unknown): string | undefined {
   return typeof value === "string" ? value.trim() || undefined : undefined
 }
 
-// "[x] Ship it" and "[1] Read" are prose; these openings are not.
-const JSON_OPENING = /^(?:\[\s*(?:["'{[]|\]$|$|(?:-?[\d.]+|null)\s*(?:,|\]$|$))|\{\s*(?:["']|\}$|$))/
+// "[x] Ship it", "[1] Read" and "{name} is wrong" are prose; these openings are not.
+const LIST_OPENING = /^\[\s*(?:["'{[]|\]$|$|(?:-?[\d.]+|null)\s*(?:,|\]$|$))/
+const OBJECT_OPENING = /^\{\s*(?:["']|\w+\s*:|\}$|$)/
+const ENCODED_TWICE = /^"(?:\[\s*[{\]\\]|\{\s*[}\\])/
 
 /** Parses a value that was sent as JSON text. Broken JSON is refused: completing it would silently drop its end. */
 export function unstring(value: unknown, name: string): unknown {
   if (typeof value !== "string") return value
-  const text = value.trim().replace(/^```(?:json)?\s(.*)```$/s, (_, code: string) => code.trim())
-  if (text === "null") return null
-  const encodedTwice = /^"[[{].*"$/s.test(text)
-  if (!encodedTwice && !JSON_OPENING.test(text)) return value
+  const text = unfenced(value.trim())
+  if (["null", "None", "undefined"].includes(text)) return null
+  if (![LIST_OPENING, OBJECT_OPENING, ENCODED_TWICE].some((opening) => opening.test(text))) return value
   let parsed: unknown
   try {
     parsed = JSON.parse(text)
   } catch {
     throw new Refusal(`${name} is cut-off or broken JSON (${quote(text.slice(-40))} at its end). Send it whole.`)
   }
-  return encodedTwice ? unstring(parsed, name) : parsed
+  return unstring(parsed, name)
+}
+
+/** Without a code fence around it, whose end may be cut off. */
+function unfenced(text: string): string {
+  const opening = /^```(?:json)?/i.exec(text)?.[0]
+  return opening ? text.slice(opening.length).replace(/```$/, "").trim() : text
 }
 
 /** A value as a message may show it. */
 export function quote(value: unknown): string {
-  return clip(JSON.stringify(value) ?? "nothing", 60)
+  try {
+    return clip(JSON.stringify(value) ?? "nothing", 60)
+  } catch {
+    return "a deeply nested value"
+  }
 }

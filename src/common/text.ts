@@ -6,7 +6,8 @@ export { width }
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const ESCAPES = /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[ -/]*[0-~]/g
 const CONTROLS_AND_SPACE = /[\p{Cc}\s\u202a-\u202e\u2066-\u2069]+/gu
-const graphemes = new Intl.Segmenter()
+/** Made on first use, as that takes Node 15 ms. */
+let graphemes: Intl.Segmenter | undefined
 
 /** One line without escape sequences, control characters or overrides of the writing direction. */
 export function plain(text: string): string {
@@ -15,6 +16,8 @@ export function plain(text: string): string {
 
 /** The longest start of `text` that fits in `columns`. */
 function fit(text: string, columns: number): string {
+  if (columns === Number.POSITIVE_INFINITY) return text
+  graphemes ??= new Intl.Segmenter()
   let used = 0
   for (const { segment, index } of graphemes.segment(text)) {
     used += width(segment)
@@ -49,6 +52,6 @@ export function wrap(text: string, columns: number, maxLines = Number.POSITIVE_I
 
 /** The filled and the empty part of a progress bar. It is full only when all is done. */
 export function bar(done: number, total: number, columns: number): [filled: string, empty: string] {
-  const filled = done > 0 ? Math.max(1, Math.floor((done / total) * columns)) : 0
+  const filled = done > 0 && columns > 0 ? Math.max(1, Math.floor((done / total) * columns)) : 0
   return ["━".repeat(filled), "─".repeat(Math.max(0, columns - filled))]
 }

@@ -1,4 +1,4 @@
-import { existsSync, type FSWatcher, statSync, watch } from "node:fs"
+import { existsSync, type FSWatcher, watch } from "node:fs"
 import { basename, dirname } from "node:path"
 
 /**
@@ -6,50 +6,40 @@ import { basename, dirname } from "node:path"
  * anything may have changed. It never polls, creates nothing and does not keep the process alive.
  */
 export function watchFolder(folder: string, changed: (name?: string) => void): () => void {
-  let own: FSWatcher | undefined
-  let identity: string | undefined
-  let above: FSWatcher | undefined
-  let abovePath: string | undefined
+  let watchers: (FSWatcher | undefined)[] = []
 
-  // A folder's own watcher misses its creation and, on some systems, its removal; the one above sees both.
-  function attach(): boolean {
-    let step = folder
-    while (dirname(step) !== step && !existsSync(dirname(step))) step = dirname(step)
-    if (abovePath !== dirname(step)) {
-      above?.close()
-      abovePath = dirname(step)
-      const names = [basename(step), basename(abovePath)]
-      above = tryWatch(abovePath, (name) => (!name || names.includes(name)) && attach() && changed())
-      return attach()
-    }
-    const current = identityOf(folder)
-    if (current === identity) return false
-    own?.close()
-    identity = current
-    own = current ? tryWatch(folder, changed) : undefined
-    return true
+  function close(): void {
+    for (const watcher of watchers.splice(0)) watcher?.close()
+  }
+
+  // A folder's own watcher misses its creation and, on some systems, its removal; the nearest one above sees both.
+  function attach(): void {
+    close()
+    const step = firstStep(folder)
+    const names = [basename(step), basename(dirname(step))]
+    const above = tryWatch(dirname(step), (name) => {
+      if (name && !names.includes(name)) return
+      attach()
+      changed()
+    })
+    watchers = [above, tryWatch(folder, changed)]
+    if (step !== firstStep(folder)) attach() // The path grew or shrank before the watcher stood.
   }
 
   attach()
-  return () => {
-    own?.close()
-    above?.close()
-  }
+  return close
 }
 
-function identityOf(folder: string): string | undefined {
-  try {
-    const { ino, birthtimeMs } = statSync(folder)
-    return `${ino}:${birthtimeMs}`
-  } catch {
-    return undefined
-  }
+/** The folder, or the highest missing one on the way to it. */
+function firstStep(folder: string): string {
+  const above = dirname(folder)
+  return above === folder || existsSync(above) ? folder : firstStep(above)
 }
 
-function tryWatch(folder: string, changed: (name?: string) => unknown): FSWatcher | undefined {
+function tryWatch(folder: string, changed: (name?: string) => void): FSWatcher | undefined {
   try {
     return watch(folder, { persistent: false }, (_, name) => changed(name ?? undefined)).on("error", () => changed())
   } catch {
-    return undefined // Gone again, or unreadable: the next change above brings another try.
+    return undefined // Not there, or unreadable: the next change above brings another try.
   }
 }

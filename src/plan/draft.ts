@@ -1,10 +1,11 @@
 // Reads tasks as they were sent into drafts: flat, under our field names, with only the fields that were given.
 import { Refusal } from "../common/errors.ts"
 import { asText, type Fields, isBlank, isFields, quote, unstring } from "../common/loose.ts"
-import { count } from "../common/words.ts"
+import { LIMITS, tooDeep, tooMany } from "./limits.ts"
+import { fromMarkdown, isChecklist } from "./markdown.ts"
 import type { Repairs } from "./repairs.ts"
 import { fieldFor, priorityFor, statusFor } from "./synonyms.ts"
-import { LIMITS, OPTIONAL_FIELDS, type TaskPatch } from "./task.ts"
+import { OPTIONAL_FIELDS, type Status, type TaskPatch } from "./task.ts"
 
 export interface Draft {
   id?: string
@@ -19,27 +20,19 @@ type Named = Partial<Record<NonNullable<ReturnType<typeof fieldFor>>, unknown>>
 
 const CLEARABLE = ["parent_id", ...OPTIONAL_FIELDS] as const
 
-export function tooMany(amount: number): Refusal {
-  const limit = count(LIMITS.tasks, "task")
-  return new Refusal(`A plan holds at most ${limit}, not ${amount}. Merge small tasks or remove finished ones.`)
-}
-
-export function tooDeep(): Refusal {
-  return new Refusal(`Tasks nest at most ${LIMITS.levels} levels deep. Move some of them up.`)
-}
-
 /** Any stringified or lone value as a list. */
-export function asList(value: unknown, name: string): unknown[] {
+export function asList(value: unknown, name: string, most = LIMITS.tasks): unknown[] {
   const parsed = unstring(value, name)
-  if (isBlank(parsed)) return []
-  return Array.isArray(parsed) ? parsed : [parsed]
+  if (!Array.isArray(parsed)) return isEmpty(parsed) ? [] : [parsed]
+  if (parsed.length > most) throw tooMany()
+  return parsed
 }
 
 export function readIDs(value: unknown, name: string): string[] {
   return asList(value, name).flatMap((item) => {
     const parsed = unstring(item, name)
     const id = isFields(parsed) ? Object.entries(parsed).find(([key]) => fieldFor(key) === "id")?.[1] : parsed
-    if (isBlank(parsed) || (id !== undefined && isBlank(id))) return []
+    if (isEmpty(parsed) || (id !== undefined && isBlank(id))) return []
     const text = asText(id)
     if (text === undefined) throw new Refusal(`${name} takes a list of ids, not ${quote(item)}.`)
     return [text]
@@ -49,30 +42,53 @@ export function readIDs(value: unknown, name: string): string[] {
 export function readDrafts(value: unknown, name: string, repairs: Repairs, most = LIMITS.tasks): Draft[] {
   const drafts: Draft[] = []
   const visit = (list: unknown, level: number, within?: Draft): void => {
-    const items = asList(list, name).flat()
-    if (drafts.length + items.length > most) throw tooMany(drafts.length + items.length)
-    if (level > LIMITS.levels && items.length > 0) throw tooDeep()
-    for (const item of items) {
+    for (const item of asList(list, name, most)) {
+      if (level > LIMITS.levels) throw tooDeep()
       const parsed = unstring(item, `An item of ${name}`)
-      const named = typeof parsed === "string" ? { summary: parsed } : isFields(parsed) ? rename(parsed, repairs) : {}
-      const draft = { ...toDraft(named, repairs), within }
-      const usable = draft.id !== undefined || draft.fields.summary !== undefined
-      if (usable) drafts.push(draft)
-      else repairs.add(`skipped ${quote(item)} in ${name}, which has no id or summary`)
-      visit(named.children, level + 1, usable ? draft : within)
+      if (Array.isArray(parsed)) visit(parsed, level + 1, within)
+      else if (typeof parsed === "string" && isChecklist(parsed))
+        drafts.push(...checklistDrafts(parsed, within, repairs))
+      else {
+        const named = typeof parsed === "string" ? { summary: parsed } : isFields(parsed) ? rename(parsed, repairs) : {}
+        const draft = { ...toDraft(named, repairs), within }
+        const usable = draft.id !== undefined || draft.fields.summary !== undefined
+        if (usable) drafts.push(draft)
+        else repairs.add(`skipped ${quote(item)} in ${name}, which has no id or summary`)
+        visit(named.children, level + 1, usable ? draft : within)
+      }
+      if (drafts.length > most) throw tooMany()
     }
   }
   visit(value, 1)
   return drafts
 }
 
+/** What models fill an unused key with. */
+function isEmpty(value: unknown): boolean {
+  if (Array.isArray(value)) return value.length === 0
+  return isFields(value) ? Object.keys(value).length === 0 : isBlank(value)
+}
+
+/** Some tools take their list as Markdown, so some models send it that way. */
+function checklistDrafts(markdown: string, within: Draft | undefined, repairs: Repairs): Draft[] {
+  repairs.read("text", "a checklist")
+  const drafts = new Map<string | null, Draft>()
+  for (const { id, parent_id, ...fields } of fromMarkdown(markdown)) {
+    drafts.set(id, { fields, within: drafts.get(parent_id) ?? within })
+  }
+  return [...drafts.values()]
+}
+
 function rename(item: Fields, repairs: Repairs): Named {
   const named: Named = {}
   for (const [key, value] of Object.entries(item)) {
-    if (isBlank(value) || (Array.isArray(value) && value.length === 0)) continue
-    const field = fieldFor(key)
+    if (isEmpty(value)) continue
+    const meant = fieldFor(key)
+    // In `{step: 1, title: "Read"}`, the step is no summary.
+    const field = meant === "summary" && key !== meant && typeof value === "number" ? "id" : meant
+    if (value === "null" && field !== "id" && field !== "summary") continue
     // Our own name wins over a synonym.
-    if (!field || (key !== field && !isBlank(item[field] ?? named[field]))) {
+    if (!field || (key !== field && (field in named || !isEmpty(item[field])))) {
       repairs.add(`ignored the field ${quote(key)}`)
       continue
     }
@@ -96,19 +112,23 @@ function toDraft(named: Named, repairs: Repairs): Draft {
     return known
   }
 
-  const [summary, description] = [text("summary"), text("description")]
-  const checked = text("status") === undefined ? { true: "done" as const, false: "pending" as const } : {}
-  const status = word("status", statusFor) ?? checked[String(named.checked) as "true" | "false"]
-  const parent = text("parent_id")
+  const status = isBlank(named.status) ? checkedStatus(named.checked, repairs) : word("status", statusFor)
   const dependencies = readIDs(named.depends_on, "depends_on")
   const given: Draft["fields"] = {
-    parent_id: parent === "null" ? undefined : parent,
+    parent_id: text("parent_id"),
     status,
-    summary: summary ?? description,
-    note: text("note") ?? (summary && description),
+    summary: text("summary"),
+    note: text("note"),
     priority: word("priority", priorityFor),
     active_form: text("active_form"),
     depends_on: dependencies.length ? dependencies : undefined,
+  }
+  const description = text("description")
+  if (description) {
+    const field = (["summary", "note"] as const).find((free) => !given[free])
+    if (field) given[field] = description
+    if (field) repairs.read("description", field)
+    else repairs.add('ignored the field "description"')
   }
   const set = Object.entries(given).filter(([, value]) => value !== undefined)
   return {
@@ -118,11 +138,21 @@ function toDraft(named: Named, repairs: Repairs): Draft {
   }
 }
 
+/** The status for `done: true` and the like. */
+function checkedStatus(checked: unknown, repairs: Repairs): Status | undefined {
+  const word = typeof checked === "boolean" ? String(checked) : (asText(checked) ?? "")
+  if (/^(?:true|yes|1)$/i.test(word)) return "done"
+  if (/^(?:false|no|0)$/i.test(word)) return "pending"
+  if (checked !== undefined) repairs.add(`${quote(checked)} is neither true nor false`)
+  return undefined
+}
+
 function cleared(value: unknown, repairs: Repairs): [string, null][] {
-  const names = asList(value, "clear").flatMap((item) => (asText(item) ?? quote(item)).split(","))
+  const items = asList(value, "clear").filter((item) => !isBlank(item))
+  const names = items.flatMap((item) => (asText(item) ?? quote(item)).split(",", CLEARABLE.length + 1))
   return names.flatMap((name): [string, null][] => {
     const field = CLEARABLE.find((clearable) => clearable === fieldFor(name))
-    if (!field && name !== '""') repairs.add(`cannot clear ${quote(name)}`)
+    if (!field) repairs.add(`cannot clear ${quote(name)}`)
     return field ? [[field, null]] : []
   })
 }

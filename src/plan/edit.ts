@@ -2,11 +2,12 @@
 import { Refusal } from "../common/errors.ts"
 import { quote } from "../common/loose.ts"
 import { clip, some } from "../common/words.ts"
-import { type Draft, tooDeep, tooMany } from "./draft.ts"
+import type { Draft } from "./draft.ts"
 import type { Edit } from "./input.ts"
+import { LIMITS, tooDeep, tooMany } from "./limits.ts"
 import { merge } from "./merge.ts"
 import type { Repairs } from "./repairs.ts"
-import { byID, idSource, idsBySummary, isOpen, LIMITS, patched, type Task, wording } from "./task.ts"
+import { byID, idSource, idsBySummary, isOpen, patched, splitIDs, type Task, wording } from "./task.ts"
 import { mend, outline, withDescendants } from "./tree.ts"
 
 export interface Outcome {
@@ -20,13 +21,13 @@ export function applyEdit(current: readonly Task[], edit: Edit, seen: readonly T
   const { list, repairs } = edit
   const replaced = list ? merge(seen, replace(seen, list, edit), current) : current
   const updated = mend(update(replaced, edit), repairs, current)
-  const tasks = edit.remove.length ? mend(remove(updated, edit), repairs) : updated
+  const tasks = edit.remove.length ? mend(remove(updated, edit, byID(current)), repairs) : updated
 
   // A file from elsewhere may be past the limits already; it may shrink.
-  if (tasks.length > Math.max(LIMITS.tasks, current.length)) throw tooMany(tasks.length)
+  if (tasks.length > Math.max(LIMITS.tasks, current.length)) throw tooMany()
   if (levels(tasks) > LIMITS.levels && levels(tasks) > levels(current)) throw tooDeep()
-  const kept = byID(replaced)
-  return { tasks, dropped: current.filter((task) => isOpen(task) && !kept.has(task.id)) }
+  const named = new Set([...updated.map(({ id }) => id), ...edit.remove])
+  return { tasks, dropped: list ? current.filter((task) => isOpen(task) && !named.has(task.id)) : [] }
 }
 
 /** Gives each draft an id: its own, else that of a known task with its summary, else a fresh one. */
@@ -70,33 +71,41 @@ function update(before: readonly Task[], { update: drafts, repairs }: Edit): Tas
   const tasks = byID(before)
   const fresh = idSource([...tasks.keys(), ...drafts.flatMap(({ id }) => id ?? [])])
   const claim = idsBySummary(drafts.some(({ id }) => id === undefined) ? before : [])
+  const added = new Map<string, string>()
+
+  const target = ({ id, fields: { summary, status, note } }: Draft): string => {
+    if (!summary) return lookUp(id ?? "", tasks, repairs, "Give a summary to add it.")
+    // Beside a status or a note, a summary without an id names the task to change.
+    const named = id ?? (status || note ? claim(summary) : undefined)
+    // An id that this call has given to another new task is not free.
+    if (named !== undefined && (added.get(named) ?? summary) === summary) return named
+    const free = fresh()
+    repairs.add(`added ${quote(summary)} as ${free}`)
+    return free
+  }
+
   const ids = new Map<Draft, string>()
   for (const draft of drafts) {
-    const { summary, status } = draft.fields
-    let id = draft.id
-    // With a status and no id, a summary names the task to change.
-    if (id === undefined && status) id = claim(summary ?? "")
-    if (id === undefined) {
-      id = fresh()
-      repairs.add(`added ${quote(summary)} as ${id}`)
-    } else if (!summary && !tasks.has(id)) id = lookUp(id, tasks, repairs, "Give a summary to add it.")
+    const id = target(draft)
+    if (!tasks.has(id)) added.set(id, draft.fields.summary ?? "")
     ids.set(draft, id)
     tasks.set(id, patched(tasks.get(id), { id, ...draft.fields, ...parentOf(draft, ids) }))
   }
   return [...tasks.values()]
 }
 
-function remove(tasks: readonly Task[], { remove: ids, repairs }: Edit): Task[] {
-  const known = byID(tasks)
-  const roots = ids
-    .flatMap((id) => (known.has(id) ? id : id.split(/\s*,\s*/)))
-    .map((id) => (known.has(id) ? id : lookUp(id, known, repairs, "Leave it out of remove.")))
+/** A task of `before` may be named even if the same call's list has dropped it already. */
+function remove(tasks: readonly Task[], { remove: ids, repairs }: Edit, before: ReadonlyMap<string, Task>): Task[] {
+  const known = new Map([...before, ...byID(tasks)])
+  const named = new Set(ids.flatMap((id) => (known.has(id) ? id : splitIDs(id))))
+  const roots = [...named].map((id) => lookUp(id, known, repairs, "Leave it out of remove."))
   const removed = withDescendants(tasks, roots)
   return tasks.filter(({ id }) => !removed.has(id))
 }
 
-/** The one id that differs from `id` in letter case alone. */
+/** `id`, or else the one id that differs from it in letter case alone. */
 function lookUp(id: string, tasks: ReadonlyMap<string, Task>, repairs: Repairs, advice: string): string {
+  if (tasks.has(id)) return id
   const ids = [...tasks.keys()]
   const [match, second] = ids.filter((other) => other.toLowerCase() === id.toLowerCase())
   if (match === undefined || second !== undefined) {

@@ -1,11 +1,10 @@
 // Reads the input of the `tasks` and `todowrite` tools into an edit.
 import { Refusal } from "../common/errors.ts"
 import { type Fields, isBlank, isFields, quote, unstring } from "../common/loose.ts"
-import { count } from "../common/words.ts"
-import { asList, type Draft, readDrafts, readIDs, tooMany } from "./draft.ts"
+import { asList, type Draft, readDrafts, readIDs } from "./draft.ts"
+import { isTooLong, LIMITS, tooLong, tooMany } from "./limits.ts"
 import { Repairs } from "./repairs.ts"
 import { actionFor, fieldFor } from "./synonyms.ts"
-import { LIMITS } from "./task.ts"
 
 export interface Edit {
   /** A full list, which replaces the plan. */
@@ -31,7 +30,6 @@ export function readEdit(input: unknown): Edit {
   const list = readDrafts(actions.tasks, "tasks", repairs)
   const update = readDrafts(updateItems(actions.update), "update", repairs)
   const remove = readIDs(actions.remove, "remove")
-  if (remove.length > LIMITS.tasks) throw tooMany(remove.length)
   checkLengths([...list, ...update])
 
   const edit = { list: list.length ? list : undefined, update, remove, repairs }
@@ -46,63 +44,74 @@ export function readEdit(input: unknown): Edit {
 }
 
 export function readTodos(input: unknown): Edit {
-  const todos = readActions(input, new Repairs()).tasks
-  if (isBlank(unstring(todos, "todos"))) throw new Refusal("Send the whole list: todos: [{content, status}].")
-  const repairs = new Repairs(["content", "completed", "activeForm"])
-  const list = readDrafts(todos, "todos", repairs)
-  if (list.length === 0 && asList(todos, "todos").length > 0) {
-    throw new Refusal("No item has any content. Send todos: [{content, status}].")
+  const repairs = new Repairs(["todos", "content", "completed", "activeForm"])
+  const { tasks, update, remove } = readActions(input, repairs)
+  const todos = unstring(tasks ?? update, "todos")
+  const drafts = readDrafts(todos, "todos", repairs)
+  if (drafts.length === 0 && !(Array.isArray(todos) && todos.length === 0)) {
+    throw new Refusal("Send the whole list: todos: [{content, status}].")
   }
-  checkLengths(list)
+  checkLengths(drafts)
+  if (asList(remove, "remove").length > 0) repairs.add('ignored "remove"')
+  if (tasks && asList(update, "update").length > 0) repairs.add('ignored "update"')
   // Such lists are matched by content; a model's own numbering would point at other tasks.
-  for (const draft of list) if (draft.fields.summary) draft.id = undefined
-  return { list, flat: true, update: [], remove: [], repairs }
+  for (const draft of drafts) if (draft.fields.summary) draft.id = undefined
+  return { ...(tasks ? { list: drafts, update: [] } : { update: drafts }), flat: true, remove: [], repairs }
 }
 
 function readActions(input: unknown, repairs: Repairs): Actions {
   const value = unstring(input, "The input")
   if (isBlank(value)) return {}
-  if (Array.isArray(value)) return { tasks: value }
+  if (Array.isArray(value)) return value.length > 0 ? { tasks: value } : {}
   if (!isFields(value)) throw new Refusal(`The input is ${quote(value)}, not an object. ${USAGE}`)
   const keys = Object.keys(value)
-  if (!keys.some(actionFor) && keys.some((key) => fieldFor(key) === "id")) return { update: value }
+  const hasAction = keys.some(actionFor)
+  if (!hasAction && keys.some((key) => fieldFor(key) === "id")) return { update: value }
 
+  const merging = keys.find((key) => asksToMerge(key, value[key]))
   const actions: Actions = {}
   for (const [key, item] of Object.entries(value)) {
-    const action = actionFor(key)
+    const action = merging && actionFor(key) === "tasks" ? "update" : actionFor(key)
     if (action) {
       repairs.read(key, action)
       const earlier = asList(actions[action], action)
       actions[action] = earlier.length ? [...earlier, ...asList(item, key)] : item
-    } else if (!isBlank(item) && !keys.some(actionFor) && (typeof item === "object" || fieldFor(key))) {
-      throw new Refusal(`${quote(key)} is not an argument. ${USAGE}`)
-    } else if (!isBlank(item)) repairs.add(`ignored ${quote(key)}`)
+    } else if (!isBlank(item) && key !== merging) {
+      const isContent = typeof item === "object" || fieldFor(key)
+      if (isContent && !hasAction) throw new Refusal(`${quote(key)} is not an argument. ${USAGE}`)
+      repairs.add(`ignored ${quote(key)}`)
+    }
   }
   return actions
 }
 
+/** Other tools say `merge: true` or `action: "update"` of a list that holds only what changed. */
+function asksToMerge(key: string, value: unknown): boolean {
+  if (key === "merge") return value === true || value === "true"
+  const verb = ["action", "operation", "mode"].includes(key) && typeof value === "string" ? value : ""
+  return /^(?:update|merge|add|append)$/i.test(verb)
+}
+
 /** Besides a list, `update` may be a map: `{T1: "done"}` or `{T1: {note: "…"}}`. */
 function updateItems(update: unknown): unknown[] {
-  return asList(update, "update").flatMap((sent) => {
-    const item = unstring(sent, "An item of update")
+  const items = asList(update, "update").flatMap((sent) => unstring(sent, "An item of update"))
+  return items.flatMap((item) => {
     if (typeof item === "string" && item.trim()) {
       throw new Refusal(`update takes objects such as {id, status}, not ${quote(item)}.`)
     }
     if (!isFields(item) || Object.keys(item).some(fieldFor)) return isBlank(item) ? [] : [item]
-    return Object.entries(item).map(
-      ([id, change]): Fields => ({ id, ...(isFields(change) ? change : { status: change }) }),
-    )
+    if (Object.keys(item).length > LIMITS.tasks) throw tooMany()
+    return Object.entries(item).map(([id, sent]): Fields => {
+      const change = unstring(sent, `The update of ${quote(id)}`)
+      return { id, ...(isFields(change) ? change : { status: change }) }
+    })
   })
 }
 
 function checkLengths(drafts: readonly Draft[]): void {
-  const most = LIMITS.characters
   for (const { id, fields } of drafts) {
-    if ((fields.depends_on?.length ?? 0) > LIMITS.tasks) throw tooMany(fields.depends_on?.length ?? 0)
     for (const [field, text] of Object.entries({ id, ...fields })) {
-      if (typeof text !== "string" || text.length <= most) continue
-      if (text.length <= 2 * most && [...text].length <= most) continue
-      throw new Refusal(`The ${field} of ${quote(id ?? text)} is over ${count(most, "character")}. Shorten it.`)
+      if (typeof text === "string" && isTooLong(text)) throw tooLong(`The ${field} of ${quote(id ?? text)}`)
     }
   }
 }

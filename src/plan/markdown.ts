@@ -1,41 +1,49 @@
 // A plan as a Markdown checklist, and back. Lines are read by their indentation, as people write them: CommonMark's
 // stricter nesting rules would flatten many such lists or take them for code.
-import { readFileSync, statSync } from "node:fs"
 import { fileError, Refusal } from "../common/errors.ts"
-import { decodeText } from "../common/files.ts"
+import { readText } from "../common/files.ts"
 import { plain } from "../common/text.ts"
-import { tooMany } from "./draft.ts"
+import { isTooLong, LIMITS, tooDeep, tooLong, tooMany } from "./limits.ts"
 import { statusFor } from "./synonyms.ts"
-import { LIMITS, MARKERS, patched, type Task } from "./task.ts"
+import { MARKERS, patched, type Status, type Task } from "./task.ts"
 import { outline } from "./tree.ts"
 
 const LARGEST_MB = 8
+/** Room for the longest text, however it is escaped. The rest of a line is not looked at. */
+const LONGEST_LINE = 10 * LIMITS.characters
 const BULLET = /^(?:[-*+](?=[\s[])|[•◦▪–—]|\d{1,4}(?:\.\d{1,4})*[.)](?=[\s[]))\s*/u
-const BOX = /^(?:\[\s{0,3}(\S{0,2})\s{0,3}\](?![(:])|([☐☑☒✅✓✔])\ufe0f?)\s*/u
+const BOX = /^(?:\[\s{0,3}(\S{0,2})\s{0,3}\](?![(:])|([☐□⬜☑☒✅✓✔])\ufe0f?)\s*/u
 const RULE = /^(?:[-*_]\s?){3,}$/
 const CODE_SPAN = /(`[^`]+`)/
+const BOLD = /(?<!\S)\*\*([^*\\\s/][^*\\]*)\*\*/g
+const COMMENT = /(?<!\\)<!--[^<>]*-->/g
 
 export function toMarkdown(tasks: readonly Task[]): string {
   const lines = outline(tasks).flatMap(({ task, depth }) => {
     const indent = "  ".repeat(depth)
-    const item = `${indent}- ${MARKERS[task.status]} ${escapeText(task.summary)}\n`
+    const item = `${indent}- ${MARKERS[task.status]} ${escapeText(task.summary) || escapeText(task.id)}\n`
     return task.note ? [item, `${indent}  > ${escapeText(task.note)}\n`] : item
   })
   return lines.join("")
 }
 
 export function readChecklist(file: string): Task[] {
-  let bytes: Buffer | undefined
+  let text: string | undefined
   try {
-    const stats = statSync(file)
-    if (stats.size <= LARGEST_MB * 2 ** 20 && !stats.isCharacterDevice()) bytes = readFileSync(file)
+    text = readText(file, LARGEST_MB)
   } catch (error) {
     throw new Refusal(fileError(`read ${file}`, error).message)
   }
-  if (!bytes) throw new Refusal(`${file} is over ${LARGEST_MB} MB. Import a file with just the checklist.`)
-  const tasks = fromMarkdown(decodeText(bytes))
+  if (text === undefined) throw new Refusal(`${file} is over ${LARGEST_MB} MB. Import a file with just the checklist.`)
+  const tasks = fromMarkdown(text)
   if (tasks.length === 0) throw new Refusal(`${file} holds no list. Write a task a line, such as "- [ ] Add tests".`)
   return tasks
+}
+
+/** Whether a text is more than one task's summary: it has a checkbox, or several list items. */
+export function isChecklist(text: string): boolean {
+  const tasks = fromMarkdown(text.slice(0, LIMITS.characters))
+  return tasks.length > 1 || (tasks.length === 1 && readBox(text.trim().replace(BULLET, "")) !== undefined)
 }
 
 /** Every list item is a task. Indented text below one continues it, or is its note when quoted or set apart. */
@@ -43,53 +51,64 @@ export function fromMarkdown(markdown: string): Task[] {
   const tasks: Task[] = []
   const path: { indent: number; task: Task }[] = []
   let apart = false
-  for (const line of listLines(markdown)) {
-    const content = line.trim()
-    const indent = line.slice(0, line.length - line.trimStart().length).replaceAll("\t", "    ").length
+  for (const [index, line] of listLines(markdown).entries()) {
+    const content = line.slice(0, LONGEST_LINE).trim()
+    const indent = line.slice(0, line.indexOf(content)).replaceAll("\t", "    ").length
     const item = readItem(content)
+    let task = path.findLast((step) => step.indent < indent)?.task
+    if (item) while ((path.at(-1)?.indent ?? -1) >= indent) path.pop()
     if (item?.summary) {
-      while ((path.at(-1)?.indent ?? -1) >= indent) path.pop()
-      const task = patched(undefined, { id: `T${tasks.length + 1}`, parent_id: path.at(-1)?.task.id, ...item })
-      path.push({ indent, task })
-      if (tasks.push(task) > LIMITS.tasks) throw tooMany(tasks.length)
+      task = patched(undefined, { id: `T${tasks.length + 1}`, parent_id: task?.id, ...item })
+      if (path.push({ indent, task }) > LIMITS.levels) throw tooDeep()
+      if (tasks.push(task) > LIMITS.tasks) throw tooMany()
     } else if (content && !item) {
-      const task = path.findLast((step) => step.indent < indent)?.task
-      const more = unescapeText(content.replace(/^>\s*/, ""))
-      if (!task) path.length = 0
-      else if (apart || task.note || content.startsWith(">")) task.note = `${task.note ?? ""} ${more}`.trim()
-      else task.summary += ` ${more}`
+      if (task) addText(task, content, apart)
+      else path.length = 0
     }
+    const overlong = task && (line.length > LONGEST_LINE || isTooLong(task.summary) || isTooLong(task.note ?? ""))
+    if (overlong) throw tooLong(`The text in line ${index + 1}`)
     apart = content === ""
   }
   return tasks
 }
 
-/** The lines that can belong to a list: no front matter, fenced code or comments. */
+function addText(task: Task, line: string, apart: boolean): void {
+  const text = unescapeText(line.replace(/^>/, ""))
+  if (!text) return
+  if (task.note) task.note += ` ${text}`
+  else if (apart || line.startsWith(">")) task.note = text
+  else task.summary += ` ${text}`
+}
+
+/** The lines of a text, with those of front matter, fenced code and comments left blank. */
 function listLines(markdown: string): string[] {
   const lines = markdown.split(/\r\n|[\n\r\u2028]/)
   const frontMatter = lines[0]?.trim() === "---" && /^[\w-]+:/.test(lines[1] ?? "")
   let closing: string | undefined
-  return lines.slice(frontMatter ? lines.indexOf("---", 1) + 1 : 0).filter((line) => {
-    const opening = closing ? undefined : /^(?:```|~~~|<!--)/.exec(line.trimStart())?.[0]
+  return lines.fill("", 0, frontMatter ? lines.indexOf("---", 1) + 1 : 0).map((line) => {
+    const opening = closing ? undefined : /^(?:`{3,}|~{3,}|<!--)/.exec(line.trimStart())?.[0]
     const hidden = Boolean(closing ?? opening)
     if (opening) closing = opening === "<!--" ? "-->" : opening
     if (closing && line.trimStart().includes(closing, opening?.length)) closing = undefined
-    return !hidden
+    return hidden ? "" : line
   })
 }
 
 function readItem(line: string): Pick<Task, "status" | "summary"> | undefined {
   if (RULE.test(line.slice(0, 80))) return undefined
   const rest = line.replace(BULLET, "")
-  const [box = "", mark, symbol] = BOX.exec(rest) ?? []
-  const status = symbol ? (symbol === "☐" ? "pending" : "done") : mark === undefined ? undefined : statusFor(mark)
-  if (!status && rest === line) return undefined
-  const text = status ? rest.slice(box.length) : rest
+  const box = readBox(rest)
+  if (!box && rest === line) return undefined
+  const { status = "pending", text = rest } = box ?? {}
   const struck = /^~~([^~]+)~~$/.exec(text)?.[1]
-  return {
-    status: struck && status !== "done" ? "cancelled" : (status ?? "pending"),
-    summary: unescapeText(struck ?? text),
-  }
+  return { status: struck && status !== "done" ? "cancelled" : status, summary: unescapeText(struck ?? text) }
+}
+
+function readBox(item: string): { status: Status; text: string } | undefined {
+  const [box, mark = "", symbol] = BOX.exec(item) ?? []
+  if (box === undefined) return undefined
+  const status = symbol ? ("☐□⬜".includes(symbol) ? "pending" : "done") : statusFor(mark)
+  return status && { status, text: item.slice(box.length) }
 }
 
 function outsideCode(text: string, change: (prose: string) => string): string {
@@ -104,6 +123,6 @@ function escapeText(text: string): string {
 }
 
 function unescapeText(text: string): string {
-  const bold = /(?<!\S)\*\*([^*\\\s/][^*\\]*)\*\*/g
-  return outsideCode(plain(text), (prose) => prose.replace(bold, "$1").replace(/\\([\\*[\]<~_])/g, "$1"))
+  const unmarked = (prose: string) => prose.replace(COMMENT, "").replace(BOLD, "$1")
+  return plain(outsideCode(plain(text), (prose) => unmarked(prose).replace(/\\([\\*[\]<~_])/g, "$1")))
 }

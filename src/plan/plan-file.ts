@@ -1,24 +1,30 @@
 // The plan file: a JSON array that people may edit by hand.
-import { readFileSync, statSync } from "node:fs"
+import { statSync } from "node:fs"
 import { createRequire } from "node:module"
 import { join } from "node:path"
 import { unescape as decodeName } from "node:querystring"
-import type { ParseError } from "jsonc-parser"
-import { errorCode, fileError, messageOf } from "../common/errors.ts"
-import { decodeText, fileName, stateFolder } from "../common/files.ts"
+import type { JSONVisitor } from "jsonc-parser"
+import { fileError, messageOf } from "../common/errors.ts"
+import { fileName, fingerprint, readText, stateFolder } from "../common/files.ts"
 import { isFields } from "../common/loose.ts"
+import { count } from "../common/words.ts"
 import { readDrafts } from "./draft.ts"
 import { identify, parentOf } from "./edit.ts"
 import { Repairs } from "./repairs.ts"
+import { readStoredTasks } from "./stored.ts"
 import { patched, type Task } from "./task.ts"
 import { mend } from "./tree.ts"
 
-const LARGEST_MB = 64
+/** Well past what a call may write, so that another tool's large plan opens and can be cut down. */
+const LARGEST = { megabytes: 64, tasks: 20_000 }
 
 /** Without `tasks` the file is unreadable, and the warning says why. */
 export interface Reading {
   tasks?: Task[]
   warning?: string
+  /** Both are unset while there is no file. */
+  fingerprint?: string
+  savedAt?: number
 }
 
 export function planFolder(env?: NodeJS.ProcessEnv): string {
@@ -32,40 +38,49 @@ export function sessionOfFile(name: string): string[] {
 }
 
 export function planFiles(sessionID: string, env?: NodeJS.ProcessEnv): Record<"plan" | "history" | "context", string> {
-  const stem = join(planFolder(env), fileName(sessionID))
-  return { plan: `${stem}.json`, history: `${stem}.history.jsonl`, context: `${stem}.context.jsonl` }
+  const path = (ending: string) => join(planFolder(env), fileName(sessionID) + ending)
+  return { plan: path(".json"), history: path(".history.jsonl"), context: path(".context.jsonl") }
 }
 
-/** A missing file is an empty plan. Tasks typed without an id get theirs from `known`, so that they keep it. */
-export function readPlanFile(file: string, known: () => readonly Task[]): Reading {
+/**
+ * A missing file is an empty plan, and an unchanged one gives `last` again. Tasks typed without an id get theirs from
+ * `known`, so that they keep it.
+ */
+export function readPlanFile(file: string, known: () => readonly Task[], last?: Reading): Reading {
   try {
-    if (statSync(file).size > LARGEST_MB * 2 ** 20) return unreadable(`it is over ${LARGEST_MB} MB`)
-    return parsePlan(decodeText(readFileSync(file)), known)
+    const current = fingerprint(file)
+    if (current === undefined) return { tasks: [] }
+    if (current === last?.fingerprint) return last
+    const text = readText(file, LARGEST.megabytes)
+    const reading = text === undefined ? unreadable(`it is over ${LARGEST.megabytes} MB`) : parsePlan(text, known)
+    return { ...reading, fingerprint: current, savedAt: statSync(file).mtimeMs }
   } catch (error) {
-    const missing = errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR"
-    return missing ? { tasks: [] } : { warning: fileError(`read ${file}`, error).message }
+    return { warning: fileError(`read ${file}`, error).message }
   }
 }
 
-export function parsePlan(text: string, known: () => readonly Task[]): Reading {
+function parsePlan(text: string, known: () => readonly Task[]): Reading {
   try {
     const value = parseJSON(text)
     const items = isFields(value) ? value.tasks : value
     if (!Array.isArray(items)) return unreadable("it is not a list of tasks")
+    if (items.length > LARGEST.tasks) return unreadable(`it has over ${count(LARGEST.tasks, "task")}`)
     const repairs = new Repairs()
-    const drafts = readDrafts(items, "the file", repairs, Number.POSITIVE_INFINITY)
-    if (drafts.length < items.length) return unreadable("an item has no id or summary")
-    const identified = new Set(drafts.flatMap(({ id }) => id ?? [])).size === drafts.length
-    const ids = identify(drafts, identified ? [] : known(), repairs)
-    const tasks = mend(
-      [...ids].map(([draft, id]) => patched(undefined, { id, ...draft.fields, ...parentOf(draft, ids) })),
-      repairs,
-    )
+    const tasks = mend(readStoredTasks(items) ?? readTyped(items, known, repairs), repairs)
     const [repair] = repairs.changes
     return { tasks, warning: repair && `In the plan file: ${repair}.` }
   } catch (error) {
     return unreadable(messageOf(error))
   }
+}
+
+/** Tasks as a person typed them, read as forgivingly as a model's. */
+function readTyped(items: unknown[], known: () => readonly Task[], repairs: Repairs): Task[] {
+  const drafts = readDrafts(items, "the file", repairs, LARGEST.tasks)
+  if (drafts.filter(({ within }) => !within).length < items.length) throw new Error("an item has no id or summary")
+  const identified = new Set(drafts.flatMap(({ id }) => id ?? [])).size === drafts.length
+  const ids = identify(drafts, identified ? [] : known(), repairs)
+  return [...ids].map(([draft, id]) => patched(undefined, { id, ...draft.fields, ...parentOf(draft, ids) }))
 }
 
 function unreadable(reason: string): Reading {
@@ -78,10 +93,12 @@ function parseJSON(text: string): unknown {
   } catch {
     // Only a hand edit gets here, so the lenient parser is not loaded before.
     const jsonc: typeof import("jsonc-parser") = createRequire(import.meta.url)("jsonc-parser")
-    const errors: ParseError[] = []
-    const value: unknown = jsonc.parse(text, errors, { allowTrailingComma: true })
-    if (!errors[0]) return value
-    const problem = jsonc.printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&")
-    throw new Error(`${problem.toLowerCase()} in line ${text.slice(0, errors[0].offset).split("\n").length}`)
+    const options = { allowTrailingComma: true }
+    const onError: JSONVisitor["onError"] = (code, _offset, _length, line) => {
+      const problem = jsonc.printParseErrorCode(code).replace(/\B[A-Z]/g, " $&")
+      throw new Error(`${problem.toLowerCase()} in line ${line + 1}`)
+    }
+    jsonc.visit(text, { onError }, options)
+    return jsonc.parse(text, [], options)
   }
 }

@@ -26,14 +26,29 @@ export function waiting(tasks: readonly Task[]): Map<string, string[]> {
   return waits
 }
 
+/** `headings` have open work below them, which comes first. `held` cannot start, or lie below a task that cannot. */
+function obstacles(tasks: readonly Task[]): Record<"headings" | "held", Set<string>> {
+  const known = byID(tasks)
+  const headings = ancestors(tasks, tasks.filter(isOpen))
+  const stopped = tasks.filter(({ status }) => status === "blocked" || status === "cancelled").map(({ id }) => id)
+  const isBelow = (id: string, top: string): boolean => {
+    let parent = known.get(id)?.parent_id
+    while (parent && parent !== top) parent = known.get(parent)?.parent_id
+    return parent === top
+  }
+  // Models often let a task depend on its own subtasks, or those on it. Neither must stall the plan.
+  const waits = [...waiting(tasks)]
+  for (const [id, awaited] of waits) if (!awaited.every((other) => isBelow(other, id))) stopped.push(id)
+  for (const [id, awaited] of waits) for (const other of awaited) if (isBelow(id, other)) headings.delete(other)
+  return { headings, held: withDescendants(tasks, stopped) }
+}
+
 export function progress(tasks: readonly Task[]): Progress {
   const ordered = outline(tasks).map(({ task }) => task)
   const open = ordered.filter(isOpen)
   const started = open.filter(({ status }) => status === "in_progress")
   const aboveStarted = ancestors(tasks, started)
-  const headings = ancestors(tasks, open)
-  const stopped = tasks.filter(({ status }) => status === "blocked" || status === "cancelled").map(({ id }) => id)
-  const held = withDescendants(tasks, [...stopped, ...waiting(tasks).keys()])
+  const { headings, held } = obstacles(tasks)
   const next = open.find(({ id, status }) => status === "pending" && !held.has(id) && !headings.has(id))
   return {
     done: tasks.filter(({ status }) => status === "done").length,

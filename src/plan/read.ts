@@ -1,26 +1,21 @@
 // Looks at a plan without changing anything.
-import { LineReader } from "../common/lines.ts"
-import { type Change, readChange, replay } from "./history.ts"
+import type { Change } from "./history.ts"
+import { HistoryFile } from "./history-file.ts"
 import { planFiles, readPlanFile } from "./plan-file.ts"
 import type { Task } from "./task.ts"
+import { mend } from "./tree.ts"
 
 export function readPlan(sessionID: string, env?: NodeJS.ProcessEnv): { tasks: Task[]; warning?: string } {
-  const { tasks, warning } = readPlanFile(planFiles(sessionID, env).plan, () => replay(readHistory(sessionID, env)))
-  return { tasks: tasks ?? replay(readHistory(sessionID, env)), warning }
+  const files = planFiles(sessionID, env)
+  const history = new HistoryFile(files.history)
+  const recorded = () => history.read().tasks()
+  const { tasks, warning } = readPlanFile(files.plan, recorded)
+  return { tasks: tasks ?? mend(recorded()), warning }
 }
 
 /** `unreadable` is told the number of each line that holds no change. */
 export function readHistory(sessionID: string, env?: NodeJS.ProcessEnv, unreadable?: (line: number) => void): Change[] {
-  const changes: Change[] = []
-  const reader = new LineReader(planFiles(sessionID, env).history, {
-    reset: () => changes.splice(0),
-    line(value, number) {
-      const change = readChange(value)
-      if (change) changes.push(change)
-      else unreadable?.(number)
-    },
-  })
-  reader.read()
-  if (reader.torn) unreadable?.(reader.torn)
-  return changes
+  const history = new HistoryFile(planFiles(sessionID, env).history).read()
+  for (const line of history.unreadable()) unreadable?.(line)
+  return [...history.changes]
 }

@@ -1,15 +1,20 @@
 // One session's plan on disk. The plan file is written first and the history second, so a plan file that differs
 // from its history is an outside edit, and a crash between the two loses at worst the author's name.
-import { chmodSync, copyFileSync, existsSync, rmSync, statSync } from "node:fs"
+import { chmodSync, copyFileSync, existsSync, rmSync } from "node:fs"
+import { setTimeout as delay } from "node:timers/promises"
 import { fileError, messageOf } from "../common/errors.ts"
 import { fingerprint, PRIVATE_FILE } from "../common/files.ts"
-import { appendLines, LineReader } from "../common/lines.ts"
 import { ContextLog } from "./context-log.ts"
-import { applyDiff, diff } from "./diff.ts"
-import { type Change, readChange, replay } from "./history.ts"
+import { diff } from "./diff.ts"
+import { type Change, replay } from "./history.ts"
+import { HistoryFile } from "./history-file.ts"
+import { lockOf, whileLocked } from "./lock.ts"
 import { planFiles, type Reading, readPlanFile } from "./plan-file.ts"
 import type { Task } from "./task.ts"
 import { mend } from "./tree.ts"
+
+/** Some editors save by moving the file away and writing it anew. For this long, a missing file is not a deleted one. */
+const SAVING_MS = 200
 
 export interface Plan {
   tasks: readonly Task[]
@@ -26,12 +31,11 @@ type Save = (tasks: readonly Task[], changes: readonly Change[]) => void
 export class PlanStore {
   readonly context: ContextLog
   private readonly files: ReturnType<typeof planFiles>
-  private readonly history: LineReader
-  private changes: Change[] = []
-  private recorded = new Map<string, Task>()
-  private file: Reading & { fingerprint?: string } = { tasks: [] }
+  private readonly history: HistoryFile
+  private file: Reading = { tasks: [] }
   private trouble: string | undefined
   private reported: string | undefined
+  private lastWrite: Promise<unknown> = Promise.resolve()
 
   /** `changed` is told whenever this store finds or leaves the plan other than it last did. */
   constructor(
@@ -40,18 +44,7 @@ export class PlanStore {
   ) {
     this.files = planFiles(sessionID)
     this.context = new ContextLog(this.files.context)
-    this.history = new LineReader(this.files.history, {
-      reset: () => {
-        this.changes = []
-        this.recorded = new Map()
-      },
-      line: (value) => {
-        const change = readChange(value)
-        if (!change) return
-        this.changes.push(change)
-        applyDiff(this.recorded, change)
-      },
-    })
+    this.history = new HistoryFile(this.files.history)
   }
 
   /** Neither a plan file nor a history exists. */
@@ -63,7 +56,9 @@ export class PlanStore {
   async open(): Promise<Plan> {
     this.trouble = undefined
     try {
-      if (this.readFiles()) await this.locked(() => {})
+      if (!this.readFiles()) return this.report()
+      if (!this.file.fingerprint) await delay(SAVING_MS)
+      await this.locked(() => {})
     } catch (error) {
       this.trouble = messageOf(error)
     }
@@ -83,14 +78,15 @@ export class PlanStore {
   /** Continues the history with another plan's changes, provided that it is the start of those. */
   inherit(changes: readonly Change[]): Promise<Plan> {
     return this.locked((save) => {
-      const own = this.changes.length
-      const isStart = own < changes.length && this.changes.at(-1)?.at === changes[own - 1]?.at
-      if (isStart) save(replay(changes), changes.slice(own))
+      const own = this.history.changes
+      const isStart = own.length < changes.length && own.at(-1)?.at === changes[own.length - 1]?.at
+      if (isStart) save(replay(changes), changes.slice(own.length))
     })
   }
 
   remove(): void {
     for (const file of Object.values(this.files)) rmSync(file, { force: true })
+    rmSync(lockOf(this.files.plan), { recursive: true, force: true })
     for (let number = 1; existsSync(this.sideFile(number)); number++) rmSync(this.sideFile(number))
   }
 
@@ -105,9 +101,9 @@ export class PlanStore {
 
   private plan(): Plan {
     return {
-      tasks: this.file.tasks ?? mend([...this.recorded.values()]),
-      revision: this.changes.at(-1)?.revision ?? 0,
-      changes: this.changes,
+      tasks: this.file.tasks ?? mend(this.history.tasks()),
+      revision: this.history.changes.at(-1)?.revision ?? 0,
+      changes: this.history.changes,
       warning: this.trouble ?? this.file.warning,
     }
   }
@@ -116,53 +112,45 @@ export class PlanStore {
   private readFiles(): Change | undefined {
     try {
       this.history.read()
-      const current = fingerprint(this.files.plan)
-      if (current !== this.file.fingerprint) {
-        this.file = { ...readPlanFile(this.files.plan, () => [...this.recorded.values()]), fingerprint: current }
-      }
-      if (!this.file.tasks) return undefined
-      const at = current ? statSync(this.files.plan, { throwIfNoEntry: false })?.mtimeMs : undefined
-      return this.changeTo({ tasks: this.file.tasks, by: "outside", at }, [...this.recorded.values()])
-    } catch (error) {
-      throw fileError(`read ${this.files.plan} and its history`, error)
+    } finally {
+      // The plan is served even while its history cannot be read.
+      this.file = readPlanFile(this.files.plan, () => this.history.tasks(), this.file)
     }
+    const { tasks, savedAt } = this.file
+    return tasks && this.changeTo({ tasks, by: "outside", at: savedAt }, this.history.tasks())
   }
 
   private changeTo({ tasks, at = Date.now(), ...author }: Revision, from: readonly Task[]): Change | undefined {
     const difference = diff(from, tasks)
     if (!difference && !author.reverts && !author.restores) return undefined
-    const last = this.changes.at(-1)
+    const last = this.history.changes.at(-1)
     const time = Math.max(Math.min(at, Date.now()), last ? Date.parse(last.at) : 0)
     return { revision: (last?.revision ?? 0) + 1, at: new Date(time).toISOString(), ...author, ...difference }
   }
 
-  private async locked(work: (save: Save) => void): Promise<Plan> {
-    // Most sessions never write, so the host's start does not wait for these libraries.
-    const { whileLocked, writeAtomically } = await import("./writing.ts")
-    await whileLocked(this.files.plan, () => {
-      this.trouble = undefined
-      const outside = this.readFiles()
-      if (outside) this.record([outside])
-      work((tasks, changes) => {
-        if (!this.file.tasks) this.keepDamagedFile()
-        writeAtomically(this.files.plan, `${JSON.stringify(tasks, null, 2)}\n`)
-        this.file = { tasks: [...tasks], fingerprint: fingerprint(this.files.plan) }
-        try {
-          this.record(changes)
-        } catch (error) {
-          this.trouble = `The plan is saved, but not its history. ${messageOf(error)}`
-        }
+  /** Writes keep their order, also while they wait for another process. */
+  private locked(work: (save: Save) => void): Promise<Plan> {
+    const write = this.lastWrite.then(async () => {
+      await whileLocked(this.files.plan, (replace) => {
+        this.trouble = undefined
+        const outside = this.readFiles()
+        if (outside) this.history.append([outside])
+        work((tasks, changes) => this.save(tasks, changes, replace))
       })
+      return this.report()
     })
-    return this.report()
+    this.lastWrite = write.catch(() => {})
+    return write
   }
 
-  private record(changes: readonly Change[]): void {
+  private save(tasks: readonly Task[], changes: readonly Change[], replace: (text: string) => void): void {
+    if (!this.file.tasks) this.keepDamagedFile()
+    replace(`${JSON.stringify(tasks, null, 2)}\n`)
+    this.file = { tasks: [...tasks], fingerprint: fingerprint(this.files.plan) }
     try {
-      appendLines(this.files.history, changes, PRIVATE_FILE)
-      this.history.read()
+      this.history.append(changes)
     } catch (error) {
-      throw fileError(`write ${this.files.history}`, error)
+      this.trouble = `The plan is saved, but not its history. ${messageOf(error)}`
     }
   }
 

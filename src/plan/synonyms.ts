@@ -3,11 +3,12 @@ import { vocabulary } from "../common/loose.ts"
 import type { Priority, Status } from "./task.ts"
 
 const statusByWord = vocabulary<Status>({
-  pending: "todo open new not-started unstarted queued planned backlog ready next upcoming incomplete not-done",
-  in_progress: "doing active started running working wip ongoing current underway progress in-process executing",
-  blocked: "failed failing fail failure error errored stuck waiting on-hold hold paused stalled needs-input",
-  done: "complete completed finished finish resolved closed fixed success successful succeeded passed ok checked",
-  cancelled: "canceled cancel skipped skip dropped abandoned aborted obsolete wont-do wont-fix not-needed deleted",
+  pending: "todo open new not-started unstarted queued planned backlog ready next upcoming incomplete not-done 待办",
+  in_progress: "doing active started running working wip ongoing current underway progress in-process executing 进行中",
+  blocked: "failed failing fail failure error errored stuck waiting on-hold hold paused stalled needs-input 阻塞",
+  done: "complete completed finished finish resolved closed fixed success successful succeeded passed ok checked 完成 已完成",
+  cancelled:
+    "canceled cancel skipped skip dropped abandoned aborted obsolete wont-do wont-fix not-needed deleted removed",
 })
 
 const statusByMark = new Map<string, Status>([
@@ -17,6 +18,7 @@ const statusByMark = new Map<string, Status>([
   [">", "in_progress"],
   ["!", "blocked"],
   ["x", "done"],
+  ["√", "done"],
   ["✓", "done"],
   ["✔", "done"],
   ["✅", "done"],

@@ -1,8 +1,9 @@
+import { isTooLong } from "./limits.ts"
+
 export const STATUSES = ["pending", "in_progress", "blocked", "done", "cancelled"] as const
 export const PRIORITIES = ["high", "medium", "low"] as const
 export const OPTIONAL_FIELDS = ["note", "priority", "active_form", "depends_on"] as const
 export const FIELDS = ["parent_id", "status", "summary", ...OPTIONAL_FIELDS] as const
-export const LIMITS = { tasks: 2000, levels: 32, characters: 2000 }
 
 export type Status = (typeof STATUSES)[number]
 export type Priority = (typeof PRIORITIES)[number]
@@ -68,18 +69,29 @@ export function idSource(taken: Iterable<string>): () => string {
   return () => `T${++last}`
 }
 
+/** The ids in a list that was sent as one text, such as "T1, T2" or "[T1]". */
+export function splitIDs(text: string): string[] {
+  const ids = isTooLong(text) ? [] : text.split(/[,"[\]]/).map((id) => id.trim())
+  return ids.some(Boolean) ? ids.filter(Boolean) : [text]
+}
+
 /** A summary without its letter case and spacing. */
 export function wording(summary: string): string {
   return summary.toLowerCase().replace(/\s+/g, "")
 }
 
+export function byWording(tasks: readonly Task[]): Map<string, Task[]> {
+  const groups = new Map<string, Task[]>()
+  for (const task of tasks) {
+    const same = groups.get(wording(task.summary))
+    if (same) same.push(task)
+    else groups.set(wording(task.summary), [task])
+  }
+  return groups
+}
+
 /** Hands out the ids of these tasks by their summaries, each once. */
 export function idsBySummary(tasks: readonly Task[]): (summary: string) => string | undefined {
-  const ids = new Map<string, string[]>()
-  for (const { id, summary } of tasks.toReversed()) {
-    const same = ids.get(wording(summary))
-    if (same) same.push(id)
-    else ids.set(wording(summary), [id])
-  }
-  return (summary) => ids.get(wording(summary))?.pop()
+  const groups = byWording(tasks)
+  return (summary) => groups.get(wording(summary))?.shift()?.id
 }

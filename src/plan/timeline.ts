@@ -1,4 +1,5 @@
 import type { Change } from "./history.ts"
+import type { Status } from "./task.ts"
 
 export interface Span {
   status: "in_progress" | "blocked"
@@ -10,6 +11,7 @@ export interface Span {
 /** For each task, when it was in progress or blocked. */
 export function timeline(changes: readonly Change[]): Map<string, Span[]> {
   const spans = new Map<string, Span[]>()
+  const statuses = new Map<string, Status>()
   for (const { at, by, add = [], set = [], remove = [] } of changes) {
     const time = Date.parse(at)
     const close = (id: string): void => {
@@ -17,10 +19,13 @@ export function timeline(changes: readonly Change[]): Map<string, Span[]> {
       if (last) last.end ??= time
     }
     remove.forEach(close)
-    // An id that is used again names another task, unless an undo or redo brought the old one back.
-    if (by !== "undo" && by !== "redo") for (const { id } of add) spans.delete(id)
+    // An id names another task once it is added again, or reopened under a new summary as a model's next list does.
+    const reused = set.filter(({ id, status, summary }) => status && summary && statuses.get(id) === "done")
+    if (by !== "undo" && by !== "redo") for (const { id } of [...add, ...reused]) spans.delete(id)
     for (const { id, status } of [...add, ...set]) {
-      if (status) close(id)
+      if (!status) continue
+      close(id)
+      statuses.set(id, status)
       if (status !== "in_progress" && status !== "blocked") continue
       if (!spans.has(id)) spans.set(id, [])
       spans.get(id)?.push({ status, start: time })

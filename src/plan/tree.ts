@@ -1,6 +1,6 @@
 import { clip } from "../common/words.ts"
 import { Repairs } from "./repairs.ts"
-import { byID, patched, type Task } from "./task.ts"
+import { byID, patched, splitIDs, type Task } from "./task.ts"
 
 export interface Branch {
   task: Task
@@ -80,8 +80,7 @@ function mendDependencies(tasks: readonly Task[], repairs: Repairs, before: read
     const wanted = known.get(id)?.depends_on
     if (!wanted || kept.has(id)) return
     onPath.add(id)
-    // "T1, T2" sent as one id.
-    const targets = new Set(wanted.flatMap((other) => (known.has(other) ? other : other.split(/\s*,\s*/))))
+    const targets = new Set(wanted.flatMap((other) => (known.has(other) ? other : splitIDs(other))))
     const sound = [...targets].filter((other) => {
       const fault = !known.has(other) ? "unknown" : onPath.has(other) ? "circular" : undefined
       if (fault) repairs.add(`${clip(id, 40)} no longer depends on ${clip(other, 40)} (${fault})`)
