@@ -1,0 +1,112 @@
+import { expect, test } from "bun:test"
+import fc from "fast-check"
+import { plain } from "../../src/common/text.ts"
+import { fromMarkdown, toMarkdown } from "../../src/plan/markdown.ts"
+import { outline } from "../../src/plan/tree.ts"
+import { drawn, PLAN, plans, seeded, task } from "./support.ts"
+
+const read = (...lines) => drawn(fromMarkdown(lines.join("\n"))).map((line) => line.replace(/ T\d+/, ""))
+
+test("a plan is written as a nested checklist with its notes", () => {
+  expect(toMarkdown(PLAN)).toBe(
+    "- [~] Build the cache\n  - [x] Pick a key\n  - [ ] Evict old entries\n    > LRU\n- [ ] Measure it\n",
+  )
+})
+
+test("text stays text, and code stays code", () => {
+  expect(toMarkdown([task("a", "<img> [a](b) *c* snake_case `<T>`\n- [x] d")])).toBe(
+    "- [ ] \\<img> \\[a\\](b) \\*c\\* snake_case `<T>` - \\[x\\] d\n",
+  )
+})
+
+test("any plan comes back with its nesting, statuses, summaries and notes", () => {
+  const marks = [
+    "\\",
+    "*",
+    "**",
+    "_",
+    "`",
+    "```",
+    "~~",
+    "[",
+    "]",
+    "[x]",
+    "<!--",
+    "-->",
+    ">",
+    "- ",
+    " ",
+    "\n",
+    "a",
+    "漢",
+  ]
+  const texts = fc.string({ unit: fc.constantFrom(...marks), minLength: 1 }).filter(plain)
+  const shape = (tasks) =>
+    outline(tasks).map(({ task, depth }) => [depth, task.status, plain(task.summary), plain(task.note ?? "")])
+  const check = (plan, summary, note) => {
+    const tasks = plan.map((task, n) => (n % 2 ? task : { ...task, summary, note }))
+    expect(shape(fromMarkdown(toMarkdown(tasks)))).toEqual(shape(tasks))
+  }
+  fc.assert(fc.property(plans, texts, texts, check), seeded(500))
+})
+
+test("any bullet and any box make a task", () => {
+  const done = [
+    "* [X] a",
+    "+ [x]a",
+    "-[x] a",
+    "1. [x] a",
+    "2) [ x ] a",
+    "[x] a",
+    "• ✅ a",
+    "☑ a",
+    "- [✓] a",
+    "- [x] ~~a~~",
+  ]
+  const pending = [
+    "- [] a",
+    "- [  ] a",
+    "- a",
+    "10. a",
+    "☐ a",
+    "-\u00a0[\u00a0]\u00a0a",
+    "- [ ] **a**",
+    "- a <!-- id: 3 -->",
+  ]
+  expect(read(...done)).toEqual(done.map(() => "[x] a"))
+  expect(read(...pending)).toEqual(pending.map(() => "[ ] a"))
+  expect(read("- [/] a", "- [!] a", "- [-] a", "- ~~a~~")).toEqual(["[~] a", "[!] a", "[-] a", "[-] a"])
+})
+
+test("a link, a label and a glob are left as they are", () => {
+  const texts = ["[x](https://example.com)", "[API] Add paging", "Lint src/**/*.ts and **/test/**"]
+  expect(read(...texts.map((text) => `- ${text}`))).toEqual(texts.map((text) => `[ ] ${text}`))
+})
+
+test("any indentation nests", () => {
+  for (const step of [" ", "  ", "    ", "\t"]) {
+    const lines = ["1. a", `${step}- b`, `${step}${step}- c`, "", `${step}- d`, "2. e"]
+    const nested = ["[ ] a", "  [ ] b", "    [ ] c", "  [ ] d", "[ ] e"]
+    expect(read(...lines)).toEqual(nested)
+    expect(read(...lines.map((line) => `    ${line}`))).toEqual(nested)
+  }
+})
+
+test("what lies around the list is passed over", () => {
+  const document = [
+    ["---", "tags:", "  - notes", "---", "# Release", "**Bold** prose.", "- [ ] a", "* * *"],
+    ["````md", "```", "- [ ] code", "```", "````", "<!--", "- [ ] hidden", "-->", "## Later", "  - [ ] b"],
+  ]
+  expect(read(...document.flat())).toEqual(["[ ] a", "[ ] b"])
+})
+
+test("an empty item is no task, and its children are not its neighbour's", () => {
+  expect(read("- [ ] a", "- [ ]", "  - [ ] b")).toEqual(["[ ] a", "[ ] b"])
+})
+
+test("indented text continues a task, or is its note when quoted or set apart", () => {
+  expect(fromMarkdown("- [ ] a long\n      line\n\n  Why it\n  matters.\n- [ ] b\n  > one\n  >\n  > two")).toEqual([
+    task("T1", "a long line", { note: "Why it matters." }),
+    task("T2", "b", { note: "one two" }),
+  ])
+})
