@@ -23,7 +23,7 @@ export async function photograph({ screen }, path) {
   )
   const browser = await chromium.launch({ executablePath: Bun.which("chromium") ?? Bun.which("google-chrome") })
   const viewport = { width: screen.cols * CELL.width, height: screen.rows * CELL.height }
-  const page = await browser.newPage({ viewport, deviceScaleFactor: 1.5 })
+  const page = await browser.newPage({ viewport, deviceScaleFactor: 2 })
   await page.setContent(`<style>
     body { margin: 0; font: 15px/${CELL.height}px "DejaVu Sans Mono", monospace }
     div { display: flex; height: ${CELL.height}px } i { flex: none; font-style: normal; white-space: pre }

@@ -40,11 +40,9 @@ export function excerpt(tasks: readonly Task[], room: number, heightOf: (row: Ro
   if (fits(rows)) return rows
 
   const chosen = new Set<Row>()
-  for (const row of byImportance(tasks, rows)) {
+  for (const row of [...byImportance(tasks, rows)].slice(0, room)) {
     chosen.add(row)
-    if (chosen.size === 1 || fits(withGaps(rows, chosen))) continue
-    chosen.delete(row)
-    break
+    if (chosen.size > 1 && !fits(withGaps(rows, chosen))) chosen.delete(row)
   }
   return withGaps(rows, chosen)
 }

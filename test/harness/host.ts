@@ -1,5 +1,6 @@
 // Starts a real OpenCode with a scripted model in a scratch home. Tests, demo and benchmark share it.
 import { existsSync, readFileSync } from "node:fs"
+import { cacheBreaks } from "./cache.ts"
 import { ROOT, scratchHome } from "./home.ts"
 import { startModel, textOf } from "./model.ts"
 import { openTerminal } from "./terminal.ts"
@@ -17,6 +18,7 @@ export async function startHost({ version = 2, plugin = ROOT, options = {}, conf
   const project = home.project("project")
   const model = startModel()
   const terminals = []
+  const uncached = new Set()
   const configure = (changes) => flavour.configure(home, { modelURL: model.url, plugin, options, config, ...changes })
   let server
   let url
@@ -68,6 +70,16 @@ export async function startHost({ version = 2, plugin = ROOT, options = {}, conf
     version,
     binary: flavour.binary,
     tools: flavour.tools,
+    /** Parts of opencode.json, and the call that starts a subagent, in this host's terms. */
+    listing: flavour.listing,
+    deny: flavour.deny,
+    delegate: flavour.delegate,
+    undo(sessionID, messageID) {
+      model.requests.push({ sessionID, kind: "undo", messages: [], tools: [] })
+      return client.undo(sessionID, messageID)
+    },
+    /** Exempts a session from the check of the cache that `stop` makes. */
+    mayBreakCache: (sessionID) => void uncached.add(sessionID),
     home,
     project,
     model,
@@ -107,6 +119,8 @@ export async function startHost({ version = 2, plugin = ROOT, options = {}, conf
       await Promise.all([...terminals.map((terminal) => terminal.close()), kill()])
       model.stop()
       if (!given) home.remove()
+      const breaks = cacheBreaks(model.requests.filter(({ sessionID }) => !uncached.has(sessionID)))
+      if (breaks.length) throw new Error(`A request did not start with the one before it:\n${breaks.join("\n")}`)
     },
   }
 }

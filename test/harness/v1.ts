@@ -2,6 +2,7 @@
 import { mkdirSync } from "node:fs"
 import { join } from "node:path"
 import { ROOT, write } from "./home.ts"
+import { call } from "./model.ts"
 import { until } from "./until.ts"
 
 /** OpenCode 1 installs a package into each config folder at start, unless it looks installed. */
@@ -14,6 +15,10 @@ export const v1 = {
   binary: join(ROOT, "node_modules/opencode-ai/bin/opencode.exe"),
   tools: { shell: "bash", subagent: "task" },
   attach: (url) => ["attach", url],
+
+  listing: (plugin, options) => ({ plugin: plugin ? [[plugin, options]] : [] }),
+  deny: (...tools) => ({ permission: Object.fromEntries(tools.map((tool) => [tool, "deny"])) }),
+  delegate: (description, prompt, agent = "general") => call("task", { subagent_type: agent, description, prompt }),
 
   configure(home, { modelURL, plugin, options, config }) {
     skipInstall(home.config)
@@ -28,7 +33,7 @@ export const v1 = {
           models: { model: { name: "Scripted model", limit: { context: 1_000_000, output: 32_000 } } },
         },
       },
-      plugin: plugin ? [[plugin, options]] : [],
+      ...v1.listing(plugin, options),
       ...config,
     })
   },

@@ -1,13 +1,20 @@
 // How to configure and drive OpenCode 2.
 import { join } from "node:path"
 import { ROOT, write } from "./home.ts"
+import { call } from "./model.ts"
 
 export const v2 = {
   binary: join(ROOT, "node_modules/@opencode/cli/bin/opencode.exe"),
   tools: { shell: "shell", subagent: "subagent" },
   attach: (url) => ["--server", url],
 
+  listing: (plugin, options) => ({ plugins: plugin ? [{ package: plugin, options }] : [] }),
+  deny: (...tools) => ({ permissions: tools.map((action) => ({ action, resource: "*", effect: "deny" })) }),
+  delegate: (description, prompt, agent = "general") => call("subagent", { agent, description, prompt }),
+
   configure(home, { modelURL, plugin, options, config }) {
+    const hint = "opencode/latest/tui/plugin.opencode.sidebar.footer.getting-started.json"
+    write(join(home.env.XDG_STATE_HOME, hint), { dismissed: true })
     write(join(home.config, "opencode.json"), {
       model: "scripted/model",
       providers: {
@@ -18,7 +25,7 @@ export const v2 = {
           models: { model: { name: "Scripted model", limit: { context: 1_000_000, output: 32_000 } } },
         },
       },
-      plugins: plugin ? [{ package: plugin, options }] : [],
+      ...v2.listing(plugin, options),
       ...config,
     })
   },

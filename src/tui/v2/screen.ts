@@ -52,7 +52,7 @@ export function screenOf(ctx: Plugin.Context): Screen {
 
     colour(tone) {
       const { text, background } = ctx.theme
-      if (tone === "selection") return background.raised.max
+      if (tone === "selection") return background.raised.high
       return tone === "text" ? text.base : tone === "muted" ? text.muted : text.feedback[tone].base
     },
     isFolded: (block) => folded[block] === true,
