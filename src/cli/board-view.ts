@@ -1,25 +1,25 @@
 // What the live board looks like: the sessions above, the selected one's plan below.
 import { messageOf } from "../common/errors.ts"
-import { plain, truncate, width } from "../common/text.ts"
+import { plain, truncate, width, wrap } from "../common/text.ts"
 import { count } from "../common/words.ts"
 import { progress } from "../plan/progress.ts"
 import { readPlan } from "../plan/read.ts"
 import { outline } from "../plan/tree.ts"
 import type { Session, State } from "../sessions/session.ts"
-import { paint } from "./output.ts"
+import { paint, type Style } from "./output.ts"
 import { planLines } from "./plan-lines.ts"
 import { LOOKS, sessionTable, titleOf, UNCONFIRMED } from "./session-table.ts"
 
 const MARGIN = "  "
 const COUNTED: State[] = ["waiting", "working", "error"]
-/** The summary, the headings, the rule and the keys, and a blank line above the rule. */
-const FIXED_ROWS = 5
+/** The summary, the headings, a blank line and the rule. */
+const FIXED_ROWS = 4
 
 export interface Board {
   sessions: readonly Session[]
   selected: number
-  /** Takes the place of the keys. */
-  notice?: string
+  /** What went wrong, shown above the keys. */
+  notices: string[]
 }
 
 interface Size {
@@ -28,28 +28,34 @@ interface Size {
 }
 
 /** Exactly as many lines as the screen has rows. */
-export function boardLines({ sessions, selected, notice }: Board, { columns, rows }: Size): string[] {
+export function boardLines(board: Board, { columns, rows }: Size): string[] {
   const room = columns - MARGIN.length - 1
-  const session = sessions[selected]
-  const tableRows = Math.max(1, Math.min(sessions.length, Math.ceil((rows - FIXED_ROWS) / 2)))
-  const [headings = "", ...table] = sessionTable(sessions, room)
-  const first = windowStart(selected, tableRows, sessions.length)
-  const pointed = table.map((line, row) => (row === selected ? paint("bold", "❯ ") : MARGIN) + line)
-  const place = sessions.length > tableRows ? `${selected + 1} of ${sessions.length}` : ""
+  const note = (style: Style, text: string) => wrap(plain(text), room, 3).map((line) => MARGIN + paint(style, line))
+  const footer = [
+    ...board.notices.flatMap((notice) => note("red", notice)),
+    ...(board.sessions[board.selected]?.confirmed === false ? note("dim", UNCONFIRMED) : []),
+    ...note("dim", "↑↓ move · enter resume · q quit"),
+  ]
+  const height = Math.max(0, rows - footer.length)
+  const lines = [MARGIN + summary(board.sessions), ...body(board, room, height - FIXED_ROWS)]
+  return [...Array.from({ length: height }, (_, row) => lines[row] ?? ""), ...footer].slice(0, rows)
+}
 
-  const body = session
-    ? [
-        MARGIN + headings,
-        ...pointed.slice(first, first + tableRows),
-        "",
-        rule(titleOf(session), place, columns - 1),
-        ...planPane(session, room, rows - FIXED_ROWS - tableRows).map((line) => MARGIN + line),
-      ]
-    : ["", MARGIN + truncate("No sessions yet. They show here as they start.", room)]
-  const keys = session?.confirmed === false ? UNCONFIRMED : "↑↓ move · enter resume · q quit"
-  const footer = notice ? paint("red", truncate(plain(notice), room)) : paint("dim", truncate(keys, room))
-  const lines = [MARGIN + summary(sessions), ...body]
-  return [...Array.from({ length: rows - 1 }, (_, row) => lines[row] ?? ""), MARGIN + footer]
+/** The table takes up to half of the rows, and the plan the rest. */
+function body({ sessions, selected }: Board, room: number, rows: number): string[] {
+  const session = sessions[selected]
+  if (!session) return ["", MARGIN + truncate("No sessions yet. They show here as they start.", room)]
+  const tableRows = Math.max(1, Math.min(sessions.length, Math.ceil(rows / 2)))
+  const first = windowStart(selected, tableRows, sessions.length)
+  const [headings, ...table] = sessionTable(sessions, room, sessions.slice(first, first + tableRows))
+  const place = sessions.length > tableRows ? `${selected + 1} of ${sessions.length}` : ""
+  return [
+    MARGIN + headings,
+    ...table.map((line, row) => (first + row === selected ? paint("bold", "❯ ") : MARGIN) + line),
+    "",
+    rule(titleOf(session), place, room + MARGIN.length),
+    ...planPane(session, room, rows - tableRows).map((line) => MARGIN + line),
+  ]
 }
 
 function summary(sessions: readonly Session[]): string {

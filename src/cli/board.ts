@@ -30,6 +30,7 @@ const MOVES: Record<string, number> = {
 export async function runBoard(query: Query): Promise<void> {
   const { stdin, stdout } = process
   const known = new Map<string, Session>()
+  const unreadable = new Map<string, string>()
   let selectedID: string | undefined
   let notice: string | undefined
   let timer: NodeJS.Timeout | undefined
@@ -47,7 +48,8 @@ export async function runBoard(query: Query): Promise<void> {
 
   function draw(): void {
     const board = arrange()
-    const lines = boardLines({ ...board, notice }, { columns: stdout.columns || 80, rows: stdout.rows || 24 })
+    const notices = [...unreadable.values(), ...(notice ? [notice] : [])]
+    const lines = boardLines({ ...board, notices }, { columns: stdout.columns || 80, rows: stdout.rows || 24 })
     stdout.write(lines.map((line, row) => `\x1b[${row + 1}H\x1b[2K${line}`).join(""))
     const countsSeconds = board.sessions.some(({ updatedAt }) => Date.now() - Date.parse(updatedAt) < 60_000)
     drawIn(countsSeconds ? 1000 : 30_000)
@@ -61,7 +63,8 @@ export async function runBoard(query: Query): Promise<void> {
   function take(event: SessionEvent): void {
     if (event.type === "snapshot") for (const session of event.sessions) known.set(session.id, session)
     else if (event.type === "removed") known.delete(event.id)
-    else if (event.type === "unreadable") notice = event.message
+    else if (event.type === "unreadable") unreadable.set(event.file, event.message)
+    else if (event.type === "readable") unreadable.delete(event.file)
     else known.set(event.session.id, event.session)
     drawIn(0)
   }

@@ -20,19 +20,17 @@ const COMMANDS = new Map<string, () => Promise<(program: Command) => unknown>>([
 const OWN_FLAGS = ["-h", "--help", "-V", "--version"]
 
 const EXAMPLES = examples(
-  "logbook                         which session needs me?",
-  "logbook --watch                 the same, live, with each session's plan",
-  "logbook --state waiting --json  see `logbook sessions --help` for filters",
-  "logbook show bvwAN              one session, by any unique part of its id",
-  "logbook wait bvwAN && npm test  go on when the agent has finished",
-  "logbook report                  this project's research as one HTML page",
+  "logbook                          which session needs me?",
+  "logbook --watch                  the same, live, with each session's plan",
+  "logbook --state waiting --json   for more filters: logbook sessions --help",
+  "logbook show uF3lvS              one session, by any unique part of its id",
+  "logbook wait uF3lvS && npm test  go on when the agent has finished",
+  "logbook report                   this project's research as one HTML page",
 )
 
 export async function main(argv: readonly string[]): Promise<void> {
   endWithStdout()
-  const words = argv.slice(2)
-  const [first] = words
-  if (first === undefined || (first.startsWith("-") && !OWN_FLAGS.includes(first))) words.unshift("sessions")
+  const words = withDefault(argv.slice(2))
   try {
     const program = await programFor(words[0] ?? "")
     await program.parseAsync(words, { from: "user" })
@@ -40,6 +38,14 @@ export async function main(argv: readonly string[]): Promise<void> {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.refused
     else fail(error)
   }
+}
+
+/** Not commander's default command, which would take a mistyped command for an argument and suggest nothing. */
+function withDefault(words: readonly string[]): readonly string[] {
+  const [first, second, ...completed] = words
+  if (first === "complete" && second === "--") return [first, second, ...withDefault(completed)]
+  const unnamed = first === undefined || (first.startsWith("-") && !OWN_FLAGS.includes(first))
+  return unnamed ? ["sessions", ...words] : words
 }
 
 async function programFor(name: string): Promise<Command> {

@@ -9,7 +9,7 @@ import type { Where } from "../sessions/places.ts"
 import { examples, type ProjectFlags, projectOption, SESSION } from "./options.ts"
 import { print, printJSON } from "./output.ts"
 import { resolveSessionID } from "./session-arg.ts"
-import { age, projectOf, stateText, titleOf } from "./session-table.ts"
+import { age, projectOf, stateWord, titleOf } from "./session-table.ts"
 
 const PICKED_FROM = 500
 const CANCELLED = 130
@@ -22,7 +22,7 @@ export function addResume(program: Command): void {
     .option("--print", "print the command instead of running it")
     .addOption(projectOption())
     .option("--json", "print the command and its directory as JSON")
-    .addHelpText("after", examples("logbook resume", "logbook resume bvwAN --print"))
+    .addHelpText("after", examples("logbook resume", "logbook resume uF3lvS --print"))
     .action(async (session: string | undefined, flags: ProjectFlags & { print?: boolean }) => {
       const where = { projects: flags.project }
       const id = session === undefined ? await pick(where) : await resolveSessionID(session, where)
@@ -52,7 +52,7 @@ async function pick(where: Where): Promise<string | undefined> {
   const options = sessions
     .filter(({ source }) => source !== "legacy")
     .map((session) => {
-      const label = `${stateText(session).padEnd(15)}${titleOf(session)} · ${projectOf(session)} · ${age(session.updatedAt)}`
+      const label = `${stateWord(session).padEnd(13)}${titleOf(session)} · ${projectOf(session)} · ${age(session.updatedAt)}`
       return { value: session.id, label: truncate(label, (stderr.columns || 80) - 6) }
     })
   if (options.length === 0 && unreadable[0]) throw new Error(unreadable[0].message)

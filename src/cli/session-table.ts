@@ -37,13 +37,13 @@ function allColumns(room: number): Column[] {
   const piped = room === Number.POSITIVE_INFINITY
   return [
     { heading: "STATE", text: stateText, paint: (cell, { state }) => paint(LOOKS[state].style, cell) },
-    { heading: "ID", text: ({ id }) => plain(piped ? id : id.slice(-ID_END)), goes: 5, paint: dim },
-    { heading: "TITLE", text: (session) => (session.parentID ? "↳ " : "") + titleOf(session), least: 20 },
-    { heading: "PROJECT", text: projectOf, least: 10, goes: 3, paint: (cell) => paint("cyan", cell) },
+    { heading: "ID", text: ({ id }) => plain(piped ? id : id.slice(-ID_END)), goes: 4, paint: dim },
+    { heading: "TITLE", text: (session) => (session.parentID ? "↳ " : "") + titleOf(session), least: 24 },
+    { heading: "PROJECT", text: projectOf, least: 12, goes: 3, paint: (cell) => paint("cyan", cell) },
     {
       heading: "PLAN",
       text: planText,
-      goes: 4,
+      goes: 5,
       paint: (cell) => cell.replace(/━+/, (done) => paint("green", done)).replace(/─+/, dim),
     },
     { heading: "ACTIVE TASK", text: ({ plan }) => plain(plan?.current ?? ""), least: 18, goes: 2 },
@@ -52,21 +52,20 @@ function allColumns(room: number): Column[] {
   ]
 }
 
-/** The heading, then one line a session. `room` may be Infinity. */
-export function sessionTable(sessions: readonly Session[], room: number): string[] {
+/** The heading, then one line a session. `room` may be Infinity. The columns suit all sessions, whichever are shown. */
+export function sessionTable(sessions: readonly Session[], room: number, shown = sessions): string[] {
   const measured = allColumns(room).map((column) => {
-    const cells = sessions.map(column.text)
-    const widest = cells.reduce((most, cell) => Math.max(most, width(cell)), 0)
-    return { ...column, cells, width: widest && Math.max(widest, column.heading.length) }
+    const widest = sessions.reduce((most, session) => Math.max(most, width(column.text(session))), 0)
+    return { ...column, width: widest && Math.max(widest, column.heading.length) }
   })
   const columns = fitted(
     measured.filter((column) => column.width > 0),
     room,
   )
   const line = (cell: (column: (typeof columns)[number]) => string) => columns.map(cell).join(GAP).trimEnd()
-  const rows = sessions.map((session, row) =>
+  const rows = shown.map((session) =>
     line((column) => {
-      const cell = aligned(column.cells[row] ?? "", column)
+      const cell = aligned(column.text(session), column)
       return column.paint?.(cell, session) ?? cell
     }),
   )
@@ -99,8 +98,12 @@ function aligned(text: string, column: { width: number; right?: boolean }): stri
   return column.right ? text.padStart(column.width) : pad(truncate(text, column.width), column.width)
 }
 
-export function stateText({ state, confirmed }: Session): string {
-  return `${LOOKS[state].mark} ${state}${confirmed ? "" : "?"}`
+export function stateWord({ state, confirmed }: Session): string {
+  return confirmed ? state : `${state}?`
+}
+
+export function stateText(session: Session): string {
+  return `${LOOKS[session.state].mark} ${stateWord(session)}`
 }
 
 export function titleOf({ title }: Session): string {
@@ -111,7 +114,7 @@ export function projectOf({ directory }: Session): string {
   return plain(basename(directory) || directory)
 }
 
-export function planText({ plan }: Session): string {
+function planText({ plan }: Session): string {
   return plan ? `${bar(plan.done, plan.total, BAR).join("")} ${plan.done}/${plan.total}` : ""
 }
 

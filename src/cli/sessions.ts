@@ -81,7 +81,7 @@ function printEvent(event: SessionEvent): void {
   if (event.type === "snapshot") printTable(event.sessions)
   else if (event.type === "unreadable") warn(event.message)
   else if (event.type === "removed") print(`removed  ${plain(event.id)}`)
-  else print(sessionTable([event.session], columns()).slice(1))
+  else if (event.type !== "readable") print(sessionTable([event.session], columns()).slice(1))
 }
 
 function parseStates(text: string, earlier: State[] = []): State[] {

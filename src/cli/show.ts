@@ -27,7 +27,7 @@ export function addShow(program: Command): void {
     .argument("<session>", SESSION)
     .addOption(projectOption())
     .option("--json", "print JSON")
-    .addHelpText("after", examples("logbook show bvwAN", "logbook show bvwAN --json"))
+    .addHelpText("after", examples("logbook show uF3lvS", "logbook show uF3lvS --json"))
     .action(async (part: string, { project, json }: ProjectFlags) => {
       const where = { projects: project }
       const { session, children } = family(await resolveSessionID(part, where), where)

@@ -6,6 +6,7 @@ import { follow, LONGEST_TIMER_MS } from "../sessions/watch.ts"
 import { examples, type ProjectFlags, projectOption, SESSION } from "./options.ts"
 import { print, printJSON, warn } from "./output.ts"
 import { resolveSessionID } from "./session-arg.ts"
+import { stateWord } from "./session-table.ts"
 
 const TIMED_OUT = 124
 const VERDICTS: Record<State, number> = { idle: 0, error: 1, interrupted: 2, waiting: 3, working: TIMED_OUT }
@@ -19,12 +20,12 @@ export function addWait(program: Command): void {
     .addOption(projectOption())
     .option("--json", "print the session instead of its state")
     .addHelpText("after", "\nExit code: 0 idle, 1 error, 2 interrupted, 3 waiting for you, 124 timed out.")
-    .addHelpText("after", examples("logbook wait bvwAN && npm test", "logbook wait bvwAN --timeout 600"))
+    .addHelpText("after", examples("logbook wait uF3lvS && npm test", "logbook wait uF3lvS --timeout 600"))
     .action(async (part: string, { project, timeout, json }: ProjectFlags & { timeout?: number }) => {
       const where = { projects: project }
       const session = await settled(await resolveSessionID(part, where), where, timeout)
       if (json) printJSON(session)
-      else print(session.confirmed ? session.state : `${session.state}?`)
+      else print(stateWord(session))
       process.exitCode = session.confirmed ? VERDICTS[session.state] : TIMED_OUT
       if (process.exitCode === TIMED_OUT) warn(`Timed out after ${timeout} s.`)
     })

@@ -11,6 +11,7 @@ export type SessionEvent =
   | { type: "added" | "changed"; session: Session }
   | { type: "removed"; id: string }
   | ({ type: "unreadable" } & Unreadable)
+  | { type: "readable"; file: string }
 
 export class Tracker {
   /** What tells, for every session, that its row changed. Undefined before the first look. */
@@ -32,12 +33,7 @@ export class Tracker {
     this.versions = versions
     const suspects = new Set([...survey.eventful, ...heads.slice(0, NEWEST).map(({ id }) => id), ...touched])
     const events = before ? this.changes(survey, suspects, before, versions) : [this.snapshot(survey, suspects)]
-
-    const news = survey.catalog.unreadable.filter(
-      ({ message }) => !this.unreadable.some((old) => old.message === message),
-    )
-    this.unreadable = survey.catalog.unreadable
-    return [...events, ...news.map((problem) => ({ type: "unreadable" as const, ...problem }))]
+    return [...events, ...this.troubles(survey.catalog.unreadable)]
   }
 
   /** The sessions that have been read. */
@@ -69,6 +65,16 @@ export class Tracker {
       this.told.add(id)
       return [{ type, session }]
     })
+  }
+
+  private troubles(now: Unreadable[]): SessionEvent[] {
+    const begun = now.filter(({ message }) => !this.unreadable.some((old) => old.message === message))
+    const over = this.unreadable.filter(({ file }) => !now.some((still) => still.file === file))
+    this.unreadable = now
+    return [
+      ...begun.map((trouble) => ({ type: "unreadable" as const, ...trouble })),
+      ...over.map(({ file }) => ({ type: "readable" as const, file })),
+    ]
   }
 
   private reread(survey: Survey, id: string): { changed: boolean; session?: Session } {

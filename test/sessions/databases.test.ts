@@ -208,8 +208,9 @@ describe.each(["node", process.execPath])("watching on %s", (runtime) => {
     holder.run(...retitle(made.idle, "Behind the lock"))
     await hears("unreadable", "another process keeps it locked")
     holder.close()
+    await hears("readable", home.database)
     await hears("changed", "Behind the lock")
-    expect(watcher.events().map(({ type }) => type)).toEqual(["snapshot", "unreadable", "changed"])
+    expect(watcher.events().map(({ type }) => type)).toEqual(["snapshot", "unreadable", "changed", "readable"])
   })
 })
 

@@ -1,0 +1,103 @@
+import { afterEach, beforeEach, expect, test } from "bun:test"
+import { existsSync, mkdirSync, symlinkSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { logbook } from "../harness/cli.ts"
+import { ROOT, scratchHome, write } from "../harness/home.ts"
+import { v1 } from "../harness/v1.ts"
+import { v2 } from "../harness/v2.ts"
+
+let home
+let project
+beforeEach(() => {
+  home = scratchHome()
+  project = home.project("project")
+})
+afterEach(() => home.remove())
+
+const configure = (content, name = "opencode.json") => write(join(home.config, name), content)
+
+/** With this real host, or none, on PATH. Gives what is amiss, by check. */
+async function doctor(host) {
+  const bin = join(home.root, "bin")
+  if (!existsSync(bin)) {
+    mkdirSync(bin)
+    symlinkSync(Bun.which("git"), join(bin, "git"))
+    if (host) symlinkSync(host.binary, join(bin, "opencode"))
+  }
+  const { code, stdout } = await logbook(["doctor", "--json"], { env: { ...home.env, PATH: bin }, cwd: project })
+  const findings = JSON.parse(stdout)
+  const amiss = findings.filter(({ status }) => status !== "ok")
+  return {
+    code,
+    findings,
+    ...Object.fromEntries(amiss.map(({ check, message, advice }) => [check, `${message} ${advice}`])),
+  }
+}
+
+test("a good installation passes, and no service is started", async () => {
+  configure(
+    `\ufeff// Mine\r\n{ "plugin": [${JSON.stringify(ROOT)}], "plugins": [{ "package": ${JSON.stringify(ROOT)} },], }`,
+    "opencode.jsonc",
+  )
+  const { code, findings, ...amiss } = await doctor(v2)
+  expect([code, Object.keys(amiss)]).toEqual([0, ["database"]])
+  expect(findings[0].message).toStartWith("OpenCode 2.")
+  expect(existsSync(home.database)).toBe(false)
+})
+
+test("an empty home is told what to install and to write", async () => {
+  const { code, opencode, plugin } = await doctor()
+  expect(code).toBe(1)
+  expect(opencode).toContain("not on PATH")
+  expect(plugin).toContain(`Add "plugins": [${JSON.stringify(ROOT)}] to ${join(home.config, "opencode.json")}`)
+})
+
+test("OpenCode 1 needs its own key, and tui.json", async () => {
+  configure({ plugins: ["opencode-logbook"] })
+  const wrong = await doctor(v1)
+  expect(wrong.plugin).toContain("OpenCode 1 ignores")
+  expect(wrong.tui).toContain("No tui.json lists Logbook")
+  configure({ plugin: [["opencode-logbook", {}]] })
+  configure({ plugin: ["opencode-logbook"] }, "tui.json")
+  expect((await doctor(v1)).code).toBe(0)
+})
+
+test.each([
+  [{ plugins: [ROOT, "git+https://example.invalid/opencode-logbook.git"] }, "plugin", "more than once"],
+  [{ plugins: [ROOT, "-logbook"] }, "plugin", "turns Logbook off"],
+  [{ plugins: [{ package: ROOT, options: { enabled: false } }] }, "plugin", "turns Logbook off"],
+  [{ plugins: ["./opencode-logbook"] }, "plugin", "does not exist"],
+  [{ plugins: [ROOT, "opencode2-tasks@1.0.0"] }, "replaced", "opencode2-tasks is still installed"],
+  ['{\n"plugins": [\n}', "config", "line 3 is not valid JSON"],
+])("a config of %j is faulted", async (config, check, reason) => {
+  configure(config)
+  expect((await doctor())[check]).toContain(reason)
+})
+
+test("it finds what the project adds", async () => {
+  configure({ plugins: [ROOT] })
+  write(join(project, "opencode.json"), { plugins: [ROOT] })
+  write(join(project, ".opencode/plugins/opencode-research-tracker.ts"), "")
+  write(join(project, ".opencode/skills/task-planning/SKILL.md"), "")
+  const { plugin, replaced, skill } = await doctor()
+  expect(plugin).toContain(join(project, "opencode.json"))
+  expect(replaced).toContain("opencode-research-tracker")
+  expect(skill).toContain(join(project, ".opencode/skills/task-planning"))
+})
+
+test("it says when /undo can erase journals", async () => {
+  const journal = write(join(project, ".opencode/research/ses_1.jsonl"), "")
+  expect((await doctor()).undo).toContain("git does not ignore it")
+  write(join(dirname(journal), ".gitignore"), "*\n")
+  expect((await doctor()).undo).toBeUndefined()
+  Bun.spawnSync(["git", "add", "--force", journal], { cwd: project, env: home.env })
+  expect((await doctor()).undo).toContain("git tracks journals")
+})
+
+test("it names a state folder and a database that cannot be used", async () => {
+  write(home.env.XDG_STATE_HOME, "in the way")
+  write(home.database, "Not SQLite at all. ".repeat(50))
+  const { state, database } = await doctor()
+  expect(state).toContain(`${home.env.XDG_STATE_HOME} is not a folder`)
+  expect(database).toContain("it is damaged")
+})
