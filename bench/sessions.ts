@@ -1,0 +1,120 @@
+// Listing: real OpenCode 2 plays one session of 20 messages, whose rows are then copied to 1,000 and 10,000 sessions, a
+// minute apart. The figures are medians of whole `logbook` processes on Node, run in turn with those they are compared
+// to. Watching: the time from the end of a turn, as the host stored it, to that event's line from
+// `logbook --watch --json`; then the watcher's CPU time, from /proc, over ten seconds in which nothing happens.
+import { Database } from "bun:sqlite"
+import { readFileSync } from "node:fs"
+import { logbookCommand, startLogbook } from "../test/harness/cli.ts"
+import { scratchHome } from "../test/harness/home.ts"
+import { startHost } from "../test/harness/host.ts"
+import { until } from "../test/harness/until.ts"
+import { alter, working } from "../test/sessions/scenes.ts"
+
+const RUNS = 5
+const TURNS = 10
+const QUIET_SECONDS = 10
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
+
+function multiply(seed, file, sessions) {
+  alter(seed, ["VACUUM INTO ?", [file]])
+  const database = new Database(file)
+  const copy = (table, changed) => {
+    const columns = database.query(`SELECT name FROM pragma_table_info('${table}')`).values().flat()
+    database.run(`
+      WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < ${sessions - 1})
+      INSERT INTO ${table} SELECT ${columns.map((name) => changed[name] ?? name)} FROM copies, ${table}`)
+  }
+  const earlier = { time_created: "time_created - n * 60000", time_updated: "time_updated - n * 60000" }
+  copy("session_v2", { id: "id || n", ...earlier })
+  copy("session_message", { id: "id || n", session_id: "session_id || n", ...earlier })
+  database.run("PRAGMA journal_mode = WAL")
+  database.close()
+  return file
+}
+
+function measure(command, options) {
+  const start = performance.now()
+  const { exitCode, stdout, stderr, resourceUsage } = Bun.spawnSync(command, options)
+  const ms = performance.now() - start
+  if (exitCode !== 0 || !stdout.includes("Benchmark")) throw new Error(`${command.join(" ")} failed: ${stderr}`)
+  return { ms, bytes: resourceUsage.maxRSS }
+}
+
+async function listing(home) {
+  const host = await startHost({ home, plugin: false })
+  const id = await host.create({ title: "Benchmark" })
+  for (let turn = 0; turn < 10; turn++) await host.run(id)
+  await host.stop()
+
+  const [small, large] = [1000, 10_000].map((size) => ({
+    cwd: host.project,
+    env: { ...home.env, OPENCODE_DB: multiply(home.database, `${home.root}/${size}.db`, size) },
+  }))
+  const ours = logbookCommand([], "node")
+  const round = () => ({
+    small: measure(ours, small),
+    large: measure(ours, large),
+    theirs: measure([host.binary, "session", "list", "--standalone"], large),
+  })
+  round() // Fills the caches of both.
+  const rounds = Array.from({ length: RUNS }, round)
+  const ms = (name) => median(rounds.map((each) => each[name].ms))
+  const memory = Math.max(...rounds.map((each) => each.large.bytes)) / 1e6
+  return [
+    { name: "List 1,000 sessions", value: ms("small"), unit: "ms" },
+    { name: "List 10,000 sessions", value: ms("large"), unit: "ms" },
+    { name: "Listing time, 10,000 against 1,000 sessions", value: ms("large") / ms("small"), unit: "×", atMost: 1.5 },
+    { name: "Memory to list 10,000 sessions", value: memory, unit: "MB", atMost: 150 },
+    { name: "opencode session list --standalone, 10,000 sessions", value: ms("theirs"), unit: "ms" },
+    { name: "Listing speed against OpenCode's own", value: ms("theirs") / ms("large"), unit: "×", atLeast: 3 },
+  ]
+}
+
+function cpuMs(pid) {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ")
+  return (Number(fields[11]) + Number(fields[12])) * 10
+}
+
+/** In the database of 10,000 sessions that `listing` left in `home`. */
+async function watching(home) {
+  const env = { ...home.env, OPENCODE_DB: `${home.root}/10000.db` }
+  const host = await startHost({ home, env })
+  const watcher = startLogbook(["--watch", "--json"], { env, runtime: "node" })
+  const database = new Database(env.OPENCODE_DB, { readonly: true })
+  const sees = (id, state) =>
+    until(() => watcher.events().findLast(({ session }) => session?.id === id)?.session.state === state)
+  try {
+    await until(() => watcher.events().length > 0)
+    const delays = []
+    for (let turn = 0; turn < TURNS; turn++) {
+      const { id, release } = await working(host)
+      await sees(id, "working")
+      release()
+      await sees(id, "idle")
+      delays.push(Date.now() - database.query("SELECT time_idle FROM session_v2 WHERE id = ?").get(id).time_idle)
+    }
+    const figures = [
+      { name: `Watcher's delay, worst of ${TURNS}`, value: Math.max(...delays), unit: "ms", atMost: 250 },
+    ]
+    if (process.platform !== "linux") return figures
+
+    await Bun.sleep(3000) // The watcher looks twice more after the last write.
+    const before = cpuMs(watcher.child.pid)
+    await Bun.sleep(QUIET_SECONDS * 1000)
+    const share = (cpuMs(watcher.child.pid) - before) / (QUIET_SECONDS * 10)
+    return [...figures, { name: "Watcher's CPU while nothing happens", value: share, unit: "%", atMost: 0.5 }]
+  } finally {
+    database.close()
+    await Promise.all([watcher.stop(), host.stop()])
+  }
+}
+
+export default async function sessions() {
+  const home = scratchHome()
+  try {
+    return [...(await listing(home)), ...(await watching(home))]
+  } finally {
+    home.remove()
+  }
+}
