@@ -12,7 +12,7 @@ export function addReport(program: Command): void {
     .option("--out <file>", "where to write it; - is stdout", "logbook-report.html")
     .option("--json", "print the file's path as JSON")
     .action(async (options: Filters & { out: string; json?: boolean }) => {
-      const { directory, notebook } = await openNotebook(options)
+      const { directory, notebook } = openNotebook(options)
       if (!hasFindings(notebook)) {
         throw new Refusal(`No research is logged in ${directory}. Ask the agent to log its experiments, or use --dir.`)
       }

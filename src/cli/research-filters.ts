@@ -8,6 +8,8 @@ import { count, some } from "../common/words.ts"
 import type { Better } from "../research/event.ts"
 import { journalFolder } from "../research/journal.ts"
 import { type Notebook, rankedMetrics } from "../research/notebook.ts"
+import { readNotebook } from "../research/read.ts"
+import { ofMetric, ofSession } from "../research/select.ts"
 import { warn } from "./output.ts"
 
 const MOST_LISTED = 10
@@ -27,9 +29,7 @@ export function withFilters(command: Command): Command {
     .addOption(new Option("--better <direction>", "which way the metric improves").choices(["lower", "higher"]))
 }
 
-export async function openNotebook(filters: Filters): Promise<{ directory: string; notebook: Notebook }> {
-  const { readNotebook } = await import("../research/read.ts")
-  const { ofMetric, ofSession } = await import("../research/select.ts")
+export function openNotebook(filters: Filters): { directory: string; notebook: Notebook } {
   const directory = filters.dir === undefined ? projectAround(process.cwd()) : existingFolder(filters.dir)
   let notebook = readNotebook(directory)
   warnOfSkipped(notebook)

@@ -1,22 +1,23 @@
 import { type Command, Option } from "commander"
-import { plain, width, wrap } from "../common/text.ts"
+import { plain, wrap } from "../common/text.ts"
 import { inventory } from "../research/digest.ts"
 import { experimentsCSV, notebookJSON } from "../research/export.ts"
+import { layOut } from "../research/layout.ts"
 import { hasFindings, type Notebook } from "../research/notebook.ts"
 import { pageSections, type Row, type Tone } from "../research/page.ts"
 import { columns, paint, print, printJSON, type Style } from "./output.ts"
 import { type Filters, openNotebook, withFilters } from "./research-filters.ts"
 
 const MOST_ROWS = 20
-const STYLES: Record<Tone, Style> = { muted: "dim", good: "green", busy: "yellow", bad: "red" }
+const STYLES: Record<Tone, Style> = { muted: "dim", success: "green", warning: "yellow", error: "red" }
 
 export function addResearch(program: Command): void {
   withFilters(program.command("research").description("print the project's research notebook"))
     .option("--all", `list everything, not only ${MOST_ROWS} of each kind`)
     .option("--json", "print the notebook as JSON")
     .addOption(new Option("--csv", "print the experiments as CSV").conflicts("json"))
-    .action(async (options: Filters & { all?: boolean; json?: boolean; csv?: boolean }) => {
-      const { directory, notebook } = await openNotebook(options)
+    .action((options: Filters & { all?: boolean; json?: boolean; csv?: boolean }) => {
+      const { directory, notebook } = openNotebook(options)
       if (options.json) return printJSON(notebookJSON(notebook))
       if (options.csv) return print(experimentsCSV(notebook))
       if (!hasFindings(notebook)) {
@@ -40,13 +41,8 @@ export function notebookLines(notebook: Notebook, columns: number, most = MOST_R
     .slice(1)
 }
 
-function rowLines({ mark, tone, text, detail, depth }: Row, columns: number): string[] {
-  const indent = "  ".repeat(depth + 1)
-  const room = Math.max(10, columns - indent.length - 2)
-  const [said, aside] = [plain(text), plain(detail)]
-  const lines =
-    said && aside && width(`${said}  ${aside}`) <= room
-      ? [`${said}  ${paint("dim", aside)}`]
-      : [...(said ? wrap(said, room) : []), ...(aside ? wrap(aside, room).map((line) => paint("dim", line)) : [])]
-  return lines.map((line, index) => `${indent}${index === 0 ? paint(STYLES[tone], mark) : " "} ${line}`)
+function rowLines(row: Row, columns: number): string[] {
+  return layOut(row, columns - 2).map(
+    ({ lead, text, detail }) => `  ${paint(STYLES[row.tone], lead)}${text}${paint("dim", detail)}`,
+  )
 }

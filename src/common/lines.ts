@@ -5,14 +5,17 @@ import { decodeText, fingerprint } from "./files.ts"
 const NEWLINE = 0x0a
 const CHUNK = 1 << 20
 const OVERLAP = 64
+const SAMPLE = 1 << 16
 
-/** Appends whole lines in one write. After a torn last line it starts a new one. */
+/** Appends whole lines in one write. After a torn last line it starts a new one. It keeps a file's encoding. */
 export function appendLines(file: string, values: readonly unknown[], mode?: number): void {
   const descriptor = openSync(file, "a+", mode)
   try {
     const { size } = fstatSync(descriptor)
-    const torn = size > 0 && readAt(descriptor, size - 1, 1)[0] !== NEWLINE
-    writeFileSync(descriptor, (torn ? "\n" : "") + values.map((value) => `${JSON.stringify(value)}\n`).join(""))
+    const encode = utf16(readAt(descriptor, 0, 2)) ?? ((text: string) => Buffer.from(text))
+    const newline = encode("\n")
+    const torn = size > 0 && !readAt(descriptor, Math.max(0, size - newline.length), newline.length).equals(newline)
+    writeFileSync(descriptor, encode((torn ? "\n" : "") + values.map((value) => `${JSON.stringify(value)}\n`).join("")))
   } finally {
     closeSync(descriptor)
   }
@@ -33,6 +36,8 @@ export class LineReader {
   private offset = 0
   private number = 1
   private lastBytes: Buffer = Buffer.alloc(0)
+  /** An editor saved it as UTF-16, or ended its lines with a bare CR. Such a file is read whole at each change. */
+  private foreign = false
 
   constructor(
     readonly file: string,
@@ -52,7 +57,14 @@ export class LineReader {
     try {
       const { size } = fstatSync(descriptor)
       const before = (end: number) => readAt(descriptor, Math.max(0, end - OVERLAP), Math.min(end, OVERLAP))
-      if (this.offset > 0 && (size === this.offset || !before(this.offset).equals(this.lastBytes))) this.restart()
+      const rewritten = this.offset > 0 && (size === this.offset || !before(this.offset).equals(this.lastBytes))
+      if (rewritten || this.foreign) this.restart()
+      if (this.offset === 0) this.foreign = isForeign(readAt(descriptor, 0, Math.min(size, SAMPLE)))
+      if (this.foreign) {
+        const bytes = Buffer.from(decodeText(readAt(descriptor, 0, size)).replace(/\r\n?/g, "\n"))
+        this.takeLast(bytes)
+        return
+      }
       for (let length = CHUNK; this.offset < size; ) {
         const bytes = readAt(descriptor, this.offset, Math.min(length, size - this.offset))
         if (length >= size - this.offset) {
@@ -94,8 +106,21 @@ export class LineReader {
     this.offset = 0
     this.number = 1
     this.torn = undefined
+    this.foreign = false
     this.sink.reset()
   }
+}
+
+/** For a file that starts as UTF-16 does, how to encode text for it. */
+function utf16(head: Buffer): ((text: string) => Buffer) | undefined {
+  const start = head.toString("latin1", 0, 2)
+  if (start === "\xff\xfe" || start === "{\0") return (text) => Buffer.from(text, "utf16le")
+  if (start === "\xfe\xff" || start === "\0{") return (text) => Buffer.from(text, "utf16le").swap16()
+  return undefined
+}
+
+function isForeign(head: Buffer): boolean {
+  return utf16(head) !== undefined || head.includes("}\r{")
 }
 
 function readAt(descriptor: number, position: number, length: number): Buffer {

@@ -7,6 +7,8 @@ import * as say from "../research/phrases.ts"
 import { type Html, html, moment, percent } from "./html.ts"
 
 const MOST_DOTS = 2000
+/** d3 finds no ticks on a narrower scale. */
+const NARROWEST = 1e-300
 
 /** Each experiment's place in the run, from 1. */
 export type Numbers = ReadonlyMap<Experiment, number>
@@ -15,6 +17,8 @@ export type Numbers = ReadonlyMap<Experiment, number>
 export function chart(metric: Metric, numbers: Numbers, flagged: readonly Point[] = []): Html {
   const { baseline, best, counted, records } = metric
   if (!baseline) return html`<p class="quiet">No experiment has reported it with success yet.</p>`
+  if (counted.length === 1 && !baseline.experiment)
+    return html`<p class="figure">${say.amount(baseline.value, metric.unit)}</p><p class="below">One reading, on ${moment(baseline.ts)}</p>`
   const byExperiment = baseline.experiment !== undefined
   const readings = new Map(counted.map((point, index) => [point, index + 1]))
   const place = (point: Point) => (point.experiment ? numbers.get(point.experiment) : readings.get(point)) ?? 1
@@ -93,12 +97,11 @@ function domainOf({ counted, better, baseline }: Metric): [number, number] {
   const quantile = (share: number) => values[Math.round((values.length - 1) * share)] ?? 0
   const start = baseline?.value ?? 0
   let [low, high] = [quantile(0), quantile(1)]
-  const reach = 2 * (Math.max(start, quantile(0.75)) - Math.min(start, quantile(0.25)))
-  if (reach > 0 && better === "lower")
-    high = values.findLast((value) => value <= Math.max(start, quantile(0.75)) + reach / 4) ?? high
-  if (reach > 0 && better === "higher")
-    low = values.find((value) => value >= Math.min(start, quantile(0.25)) - reach / 4) ?? low
-  const margin = (high - low) * 0.03 || Math.abs(high) * 0.05 || 1
+  const [usualLow, usualHigh] = [Math.min(start, quantile(0.15)), Math.max(start, quantile(0.85))]
+  const reach = (usualHigh - usualLow) / 2
+  if (reach > 0 && better === "lower") high = values.findLast((value) => value <= usualHigh + reach) ?? high
+  if (reach > 0 && better === "higher") low = values.find((value) => value >= usualLow - reach) ?? low
+  const margin = Math.max((high - low) * 0.03 || Math.abs(high) * 0.05 || 1, NARROWEST)
   return [low >= 0 ? Math.max(0, low - margin) : low - margin, high + margin]
 }
 

@@ -7,7 +7,7 @@ import { chart, letter, type Numbers } from "./chart.ts"
 import { type Content, type Html, html, percent } from "./html.ts"
 
 const MOST_CHARTS = 60
-const MOST_STEPS = 6
+const MOST_STEPS = 7
 
 export function cards(notebook: Notebook, span: number): Html {
   const { experiments, approaches, insights, decisions } = notebook
@@ -29,7 +29,12 @@ export function cards(notebook: Notebook, span: number): Html {
         html`<span class="outcomes">${outcomes.map(([status, { length }]) => html`<i data-status="${status}" style="flex:${length}"></i>`)}</span>`,
         outcomes.map(([status, { length }]) => `${length.toLocaleString("en-US")} ${words[status]}`).join(", "),
       ]),
-    gains.length > 0 && card("Improvements", gains.length, `new bests${span >= 60_000 ? ` in ${duration(span)}` : ""}`),
+    gains.length > 0 &&
+      card(
+        "Improvements",
+        gains.length,
+        `${gains.length === 1 ? "new best" : "new bests"}${span >= 60_000 ? ` in ${duration(span)}` : ""}`,
+      ),
     open.length > 0 &&
       card("Open blockers", open.length, html`<a href="#blockers">${say.brief(open.at(-1)?.title ?? "", 90)}</a>`),
     approaches.length > 0 && card("Approaches", approaches.length, `${worked} succeeded`),

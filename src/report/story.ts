@@ -48,7 +48,9 @@ function bestOf({ experiments }: Branch, metric: Metric | undefined): Html | und
   const [best] = values
     .filter((value) => typeof value === "number")
     .sort((a, b) => (metric.better === "lower" ? a - b : b - a))
-  return best === undefined ? undefined : html`<b title="Its best ${metric.label}">${say.amount(best, metric.unit)}</b>`
+  return best === undefined
+    ? undefined
+    : html`<span>best ${say.brief(metric.label, 24)} <b>${say.amount(best, metric.unit)}</b></span> `
 }
 
 export function findings({ insights, decisions, directions }: Notebook): Html | false {

@@ -23,7 +23,9 @@ interface Column {
 export function experimentTable(notebook: Notebook, numbers: Numbers): Html | false {
   const { experiments } = notebook
   if (experiments.length === 0) return false
-  const metrics = rankedMetrics(notebook).slice(0, MOST_METRICS)
+  const metrics = rankedMetrics(notebook)
+    .filter(({ points }) => points.some(({ experiment }) => experiment))
+    .slice(0, MOST_METRICS)
   const [main] = metrics
   const records = new Set(main?.records.slice(1).map(({ experiment }) => experiment))
   const milestones = new Set([main?.baseline?.experiment, ...[...records].slice(-MOST_ROWS)])
@@ -59,9 +61,10 @@ export function experimentTable(notebook: Notebook, numbers: Numbers): Html | fa
     })}</tr>`
   const outcomes = [...new Set(shown.map(outcome))].sort()
   return html`<div class="controls" hidden>
-      <input type="search" placeholder="Filter by name or parameter" aria-label="Filter the experiments">
+      <input type="search" placeholder="Filter" aria-label="Filter the experiments">
       <select aria-label="Outcome"><option value="">All outcomes</option>${outcomes.map((each) => html`<option value="${each}">${say.statusWords(each)}</option>`)}</select>
       <output class="quiet"></output>
+      ${experiments.some((each) => differing(each).length) && html`<span class="quiet wide">Parameters show where they differ from the baseline.</span>`}
     </div>
     ${shown.length < experiments.length && html`<p class="quiet">The improvements and the latest of ${count(experiments.length, "experiment")}. <code>logbook research --csv</code> has them all.</p>`}
     <div class="panel table"><table>
@@ -71,7 +74,11 @@ export function experimentTable(notebook: Notebook, numbers: Numbers): Html | fa
 }
 
 /** Only a success has a sort key, so that a crash's 0 never sorts to the top. */
-function valueColumn({ label, unit, better }: Metric, kind: string): Column {
+function valueColumn({ label, unit, better, counted }: Metric, kind: string): Column {
+  // One number of decimals for the whole column, so that its digits line up.
+  const decimals = counted.reduce((most, { value }) => Math.max(most, say.figure(value).split(".")[1]?.length ?? 0), 0)
+  const aligned = (value: number) =>
+    decimals > 6 || /e/.test(say.figure(value)) ? say.figure(value) : value.toFixed(decimals)
   return {
     heading: unit && !label.endsWith(`(${unit})`) ? `${label} (${unit})` : label,
     kind: `number ${kind}`,
@@ -79,7 +86,7 @@ function valueColumn({ label, unit, better }: Metric, kind: string): Column {
     cell({ metrics, status }) {
       const value = metrics[label]
       if (typeof value !== "number") return [""]
-      return status === "success" ? [say.figure(value), value] : [html`<span class="quiet">${say.figure(value)}</span>`]
+      return status === "success" ? [aligned(value), value] : [html`<span class="quiet">${say.figure(value)}</span>`]
     },
   }
 }

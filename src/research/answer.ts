@@ -46,7 +46,11 @@ export function prepareAnswer(
   const name = say.brief(id ?? key ?? experiment_id ?? blocker_id ?? "", 80)
   const heading = `${say.joined(" ", known ? "Updated" : "Logged", type, name)}.`
   const warnings = unknownReferences(fold, sessionID, event)
-  const values = valuesOf(event).map((value) => ({
+  const ending = type === "experiment_end" ? fold.experiments.ending(sessionID, event) : undefined
+  // What was logged while the experiment ran only counts now.
+  const pending = Object.entries(ending && !ending.ended ? ending.metrics : {})
+  const metrics = Object.fromEntries([...pending, ...Object.entries(event.metrics ?? {})])
+  const values = valuesOf({ ...event, metrics }).map((value) => ({
     ...value,
     best: fold.experiments.metricFor(value.key, value.unit)?.best,
   }))
@@ -99,7 +103,8 @@ function verdict(metric: Metric, point: Point, before: Point | undefined): strin
     return `${result} is the best, ${fromBaseline}.`
   const noise = metric.withinNoise(point.value, rival.value) ? ` That is within noise: ${say.spread(metric)}.` : ""
   const against = `${say.change(rival.value, point.value)} from ${say.valueBy(metric, rival)}`
-  if (best === point) return `${result} is a new best: ${against}, ${fromBaseline}.${noise}`
+  if (best === point)
+    return `${result} is a new best: ${say.joined(", ", against, rival !== baseline && fromBaseline)}.${noise}`
   if (point.value === best.value) return `${result} equals the best, ${say.valueBy(metric, best)}.`
   return `${result} is worse than the best: ${against}.${noise}`
 }

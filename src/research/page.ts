@@ -4,7 +4,7 @@ import type { Metric } from "./metric.ts"
 import { approachTree, type Branch, type Experiment, type Notebook, openBlockers, rankedMetrics } from "./notebook.ts"
 import * as say from "./phrases.ts"
 
-export type Tone = "muted" | "good" | "busy" | "bad"
+export type Tone = "muted" | "success" | "warning" | "error"
 
 export interface Row {
   mark: string
@@ -29,15 +29,15 @@ const DEEPEST = 8
 const SPARK_COLUMNS = 24
 const NOTE: Look = ["•", "muted"]
 const LOOKS = {
-  active: ["▸", "busy"],
-  succeeded: ["✓", "good"],
-  failed: ["✗", "bad"],
+  active: ["▸", "warning"],
+  succeeded: ["✓", "success"],
+  failed: ["✗", "error"],
   abandoned: ["✗", "muted"],
   paused: ["‖", "muted"],
-  running: ["▸", "busy"],
+  running: ["▸", "warning"],
   success: ["✓", "muted"],
-  failure: ["✗", "bad"],
-  partial: ["~", "busy"],
+  failure: ["✗", "error"],
+  partial: ["~", "warning"],
   no_result: ["?", "muted"],
 } satisfies Record<string, Look>
 
@@ -58,14 +58,14 @@ export function pageSections(notebook: Notebook, most: number): PageSection[] {
   const resolved = notebook.blockers.filter(({ status }) => status === "resolved")
   return [
     first("Results", metrics, metricRows),
-    latest("Open blockers", openBlockers(notebook), (blocker) => row(["!", "bad"], say.blockerText(blocker))),
+    latest("Open blockers", openBlockers(notebook), (blocker) => row(["!", "error"], say.blockerText(blocker))),
     first("Approaches", approachTree(notebook), approachRow),
     latest("Hypotheses", notebook.hypotheses, ({ text, status }) => row(NOTE, text, status)),
-    latest("Experiments", notebook.experiments, (each) => experimentRow(each, main, records.has(each))),
     latest("Insights", notebook.insights, ({ text, evidence }) => row(NOTE, text, evidence)),
     latest("Decisions", notebook.decisions, (decision) => row(NOTE, say.decisionText(decision))),
     latest("Pivots", notebook.directions, (direction) => row(NOTE, say.directionText(direction))),
-    latest("Resolved blockers", resolved, (blocker) => row(["✓", "good"], say.blockerText(blocker))),
+    latest("Resolved blockers", resolved, (blocker) => row(["✓", "success"], say.blockerText(blocker))),
+    latest("Experiments", notebook.experiments, (each) => experimentRow(each, main, records.has(each))),
   ].filter(({ rows }) => rows.length > 0)
 }
 
@@ -78,9 +78,11 @@ function metricRows(metric: Metric): Row[] {
   const direction = better ? `${better} is better` : "no direction given, so no best"
   if (!baseline || !range) return [row(NOTE, label, "no successful result yet")]
   const gain = say.gain(metric)
-  const reached = best
-    ? `${say.figure(baseline.value)} → ${say.amount(best.value, unit)}${gain ? ` (${gain})` : ""}`
-    : `baseline ${say.figure(baseline.value)}, range ${say.figure(range[0])} to ${say.amount(range[1], unit)}`
+  const varied = range[0] < range[1] && `range ${say.figure(range[0])} to ${say.figure(range[1])}`
+  const reached =
+    best && gain
+      ? `${say.figure(baseline.value)} → ${say.amount(best.value, unit)} (${gain})`
+      : say.joined(", ", `baseline ${say.amount(baseline.value, unit)}`, varied)
   const trend =
     counted.length > 1 &&
     say.sparkline(
@@ -89,7 +91,7 @@ function metricRows(metric: Metric): Row[] {
     )
   const below = [say.joined(" ", trend, best?.experiment && `best: ${say.titled(best.experiment)}`), say.spread(metric)]
   return [
-    row(best ? ["★", "good"] : NOTE, `${label} ${reached}`, direction),
+    row(best ? ["★", "success"] : NOTE, `${label} ${reached}`, direction),
     ...below.flatMap((text) => (text ? [row([" ", "muted"], "", text)] : [])),
   ]
 }
@@ -110,10 +112,10 @@ function experimentRow(experiment: Experiment, main: Metric | undefined, isRecor
   const detail = say.joined(
     " · ",
     status !== "success" && say.statusWords(status),
-    say.pairs(metrics, 3),
+    main && typeof value === "number" ? say.pairs({ [main.label]: value }) : say.pairs(metrics, 3),
     compared && say.change(baseline.value, value),
     say.pairs(params, 4),
     summary !== name && summary,
   )
-  return row(isRecord ? ["★", "good"] : LOOKS[status], say.joined(" ", id, name !== id && name), detail)
+  return row(isRecord ? ["★", "success"] : LOOKS[status], say.joined(" ", id, name !== id && name), detail)
 }

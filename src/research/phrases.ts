@@ -24,7 +24,8 @@ export function change(from: number, to: number): string {
   const sign = to > from ? "+" : "-"
   const percent = Math.abs((to - from) / from) * 100
   if (!Number.isFinite(percent) || from * to < 0) return sign + figure(Math.abs(to - from))
-  return `${sign}${percent >= 100 ? figure(Math.round(percent)) : Number(percent.toPrecision(percent < 1 ? 2 : 3))}%`
+  if (percent >= 100) return `${sign}${figure(Math.round(percent))}%`
+  return `${sign}${percent.toPrecision(percent < 1 ? 2 : 3)}%`
 }
 
 export function statusWords(status: string): string {

@@ -45,10 +45,12 @@ export class JournalReader {
     if (this.journals.size > files.length) return false
     const journals = [...this.journals.values()]
     const entries = journals.flatMap((journal) => journal.readNew()).sort((a, b) => a.order - b.order)
-    if (journals.some(({ rewritten }) => rewritten) || entries.some(({ order }) => order < this.latest)) return false
+    // A session's start is written with its first finding, long after it happened, and concerns no other session.
+    const late = entries.some(({ order, event }) => order < this.latest && event.type !== "session_start")
+    if (late || journals.some(({ rewritten }) => rewritten)) return false
     for (const entry of entries) this.fold.take(entry)
     // Not past now, or one entry from a wrong clock would make every later one look old.
-    this.latest = Math.min(entries.at(-1)?.order ?? this.latest, Date.now())
+    this.latest = Math.min(Math.max(entries.at(-1)?.order ?? 0, this.latest), Date.now())
     return true
   }
 }
@@ -106,8 +108,9 @@ class Journal {
   private take(value: unknown, line: number): void {
     try {
       if (!isFields(value)) throw new Refusal("It is not a JSON object.")
-      if (value.type === "status" || value.type === "progress") return
-      const { type, ts } = value
+      const { ts } = value
+      const type = asText(value.type)?.toLowerCase()
+      if (type === "status" || type === "progress") return
       const event = type === "session_start" || type === "session_end" ? ({ type } as const) : readEvent(value).event
       const time = new Date(typeof ts === "string" || typeof ts === "number" ? ts : Number.NaN).getTime()
       // A file's own order holds even where its clock went back, or a line has no time.

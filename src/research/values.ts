@@ -7,18 +7,20 @@ export interface Measure {
   unit?: string
 }
 
+/** Past this a value is an overflow, not a result, and sums of it would overflow too. */
+const LARGEST = 1e300
 // A comma is taken for a thousands separator only where it cannot be a decimal one.
 const NUMBER = /^([-+]?(?:\d{1,3}(?:,\d{3}){2,}|\d{1,3},\d{3}(?=\.)|\d+|(?=\.\d))(?:\.\d+)?(?:e[-+]?\d+)?)(.*)$/i
 const UNIT = /^(?:[\p{L}%°][\p{L}%/²³]{0,15})?$/u
 
 /** A number, also as text and with a unit: `0.5`, `"1e-3"`, `"12 ms"`. */
 export function readMeasure(given: unknown): Measure | undefined {
-  if (typeof given === "number") return Number.isFinite(given) ? { value: given } : undefined
+  if (typeof given === "number") return Math.abs(given) <= LARGEST ? { value: given } : undefined
   if (typeof given !== "string" || given.length > 60) return undefined
   const [, digits, rest = ""] = NUMBER.exec(given.trim().replace("−", "-")) ?? []
   const value = Number(digits?.replaceAll(",", ""))
   const unit = rest.trim()
-  return Number.isFinite(value) && UNIT.test(unit) ? { value, ...(unit && { unit }) } : undefined
+  return Math.abs(value) <= LARGEST && UNIT.test(unit) ? { value, ...(unit && { unit }) } : undefined
 }
 
 export function isFiller(value: unknown): boolean {

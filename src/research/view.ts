@@ -7,7 +7,7 @@ import * as say from "./phrases.ts"
 import { ofSession } from "./select.ts"
 
 const TEXT_BYTES = 300
-const MOST_BLOCKERS = 3
+const MOST_BLOCKERS = 2
 const MOST_ROWS = 100
 const TREND_LENGTH = 60
 

@@ -1,0 +1,3 @@
+import { researchScenarios } from "./scenarios.ts"
+
+researchScenarios(2)

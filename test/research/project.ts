@@ -1,0 +1,43 @@
+// Scratch projects, and short ways to fill them.
+import { afterAll } from "bun:test"
+import { existsSync, mkdtempSync, readFileSync } from "node:fs"
+import { join } from "node:path"
+import { journalFile } from "../../src/research/journal.ts"
+import { Lab } from "../../src/research/lab.ts"
+import { ROOT, scratchHome, write } from "../harness/home.ts"
+
+export const sample = (name) => readFileSync(join(ROOT, "test/samples/research", name), "utf8")
+
+export function journal(directory, sessionID = "ses_a") {
+  const file = journalFile(directory, sessionID)
+  if (!existsSync(file)) return []
+  return readFileSync(file, "utf8")
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => JSON.parse(line))
+}
+
+/** Call it once in a test file. */
+export function projects() {
+  const home = scratchHome()
+  afterAll(home.remove)
+
+  function project({ always = false, directory = mkdtempSync(join(home.root, "project-")) } = {}) {
+    const lab = new Lab(directory, always, () => {})
+    const log = (event, sessionID = "ses_a") => lab.log(sessionID, event)
+    return {
+      directory,
+      lab,
+      log,
+      file: journalFile(directory, "ses_a"),
+      save: (content, sessionID = "ses_a") => write(journalFile(directory, sessionID), content),
+      /** A whole experiment that reports `loss`. Returns the answer to its end. */
+      run(name, loss, { params, approach_id, sessionID, ...end } = {}) {
+        log({ type: "experiment_start", name, params, approach_id }, sessionID)
+        return log({ type: "experiment_end", status: "success", metrics: { loss }, better: "lower", ...end }, sessionID)
+      },
+    }
+  }
+
+  return { home, project }
+}

@@ -1,0 +1,105 @@
+import { afterAll, beforeAll, describe, expect, test } from "bun:test"
+import { join } from "node:path"
+import { logbook } from "../harness/cli.ts"
+import { write } from "../harness/home.ts"
+import { CHROMIUM, openBrowser } from "./browser.ts"
+import { writeNight } from "./night.ts"
+import { projects } from "./project.ts"
+
+const { home, project } = projects()
+
+if (!CHROMIUM) console.warn("Found no Chromium, so the report is not tested in a browser. Install it, or set CHROMIUM.")
+
+test.if(Boolean(process.env.CI))("CI has Chromium", () => expect(CHROMIUM).toBeString())
+
+describe.skipIf(!CHROMIUM)("the report in Chromium", () => {
+  let browser
+  let night
+  let page
+  const troubles = []
+
+  async function report(cwd) {
+    expect(await logbook(["report"], { env: home.env, cwd })).toMatchObject({ code: 0 })
+    return `file://${join(cwd, "logbook-report.html")}`
+  }
+  const texts = (selector) => page.locator(selector).allInnerTexts()
+  const overflow = () => page.evaluate(() => document.documentElement.scrollWidth - innerWidth)
+
+  beforeAll(async () => {
+    browser = await openBrowser()
+    night = await report(writeNight(project().directory))
+    page = await browser.newPage()
+    page.on("request", (request) => request.isNavigationRequest() || troubles.push(request.url()))
+    page.on("console", (message) => troubles.push(message.text()))
+    page.on("pageerror", (error) => troubles.push(error.message))
+  })
+  afterAll(() => browser.close())
+
+  test("tells the whole story, and loads nothing", async () => {
+    await page.goto(night)
+    expect(await texts(".lead .figure")).toEqual(["80.4 −56.3%"])
+    expect(await texts("h2")).toEqual(["Results", "Approaches", "Findings", "Blockers", "Plan", "Experiments"])
+    expect(await texts("figcaption h3")).toEqual(["p95_ms", "recall", "index_size"])
+    expect(await page.locator(".best-so-far").count()).toBe(1)
+    expect(await page.locator(".track i").count()).toBe(4)
+    expect(await texts("tbody tr:nth-child(4) code")).toEqual(["index=ivf"])
+    expect(troubles).toEqual([])
+  })
+
+  test("sorts with the crashes last, and filters", async () => {
+    await page.goto(night)
+    for (const first of ["Set cache_mb to 256", "Set probes to 32"]) {
+      await page.getByRole("button", { name: "p95_ms" }).click()
+      expect((await texts("td.name"))[0]).toStartWith(first)
+      expect((await texts("td.outcome")).slice(-3)).toEqual(["failure", "failure", "running"])
+    }
+    await page.getByRole("searchbox").fill("CODES")
+    expect(await texts("output")).toEqual(["4 of 35"])
+    await page.getByRole("combobox").selectOption("failure")
+    expect(await texts("tbody tr:visible small")).toEqual(["The codebook did not converge"])
+  })
+
+  test("names the point under the pointer", async () => {
+    await page.goto(night)
+    await page.locator(".record").last().hover()
+    expect(await texts(".tooltip:visible b")).toEqual(["Set cache_mb to 256"])
+  })
+
+  test("follows the dark theme, and fits a phone", async () => {
+    await page.goto(night)
+    const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor)
+    const light = await background()
+    await page.emulateMedia({ colorScheme: "dark" })
+    expect(await background()).not.toBe(light)
+    await page.setViewportSize({ width: 360, height: 740 })
+    expect(await overflow()).toBe(0)
+    const table = await page.locator("table").boundingBox()
+    expect(table.x + table.width).toBeLessThanOrEqual(360)
+  })
+
+  test("shows markup and endless words as text, and the stored plan", async () => {
+    const text = `</script><img src=x onerror=alert(1)>"'${"w".repeat(300)}`
+    const { directory, log } = project()
+    log({ type: "approach", id: text, title: text, description: text })
+    log({ type: "hypothesis", text, status: text })
+    for (const value of [2, 1]) {
+      log({
+        type: "experiment_end",
+        name: text,
+        approach_id: text,
+        params: { [text]: value },
+        metrics: { [text]: value },
+        better: "lower",
+      })
+    }
+    log({ type: "blocker", title: text, severity: text })
+    log({ type: "decision", question: text, choice: text, alternatives: [text] })
+    write(home.planFile("ses_a"), [{ id: "T1", parent_id: null, status: "done", summary: text }])
+    await page.setViewportSize({ width: 360, height: 740 })
+    await page.goto(await report(directory))
+    expect(await page.locator("img, [onerror]").count()).toBe(0)
+    expect(await texts(".task span")).toEqual([text])
+    expect(await overflow()).toBe(0)
+    expect(troubles).toEqual([])
+  })
+})

@@ -1,0 +1,232 @@
+// The journal in a real OpenCode. Both hosts run these same scenarios.
+import { afterAll, beforeAll, expect, test } from "bun:test"
+import { existsSync, readFileSync, rmSync } from "node:fs"
+import { join } from "node:path"
+import { RESEARCH_GUIDANCE } from "../../src/server/research-tools.ts"
+import { write } from "../harness/home.ts"
+import { startHost } from "../harness/host.ts"
+import { call, gate, textOf } from "../harness/model.ts"
+import { KEYS } from "../harness/terminal.ts"
+import { until } from "../harness/until.ts"
+import { journal } from "./project.ts"
+
+const log = (type, fields) => call("research_log", { type, ...fields })
+const experiment = (name, loss, fields) => [
+  log("experiment_start", { name, ...fields }),
+  log("experiment_end", { status: "success", metrics: { loss }, better: "lower" }),
+]
+
+const said = ({ messages }) => messages.map(textOf).join("\n")
+const researchTools = ({ tools }) => tools.filter((tool) => tool.function.name.startsWith("research_"))
+
+export function researchScenarios(version) {
+  let host
+  let projects = 0
+  beforeAll(async () => {
+    host = await startHost({ version })
+  })
+  afterAll(() => host.stop())
+
+  async function fresh() {
+    const directory = host.home.project(`lab-${++projects}`)
+    return { directory, id: await host.create({ directory }) }
+  }
+
+  /** A new session in the host's own project, which is quicker than starting another. */
+  const another = async () => ({ directory: host.project, id: await host.create() })
+
+  /** The journal in short, once it ends as expected: events may follow the end of a turn. */
+  async function told(directory, id, last) {
+    const short = () =>
+      journal(directory, id).map(({ type, status, tool }) =>
+        type === "status" ? (status === "busy" && tool) || status : type,
+      )
+    await until(
+      () => short().at(-1) === last,
+      () => `${last} at the end of ${short()}`,
+    )
+    return short()
+  }
+
+  test("routine work leaves no folder, and the guidance costs little and stays out of titles", async () => {
+    const { directory, id } = await another()
+    await host.run(id, [call("tasks", { tasks: [{ id: "T1", summary: "Fix the typo" }] })])
+    expect(existsSync(join(directory, ".opencode"))).toBe(false)
+    const [round] = host.model.rounds(id)
+    expect(said(round).split(RESEARCH_GUIDANCE)).toHaveLength(2)
+    expect(researchTools(round)).toHaveLength(2)
+    expect(Buffer.byteLength(JSON.stringify(researchTools(round)) + RESEARCH_GUIDANCE)).toBeLessThanOrEqual(2600)
+    const title = await until(() => host.model.requests.find(({ kind }) => kind === "title"))
+    expect(said(title)).not.toContain("research_log")
+  })
+
+  test("sloppy calls are repaired, wrong ones are refused, and results answer back", async () => {
+    const { directory, id } = await another()
+    const results = await host.run(id, [
+      log("experiment_start", { name: "baseline", params: '{"lr":0.1}', title: "", value: null }),
+      log("Experiment End", { status: "done", metrics: '{"loss":"2"}', better: "min" }),
+      log("musing", { text: "Hm" }),
+      ...experiment("baseline", 1, { params: { lr: 0.1 } }),
+      call("research_recall", { metric: "loss" }),
+    ])
+    const expected = ["E1", "is the baseline", "The types are", "Already tried as E1", "new best", "best 1 by E2"]
+    expect(results).toEqual(expected.map((text) => expect.stringContaining(text)))
+    expect(journal(directory, id).find(({ type }) => type === "experiment_end")).toMatchObject({
+      session_id: id,
+      source: "agent",
+      status: "success",
+      metrics: { loss: 2 },
+      commit: expect.stringMatching(/^[0-9a-f]{7}/),
+    })
+  })
+
+  test("each automatic event is written once, with several projects open", async () => {
+    const [other, { directory, id }] = [await fresh(), await another()]
+    await host.run(other.id)
+    await host.run(id, [log("insight", { text: "Hot" }), call("tasks", { tasks: [{ id: "T1", summary: "Tune" }] })])
+    await told(directory, id, "idle")
+    await host.run(id, [{ error: 400 }])
+    await told(directory, id, "error")
+    await host.remove(id)
+    const events = await told(directory, id, "session_end")
+    // The host's report of a tool call may come before or after the call itself.
+    const opening = events.splice(0, events.indexOf("idle"))
+    expect(opening[0]).toBe("session_start")
+    expect(opening.filter((event) => event !== "busy").sort()).toEqual([
+      "insight",
+      "progress",
+      "research_log",
+      "session_start",
+      "tasks",
+    ])
+    expect(events).toEqual(["idle", "busy", "error", "session_end"])
+    expect(existsSync(join(other.directory, ".opencode"))).toBe(false)
+  })
+
+  test("todowrite's list becomes a progress event", async () => {
+    const { directory, id } = await another()
+    const todos = [{ content: "Tune", status: "completed", priority: "high" }]
+    await host.run(id, [log("insight", { text: "Hot" }), call("todowrite", { todos })])
+    const progress = () => journal(directory, id).filter(({ type }) => type === "progress")
+    await until(() => progress().length)
+    expect(progress()).toMatchObject([{ todos, completed: 1, total: 1 }])
+  })
+
+  test("the model gets the digest after a compaction, a new session gets a pointer, and the cache holds", async () => {
+    const { directory, id } = await fresh()
+    await host.run(id, [
+      log("approach", { title: "Prune", status: "failed", description: "It collapses" }),
+      ...experiment("baseline", 2),
+    ])
+    await host.compact(id)
+    const before = host.model.rounds(id).length
+    await host.run(id, experiment("wider", 1))
+    const next = await host.create({ directory })
+    await host.run(next, experiment("deeper", 0.5))
+
+    const cases = [
+      [host.model.rounds(id).slice(before), /Research journal of this project.*?best 2 by E1.*?It collapses/gs],
+      [host.model.rounds(next), /This project has a research journal \(2 experiments/g],
+    ]
+    for (const [rounds, note] of cases) {
+      expect(rounds.map((round) => said(round).match(note)?.length)).toEqual([1, 1, 1])
+      for (const [index, { messages }] of rounds.slice(0, -1).entries()) {
+        expect(rounds[index + 1].messages.slice(0, messages.length)).toEqual(messages)
+      }
+    }
+  })
+
+  test("undo erases no finding", async () => {
+    const { directory, id } = await another()
+    const edit = call(host.tools.shell, { command: "echo changed > README.md", description: "Edit" })
+    await host.run(id, [log("insight", { text: "Kept" }), edit])
+    const readme = () => readFileSync(join(directory, "README.md"), "utf8")
+    expect(readme()).toBe("changed\n")
+    await host.undo(id, (await host.prompts(id))[0])
+    await until(() => readme().startsWith("# project"))
+    expect(journal(directory, id).map(({ text }) => text)).toContain("Kept")
+  })
+
+  test("a project that cannot be written fails the call, not the run", async () => {
+    const { directory, id } = await fresh()
+    const obstacle = write(join(directory, ".opencode/research"), "")
+    const free = () => {
+      rmSync(obstacle)
+      return log("insight", { text: "Kept" })
+    }
+    const [failure, success] = await host.run(id, [log("insight", { text: "Lost" }), free])
+    expect(failure).toContain("a file stands where a folder should be")
+    expect(success).toBe("Logged insight.")
+  })
+
+  test("the sidebar and the panel follow the research", async () => {
+    const { id } = await fresh()
+    const tui = host.tui(id)
+    await host.run(id, [call("tasks", { tasks: [{ id: "T1", summary: "Tune it" }] })])
+    expect(await tui.shows("▼ Tasks")).not.toContain("Research")
+
+    await host.run(id, [log("approach", { title: "Wider\x1b[31m\nlayers" }), ...experiment("baseline", 2)])
+    await tui.shows(/▼ Research 1 experiment.*◆ Wider layers.*★ loss +2/s)
+    await host.run(id, [
+      ...experiment("double", 1.5),
+      log("experiment_start", { name: "triple" }),
+      log("blocker", { title: "No GPU left" }),
+    ])
+    await tui.shows(/▸ triple.*loss +2 → 1.5.*█▁ +-25.0%.*! No GPU left/s)
+    await tui.click("▼ Research")
+    expect(await tui.shows(/▶ Research 3 experiments +! 1/)).not.toContain("◆ Wider")
+
+    tui.type("/research")
+    await tui.shows("Open the research notebook")
+    tui.type(KEYS.enter)
+    await tui.shows(/Results.*loss 2 → 1.5 \(-25.0%\).*Open blockers.*★ E2 double/s)
+    await host.run(id, [Array.from({ length: 40 }, (_, index) => log("insight", { text: `Finding ${index}` }))])
+    await tui.shows("40 insights")
+    await tui.hides("★ E2 double")
+    tui.type("\x1b[F")
+    await tui.shows("★ E2 double")
+    tui.type(KEYS.escape)
+    await tui.hides("★ E2 double")
+    await tui.close()
+  })
+
+  async function restart(signal, options) {
+    await host.kill(signal)
+    host.configure({ options })
+    await host.launch()
+  }
+
+  test("a killed host loses nothing that it acknowledged, and `always` journals every session", async () => {
+    const killed = await another()
+    const held = gate()
+    host.model.script(killed.id, [log("insight", { text: "Kept" }), held.reply])
+    await host.send(killed.id, "Go on.")
+    await held.reached
+    await restart("SIGKILL", { research: "always" })
+    expect(journal(killed.directory, killed.id).map(({ text }) => text)).toContain("Kept")
+
+    const { directory, id } = await fresh()
+    await host.run(id)
+    await told(directory, id, "idle")
+    await host.api("POST", ...(version === 1 ? ["/instance/dispose", undefined, directory] : ["/location/reload"]))
+    expect(await told(directory, id, "session_end")).toEqual(["session_start", "busy", "idle", "session_end"])
+  })
+
+  test("a shutdown ends the journal, and `false` leaves no tools, guidance or notes", async () => {
+    const { directory, id } = await another()
+    await host.run(id, [log("insight", { text: "Hot" })])
+    await told(directory, id, "idle")
+    // OpenCode 1 dies of a signal without a word to its plugins. Quitting its TUI disposes of them like this.
+    if (version === 1) await host.reload()
+    if (version === 1) await told(directory, id, "session_end")
+    await restart("SIGTERM", { research: false })
+    expect((await told(directory, id, "session_end")).slice(-2)).toEqual(["idle", "session_end"])
+
+    const next = await host.create({ directory })
+    await host.run(next)
+    const [round] = host.model.rounds(next)
+    expect(researchTools(round)).toEqual([])
+    expect(said(round)).not.toMatch(/research_(log|recall)|research journal/)
+    expect(journal(directory, next)).toEqual([])
+  })
+}

@@ -1,0 +1,15 @@
+// Logs numbered insights until it is killed or a write fails, printing each number once it is acknowledged.
+import { writeSync } from "node:fs"
+import { Lab } from "../../src/research/lab.ts"
+
+const [directory, sessionID, name] = process.argv.slice(2)
+const lab = new Lab(directory, false, () => {})
+for (let number = 0; ; number++) {
+  try {
+    lab.log(sessionID, { type: "insight", text: `${name}.${number}`, evidence: "x".repeat((number * 7919) % 9000) })
+  } catch (error) {
+    writeSync(2, error.message)
+    process.exit(1)
+  }
+  writeSync(1, `${name}.${number}\n`)
+}
