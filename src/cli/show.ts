@@ -52,11 +52,10 @@ export function addShow(program: Command): void {
 
 function family(id: string, where: Where): { session: Session; children: Session[] } {
   return withSurvey(where, (survey) => {
-    const session = survey.describe(id)
-    const [unreadable] = survey.catalog.unreadable
-    if (!session && unreadable) throw new Error(unreadable.message)
-    if (!session) throw new Refusal(`OpenCode has no session ${id}, only its plan. \`logbook tasks\` prints that.`)
-    return { session, children: survey.catalog.childrenOf(id).flatMap((child) => survey.describe(child) ?? []) }
+    const stored = survey.catalog.get(id)
+    if (!stored) throw new Refusal(`OpenCode has no session ${id}, only its plan. \`logbook tasks\` prints that.`)
+    const children = survey.catalog.childrenOf(id).flatMap((child) => survey.describe(child) ?? [])
+    return { session: survey.session(stored), children }
   })
 }
 

@@ -9,6 +9,7 @@ import type { Source, Unreadable } from "./session.ts"
 import { type Database, openDatabase } from "./sqlite.ts"
 
 const LAYOUTS = [v2, v1, legacy]
+const LOCKED = /locked|busy/i
 const SESSION_TABLES = ["session_v2", "session", "sessions"]
 
 export interface Stored extends Head {
@@ -36,6 +37,8 @@ export function withCatalog<Result>(files: readonly string[], use: (catalog: Cat
 
 export class Catalog {
   readonly unreadable: Unreadable[] = []
+  /** A lock or a permission is in the way, which can go without a write to the file. */
+  barred = false
   private readonly databases: Database[] = []
   private readonly shelves: Shelf[]
 
@@ -45,15 +48,20 @@ export class Catalog {
 
   /** Newest first. A `limit` of 0 gives all. */
   newest({ children, limit }: { children: boolean; limit: number }): Head[] {
-    const heads = this.select(
-      `${children ? "" : "WHERE parentID IS NULL"} ORDER BY updatedAt DESC, id LIMIT ?`,
-      limit || -1,
-    )
-    const merged = new Map<string, Head>()
-    for (const head of heads.sort((a, b) => b.updatedAt - a.updatedAt)) {
-      if (!merged.has(head.id)) merged.set(head.id, head)
-    }
-    return [...merged.values()]
+    const clauses = `${children ? "" : "WHERE parentID IS NULL"} ORDER BY updatedAt DESC, id LIMIT ?`
+    return merged(this.select(clauses, limit || -1))
+  }
+
+  updated(relation: "<" | ">=", time: number): Head[] {
+    return merged(this.select(`WHERE updatedAt ${relation} ?`, time))
+  }
+
+  /** A value that changes with the rows that were last updated before `time`. */
+  digestBefore(time: number): string {
+    const sums = "count(*), total(updatedAt % 1000000007), total(length(title) + length(directory))"
+    const digest = ({ database, layout }: Shelf) =>
+      database.all(`SELECT ${sums} FROM (${layout.heads}) WHERE updatedAt < ?`, time)
+    return JSON.stringify(this.ask(digest))
   }
 
   idsContaining(part: string): string[] {
@@ -82,6 +90,19 @@ export class Catalog {
     return copies.sort((a, b) => b.updatedAt - a.updatedAt)[0]
   }
 
+  /** Like `find`, but it keeps gone apart from unreadable: it throws when the session may be in a file that failed. */
+  get(id: string): Stored | undefined {
+    const stored = this.find(id)
+    if (!stored && this.unreadable[0]) throw new Error(this.unreadable[0].message)
+    return stored
+  }
+
+  /** Whether OpenCode 1 and 2 are both in use, and only one of them has this session. */
+  isExclusive(id: string): boolean {
+    const used = (source: Source) => this.shelves.some(({ layout }) => layout.source === source)
+    return used("v1") && used("v2") && this.select("WHERE id = ?", id).length === 1
+  }
+
   close(): void {
     for (const database of this.databases) database.close()
   }
@@ -93,7 +114,7 @@ export class Catalog {
     const database = openDatabase(file)
     this.databases.push(database)
     const shelves = LAYOUTS.flatMap((read) => read(database) ?? []).map((layout) => ({ database, layout }))
-    const tables = database.all<{ name: string }>("SELECT name FROM sqlite_master WHERE type = 'table'")
+    const tables = database.all<{ name: string }>("SELECT name FROM pragma_table_list WHERE name NOT LIKE 'sqlite%'")
     const sessionTables = tables.filter(({ name }) => SESSION_TABLES.includes(name))
     // Without any table it is a database that a host has only just created.
     if (tables.length > 0 && shelves.length < Math.max(1, sessionTables.length)) {
@@ -122,14 +143,21 @@ export class Catalog {
   private report(file: string, cause: unknown): void {
     if (this.unreadable.some((known) => known.file === file)) return
     const fromSystem = /^E[A-Z]+$/.test(errorCode(cause) ?? "")
+    this.barred ||= fromSystem || LOCKED.test(messageOf(cause))
     const message = fromSystem ? fileError(`read ${file}`, cause).message : `Cannot read ${file}: ${reason(cause)}.`
     this.unreadable.push({ file, message })
   }
 }
 
+/** Newest first, and only the newer of two copies. */
+function merged(heads: Head[]): Head[] {
+  const seen = new Set<string>()
+  return heads.sort((a, b) => b.updatedAt - a.updatedAt).filter(({ id }) => !seen.has(id) && seen.add(id))
+}
+
 function reason(cause: unknown): string {
   const message = messageOf(cause)
-  if (/locked|busy/i.test(message)) return "another process keeps it locked. Try again when that process is done"
+  if (LOCKED.test(message)) return "another process keeps it locked. Try again when that process is done"
   if (/malformed|not a database/i.test(message))
     return `it is damaged (${message}). Restore it from a backup, or move it away`
   return message

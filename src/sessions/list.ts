@@ -37,10 +37,8 @@ export function list(query: Query = {}): Listing {
 /** Gives undefined for a session that is gone, and throws when it may be in a database that cannot be read. */
 export function describe(id: string, where: Where = {}): Session | undefined {
   return withSurvey(where, (survey) => {
-    const session = survey.describe(id)
-    const [unreadable] = survey.catalog.unreadable
-    if (!session && unreadable) throw new Error(unreadable.message)
-    return session
+    const stored = survey.catalog.get(id)
+    return stored && survey.session(stored)
   })
 }
 

@@ -50,6 +50,10 @@ export function openDatabase(file: string): Database {
   }
 }
 
+export function literal(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`
+}
+
 // Even a reader creates a -wal and a -shm file, and fails where it may not. A file that nobody has open needs neither.
 function addressOf(file: string): string {
   const inUse = existsSync(`${file}-wal`) || existsSync(`${file}-journal`)
@@ -75,10 +79,23 @@ function builtInDriver(): typeof connect {
   }
 }
 
+// libsql keeps a closed connection's file open until garbage collection. DETACH lets go of it at once.
 function libsqlDriver(): (file: string) => Driver {
   try {
     const Libsql: DriverClass = require("libsql")
-    return (file) => new Libsql(addressOf(file))
+    const spare: Driver[] = []
+    return (file) => {
+      const connection = spare.pop() ?? new Libsql(":memory:")
+      connection.exec(`PRAGMA busy_timeout = ${BUSY_MS}; ATTACH ${literal(addressOf(file))} AS file`)
+      return {
+        prepare: (sql) => connection.prepare(sql),
+        exec: (sql) => connection.exec(sql),
+        close() {
+          connection.exec("DETACH file")
+          spare.push(connection)
+        },
+      }
+    }
   } catch (cause) {
     const advice = "Use Node 22.13 or newer, or install Logbook with its optional dependencies"
     throw new Error(`this runtime has no SQLite, and the libsql package did not load. ${advice}`, { cause })

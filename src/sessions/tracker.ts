@@ -1,5 +1,7 @@
 // Turns one look at the sessions after another into events. It reads again only the sessions that can have changed.
+import { ids } from "./layouts/layout.ts"
 import { type Query, select, sessionFilter } from "./list.ts"
+import { RowChanges } from "./row-changes.ts"
 import { isRunning, type Session, type Unreadable } from "./session.ts"
 import type { Survey } from "./survey.ts"
 
@@ -14,8 +16,8 @@ export type SessionEvent =
   | { type: "readable"; file: string }
 
 export class Tracker {
-  /** What tells, for every session, that its row changed. Undefined before the first look. */
-  private versions: Map<string, string> | undefined
+  private readonly rows = new RowChanges()
+  private begun = false
   /** Every session that was read, whether or not the listener has been told of it. */
   private readonly read = new Map<string, { json: string; file: string; running: boolean }>()
   private readonly told = new Set<string>()
@@ -25,14 +27,11 @@ export class Tracker {
 
   /** `touched` are the sessions whose plan or presence file changed. */
   look(survey: Survey, touched: Iterable<string>): SessionEvent[] {
-    const heads = survey.catalog.newest({ children: this.query.children ?? false, limit: 0 })
-    const versions = new Map(
-      heads.map(({ id, updatedAt, title, directory }) => [id, `${updatedAt} ${title} ${directory}`]),
-    )
-    const before = this.versions
-    this.versions = versions
-    const suspects = new Set([...survey.eventful, ...heads.slice(0, NEWEST).map(({ id }) => id), ...touched])
-    const events = before ? this.changes(survey, suspects, before, versions) : [this.snapshot(survey, suspects)]
+    const newest = survey.catalog.newest({ children: this.query.children ?? false, limit: NEWEST })
+    const suspects = [...survey.eventful, ...ids(newest), ...touched]
+    const changedRows = this.rows.take(survey.catalog)
+    const events = this.begun ? this.changes(survey, [...suspects, ...changedRows]) : [this.snapshot(survey, suspects)]
+    this.begun = true
     return [...events, ...this.troubles(survey.catalog.unreadable)]
   }
 
@@ -41,23 +40,17 @@ export class Tracker {
     return this.read.keys()
   }
 
-  private snapshot(survey: Survey, suspects: Set<string>): SessionEvent {
+  private snapshot(survey: Survey, suspects: string[]): SessionEvent {
     const sessions = select(survey, this.query)
     for (const { id } of sessions) this.told.add(id)
     for (const id of new Set([...this.told, ...suspects])) this.reread(survey, id)
     return { type: "snapshot", sessions }
   }
 
-  private changes(
-    survey: Survey,
-    suspects: Set<string>,
-    before: Map<string, string>,
-    now: Map<string, string>,
-  ): SessionEvent[] {
-    for (const [id, version] of now) if (before.get(id) !== version) suspects.add(id)
-    for (const [id, { running }] of this.read) if (running || !now.has(id)) suspects.add(id)
+  private changes(survey: Survey, suspects: string[]): SessionEvent[] {
+    const running = [...this.read].flatMap(([id, { running }]) => (running ? id : []))
     const wanted = sessionFilter(this.query)
-    return [...suspects].flatMap((id): SessionEvent[] => {
+    return [...new Set([...suspects, ...running])].flatMap((id): SessionEvent[] => {
       const { changed, session } = this.reread(survey, id)
       if (!changed) return []
       if (!session || !wanted(session)) return this.told.delete(id) ? [{ type: "removed", id }] : []

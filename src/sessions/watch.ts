@@ -90,7 +90,7 @@ export function follow(where: Where, look: Look): () => void {
 
 /** A cheap test for the changes that touch no file: a death, a guess that runs out, a lock that is given up. */
 function silentChange(survey: Survey): (() => boolean) | undefined {
-  if (survey.catalog.unreadable.length > 0) return () => true
+  if (survey.catalog.barred) return () => true
   const living = [...survey.witnesses.values()].filter(({ state, alive }) => alive && isRunning(state))
   const hosts = [...new Map(living.map((witness) => [witness.pid, witness])).values()]
   const expiries = [...survey.eventful].flatMap((id) => {

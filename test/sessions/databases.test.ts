@@ -1,7 +1,16 @@
 // Discovery and watching, on a database that OpenCode 1 made and OpenCode 2 took over, both without the plugin.
 import { Database } from "bun:sqlite"
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "bun:test"
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, utimesSync } from "node:fs"
+import {
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+} from "node:fs"
 import { dirname, join } from "node:path"
 import * as adapter from "../../src/sessions/index.ts"
 import { follow } from "../../src/sessions/watch.ts"
@@ -9,6 +18,8 @@ import { logbook, startLogbook } from "../harness/cli.ts"
 import { scratchHome, write } from "../harness/home.ts"
 import { startHost } from "../harness/host.ts"
 import { until } from "../harness/until.ts"
+import { v1 } from "../harness/v1.ts"
+import { v2 } from "../harness/v2.ts"
 import { alter, finished, oldProject, working } from "./scenes.ts"
 
 const origin = scratchHome()
@@ -58,6 +69,17 @@ describe("discovery", () => {
     ])
     expect(adapter.describe(made.copied, where)).toMatchObject({ source: "v1", title: "Went on" })
     expect(titles({ search: "copied" })).toEqual([])
+  })
+
+  test("a session that only one version has is resumed with that version, or not at all", () => {
+    install()
+    const env = { ...home.env, PATH: home.root }
+    symlinkSync(v1.binary, join(home.root, "opencode"))
+    expect(adapter.resume(made.copied, { env }).command).toEqual(["opencode", "--session", made.copied])
+    expect(() => adapter.resume(made.idle, { env })).toThrow("Only OpenCode 2 has")
+    symlinkSync(v2.binary, join(home.root, "opencode2"))
+    expect(adapter.resume(made.idle, { env }).command[0]).toBe("opencode2")
+    expect(() => adapter.resume("ses_unknown", { env })).toThrow("has no session")
   })
 
   test("a short listing is the start of the whole one", () => {

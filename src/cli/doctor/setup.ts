@@ -1,16 +1,14 @@
 // Is OpenCode there, and is it set up to load Logbook, once and without rivals?
-import { spawnSync } from "node:child_process"
 import { existsSync } from "node:fs"
 import { homedir } from "node:os"
 import { basename, dirname, join } from "node:path"
 import { fileURLToPath } from "node:url"
-import { discover } from "../../sessions/launch.ts"
+import { discover, versionOf } from "../../sessions/program.ts"
 import { type Finding, verdicts } from "./check.ts"
 import { type Configs, configFolders, type Entry, foldersDownTo, globalFolder, readConfigs } from "./config.ts"
 
 const PACKAGE = "opencode-logbook"
 const REPLACED = ["opencode2-tasks", "opencode2-todo", "opencode-research-tracker"]
-const VERSION_MS = 20_000
 
 export function checkSetup(directory: string): Finding[] {
   const { finding, major } = checkOpenCode()
@@ -30,10 +28,8 @@ function checkOpenCode(): { finding: Finding; major?: number } {
   const { ok, problem } = verdicts("opencode")
   const binary = discover()
   if (!binary) return { finding: problem("OpenCode is not on PATH.", "Install it, or add its folder to PATH.") }
-  // The only thing that it is asked: most of its commands start the service, which resumes unfinished sessions.
-  const { stdout } = spawnSync(binary, ["--version"], { encoding: "utf8", timeout: VERSION_MS, killSignal: "SIGKILL" })
-  const [version, major] = /(\d+)\.\d+\.\d+\S*/.exec(stdout ?? "") ?? []
-  if (version) return { finding: ok(`OpenCode ${version} is at ${binary}.`), major: Number(major) }
+  const version = versionOf(binary)
+  if (version) return { finding: ok(`OpenCode ${version} is at ${binary}.`), major: Number.parseInt(version, 10) }
   return {
     finding: problem(`${binary} does not tell its version.`, "Run it with --version to see why, or reinstall it."),
   }

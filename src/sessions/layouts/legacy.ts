@@ -1,12 +1,11 @@
 // The first OpenCode, written in Go, kept a database in each project's .opencode folder.
 import { statSync } from "node:fs"
 import { dirname } from "node:path"
-import type { Database } from "../sqlite.ts"
+import { type Database, literal } from "../sqlite.ts"
 import { columnOr, hasColumns, ids, type Layout } from "./layout.ts"
 
 // Its schema promises ms and its code writes seconds. 1e11 is the year 1973 in one and 5138 in the other.
 const inMs = (column: string) => `iif(${column} < 1e11, ${column} * 1000, ${column})`
-const literal = (text: string) => `'${text.replaceAll("'", "''")}'`
 
 export function legacy(database: Database): Layout | undefined {
   if (!hasColumns(database, "sessions", "id title message_count updated_at created_at")) return undefined

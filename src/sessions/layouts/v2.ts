@@ -39,7 +39,7 @@ export function v2(database: Database): Layout | undefined {
     SELECT time_suspended IS NOT NULL AS open, idle_outcome AS outcome, ${promptedAt} AS promptedAt
     FROM session_v2 WHERE id = ?`
   const eventful = `
-    SELECT id FROM session_v2 WHERE time_suspended IS NOT NULL OR (time_updated > ? AND idle_outcome = 'failed')`
+    SELECT id FROM session_v2 WHERE time_updated > ? AND (time_suspended IS NOT NULL OR idle_outcome = 'failed')`
 
   return {
     source: "v2",

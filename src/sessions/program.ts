@@ -1,12 +1,10 @@
-// Knows OpenCode as a program: how to recognise it, find it and start it.
+// Knows OpenCode as a program: how to recognise it, find it and tell its version.
+import { spawnSync } from "node:child_process"
 import { accessSync, constants, statSync } from "node:fs"
 import { delimiter, isAbsolute, join } from "node:path"
-import { Refusal } from "../common/errors.ts"
-import { quote } from "../common/loose.ts"
-import { describe } from "./list.ts"
-import type { Where } from "./places.ts"
 
-const BINARIES = ["opencode", "opencode2"]
+export const BINARIES = ["opencode", "opencode2"]
+const VERSION_MS = 20_000
 const PACKAGES = ["opencode-ai", "@opencode/cli"]
 const WRAPPERS =
   "npx bunx pnpx npm pnpm yarn bun node deno env exec command nohup nice time timeout sudo doas mise caffeinate".split(
@@ -15,11 +13,6 @@ const WRAPPERS =
 const RUNNING_VERBS = ["x", "exec", "dlx", "run"]
 /** Wrappers' options that take the next word. */
 const VALUED = ["-p", "--package", "-u", "--user", "--unset", "-g", "-C", "--chdir", "--cwd", "--prefix", "--registry"]
-
-export interface Resume {
-  command: string[]
-  cwd: string
-}
 
 /** Whether this command line runs OpenCode, directly or through wrappers such as `npx` and `env`. */
 export function match(argv: readonly string[]): boolean {
@@ -31,28 +24,19 @@ export function match(argv: readonly string[]): boolean {
 }
 
 /** The path of OpenCode's binary on PATH. */
-export function discover(env: NodeJS.ProcessEnv = process.env): string | undefined {
+export function discover(env?: NodeJS.ProcessEnv): string | undefined {
   return onPath("opencode", env) ?? onPath("opencode2", env)
 }
 
-/** The command that opens a session, and where to run it. Throws the reason when there is none. */
-export function resume(id: string, where: Where = {}): Resume {
-  const session = describe(id, where)
-  // OpenCode 2 would start an empty session under an unknown id.
-  if (!session) throw new Refusal(`OpenCode has no session ${quote(id)}. Run \`logbook\` to list the sessions.`)
-  const { source, directory } = session
-  if (source === "legacy") {
-    const advice = `Start that version in ${directory} and pick the session there`
-    throw new Refusal(`Session ${id} is from the old Go OpenCode, which has no flag to resume one. ${advice}.`)
-  }
-  if (!isDirectory(directory)) {
-    throw new Refusal(
-      `The directory of session ${id}, ${directory}, no longer exists. Restore it to resume the session.`,
-    )
-  }
-  const env = where.env ?? process.env
-  const binary = BINARIES.find((name) => onPath(name, env)) ?? "opencode"
-  return { command: [binary, "--session", id], cwd: directory }
+/** Nothing else may be asked of it: most of its commands start the service, which resumes unfinished sessions. */
+export function versionOf(binary: string, env?: NodeJS.ProcessEnv): string | undefined {
+  const { stdout } = spawnSync(binary, ["--version"], {
+    env,
+    encoding: "utf8",
+    timeout: VERSION_MS,
+    killSignal: "SIGKILL",
+  })
+  return /\d+\.\d+\.\d+\S*/.exec(stdout ?? "")?.[0]
 }
 
 function belongsToWrapper(word: string): boolean {
@@ -68,7 +52,7 @@ function withoutVersion(name: string): string {
 }
 
 // Not the relative entries of PATH: they would find whatever the current project holds under that name.
-function onPath(name: string, { PATH = "" }: NodeJS.ProcessEnv): string | undefined {
+export function onPath(name: string, { PATH = "" }: NodeJS.ProcessEnv = process.env): string | undefined {
   const names = process.platform === "win32" ? [`${name}.exe`, `${name}.cmd`] : [name]
   const folders = PATH.split(delimiter).filter(isAbsolute)
   return folders.flatMap((folder) => names.map((file) => join(folder, file))).find(isProgram)
@@ -78,14 +62,6 @@ function isProgram(file: string): boolean {
   try {
     accessSync(file, constants.X_OK)
     return statSync(file).isFile()
-  } catch {
-    return false
-  }
-}
-
-function isDirectory(path: string): boolean {
-  try {
-    return statSync(path).isDirectory()
   } catch {
     return false
   }

@@ -1,0 +1,30 @@
+// Tells which sessions' rows changed between two looks, without reading every row each time.
+import type { Catalog } from "./catalog.ts"
+import type { Head } from "./layouts/layout.ts"
+
+export class RowChanges {
+  /** Rows from before this time are many and rarely change, so a digest stands for them. */
+  private readonly start = Date.now()
+  private digest: string | undefined
+  private readonly older = new Map<string, string>()
+  private readonly newer = new Map<string, string>()
+
+  /** The sessions that were added, changed or removed since the last call. */
+  take(catalog: Catalog): string[] {
+    const partial = catalog.unreadable.length > 0
+    const digest = catalog.digestBefore(this.start)
+    const older = digest === this.digest ? [] : update(this.older, catalog.updated("<", this.start), partial)
+    this.digest = digest
+    return [...older, ...update(this.newer, catalog.updated(">=", this.start), partial)]
+  }
+}
+
+/** With `partial`, a missing row is remembered: its database may come back unchanged. */
+function update(versions: Map<string, string>, heads: Head[], partial: boolean): string[] {
+  const now = new Map(heads.map(({ id, updatedAt, title, directory }) => [id, `${updatedAt} ${title} ${directory}`]))
+  const missing = [...versions.keys()].filter((id) => !now.has(id))
+  const changed = [...now].filter(([id, version]) => versions.get(id) !== version)
+  for (const id of partial ? [] : missing) versions.delete(id)
+  for (const [id, version] of changed) versions.set(id, version)
+  return [...missing, ...changed.map(([id]) => id)]
+}
