@@ -19,7 +19,10 @@ export interface Round {
 }
 
 export interface Briefing {
+  /** To add to the system prompt. */
   system: string[]
+  /** The skill teaches a tool that this agent may not call. */
+  hidesSkill: boolean
   /** The notes that follow each message, by its id. */
   notes: Map<string, string[]>
 }
@@ -69,7 +72,7 @@ export async function briefingFor(round: Round, sources: Sources): Promise<Brief
 
   const notes = new Map<string, string[]>()
   for (const { after, text } of present) if (after && text) notes.set(after, [...(notes.get(after) ?? []), text])
-  return { system, notes }
+  return { system, notes, hidesSkill: options.tasks && !round.mayCall("tasks") }
 }
 
 /** The digest once after each compaction, and a pointer at the start of a session. Empty text marks it as done. */

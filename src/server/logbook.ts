@@ -36,7 +36,7 @@ export class Logbook {
   ) {
     const { options } = settings
     this.options = options
-    this.plans = new Plans(host, (sessionID, plan) => this.planChanged(sessionID, plan))
+    this.plans = new Plans((sessionID, plan) => this.planChanged(sessionID, plan), host)
     this.lab = options.research ? new Lab(host.directory, options.research === "always", host.announce) : undefined
     this.views = createViews(this.plans, this.lab, settings)
     this.tools = [

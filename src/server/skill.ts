@@ -10,8 +10,9 @@ export interface Skill {
   content: string
 }
 
+const name = "task-planning"
+
 export function readSkill(): Skill {
-  const name = "task-planning"
   const path = fileURLToPath(new URL(`../../skills/${name}/SKILL.md`, import.meta.url))
   try {
     const [, frontmatter = "", content = ""] = /^(?:---(.*?)\n---)?(.*)$/s.exec(readFileSync(path, "utf8")) ?? []
@@ -19,4 +20,9 @@ export function readSkill(): Skill {
   } catch (error) {
     throw fileError(`read ${path}`, error)
   }
+}
+
+/** A system prompt without our entry in its list of skills. */
+export function withoutSkill(system: string): string {
+  return system.replace(/ *<skill>.*?<\/skill>\n?/gs, (entry) => (entry.includes(`>${name}<`) ? "" : entry))
 }

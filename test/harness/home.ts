@@ -14,7 +14,7 @@ export function write(file, content) {
 export function scratchHome() {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "logbook-")))
   const env = {
-    PATH: process.env.PATH,
+    PATH: `${process.env.PATH}:${join(import.meta.dir, "bin")}`,
     HOME: root,
     TMPDIR: join(root, "tmp"),
     XDG_CONFIG_HOME: join(root, ".config"),

@@ -71,7 +71,8 @@ function kindOf(messages, tools) {
   if (/## (Objective|Goal)/.test(textOf(messages.at(-1))) && !textOf(messages.at(-1)).includes(SUMMARY)) {
     return "compaction"
   }
-  return tools.length === 0 ? "title" : "round"
+  if (tools.length > 0) return "round"
+  return /summariz/.test(textOf(messages[0]).slice(0, 80)) ? "compaction" : "title"
 }
 
 function expand(reply) {

@@ -2,15 +2,17 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import { Recent } from "../../common/recent.ts"
 import { isPlanTool, type Message } from "../../plan/notes.ts"
+import type { Briefing } from "../briefing.ts"
 import type { Logbook } from "../logbook.ts"
+import { withoutSkill } from "../skill.ts"
 import type { Sessions, StoredMessage, UserMessage } from "./sessions.ts"
 
-/** A request's system text is needed only until it is sent, or retried. This many sessions may be at that point. */
+/** A briefing is needed only until it is sent, or retried. This many sessions may be at that point. */
 const MOST_UNDER_WAY = 256
 
 export function requestHooks(logbook: Logbook, sessions: Sessions): Hooks {
   const compacting = new Set<string>()
-  const systemText = new Recent<string, string[]>(MOST_UNDER_WAY)
+  const underWay = new Recent<string, Briefing>(MOST_UNDER_WAY)
 
   async function brief(messages: StoredMessage[]): Promise<void> {
     const prompt = messages.map(({ info }) => info).findLast((info) => info.role === "user")
@@ -24,7 +26,7 @@ export function requestHooks(logbook: Logbook, sessions: Sessions): Hooks {
       mayCall: await sessions.mayCall(prompt),
     })
     if (!briefing) return
-    systemText.set(sessionID, briefing.system)
+    underWay.set(sessionID, briefing)
     const briefed = messages.flatMap((message) => [
       message,
       ...(briefing.notes.get(message.info.id) ?? []).map((text) => toStoredMessage(text, prompt)),
@@ -41,7 +43,10 @@ export function requestHooks(logbook: Logbook, sessions: Sessions): Hooks {
     },
     async "experimental.chat.system.transform"({ sessionID = "" }, { system }) {
       // Requests for a title or a summary come here too, but are not told of their environment.
-      if (system.some((text) => text.includes("<env>"))) system.push(...(systemText.get(sessionID) ?? []))
+      const briefing = system.some((text) => text.includes("<env>")) && underWay.get(sessionID)
+      if (!briefing) return
+      if (briefing.hidesSkill) system.splice(0, system.length, ...system.map(withoutSkill))
+      system.push(...briefing.system)
     },
   }
 }

@@ -22,6 +22,7 @@ export async function server({ client, directory }: PluginInput, options?: unkno
       announce() {}, // Here the TUI half watches the files itself.
       owns: async () => true,
       origin: (sessionID) => sessions.origin(sessionID),
+      stagedUndo: (sessionID) => sessions.stagedUndo(sessionID),
       todoCalls: async (sessionID) => (settings.options.todowrite ? sessions.todoCalls(sessionID) : []),
     },
     settings,

@@ -1,7 +1,7 @@
 // What we ask OpenCode 1 about a session.
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
 import type { Stop } from "../auto-continue.ts"
-import type { Host, Origin } from "../host.ts"
+import type { Origin, TodoCall } from "../host.ts"
 
 type Transform = NonNullable<Hooks["experimental.chat.messages.transform"]>
 export type StoredMessage = Parameters<Transform>[1]["messages"][number]
@@ -42,7 +42,7 @@ export class Sessions {
     return undefined
   }
 
-  async todoCalls(sessionID: string): ReturnType<Host["todoCalls"]> {
+  async todoCalls(sessionID: string): Promise<TodoCall[]> {
     return (await this.messages(sessionID))
       .flatMap(({ parts }) => parts)
       .flatMap((part) =>
@@ -52,9 +52,15 @@ export class Sessions {
       )
   }
 
+  /** When a message was made. A quick prompt after an undo has removed it already; then the one before it tells. */
   async timeOf(sessionID: string, messageID: string): Promise<number> {
-    const { data } = await this.client.session.message({ path: { id: sessionID, messageID }, throwOnError: true })
-    return data.info.time.created
+    const info = (await this.messages(sessionID)).findLast(({ info }) => info.id <= messageID)?.info
+    const ended = info?.id !== messageID && info?.role === "assistant" ? info.time.completed : undefined
+    return ended ?? info?.time.created ?? 0
+  }
+
+  async stagedUndo(sessionID: string): Promise<string | undefined> {
+    return (await this.find(sessionID))?.revert?.messageID
   }
 
   /** Decides as the host does: the last rule for a tool counts, and hides it if it denies every use. */

@@ -4,6 +4,7 @@ import type { SessionContext, SessionRequestMessage } from "@opencode/plugin/pro
 import { isPlanTool, type Message } from "../../plan/notes.ts"
 import type { Logbook } from "../logbook.ts"
 import { todowriteDescription } from "../plan-tools.ts"
+import { withoutSkill } from "../skill.ts"
 import type { Sessions } from "./sessions.ts"
 
 export async function hookRequests(ctx: Plugin.Context, logbook: Logbook, sessions: Sessions): Promise<void> {
@@ -36,6 +37,7 @@ async function brief(logbook: Logbook, request: SessionContext, aside: boolean):
     mayCall: (tool) => tool in tools,
   })
   if (!briefing) return
+  if (briefing.hidesSkill) request.system = request.system.map((part) => ({ ...part, text: withoutSkill(part.text) }))
   for (const text of briefing.system) request.system.push({ type: "text", text })
   // From the end, so that an insertion moves no place still to be visited.
   for (let index = messages.length - 1, end = messages.length; index >= 0; index--) {

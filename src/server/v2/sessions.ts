@@ -2,7 +2,7 @@
 import type { Plugin } from "@opencode/plugin"
 import type { Prompt } from "../../plan/context-log.ts"
 import type { Stop } from "../auto-continue.ts"
-import type { Host, Origin } from "../host.ts"
+import type { Origin, TodoCall } from "../host.ts"
 
 /** A message that a fork copied has such an id, ending in its place in the source's events. */
 const COPIED_ID = /^msg_.+_(\d+)$/
@@ -37,7 +37,7 @@ export class Sessions {
     return { sessionID: source, at }
   }
 
-  async todoCalls(sessionID: string): ReturnType<Host["todoCalls"]> {
+  async todoCalls(sessionID: string): Promise<TodoCall[]> {
     return (await this.messages(sessionID))
       .flatMap((message) => (message.type === "assistant" ? message.content : []))
       .flatMap((part) =>

@@ -22,6 +22,7 @@ export async function setup(ctx: Plugin.Context): Promise<Plugin.Cleanup | undef
       announce: (sessionID) => announce?.(sessionID),
       owns: (sessionID) => sessions.owns(sessionID),
       origin: (sessionID) => sessions.origin(sessionID),
+      stagedUndo: (sessionID) => sessions.stagedUndo(sessionID),
       todoCalls: (sessionID) => sessions.todoCalls(sessionID),
     },
     settings,

@@ -14,8 +14,7 @@ export function localViews(api: TuiPluginApi, { spec }: TuiPluginMeta): Pick<Scr
   const changed = (sessionID?: string): void => {
     for (const listener of listeners) listener(sessionID)
   }
-  // Forks and earlier lists are the server half's to take over.
-  const plans = new Plans({ origin: async () => undefined, todoCalls: async () => [], warn() {} }, changed)
+  const plans = new Plans(changed)
   onCleanup(plans.close)
 
   /** The options are those of the server half's entry in the config. */

@@ -1,0 +1,92 @@
+import { beforeAll, expect, test } from "bun:test"
+import { logbook } from "../../harness/cli.ts"
+import { call, gate, textOf } from "../../harness/model.ts"
+import { until } from "../../harness/until.ts"
+import { lastRound, PLAN, sessionWith, setPlan, statuses, task, update } from "../helpers.ts"
+
+export function autoContinue(host) {
+  let create
+  beforeAll(() => {
+    create = sessionWith(host, { autoContinue: true })
+  })
+  const nudges = (id) =>
+    lastRound(host, id).messages.filter((message) => textOf(message).includes("The plan has open tasks")).length
+
+  /** Plays a turn to its true end: OpenCode 1 is idle for a moment before each try. */
+  async function play(replies, session, during = async (_id) => {}) {
+    const id = await create(session)
+    host.model.script(id, replies)
+    await host.send(id, "Work.")
+    await until(() => host.model.rounds(id).length > 0)
+    await during(id)
+    const { code } = await logbook(["wait", id], { env: host.home.env })
+    return { id, code }
+  }
+
+  test("an agent that stops early is sent back until nothing can be worked on", async () => {
+    const { id } = await play([
+      setPlan(...PLAN),
+      "Bye.",
+      [update("T1", "done"), update("T2", "done")],
+      "Bye.",
+      update("T3", "blocked"),
+    ])
+    expect(statuses(host, id)).toEqual(["T1 done", "T2 done", "T3 blocked"])
+    expect(nudges(id)).toBe(2)
+  })
+
+  test("it gives up after 3 tries that change nothing, and says why", async () => {
+    const { id } = await play([setPlan(...PLAN)])
+    expect(nudges(id)).toBe(3)
+    await until(() => host.log().includes("autoContinue gave up: 3 tries changed nothing"))
+    if (host.version === 1) return
+    const { location } = await host.api("GET", `/session/${id}`)
+    expect((await host.rpc("plan", { sessionID: id }, location.directory)).warning).toContain("3 tries")
+  })
+
+  test("it gives up after 25 tries for one prompt", async () => {
+    const busywork = Array.from({ length: 30 }, (_, index) => [
+      update("T1", "in_progress", { note: `Try ${index}` }),
+      "Bye.",
+    ])
+    const { id } = await play([setPlan(...PLAN), ...busywork.flat()])
+    expect(nudges(id)).toBe(25)
+  })
+
+  test("never after an error, an interrupt or a question, or in the plan agent", async () => {
+    const held = gate()
+    const interrupt = (id) => held.reached.then(() => host.interrupt(id))
+    const turns = [
+      await play([setPlan(...PLAN), { error: 400 }]),
+      await play([setPlan(...PLAN), held.reply], {}, interrupt),
+      await play([setPlan(...PLAN), "Shall I use the new API?"]),
+      await play([setPlan(...PLAN)], { agent: "plan" }),
+    ]
+    held.release()
+    expect(turns.map(({ code }) => code)).toEqual([1, 2, 0, 0])
+    for (const { id } of turns) expect([host.plan(id), host.model.rounds(id).length]).toEqual([PLAN, 2])
+  })
+
+  test("never in a subagent", async () => {
+    host.model.scriptPrompt("Look around", [setPlan(task("S1", "Look"))])
+    const { id } = await play([host.delegate("Look", "Look around")])
+    const child = host.model.requests.findLast(({ sessionID, kind }) => sessionID !== id && kind === "round").sessionID
+    expect([statuses(host, child), host.model.rounds(child).length]).toEqual([["S1 pending"], 2])
+  })
+
+  test.if(host.version === 2)("never while background work is pending", async () => {
+    const held = gate()
+    host.model.scriptPrompt("Take your time", [held.reply])
+    const background = call("subagent", {
+      agent: "general",
+      description: "Slow",
+      prompt: "Take your time",
+      background: true,
+    })
+    const id = await create()
+    await host.run(id, [setPlan(...PLAN), background])
+    expect(nudges(id)).toBe(0)
+    held.release()
+    await until(() => nudges(id) === 3)
+  })
+}
