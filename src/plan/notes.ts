@@ -38,11 +38,21 @@ export function advise(
   messages: readonly Message[],
   tool: PlanTool,
 ): Advice | undefined {
-  const ids = new Set(messages.map(({ id }) => id))
-  const present = notes.filter(({ after }) => after !== undefined && ids.has(after))
+  const present = presentNotes(notes, messages)
   const calls = new Set(messages.flatMap(({ planCalls }) => planCalls))
   const lacking = standing(plan.changes, covered(plan, present)).some(({ call }) => !call || !calls.has(call))
   return lacking ? catchUp(plan, notes, tool) : remind(plan, present, messages, tool)
+}
+
+/** A log's notes by the message that they follow. A log only grows, so each note is indexed once. */
+const indexes = new WeakMap<readonly Note[], { length: number; after: Map<string | undefined, Note[]> }>()
+
+/** The notes that are still in the conversation, at no cost for those that a compaction took away. */
+export function presentNotes(notes: readonly Note[], messages: readonly Message[]): Note[] {
+  const { length, after } = indexes.get(notes) ?? { length: 0, after: new Map<string | undefined, Note[]>() }
+  for (const note of notes.slice(length)) after.set(note.after, [...(after.get(note.after) ?? []), note])
+  indexes.set(notes, { length: notes.length, after })
+  return messages.flatMap(({ id }) => after.get(id) ?? [])
 }
 
 /** The plan without the edits by people that the model has not been told of. */
