@@ -14,7 +14,10 @@ export function isBlank(value: unknown): boolean {
 
 /** `In-Progress`, `in_progress` and `inProgress` all give `inprogress`. */
 export function spelling(word: string): string {
-  return word.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "")
+  return word
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, "")
 }
 
 /** A lookup from any spelling of a word or of its synonyms (separated by spaces) to the word. */
@@ -22,8 +25,9 @@ export function vocabulary<Word extends string>(synonyms: Record<Word, string>):
   const words = new Map<string, Word>()
   for (const word of Object.keys(synonyms) as Word[]) {
     for (const synonym of [word, ...synonyms[word].split(" ").filter(Boolean)]) words.set(spelling(synonym), word)
+    words.set(word, word) // Most input is spelled our way, and is found at once.
   }
-  return (word) => words.get(spelling(word))
+  return (word) => words.get(word) ?? words.get(spelling(word))
 }
 
 export function asText(value: unknown): string | undefined {

@@ -1,5 +1,5 @@
 // The difference between two plans. Its size follows what changed, not the size of the plan.
-import { byID, FIELDS, patched, type Task, type TaskPatch } from "./task.ts"
+import { byID, FIELDS, type Field, patched, type Task, type TaskPatch } from "./task.ts"
 
 export interface Diff {
   /** Appended, before any move. */
@@ -46,10 +46,13 @@ export function applyDiff(tasks: Map<string, Task>, { add = [], set = [], remove
 
 function changedFields(before: Task, after: Task): TaskPatch | undefined {
   if (before === after) return undefined
-  const differs = (a: unknown, b: unknown) => a !== b && JSON.stringify(a) !== JSON.stringify(b)
   const changed = FIELDS.filter((field) => differs(before[field], after[field]))
   if (changed.length === 0) return undefined
   return { id: after.id, ...Object.fromEntries(changed.map((field) => [field, after[field] ?? null])) }
+}
+
+function differs(a: Task[Field], b: Task[Field]): boolean {
+  return Array.isArray(a) && Array.isArray(b) ? a.length !== b.length || a.some((id, n) => id !== b[n]) : a !== b
 }
 
 /** The fewest moves: all tasks but those of the longest run that is in order already. */
@@ -59,6 +62,7 @@ function moves(before: readonly Task[], after: readonly Task[]): NonNullable<Dif
     place: number
     previous?: Run
   }
+  if (after.every(({ id }, place) => id === before[place]?.id)) return []
   const places = new Map(before.map(({ id }, place) => [id, place]))
   const runs: Run[] = []
   for (const { id } of after) {

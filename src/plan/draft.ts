@@ -1,6 +1,6 @@
 // Reads tasks as they were sent into drafts: flat, under our field names, with only the fields that were given.
 import { Refusal } from "../common/errors.ts"
-import { asText, type Fields, isBlank, isFields, quote, unstring } from "../common/loose.ts"
+import { asText, isBlank, isFields, quote, unstring } from "../common/loose.ts"
 import { LIMITS, tooDeep, tooMany } from "./limits.ts"
 import { fromMarkdown, isChecklist } from "./markdown.ts"
 import type { Repairs } from "./repairs.ts"
@@ -41,25 +41,28 @@ export function readIDs(value: unknown, name: string): string[] {
 
 export function readDrafts(value: unknown, name: string, repairs: Repairs, most = LIMITS.tasks): Draft[] {
   const drafts: Draft[] = []
-  const visit = (list: unknown, level: number, within?: Draft): void => {
+  const visitList = (list: unknown, level: number, within?: Draft): void => {
     for (const item of asList(list, name, most)) {
       if (level > LIMITS.levels) throw tooDeep()
-      const parsed = unstring(item, `An item of ${name}`)
-      if (Array.isArray(parsed)) visit(parsed, level + 1, within)
-      else if (typeof parsed === "string" && isChecklist(parsed))
-        drafts.push(...checklistDrafts(parsed, within, repairs))
-      else {
-        const named = typeof parsed === "string" ? { summary: parsed } : isFields(parsed) ? rename(parsed, repairs) : {}
-        const draft = { ...toDraft(named, repairs), within }
-        const usable = draft.id !== undefined || draft.fields.summary !== undefined
-        if (usable) drafts.push(draft)
-        else repairs.add(`skipped ${quote(item)} in ${name}, which has no id or summary`)
-        visit(named.children, level + 1, usable ? draft : within)
-      }
+      visitItem(unstring(item, `An item of ${name}`), level, within)
       if (drafts.length > most) throw tooMany()
     }
   }
-  visit(value, 1)
+  const visitItem = (item: unknown, level: number, within?: Draft): void => {
+    if (Array.isArray(item)) {
+      visitList(item, level + 1, within)
+    } else if (typeof item === "string" && isChecklist(item)) {
+      drafts.push(...checklistDrafts(item, within, repairs))
+    } else {
+      const named = rename(item, repairs)
+      const draft = { ...toDraft(named, repairs), within }
+      const usable = draft.id !== undefined || draft.fields.summary !== undefined
+      if (usable) drafts.push(draft)
+      else repairs.add(`skipped ${quote(item)} in ${name}, which has no id or summary`)
+      visitList(named.children, level + 1, usable ? draft : within)
+    }
+  }
+  visitList(value, 1)
   return drafts
 }
 
@@ -79,7 +82,8 @@ function checklistDrafts(markdown: string, within: Draft | undefined, repairs: R
   return [...drafts.values()]
 }
 
-function rename(item: Fields, repairs: Repairs): Named {
+function rename(item: unknown, repairs: Repairs): Named {
+  if (!isFields(item)) return typeof item === "string" ? { summary: item } : {}
   const named: Named = {}
   for (const [key, value] of Object.entries(item)) {
     if (isEmpty(value)) continue

@@ -52,8 +52,8 @@ export function fromMarkdown(markdown: string): Task[] {
   const path: { indent: number; task: Task }[] = []
   let apart = false
   for (const [index, line] of listLines(markdown).entries()) {
-    const content = line.slice(0, LONGEST_LINE).trim()
-    const indent = line.slice(0, line.indexOf(content)).replaceAll("\t", "    ").length
+    const content = plain(line.slice(0, LONGEST_LINE))
+    const indent = line.slice(0, line.length - line.trimStart().length).replaceAll("\t", "    ").length
     const item = readItem(content)
     let task = path.findLast((step) => step.indent < indent)?.task
     if (item) while ((path.at(-1)?.indent ?? -1) >= indent) path.pop()
@@ -124,5 +124,5 @@ function escapeText(text: string): string {
 
 function unescapeText(text: string): string {
   const unmarked = (prose: string) => prose.replace(COMMENT, "").replace(BOLD, "$1")
-  return plain(outsideCode(plain(text), (prose) => unmarked(prose).replace(/\\([\\*[\]<~_])/g, "$1")))
+  return plain(outsideCode(text, (prose) => unmarked(prose).replace(/\\([\\*[\]<~_])/g, "$1")))
 }

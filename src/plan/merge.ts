@@ -29,7 +29,7 @@ export function rebase(tasks: Map<string, Task>, change: Diff): void {
 
 /**
  * `tasks` from elsewhere, as an update of `plan`. One that the plan has already takes its id, and the rest are new.
- * An old copy of a list takes no progress back: it neither reopens a finished task nor makes a started one pending.
+ * An old copy of a list takes nothing back: no task is moved, renamed, reopened or made pending again.
  */
 export function absorb(plan: readonly Task[], tasks: readonly Task[]): Task[] {
   const tree = mend(tasks)
@@ -44,7 +44,7 @@ export function absorb(plan: readonly Task[], tasks: readonly Task[]): Task[] {
     const twin = taken.get(task.id)
     if (!twin) return task
     const isNews = isOpen(twin) && task.status !== "pending"
-    return { ...task, summary: twin.summary, status: isNews ? task.status : twin.status }
+    return { ...task, parent_id: twin.parent_id, summary: twin.summary, status: isNews ? task.status : twin.status }
   })
 }
 

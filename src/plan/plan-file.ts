@@ -6,7 +6,7 @@ import { unescape as decodeName } from "node:querystring"
 import type { JSONVisitor } from "jsonc-parser"
 import { fileError, messageOf } from "../common/errors.ts"
 import { fileName, fingerprint, readText, stateFolder } from "../common/files.ts"
-import { isFields } from "../common/loose.ts"
+import { isFields, quote } from "../common/loose.ts"
 import { count } from "../common/words.ts"
 import { readDrafts } from "./draft.ts"
 import { identify, parentOf } from "./edit.ts"
@@ -78,6 +78,7 @@ function parsePlan(text: string, known: () => readonly Task[]): Reading {
 function readTyped(items: unknown[], known: () => readonly Task[], repairs: Repairs): Task[] {
   const drafts = readDrafts(items, "the file", repairs, LARGEST.tasks)
   if (drafts.filter(({ within }) => !within).length < items.length) throw new Error("an item has no id or summary")
+  for (const { id, fields } of drafts) if (!fields.summary) repairs.add(`${quote(id)} has no summary`)
   const identified = new Set(drafts.flatMap(({ id }) => id ?? [])).size === drafts.length
   const ids = identify(drafts, identified ? [] : known(), repairs)
   return [...ids].map(([draft, id]) => patched(undefined, { id, ...draft.fields, ...parentOf(draft, ids) }))

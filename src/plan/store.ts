@@ -33,6 +33,8 @@ export class PlanStore {
   private readonly files: ReturnType<typeof planFiles>
   private readonly history: HistoryFile
   private file: Reading = { tasks: [] }
+  /** What was last found to agree, so that a look at unchanged files compares no tasks. */
+  private inStep?: { file: Reading; changes: readonly Change[] }
   private trouble: string | undefined
   private reported: string | undefined
   private lastWrite: Promise<unknown> = Promise.resolve()
@@ -116,8 +118,11 @@ export class PlanStore {
       // The plan is served even while its history cannot be read.
       this.file = readPlanFile(this.files.plan, () => this.history.tasks(), this.file)
     }
+    if (this.inStep?.file === this.file && this.inStep.changes === this.history.changes) return undefined
     const { tasks, savedAt } = this.file
-    return tasks && this.changeTo({ tasks, by: "outside", at: savedAt }, this.history.tasks())
+    const outside = tasks && this.changeTo({ tasks, by: "outside", at: savedAt }, this.history.tasks())
+    if (!outside) this.inStep = { file: this.file, changes: this.history.changes }
+    return outside
   }
 
   private changeTo({ tasks, at = Date.now(), ...author }: Revision, from: readonly Task[]): Change | undefined {

@@ -56,7 +56,9 @@ export function label(task: Task): string {
 }
 
 export function byID(tasks: readonly Task[]): Map<string, Task> {
-  return new Map(tasks.map((task) => [task.id, task]))
+  const known = new Map<string, Task>()
+  for (const task of tasks) known.set(task.id, task)
+  return known
 }
 
 /** Hands out T1, T2 and so on, starting after the highest such id that is taken. */

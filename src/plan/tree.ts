@@ -98,6 +98,8 @@ function mendDependencies(tasks: readonly Task[], repairs: Repairs, before: read
   }
   return tasks.map((task) => {
     visit(task.id)
-    return task.depends_on ? patched(task, { id: task.id, depends_on: kept.get(task.id) }) : task
+    const depends_on = kept.get(task.id)
+    const isSound = !task.depends_on || task.depends_on.every((other, n) => other === depends_on?.[n])
+    return isSound ? task : patched(task, { id: task.id, depends_on })
   })
 }

@@ -10,7 +10,7 @@ const each = (cases, name, check) => {
 
 describe("a status", () => {
   const spellings = {
-    pending: ["To Do", "NOT_STARTED", "open", "[ ]"],
+    pending: ["To Do", "NOT_STARTED", "ＴＯＤＯ", "open", "[ ]"],
     in_progress: ["inProgress", "IN PROGRESS", " doing ", "WIP", "[~]", "进行中"],
     blocked: ["Failed", "on hold", "stuck", "[!]"],
     done: ["Complete", "finished", "✅", "✅ Done", "[X]"],

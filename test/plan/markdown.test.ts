@@ -53,6 +53,7 @@ test("any plan comes back with its nesting, statuses, summaries and notes", () =
 test("any bullet and any box make a task", () => {
   const done = [
     "* [X] a",
+    "\x1b[32m- [x]\x1b[0m a",
     "+ [x]a",
     "-[x] a",
     "1. [x] a",

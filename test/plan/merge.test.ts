@@ -105,11 +105,13 @@ describe("tasks from elsewhere", () => {
     expect(imported(PLAN, [orphan]).at(-1)).toEqual(task("T9", "Carried over"))
   })
 
-  test("remove and rename nothing, and add nothing the second time", () => {
+  test("remove, move and rename nothing, and add nothing the second time", () => {
     const check = (plan, tasks) => {
       const once = imported(plan, tasks)
       expectTree(once)
-      expect(once.slice(0, plan.length)).toMatchObject(plan.map(({ id, summary }) => ({ id, summary })))
+      expect(once.slice(0, plan.length)).toMatchObject(
+        plan.map(({ id, parent_id, summary }) => ({ id, parent_id, summary })),
+      )
       expect(imported(once, tasks)).toHaveLength(once.length)
     }
     fc.assert(fc.property(plans, plans, check), seeded(500))

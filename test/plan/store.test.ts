@@ -118,6 +118,8 @@ describe("a hand edit", () => {
   test("with a mistake that can be mended warns of it", () => {
     write(file(), [{ id: "a", summary: "A", status: "dnoe" }])
     expect(readPlan("s")).toEqual({ tasks: [task("a", "A")], warning: 'In the plan file: "dnoe" is not a status.' })
+    write(file(), [{ id: "a", status: "done" }])
+    expect(readPlan("s").warning).toBe('In the plan file: "a" has no summary.')
   })
 
   const damages = {
