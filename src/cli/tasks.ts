@@ -1,5 +1,4 @@
-import type { Command } from "commander"
-import { Option } from "commander"
+import { type Command, Option } from "commander"
 import { plain, wrap } from "../common/text.ts"
 import { count, some } from "../common/words.ts"
 import { counts, describeHistory, type Told } from "../plan/describe.ts"
@@ -7,6 +6,7 @@ import { toMarkdown } from "../plan/markdown.ts"
 import { planFiles } from "../plan/plan-file.ts"
 import { readHistory, readPlan } from "../plan/read.ts"
 import { STATUSES } from "../plan/task.ts"
+import { examples, SESSION } from "./options.ts"
 import { columns, paint, print, printJSON, warn } from "./output.ts"
 import { planLines } from "./plan-lines.ts"
 import { resolveSessionID } from "./session-arg.ts"
@@ -18,7 +18,12 @@ interface Flags {
   json?: boolean
 }
 
-const SESSION = "a session's id, or a unique part of it"
+const EXAMPLES = examples(
+  "logbook tasks bvwAN",
+  "logbook tasks bvwAN --markdown > PLAN.md",
+  "logbook tasks set bvwAN T2 done",
+  "logbook tasks import bvwAN PLAN.md",
+)
 
 export function addTasks(program: Command): void {
   const tasks = program
@@ -27,8 +32,9 @@ export function addTasks(program: Command): void {
     .usage("<session> [options]")
     .argument("<session>", SESSION)
     .addOption(new Option("--markdown", "print a Markdown checklist").conflicts(["history", "json"]))
-    .option("--history", "print every change, with its time and author")
-    .option("--json", "print the stored tasks, or with --history the changes")
+    .option("--history", "print every change and its author")
+    .option("--json", "print the tasks or changes as JSON")
+    .addHelpText("after", EXAMPLES)
     .action(async (session: string, flags: Flags) => {
       const sessionID = await resolveSessionID(session)
       if (flags.history) printHistory(sessionID, flags)
@@ -48,7 +54,8 @@ export function addTasks(program: Command): void {
 
   tasks
     .command("import")
-    .description("add the tasks of a Markdown checklist; nothing is removed")
+    .summary("add a Markdown checklist's tasks")
+    .description("add a Markdown checklist's tasks; nothing is removed, moved or reopened")
     .argument("<session>", SESSION)
     .argument("<file>", "the checklist")
     .option("--json", "print the stored tasks")
