@@ -1,0 +1,153 @@
+// How the cost of the plan grows with its tasks, with other sessions and with its history.
+//
+// Method: in this process, with no host, through the real `tasks` tool and the real briefing, in a scratch state
+// folder. A turn is a briefing, an `update` and a full list; each call changes one task. The small and the large case
+// take 100 turns alternately (so both gain 200 changes), and a figure is the ratio of their medians. A call's time
+// includes flushing the plan file to disk.
+//
+// A long history is written ahead, in the lines that calls would leave. As in a real run, the conversation is compacted now and then (here after every 50
+// changes, each with a prompt), and the next round's note covers all changes before it. A conversation that held all
+// 10,000 calls would take longer, in step with its own length. Opening a plan reads its whole history once; that time
+// is given apart.
+import { linkSync, writeFileSync } from "node:fs"
+import { appendLines } from "../src/common/lines.ts"
+import { planFiles } from "../src/plan/plan-file.ts"
+import { PlanStore } from "../src/plan/store.ts"
+import { patched } from "../src/plan/task.ts"
+import { briefingFor } from "../src/server/briefing.ts"
+import { readOptions } from "../src/server/options.ts"
+import { tasksTool } from "../src/server/plan-tools.ts"
+import { Plans } from "../src/server/plans.ts"
+import { scratchHome } from "../test/harness/home.ts"
+
+const CHANGES_PER_COMPACTION = 50
+const TURNS = 100
+const SESSION = "ses_measured"
+const { options } = readOptions({})
+
+/** One session's plan, in groups of ten tasks that each depend on the one before, and its conversation. */
+async function startSession({ tasks = 20, sessions = 1, changes = 1 }) {
+  const home = scratchHome()
+  process.env.XDG_STATE_HOME = home.env.XDG_STATE_HOME
+  const plans = new Plans(() => {})
+  const tool = tasksTool(plans, options)
+  const store = await plans.store(SESSION)
+  const files = planFiles(SESSION)
+  const list = Array.from({ length: tasks }, (_, n) => ({
+    id: `T${n}`,
+    parent_id: n % 10 ? `T${n - (n % 10)}` : null,
+    status: "pending",
+    summary: `Move the handlers of module ${n} over to the new router`,
+    depends_on: n % 10 > 1 ? [`T${n - 1}`] : [],
+  }))
+  let messages = []
+  let calls = 0
+
+  function addCall() {
+    const callID = `call_${++calls}`
+    messages.push({ id: `msg_${calls}`, fromModel: true, planCalls: [callID] })
+    return callID
+  }
+
+  const call = (input) => tool.run(input, { sessionID: SESSION, callID: addCall() })
+
+  function changeOne() {
+    const task = list[calls % tasks]
+    task.status = task.status === "pending" ? "in_progress" : "pending"
+    return { id: task.id, status: task.status }
+  }
+
+  function round() {
+    const request = { sessionID: SESSION, messages, compacted: true, aside: false, mayCall: () => true }
+    return briefingFor(request, { store, options, attempt: async (_, step) => step() })
+  }
+
+  async function compactIfDue() {
+    if (messages.length < CHANGES_PER_COMPACTION) return
+    messages = [{ id: `summary_${calls}`, fromModel: false, planCalls: [] }]
+    store.context.add({ type: "prompt", at: Date.now(), id: `prompt_${calls}`, seq: calls })
+    await round()
+  }
+
+  const steps = {
+    "a round's briefing": round,
+    "an update": () => call({ update: [changeOne()] }),
+    "a full list": () => changeOne() && call({ tasks: list }),
+  }
+
+  /** Stores changes as so many calls would, without flushing the disk for each. */
+  function writeAhead(amount) {
+    const at = new Date().toISOString()
+    const lines = Array.from({ length: amount }, () => ({
+      call: addCall(),
+      revision: calls,
+      at,
+      by: "agent",
+      set: [changeOne()],
+    }))
+    appendLines(files.history, lines)
+    writeFileSync(files.plan, JSON.stringify(list.map((task) => patched(undefined, task))))
+  }
+
+  await call({ tasks: list })
+  while (calls < changes) {
+    writeAhead(Math.min(CHANGES_PER_COMPACTION, changes - calls))
+    await compactIfDue()
+  }
+  for (let n = 1; n < sessions; n++) {
+    for (const kind of ["plan", "history"]) linkSync(files[kind], planFiles(`ses_${n}`)[kind])
+  }
+  const reopened = new PlanStore(SESSION)
+
+  async function end() {
+    const { revision } = await store.open()
+    plans.close()
+    home.remove()
+    if (revision !== calls) throw new Error(`${calls} calls made ${revision} changes.`)
+  }
+  return { steps, compactIfDue, reopen: () => reopened.open(), end }
+}
+
+async function timed(step) {
+  await new Promise(setImmediate) // The watcher's events come first.
+  const start = performance.now()
+  await step()
+  return performance.now() - start
+}
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
+
+async function compare(what, from, to, atMost) {
+  const cases = [await startSession({ [what]: from }), await startSession({ [what]: to })]
+  const names = Object.keys(cases[0].steps)
+  const times = new Map(names.map((name) => [name, [[], []]]))
+  for (let turn = 0; turn < TURNS; turn++) {
+    for (const side of turn % 2 ? [0, 1] : [1, 0]) {
+      await cases[side].compactIfDue()
+      for (const name of names) times.get(name)[side].push(await timed(cases[side].steps[name]))
+    }
+  }
+  const opening = await timed(cases[1].reopen)
+  for (const session of cases) await session.end()
+
+  const large = `${to.toLocaleString("en-US")} ${what}`
+  const figures = [...times].flatMap(([name, [few, many]]) => [
+    { name: `Plan: ${name}, ${large}`, value: median(many), unit: "ms" },
+    { name: `Plan: ${name}, ${large} against ${from}`, value: median(many) / median(few), unit: "×", atMost },
+  ])
+  return [...figures, { name: `Plan: opening it, ${large}`, value: opening, unit: "ms" }]
+}
+
+export default async function plan() {
+  const stateHome = process.env.XDG_STATE_HOME
+  try {
+    return [
+      ...(await compare("tasks", 200, 2000, 12)),
+      ...(await compare("sessions", 100, 10_000, 1.5)),
+      ...(await compare("changes", 100, 10_000, 1.5)),
+    ]
+  } finally {
+    if (stateHome === undefined) delete process.env.XDG_STATE_HOME
+    else process.env.XDG_STATE_HOME = stateHome
+  }
+}
