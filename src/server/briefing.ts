@@ -2,7 +2,7 @@
 // so that each request starts with the one before it and the provider's cache holds.
 import type { Note } from "../plan/context-log.ts"
 import { describePlan } from "../plan/describe.ts"
-import { advise, type Message, markTold, type PlanTool } from "../plan/notes.ts"
+import { advise, type Message, markTold, type PlanTool, presentNotes } from "../plan/notes.ts"
 import type { PlanStore } from "../plan/store.ts"
 import type { Lab } from "../research/lab.ts"
 import type { Options } from "./options.ts"
@@ -50,8 +50,7 @@ export async function briefingFor(round: Round, sources: Sources): Promise<Brief
   }
 
   const stored = (await attempt("read the notes", () => store.context.read().notes)) ?? []
-  const ids = new Set(round.messages.map(({ id }) => id))
-  const present = stored.filter(({ after }) => after !== undefined && ids.has(after))
+  const present = presentNotes(stored, round.messages)
   if (!round.aside) {
     const advice = tool && options.injectAs === "message" ? advise(plan, stored, round.messages, tool) : undefined
     const findings = lab && (await attempt("recall the research", () => recall(lab, round, present)))
