@@ -1,9 +1,10 @@
 // How the journal scales from 10,000 to 100,000 events.
 //
 // Method: each size is a project of 20 journals that hold experiments (a start and an end with two metrics) and
-// insights, all of them the agent's events, which cost most to read. Each size is measured in 3 fresh processes, and
-// the median counts. A process reads the notebook once, and then times 300 `research_log` calls: a start that is
-// looked up among the earlier ones, a result that is compared with the best, and an insight, in turn. Memory is the
+// insights, all of them the agent's events, which cost most to read. Each size is measured in 5 fresh processes, the
+// sizes in turn, and the median counts.
+// A process reads the notebook once, and then times 300 `research_log` calls: a start that is looked up
+// among the earlier ones, a result that is compared with the best, and an insight, in turn. Memory is the
 // process's peak resident size, the runtime's own included.
 import { execFileSync } from "node:child_process"
 import { join } from "node:path"
@@ -34,7 +35,7 @@ function fill(directory, events) {
         ts,
         session_id: `ses_${session}`,
         source: "agent",
-        ...event(session * (each + 3 - (each % 3)) + index),
+        ...event(session * each * 3 + index),
       }
       return `${JSON.stringify(line)}\n`
     })
@@ -63,14 +64,16 @@ function measure(directory) {
 export default async function () {
   const home = scratchHome()
   try {
-    const [small, large] = [10_000, 100_000].map((events) => {
-      const runs = [1, 2, 3].map((run) => {
-        const directory = home.project(join(String(events), String(run)))
+    const runs = [1, 2, 3, 4, 5].map((run) =>
+      [10_000, 100_000].map((events) => {
+        const directory = home.project(`${events}-${run}`)
         fill(directory, events)
         return JSON.parse(execFileSync(process.execPath, [import.meta.path, directory], { env: home.env }).toString())
-      })
-      return Object.fromEntries(["read", "call", "memory"].map((key) => [key, median(runs.map((run) => run[key]))]))
-    })
+      }),
+    )
+    const [small, large] = [0, 1].map((size) =>
+      Object.fromEntries(["read", "call", "memory"].map((key) => [key, median(runs.map((run) => run[size][key]))])),
+    )
     return [
       { name: "Reading 10,000 journal events", value: small.read, unit: "ms" },
       { name: "Reading 100,000 journal events", value: large.read, unit: "ms" },

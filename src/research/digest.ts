@@ -3,7 +3,7 @@ import { count } from "../common/words.ts"
 import { activeApproach, approachTree, type Notebook, openBlockers, rankedMetrics } from "./notebook.ts"
 import * as say from "./phrases.ts"
 
-export const DIGEST_BYTES = 2000
+const DIGEST_BYTES = 2000
 const LINE_BYTES = 240
 const MORE_BYTES = " (and 1,000,000 more)".length
 

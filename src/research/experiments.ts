@@ -10,6 +10,8 @@ type Links = Pick<Experiment, "approach" | "hypothesis">
 
 export class Experiments extends Register<Experiment> {
   private readonly running = new Map<string, Set<Experiment>>()
+  /** For each session, the last experiment that its end cut short. After a mere reload, the result still comes. */
+  private readonly cutShort = new Map<string, Experiment>()
   private readonly bySetup = new Map<string, Experiment[]>()
 
   constructor(private readonly notebook: Notebook) {
@@ -59,16 +61,21 @@ export class Experiments extends Register<Experiment> {
   }
 
   abandon(sessionID: string): void {
-    for (const experiment of this.running.get(sessionID) ?? []) experiment.status = "no_result"
+    for (const experiment of this.running.get(sessionID) ?? []) {
+      experiment.status = "no_result"
+      this.cutShort.set(sessionID, experiment)
+    }
     this.running.delete(sessionID)
   }
 
   /** The experiment that an `experiment_end` means. Without an id, it is the latest that runs, of that name if given. */
   ending(sessionID: string, { experiment_id, name }: AgentEvent): Experiment | undefined {
     const named = this.find(sessionID, experiment_id)
-    if (named) return named
+    // Under another name, another session's experiment is not the one meant.
+    if (named) return named.session_id === sessionID || !name || name === named.name ? named : undefined
     const wanted = experiment_id ?? name
-    return [...(this.running.get(sessionID) ?? [])].findLast((other) => wanted === undefined || other.name === wanted)
+    const candidates = [this.cutShort.get(sessionID), ...(this.running.get(sessionID) ?? [])]
+    return candidates.findLast((other) => other && !other.ended && (wanted === undefined || other.name === wanted))
   }
 
   /** The latest other experiment with the same name and parameters. */

@@ -2,6 +2,7 @@
 import type { Metric, Point } from "./metric.ts"
 import type { Experiment, Notebook } from "./notebook.ts"
 import { valueText } from "./phrases.ts"
+import { own } from "./values.ts"
 
 export function notebookJSON(notebook: Notebook): object {
   const { approaches, hypotheses, experiments, metrics, decisions, insights, directions, blockers, skipped } = notebook
@@ -49,10 +50,6 @@ export function experimentsCSV({ experiments, metrics }: Notebook): string[] {
   const columns = [...COLUMNS, ...columnsOf("metrics", metrics.keys()), ...columnsOf("params", params)]
   const rows = experiments.map((experiment) => columns.map(([, cell]) => cell(experiment)))
   return [columns.map(([heading]) => heading), ...rows].map((cells) => cells.map(csvCell).join(","))
-}
-
-export function own(fields: Record<string, unknown>, key: string): unknown {
-  return Object.hasOwn(fields, key) ? fields[key] : undefined
 }
 
 /** A spreadsheet runs text that starts like a formula, unless an apostrophe comes first. Numbers stay numbers. */

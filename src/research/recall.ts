@@ -9,7 +9,7 @@ import { type Approach, type Experiment, hasFindings, type Notebook } from "./no
 import * as say from "./phrases.ts"
 import { isTooDeep, readText } from "./values.ts"
 
-export const RECALL_BYTES = 4000
+const RECALL_BYTES = 4000
 const LINE_BYTES = 400
 const LONGEST_QUERY = 500
 

@@ -23,6 +23,11 @@ export function readMeasure(given: unknown): Measure | undefined {
   return Math.abs(value) <= LARGEST && UNIT.test(unit) ? { value, ...(unit && { unit }) } : undefined
 }
 
+/** A field by a key that a model chose, which may be `constructor`. */
+export function own(fields: Fields, key: string): unknown {
+  return Object.hasOwn(fields, key) ? fields[key] : undefined
+}
+
 export function isFiller(value: unknown): boolean {
   if (Array.isArray(value)) return value.every(isBlank)
   return isBlank(value) || (isFields(value) && Object.keys(value).length === 0)

@@ -62,7 +62,7 @@ export function tasksPanel(desk: Desk, frame: PanelFrame): Element {
         "shift+k,shift+up": actions.move("up"),
         "shift+j,shift+down": actions.move("down"),
       }),
-      inTree(["< >", "indent"], { "<,shift+tab": actions.move("out"), ">,tab": actions.move("in") }),
+      inTree(["< >", "indent"], { "<": actions.move("out"), ">": actions.move("in") }),
       inTree(["u", "undo"], { u: actions.undo }),
       { hint: ["h", "history"], bind: flip },
       inTree(["c", "copy"], { c: actions.copy }),

@@ -1,5 +1,9 @@
 /** Resolves with the first truthy value of `check`. `what` names the condition when it never comes. */
-export async function until(check, what = () => String(check), timeout = Number(process.env.LOGBOOK_PATIENCE_MS ?? 45_000)) {
+export async function until(
+  check,
+  what = () => String(check),
+  timeout = Number(process.env.LOGBOOK_PATIENCE_MS ?? 45_000),
+) {
   const deadline = Date.now() + timeout
   for (;;) {
     const value = await check()

@@ -40,6 +40,14 @@ describe("best", () => {
     expect(json(directory).metrics.loss.best).toEqual({ experiment: "E2", value: 1 })
   })
 
+  test("a result that comes after a reload finds its experiment", () => {
+    const { directory, lab, log } = project()
+    log({ type: "experiment_start", name: "long" })
+    lab.close()
+    project({ directory }).log({ type: "experiment_end", status: "success" })
+    expect(json(directory).experiments).toMatchObject([{ name: "long", status: "success" }])
+  })
+
   test("a result that is taken back stops being best", () => {
     const { directory, log, run } = project()
     run("baseline", 2)
@@ -112,6 +120,13 @@ describe("ids", () => {
       approaches: [{ title: "Index" }],
       metrics: { loss: { better: "lower", best: { value: 2 } } },
     })
+  })
+
+  test("a whole experiment in one event leaves another session's of that id alone", () => {
+    const { directory, log, run } = project()
+    run("baseline", 2)
+    log({ type: "experiment_end", experiment_id: "E1", name: "wider", metrics: { loss: 1 } }, "ses_b")
+    expect(json(directory).experiments.map(({ metrics }) => metrics.loss)).toEqual([2, 1])
   })
 
   test("an approach cannot come below itself", () => {

@@ -1,9 +1,9 @@
 // The journal in a real OpenCode. Both hosts run these same scenarios.
 import { afterAll, beforeAll, expect, test } from "bun:test"
-import { existsSync, readFileSync, rmSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, rmdirSync } from "node:fs"
 import { join } from "node:path"
+import { journalFile } from "../../src/research/journal.ts"
 import { RESEARCH_GUIDANCE } from "../../src/server/research-tools.ts"
-import { write } from "../harness/home.ts"
 import { startHost } from "../harness/host.ts"
 import { call, gate, textOf } from "../harness/model.ts"
 import { KEYS } from "../harness/terminal.ts"
@@ -60,8 +60,39 @@ export function researchScenarios(version) {
     expect(said(title)).not.toContain("research_log")
   })
 
+  test("the sidebar and the panel follow the research", async () => {
+    const { id } = await another()
+    const tui = host.tui(id)
+    await host.run(id, [call("tasks", { tasks: [{ id: "T1", summary: "Tune it" }] })])
+    expect(await tui.shows("▼ Tasks")).not.toContain("Research")
+
+    await host.run(id, [log("approach", { title: "Wider\x1b[31m\nlayers" }), ...experiment("baseline", 2)])
+    await tui.shows(/▼ Research 1 experiment.*◆ Wider layers.*★ loss +2/s)
+    await host.run(id, [
+      ...experiment("double", 1.5),
+      log("experiment_start", { name: "triple" }),
+      log("blocker", { title: "No GPU left" }),
+    ])
+    await tui.shows(/▸ triple.*loss +2 → 1.5.*█▁ +-25.0%.*! No GPU left/s)
+    await tui.click("▼ Research")
+    expect(await tui.shows(/▶ Research 3 experiments +! 1/)).not.toContain("◆ Wider")
+
+    tui.type("/research")
+    await tui.shows("Open the research notebook")
+    tui.type(KEYS.enter)
+    await tui.shows(/Results.*loss 2 → 1.5 \(-25.0%\).*Open blockers.*★ E2 double/s)
+    await host.run(id, [Array.from({ length: 40 }, (_, index) => log("insight", { text: `Finding ${index}` }))])
+    await tui.shows("40 insights")
+    await tui.hides("★ E2 double")
+    tui.type("\x1b[F")
+    await tui.shows("★ E2 double")
+    tui.type(KEYS.escape)
+    await tui.hides("★ E2 double")
+    await tui.close()
+  })
+
   test("sloppy calls are repaired, wrong ones are refused, and results answer back", async () => {
-    const { directory, id } = await another()
+    const { directory, id } = await fresh()
     const results = await host.run(id, [
       log("experiment_start", { name: "baseline", params: '{"lr":0.1}', title: "", value: null }),
       log("Experiment End", { status: "done", metrics: '{"loss":"2"}', better: "min" }),
@@ -147,47 +178,17 @@ export function researchScenarios(version) {
     expect(journal(directory, id).map(({ text }) => text)).toContain("Kept")
   })
 
-  test("a project that cannot be written fails the call, not the run", async () => {
-    const { directory, id } = await fresh()
-    const obstacle = write(join(directory, ".opencode/research"), "")
+  test("a journal that cannot be written fails the call, not the run", async () => {
+    const { directory, id } = await another()
+    const obstacle = journalFile(directory, id)
+    mkdirSync(obstacle, { recursive: true })
     const free = () => {
-      rmSync(obstacle)
+      rmdirSync(obstacle)
       return log("insight", { text: "Kept" })
     }
     const [failure, success] = await host.run(id, [log("insight", { text: "Lost" }), free])
-    expect(failure).toContain("a file stands where a folder should be")
+    expect(failure).toContain("it is a folder, not a file")
     expect(success).toBe("Logged insight.")
-  })
-
-  test("the sidebar and the panel follow the research", async () => {
-    const { id } = await fresh()
-    const tui = host.tui(id)
-    await host.run(id, [call("tasks", { tasks: [{ id: "T1", summary: "Tune it" }] })])
-    expect(await tui.shows("▼ Tasks")).not.toContain("Research")
-
-    await host.run(id, [log("approach", { title: "Wider\x1b[31m\nlayers" }), ...experiment("baseline", 2)])
-    await tui.shows(/▼ Research 1 experiment.*◆ Wider layers.*★ loss +2/s)
-    await host.run(id, [
-      ...experiment("double", 1.5),
-      log("experiment_start", { name: "triple" }),
-      log("blocker", { title: "No GPU left" }),
-    ])
-    await tui.shows(/▸ triple.*loss +2 → 1.5.*█▁ +-25.0%.*! No GPU left/s)
-    await tui.click("▼ Research")
-    expect(await tui.shows(/▶ Research 3 experiments +! 1/)).not.toContain("◆ Wider")
-
-    tui.type("/research")
-    await tui.shows("Open the research notebook")
-    tui.type(KEYS.enter)
-    await tui.shows(/Results.*loss 2 → 1.5 \(-25.0%\).*Open blockers.*★ E2 double/s)
-    await host.run(id, [Array.from({ length: 40 }, (_, index) => log("insight", { text: `Finding ${index}` }))])
-    await tui.shows("40 insights")
-    await tui.hides("★ E2 double")
-    tui.type("\x1b[F")
-    await tui.shows("★ E2 double")
-    tui.type(KEYS.escape)
-    await tui.hides("★ E2 double")
-    await tui.close()
   })
 
   async function restart(signal, options) {
@@ -216,9 +217,8 @@ export function researchScenarios(version) {
     const { directory, id } = await another()
     await host.run(id, [log("insight", { text: "Hot" })])
     await told(directory, id, "idle")
-    // OpenCode 1 dies of a signal without a word to its plugins. Quitting its TUI disposes of them like this.
-    if (version === 1) await host.reload()
-    if (version === 1) await told(directory, id, "session_end")
+    // OpenCode 1 dies of a signal without a word to its plugins.
+    if (version === 1) await host.reload().then(() => told(directory, id, "session_end"))
     await restart("SIGTERM", { research: false })
     expect((await told(directory, id, "session_end")).slice(-2)).toEqual(["idle", "session_end"])
 

@@ -1,0 +1,114 @@
+import { afterEach, expect, test } from "bun:test"
+import { join } from "node:path"
+import { write } from "../../harness/home.ts"
+import { KEYS } from "../../harness/terminal.ts"
+import { until } from "../../harness/until.ts"
+import { lastRound, notesIn, PLAN, planBecomes, planned, task, update } from "../../host/helpers.ts"
+
+const FOOTER = "esc close"
+
+export function panel(host, tui) {
+  async function openPanel(tasks) {
+    const id = await tui.open(tasks)
+    if (tasks) await tui.shows("▼ Tasks")
+    await tui.slash("tasks")
+    await tui.shows(FOOTER)
+    return id
+  }
+  async function answer(key, title, keys) {
+    tui.type(key)
+    await tui.shows(title)
+    tui.type(keys)
+    await tui.shows(new RegExp(`${title}[\\s\\S]*${keys}`))
+    tui.type(KEYS.enter)
+    await tui.hides(title)
+  }
+  const shapeBecomes = (id, expected) =>
+    until(
+      () =>
+        host
+          .plan(id)
+          .map((each) => (each.parent_id ? `${each.parent_id}/${each.id}` : each.id))
+          .join(" ") === expected,
+      () => `${expected} in ${JSON.stringify(host.plan(id))}\n${tui.text()}`,
+    )
+
+  afterEach(async () => {
+    tui.type(KEYS.escape)
+    await tui.hides(FOOTER)
+  })
+
+  test("a person sets statuses, adds, renames, annotates and deletes, and the model is told once", async () => {
+    const id = await openPanel(PLAN)
+    const rounds = host.model.rounds(id).length
+    tui.type(" ")
+    await tui.shows("[x] T1")
+    tui.type(KEYS.down)
+    await answer("s", "Status of T2", "blocked")
+    await answer("n", "Note on T2", "Ask ops")
+    await answer("a", "New task", "Fix CI")
+    await tui.shows("T4 Fix CI")
+    await answer("r", "Rename T4", " now")
+    await tui.shows("T4 Fix CI now")
+    tui.type("jd")
+    await planBecomes(host, id, ["T1 done", "T2 blocked", "T4 pending"])
+    await tui.shows(/\[!\] T2 Add tests.*\n.*Ask ops/)
+    expect(host.model.rounds(id)).toHaveLength(rounds)
+    await host.run(id)
+    expect(notesIn(lastRound(host, id))).toEqual([expect.stringMatching(/added T4 Fix CI now.*removed T3/)])
+  })
+
+  test("tasks are reordered, indented and folded, and undo takes back one's own edits alone", async () => {
+    const id = await openPanel(PLAN)
+    tui.type("J")
+    await shapeBecomes(id, "T2 T1 T3")
+    tui.type(">j>")
+    await shapeBecomes(id, "T2 T2/T1 T2/T3")
+    tui.type("K<")
+    await shapeBecomes(id, "T2 T3 T2/T1")
+    await tui.shows(/T2 Add tests[\s\S]*T1 Write[\s\S]*\] T3 Write/)
+    tui.type(KEYS.up + KEYS.left + KEYS.left)
+    await tui.shows(/T2 Add tests +\+1/)
+    tui.type(KEYS.right)
+    await tui.shows("T1 Write")
+    await host.run(id, [update("T2", "done")])
+    tui.type("uuuuu")
+    await shapeBecomes(id, "T1 T2 T3")
+    await planBecomes(host, id, ["T1 in_progress", "T2 done", "T3 pending"])
+  })
+
+  test("a click on a row opens it there, with time spent and the history", async () => {
+    const id = await tui.open(PLAN)
+    await tui.click("T3 Write docs")
+    await tui.shows(FOOTER)
+    await tui.shows(/T1 Write the parser +\d+s/)
+    tui.type(" ")
+    await planBecomes(host, id, ["T1 in_progress", "T2 pending", "T3 done"])
+    tui.type("h")
+    await tui.shows(/person +T3 Write docs: done[\s\S]*agent +added T1 Write the parser/)
+  })
+
+  test("the plan is copied, imported and carried over", async () => {
+    await planned(host, [task("A", "Shipped", "done"), task("B", "Left over", "in_progress")], { title: "Yesterday" })
+    const id = await openPanel()
+    await tui.shows("No tasks yet")
+    await answer("i", "Import a Markdown", "missing.md")
+    await tui.shows("Cannot read")
+    write(join(host.project, "list.md"), "- [x] Pack\r\n  - [ ] Socks\r\n")
+    await answer("i", "Import a Markdown", "list.md")
+    await shapeBecomes(id, "T1 T1/T2")
+    await answer("o", "Carry open tasks", "Yesterday")
+    await planBecomes(host, id, ["T1 done", "T2 pending", "B pending"])
+    tui.type("c")
+    await until(() => tui.raw().includes(btoa("- [x] Pack\n  - [ ] Socks\n- [ ] Left over\n")))
+  })
+
+  test("it is in the palette, and a long plan scrolls with the cursor", async () => {
+    await tui.open(Array.from({ length: 80 }, (_, index) => task(`T${index + 1}`, `Step ${index + 1}.`)))
+    await tui.shows("▼ Tasks")
+    await answer("\x10", "Commands", "Open the plan")
+    await tui.shows("↓ more")
+    tui.type("\x1b[F")
+    await tui.shows(/↑ more[\s\S]*Step 80\./)
+  })
+}

@@ -1,0 +1,54 @@
+import { beforeAll } from "bun:test"
+import { KEYS } from "../harness/terminal.ts"
+import { planned } from "../host/helpers.ts"
+
+/** One real TUI for the tests around it, which each move it to a session of their own. */
+export function useTUI(host) {
+  const titles = new Map()
+  const newTitle = () => `S-${crypto.randomUUID().slice(0, 8)}`
+  const tui = {
+    async slash(name) {
+      tui.type(`/${name}`)
+      await tui.shows(new RegExp(`/${name} {2,}\\w`))
+      tui.type(KEYS.enter)
+    },
+
+    /** Moves to a session through the host's own list of them. */
+    async go(id) {
+      // Once this newer session has left the list, the filter has been applied.
+      const [title, decoy] = [titles.get(id), newTitle()]
+      await host.create({ title: decoy })
+      await tui.slash("sessions")
+      await tui.shows(decoy)
+      tui.type(title)
+      await tui.hides(decoy)
+      await tui.shows(new RegExp(`Sessions[\\s\\S]*${title}[\\s\\S]*${title}`))
+      tui.type(KEYS.enter)
+      await tui.shows(new RegExp(`\n.{110,}${title}`))
+    },
+
+    /** Moves to a new session, with this plan if one is given. */
+    async open(tasks) {
+      const title = newTitle()
+      const id = await (tasks ? planned(host, tasks, { title }) : host.create({ title }))
+      titles.set(id, title)
+      await tui.go(id)
+      return id
+    },
+
+    /** Our block in the sidebar, from its header to the next blank row. */
+    block() {
+      const rows = tui.lines()
+      const top = rows.findIndex((row) => /[▼▶] Tasks/.test(row))
+      if (top < 0) return []
+      const left = rows[top].search(/[▼▶] Tasks/)
+      const below = rows.slice(top).map((row) => row.slice(left).trimEnd())
+      return below.slice(0, below.indexOf(""))
+    },
+  }
+  beforeAll(async () => {
+    Object.assign(tui, host.tui(await host.create()))
+    await tui.shows("ctrl+p")
+  })
+  return tui
+}

@@ -1,0 +1,3 @@
+import { scenarios } from "./scenarios/all.ts"
+
+scenarios(1)
