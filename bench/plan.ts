@@ -5,10 +5,10 @@
 // take 100 turns alternately (so both gain 200 changes), and a figure is the ratio of their medians. A call's time
 // includes flushing the plan file to disk.
 //
-// A long history is written ahead, in the lines that calls would leave. As in a real run, the conversation is compacted now and then (here after every 50
-// changes, each with a prompt), and the next round's note covers all changes before it. A conversation that held all
-// 10,000 calls would take longer, in step with its own length. Opening a plan reads its whole history once; that time
-// is given apart.
+// A long history is written ahead, in the lines that calls would leave. As in a real run, the conversation is compacted
+// now and then (here after every 50 changes, each with a prompt), and the next round's note covers all changes before
+// it. A conversation that held all 10,000 calls would take longer, in step with its own length. Opening a plan reads
+// its whole history once; that time is given apart.
 import { linkSync, writeFileSync } from "node:fs"
 import { appendLines } from "../src/common/lines.ts"
 import { planFiles } from "../src/plan/plan-file.ts"
@@ -19,6 +19,7 @@ import { readOptions } from "../src/server/options.ts"
 import { tasksTool } from "../src/server/plan-tools.ts"
 import { Plans } from "../src/server/plans.ts"
 import { scratchHome } from "../test/harness/home.ts"
+import { median, timed } from "./measure.ts"
 
 const CHANGES_PER_COMPACTION = 50
 const TURNS = 100
@@ -108,14 +109,10 @@ async function startSession({ tasks = 20, sessions = 1, changes = 1 }) {
   return { steps, compactIfDue, reopen: () => reopened.open(), end }
 }
 
-async function timed(step) {
+async function timedAlone(step) {
   await new Promise(setImmediate) // The watcher's events come first.
-  const start = performance.now()
-  await step()
-  return performance.now() - start
+  return timed(step)
 }
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 
 async function compare(what, from, to, atMost) {
   const cases = [await startSession({ [what]: from }), await startSession({ [what]: to })]
@@ -124,10 +121,10 @@ async function compare(what, from, to, atMost) {
   for (let turn = 0; turn < TURNS; turn++) {
     for (const side of turn % 2 ? [0, 1] : [1, 0]) {
       await cases[side].compactIfDue()
-      for (const name of names) times.get(name)[side].push(await timed(cases[side].steps[name]))
+      for (const name of names) times.get(name)[side].push(await timedAlone(cases[side].steps[name]))
     }
   }
-  const opening = await timed(cases[1].reopen)
+  const opening = await timedAlone(cases[1].reopen)
   for (const session of cases) await session.end()
 
   const large = `${to.toLocaleString("en-US")} ${what}`

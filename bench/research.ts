@@ -2,18 +2,16 @@
 //
 // Method: each size is a project of 20 journals that hold experiments (a start and an end with two metrics) and
 // insights, all of them the agent's events, which cost most to read. Each size is measured in 5 fresh processes, the
-// sizes in turn, and the median counts.
-// A process reads the notebook once, and then times 300 `research_log` calls: a start that is looked up
-// among the earlier ones, a result that is compared with the best, and an insight, in turn. Memory is the
-// process's peak resident size, the runtime's own included.
+// sizes in turn, and the median counts. A process reads the notebook once, and then times 300 `research_log` calls: a
+// start that is looked up among the earlier ones, a result that is compared with the best, and an insight, in turn.
+// Memory is the process's peak resident size, the runtime's own included.
 import { execFileSync } from "node:child_process"
-import { join } from "node:path"
 import { journalFile } from "../src/research/journal.ts"
 import { Lab } from "../src/research/lab.ts"
 import { scratchHome, write } from "../test/harness/home.ts"
+import { median } from "./measure.ts"
 
 const SESSIONS = 20
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 
 function event(index) {
   const run = Math.floor(index / 3)

@@ -3,18 +3,16 @@
 // to. Watching: the time from the end of a turn, as the host stored it, to that event's line from
 // `logbook --watch --json`; then the watcher's CPU time, from /proc, over ten seconds in which nothing happens.
 import { Database } from "bun:sqlite"
-import { readFileSync } from "node:fs"
 import { logbookCommand, startLogbook } from "../test/harness/cli.ts"
 import { scratchHome } from "../test/harness/home.ts"
 import { startHost } from "../test/harness/host.ts"
 import { until } from "../test/harness/until.ts"
 import { alter, working } from "../test/sessions/scenes.ts"
+import { idleCPU, median } from "./measure.ts"
 
 const RUNS = 5
 const TURNS = 10
 const QUIET_SECONDS = 10
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 
 function multiply(seed, file, sessions) {
   alter(seed, ["VACUUM INTO ?", [file]])
@@ -71,11 +69,6 @@ async function listing(home) {
   ]
 }
 
-function cpuMs(pid) {
-  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ")
-  return (Number(fields[11]) + Number(fields[12])) * 10
-}
-
 /** In the database of 10,000 sessions that `listing` left in `home`. */
 async function watching(home) {
   const env = { ...home.env, OPENCODE_DB: `${home.root}/10000.db` }
@@ -100,9 +93,7 @@ async function watching(home) {
     if (process.platform !== "linux") return figures
 
     await Bun.sleep(3000) // The watcher looks twice more after the last write.
-    const before = cpuMs(watcher.child.pid)
-    await Bun.sleep(QUIET_SECONDS * 1000)
-    const share = (cpuMs(watcher.child.pid) - before) / (QUIET_SECONDS * 10)
+    const share = await idleCPU([watcher.child.pid], QUIET_SECONDS)
     return [...figures, { name: "Watcher's CPU while nothing happens", value: share, unit: "%", atMost: 0.5 }]
   } finally {
     database.close()

@@ -38,12 +38,18 @@ export interface Screen {
   setFolded(block: PanelName, folded: boolean): void
 
   openPanel(name: PanelName): void
-  toast(toast: { variant: "success" | "info" | "warning" | "error"; title?: string; message: string }): void
+  toast(toast: Toast): void
   /** The host's notice for when a person is needed: a sound or a desktop notification, as they have set it. */
   callForAttention(notice: { title: string; message: string }): void
   /** Both give undefined when the dialog is dismissed. */
   ask(question: { title: string; value?: string; placeholder?: string }): Promise<string | undefined>
   choose<Value>(choice: { title: string; current?: Value; options: Option<Value>[] }): Promise<Value | undefined>
+}
+
+export interface Toast {
+  variant: "success" | "info" | "warning" | "error"
+  title?: string
+  message: string
 }
 
 export interface Option<Value> {

@@ -30,6 +30,10 @@ export class TaskActions {
     this.screen = desk.screen
   }
 
+  readonly step = (by: number) => this.action(() => this.cursor.step(by))
+  readonly fold = this.action(() => this.cursor.fold())
+  readonly unfold = this.action(() => this.cursor.unfold())
+
   readonly toggleDone = this.onSelected(({ id, status }) =>
     this.edit({ update: [{ id, status: status === "done" ? "pending" : "done" }] }),
   )
@@ -64,7 +68,7 @@ export class TaskActions {
     const summary = await this.screen.ask({ title: "New task", placeholder: "What is to be done?" })
     if (!summary?.trim()) return
     const before = this.tasks()
-    const index = before.findIndex(({ id }) => id === selected) + 1
+    const index = before.findIndex(({ id }) => id === selected?.id) + 1
     const added = { summary, parent_id: before[index - 1]?.parent_id }
     await this.edit({ tasks: [...before.slice(0, index).map(place), added, ...before.slice(index).map(place)] })
     const known = byID(before)
@@ -113,21 +117,17 @@ export class TaskActions {
     await this.takeIn(absorb(this.tasks(), leftOver(plans[chosen]?.tasks ?? [])).filter(({ id }) => !known.has(id)))
   })
 
-  /** Keys may come faster than answers, so each action waits for the one before. It gets the id selected at its key. */
-  private action(run: (selected: string | undefined) => Promise<unknown>): () => void {
+  /** Keys may come faster than answers, so each waits for the one before, and acts on what that one left. */
+  private action(run: (selected: Task | undefined) => unknown): () => void {
     return () => {
-      const selected = this.cursor.selected()?.id
       this.queue = this.queue
-        .then(() => run(selected))
+        .then(() => run(this.cursor.selected()))
         .catch((error) => this.screen.toast({ variant: "error", message: plain(messageOf(error)) }))
     }
   }
 
   private onSelected(run: (task: Task) => Promise<unknown>): () => void {
-    return this.action(async (selected) => {
-      const task = this.tasks().find(({ id }) => id === selected)
-      if (task) await run(task)
-    })
+    return this.action((selected) => selected && run(selected))
   }
 
   private async takeIn(update: Task[]): Promise<void> {

@@ -32,7 +32,7 @@ export function tasksPanel(desk: Desk, frame: PanelFrame): Element {
   const actions = new TaskActions(desk, sessionID, plan, tree)
 
   return drawPanel(screen, frame, (scroll) => {
-    const step = (by: number) => () => (showsHistory() ? scroll(by) : tree.step(by))
+    const step = (by: number) => () => (showsHistory() ? scroll(by) : actions.step(by)())
     const inTree = (hint: Key["hint"], bind: Key["bind"]): Key => {
       const guarded = Object.entries(bind).map(([key, run]) => [key, () => showsHistory() || run()])
       return { hint, bind: Object.fromEntries(guarded) }
@@ -51,7 +51,7 @@ export function tasksPanel(desk: Desk, frame: PanelFrame): Element {
     const flip = { h: () => void setShowsHistory(!showsHistory()) }
     const keys: Key[] = [
       moves,
-      inTree(["←→", "fold"], { left: tree.fold, right: tree.unfold }),
+      inTree(["←→", "fold"], { left: actions.fold, right: actions.unfold }),
       inTree(["space", "done"], { space: actions.toggleDone }),
       inTree(["s", "status"], { s: actions.setStatus }),
       inTree(["a", "add"], { a: actions.add }),

@@ -48,6 +48,7 @@ export async function startHost({ version = 2, plugin = ROOT, options = {}, conf
   async function http(method, path, body) {
     const response = await fetch(url + path, {
       method,
+      keepalive: false, // A kept connection may be one to a server that has since been killed.
       headers: { authorization: `Basic ${btoa("opencode:scratch")}`, "content-type": "application/json" },
       body: body && JSON.stringify(body),
     })

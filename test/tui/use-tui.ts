@@ -1,5 +1,6 @@
 import { beforeAll } from "bun:test"
 import { KEYS } from "../harness/terminal.ts"
+import { until } from "../harness/until.ts"
 import { planned } from "../host/helpers.ts"
 
 /** One real TUI for the tests around it, which each move it to a session of their own. */
@@ -44,6 +45,20 @@ export function useTUI(host) {
       const left = rows[top].search(/[▼▶] Tasks/)
       const below = rows.slice(top).map((row) => row.slice(left).trimEnd())
       return below.slice(0, below.indexOf(""))
+    },
+
+    /** Waits until `check` passes for the block: a toast may cover it, and a first frame is laid out on a guess. */
+    async blockPasses(check) {
+      let failure
+      const passes = () => {
+        try {
+          check(tui.block())
+          return true
+        } catch (error) {
+          failure = error
+        }
+      }
+      await until(passes, () => `the block to be right: ${failure.message}\n${tui.text()}`)
     },
   }
   beforeAll(async () => {

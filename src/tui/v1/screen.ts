@@ -5,7 +5,7 @@ import { EVENT_TYPES, signals } from "../../events/v1.ts"
 import { PANEL_PREFIX, type Screen, type SessionInfo } from "../screen.ts"
 import { localViews } from "./views.ts"
 
-export function screenOf(api: TuiPluginApi, meta: TuiPluginMeta): Screen {
+export function screenOf(api: TuiPluginApi, meta: TuiPluginMeta, toastOnPage: Screen["toast"]): Screen {
   const { state, ui } = api
   const session = (sessionID: string): SessionInfo | undefined => state.session.get(sessionID)
 
@@ -73,7 +73,7 @@ export function screenOf(api: TuiPluginApi, meta: TuiPluginMeta): Screen {
       ui.dialog.clear()
       api.route.navigate(PANEL_PREFIX + name, { sessionID: current() })
     },
-    toast: (toast) => ui.toast(toast),
+    toast: (toast) => (api.route.current.name.startsWith(PANEL_PREFIX) ? toastOnPage(toast) : ui.toast(toast)),
     callForAttention: (notice) => void api.attention.notify({ ...notice, sound: { name: "question" } }),
     ask: (question) => dialog((answer) => ui.DialogPrompt({ ...question, onConfirm: answer })),
     choose: (choice) => dialog((answer) => ui.DialogSelect({ ...choice, onSelect: ({ value }) => answer(value) })),

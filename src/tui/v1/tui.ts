@@ -4,6 +4,7 @@ import { createEffect, createRoot, onCleanup } from "solid-js"
 import { box } from "../elements.ts"
 import { createParts } from "../parts.ts"
 import { PANEL_PREFIX, PANELS } from "../screen.ts"
+import { pageToast } from "./page-toast.ts"
 import { screenOf } from "./screen.ts"
 
 /** Between the host's Context block and its own todo list. */
@@ -12,7 +13,8 @@ const SIDEBAR_ORDER = 150
 export async function tui(api: TuiPluginApi, _options: unknown, meta: TuiPluginMeta): Promise<void> {
   createRoot((dispose) => {
     api.lifecycle.onDispose(dispose)
-    const screen = screenOf(api, meta)
+    const toast = pageToast()
+    const screen = screenOf(api, meta, toast.show)
     const parts = createParts(screen)
     for (const [index, block] of parts.blocks.entries()) {
       api.slots.register({
@@ -32,7 +34,7 @@ export async function tui(api: TuiPluginApi, _options: unknown, meta: TuiPluginM
         name: PANEL_PREFIX + name,
         render({ params }) {
           const sessionID = String(params?.sessionID)
-          return parts.panel(name, {
+          const panel = parts.panel(name, {
             sessionID,
             close: () => api.route.navigate("session", { sessionID }),
             bind(keys) {
@@ -40,6 +42,7 @@ export async function tui(api: TuiPluginApi, _options: unknown, meta: TuiPluginM
               onCleanup(api.keymap.registerLayer({ mode: "base", priority: 10, bindings }))
             },
           })
+          return box({ flexGrow: 1, flexBasis: 0, children: [panel, toast.element(screen)] })
         },
       })),
     )

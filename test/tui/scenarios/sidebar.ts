@@ -16,14 +16,16 @@ export function sidebar(host, tui) {
     expect(tui.block()).toEqual([])
     const held = gate(update("T1.2", "cancelled"))
     const turn = host.run(id, [setPlan(...TREE), held.reply])
-    await tui.shows("[!] T2")
-    expect(tui.block()).toEqual([
-      expect.stringMatching(/^▼ Tasks 1\/4 +━━─{8}$/),
-      "[~] T1 Model the task store",
-      "[x]   T1.1 Normalize tool input",
-      "[ ]   T1.2 Add cycle protection",
-      "[!] T2 Wait for review",
-    ])
+    await tui.shows(/Task blocked[\s\S]*Wait for review/)
+    await tui.blockPasses((block) =>
+      expect(block).toEqual([
+        expect.stringMatching(/^▼ Tasks 1\/4 +━━─{8}$/),
+        "[~] T1 Model the task store",
+        "[x]   T1.1 Normalize tool input",
+        "[ ]   T1.2 Add cycle protection",
+        "[!] T2 Wait for review",
+      ]),
+    )
     const colours = await Promise.all(["[~]", "[x]", "[ ]", "[!]"].map(tui.colourOf))
     expect(new Set(colours).size).toBe(4)
     expect(colours[2]).toBe(await tui.colourOf("% used"))
@@ -51,7 +53,8 @@ export function sidebar(host, tui) {
     expect(tui.text()).not.toContain("First session's work")
     await tui.shows("Second session's work")
     await tui.go(first)
-    expect(tui.block().slice(1)).toEqual(["[ ] A First session's work"])
+    expect(tui.text()).toContain("[ ] A First session's work")
+    expect(tui.text()).not.toContain("Second session's work")
   })
 
   test("long rows wrap, escapes stay out, and a task says why it cannot go on", async () => {
@@ -61,16 +64,17 @@ export function sidebar(host, tui) {
       task("T3", "Ship", "pending", { depends_on: ["T2"], priority: "high" }),
       task("T4", "Test", "in_progress", { active_form: "Testing it" }),
     ])
-    await tui.shows("Testing it")
-    expect(tui.block().slice(1)).toEqual([
-      expect.stringMatching(/^\[ \] T1 把整个.{11,12}$/),
-      expect.stringMatching(/^ {7}\S{13,14}…$/),
-      "[!] T2 Red alert next",
-      "       Needs the key",
-      expect.stringMatching(/^\[ \] T3 Ship +high$/),
-      "       waits for T2",
-      "[~] T4 Testing it",
-    ])
+    await tui.blockPasses((block) =>
+      expect(block.slice(1)).toEqual([
+        expect.stringMatching(/^\[ \] T1 把整个.{11,12}$/),
+        expect.stringMatching(/^ {7}\S{13,14}…$/),
+        "[!] T2 Red alert next",
+        "       Needs the key",
+        expect.stringMatching(/^\[ \] T3 Ship +high$/),
+        "       waits for T2",
+        "[~] T4 Testing it",
+      ]),
+    )
     expect(tui.raw()).not.toContain("owned")
   })
 
@@ -83,8 +87,8 @@ export function sidebar(host, tui) {
     })
     await tui.open(many)
     await tui.shows("[~]   T64 Port part 64")
-    expect(tui.text()).toMatch(/\[x\] T50 Port part 50 +\+9/)
-    expect(tui.block().at(-1)).toMatch(/\+\d+ more/)
+    await tui.shows(/\[x\] T50 Port part 50 +\+9/)
+    await tui.blockPasses((block) => expect(block.at(-1)).toMatch(/\+\d+ more/))
   })
 
   test("a hand edit shows at once, and a half-typed file leaves the plan with a warning", async () => {

@@ -1,0 +1,54 @@
+// What a plan adds to the bill of the 20-task run in real OpenCode 2, as a multiple of the run without a plan tool.
+//
+// The model is scripted and the prices are modelled on a caching provider's, at 4 bytes a token: whole messages that a
+// request shares with the start of the one before cost 0.1, the rest of it 1.25, and the model's tool calls 5.
+import { piecesOf, sharedPieces } from "../test/harness/cache.ts"
+import { CHANGES, NATIVE, playTwenty, startWithFiles } from "./twenty-tasks.ts"
+
+const PRICES = { cached: 0.1, fresh: 1.25, output: 5 }
+const IN_SYSTEM_PROMPT = { options: { tasks: false, research: false, injectAs: "system" } }
+
+const tokens = (texts) => Buffer.byteLength(texts.join("")) / 4
+
+function price(rounds) {
+  let total = 0
+  let earlier = []
+  for (const round of rounds) {
+    const pieces = piecesOf(round)
+    const shared = sharedPieces(earlier, pieces)
+    const calls = (round.reply.calls ?? []).map(({ name, input }) => name + JSON.stringify(input))
+    total += PRICES.cached * tokens(pieces.slice(0, shared))
+    total += PRICES.fresh * tokens(pieces.slice(shared)) + PRICES.output * tokens(calls)
+    earlier = pieces
+  }
+  return total
+}
+
+async function priceOf(settings, change, timing) {
+  const host = await startWithFiles(settings)
+  try {
+    const id = await playTwenty(host, change, timing)
+    if (settings === IN_SYSTEM_PROMPT) host.mayBreakCache(id)
+    return price(host.model.rounds(id))
+  } finally {
+    await host.stop()
+  }
+}
+
+export default async function cost() {
+  const unplanned = await priceOf({ plugin: false })
+  const ways = [
+    ["OpenCode's own list", NATIVE, CHANGES.todowrite],
+    ["List in the system prompt", IN_SYSTEM_PROMPT, CHANGES.todowrite],
+    ["Logbook, full lists", {}, CHANGES.list],
+    ["Logbook, update", {}, CHANGES.update, [1.3, 1.1]],
+  ]
+  const figures = []
+  for (const [way, settings, change, targets = []] of ways) {
+    for (const [index, timing] of ["in a round of its own", "with the next tool call"].entries()) {
+      const value = (await priceOf(settings, change, { along: index === 1 })) / unplanned
+      figures.push({ name: `${way}, ${timing}`, value, unit: "×", atMost: targets[index] })
+    }
+  }
+  return figures
+}

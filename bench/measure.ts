@@ -1,0 +1,30 @@
+import { readFileSync } from "node:fs"
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
+
+export async function timed(step) {
+  const start = performance.now()
+  await step()
+  return performance.now() - start
+}
+
+/** Measures each case `runs` times, taking turns so that a slow minute hits all alike, and gives the medians. */
+export async function inTurns(runs, cases) {
+  const values = cases.map(() => [])
+  for (let run = 0; run < runs; run++) {
+    const order = [...cases.keys()]
+    for (const index of run % 2 ? order.reverse() : order) values[index].push(await cases[index]())
+  }
+  return values.map(median)
+}
+
+/** The share of one core, in percent, that these processes use over some quiet seconds. Linux only. */
+export async function idleCPU(pids, seconds) {
+  const ticks = () =>
+    pids
+      .flatMap((pid) => readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13))
+      .reduce((sum, field) => sum + Number(field), 0)
+  const before = ticks()
+  await Bun.sleep(seconds * 1000)
+  return (ticks() - before) / seconds
+}

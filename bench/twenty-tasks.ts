@@ -1,0 +1,62 @@
+// The run that cost and overhead are measured on: 20 tasks, each four `read` calls of 4 kB files, one call a round,
+// with a change of the plan before each task and at the end.
+import { join } from "node:path"
+import { write } from "../test/harness/home.ts"
+import { startHost } from "../test/harness/host.ts"
+import { call } from "../test/harness/model.ts"
+
+const TASKS = Array.from({ length: 20 }, (_, index) => ({
+  id: `T${index + 1}`,
+  summary: `Move the request handlers of module ${index + 1} to the new router`,
+  files: [1, 2, 3, 4].map((part) => `src/module-${index + 1}/part-${part}.txt`),
+}))
+const FILE = `${"The quick brown fox jumps over the lazy dog, and then does it again".padEnd(79, ".")}\n`.repeat(50)
+
+const listAt = (current, done) =>
+  TASKS.map(({ id, summary }, index) => ({
+    id,
+    summary,
+    status: index < current ? done : index === current ? "in_progress" : "pending",
+  }))
+
+/** The ways to say that the task at `current` starts. */
+export const CHANGES = {
+  todowrite: (current) =>
+    call("todowrite", {
+      todos: listAt(current, "completed").map(({ summary, status }) => ({
+        content: summary,
+        status,
+        priority: "medium",
+      })),
+    }),
+  list: (current) => call("tasks", { tasks: listAt(current, "done") }),
+  update(current) {
+    if (current === 0) return CHANGES.list(0)
+    const changed = listAt(current, "done").slice(current - 1, current + 1)
+    return call("tasks", { update: changed.map(({ id, status }) => ({ id, status })) })
+  },
+}
+
+export const NATIVE = { plugin: false, config: { experimental: { todo: true } } }
+
+export async function startWithFiles(settings) {
+  const host = await startHost(settings)
+  for (const file of TASKS.flatMap(({ files }) => files)) write(join(host.project, file), FILE)
+  return host
+}
+
+/** Plays it in a new session and returns that. With `along`, a change goes with the next tool call, where there is one. */
+export async function playTwenty(host, change, { along = false } = {}) {
+  const replies = TASKS.flatMap(({ files }, index) => {
+    const [first, ...rest] = files.map((path) => call("read", { path }))
+    if (!change) return [first, ...rest]
+    return along ? [[change(index), first], ...rest] : [change(index), first, ...rest]
+  })
+  if (change) replies.push(change(TASKS.length))
+  const id = await host.create({ title: "Twenty tasks" })
+  const results = await host.run(id, replies, "Move every module to the new router.")
+  const reads = results.filter((result) => result.includes("lazy dog")).length
+  const failure = results.find((result) => /"error"/.test(result))
+  if (reads !== 80 || failure) throw new Error(`The run made ${reads} of its 80 reads. ${failure ?? ""}`)
+  return id
+}
