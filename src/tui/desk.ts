@@ -1,5 +1,5 @@
 // What all our blocks and panels share: the screen, and the feeds of what they show.
-import { createSignal, onCleanup } from "solid-js"
+
 import { plain } from "../common/text.ts"
 import { clip, some } from "../common/words.ts"
 import { byID } from "../plan/task.ts"
@@ -7,6 +7,7 @@ import type { PlanReply } from "../rpc.ts"
 import type { Settings } from "../server/options.ts"
 import type { Views } from "../server/views.ts"
 import { Feed } from "./feed.ts"
+import { createSignal, onCleanup } from "./runtime.ts"
 import type { Screen } from "./screen.ts"
 
 type FeedOf<Name extends keyof Views> = Feed<Awaited<ReturnType<Views[Name]>>>

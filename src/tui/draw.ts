@@ -1,7 +1,7 @@
-import { type Renderable, ScrollBoxRenderable } from "@opentui/core"
-import { createMemo, createSignal, indexArray } from "solid-js"
+import type { Renderable } from "@opentui/core"
 import { box, type Element, span, text } from "./elements.ts"
 import type { Line } from "./line.ts"
+import { createMemo, createSignal, indexArray, ScrollBoxRenderable } from "./runtime.ts"
 import type { Screen } from "./screen.ts"
 
 /** The sidebar's width, assumed until the first layout tells. */

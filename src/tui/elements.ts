@@ -1,7 +1,7 @@
 // Elements without JSX, which OpenCode does not compile in an installed package.
 import type { BoxProps, SpanProps, TextProps } from "@opentui/solid"
-import { type JSX, jsx } from "@opentui/solid/jsx-runtime"
-import { createMemo, untrack } from "solid-js"
+import type { JSX } from "@opentui/solid/jsx-runtime"
+import { createMemo, jsx, untrack } from "./runtime.ts"
 
 export type Element = JSX.Element
 

@@ -1,5 +1,6 @@
 // Keeps something that the server knows about sessions current on the screen. Nothing runs until it has changed.
-import { createEffect, createMemo, createSignal, onCleanup, type Signal } from "solid-js"
+import type { Signal } from "solid-js"
+import { createEffect, createMemo, createSignal, onCleanup } from "./runtime.ts"
 
 /** How many sessions that have left the screen are kept, so that they show at once when they come back. */
 const MOST_UNWATCHED = 32

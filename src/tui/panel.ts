@@ -1,8 +1,9 @@
 // What our panels share: a head, a body that scrolls, and keys that are bound and shown from one table.
-import { createSignal } from "solid-js"
+
 import { draw, type Size } from "./draw.ts"
 import { box, type Element } from "./elements.ts"
 import { type Line, line, muted, widthOf } from "./line.ts"
+import { createSignal } from "./runtime.ts"
 import type { PanelFrame, Screen } from "./screen.ts"
 
 export interface Key {

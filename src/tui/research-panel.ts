@@ -1,5 +1,5 @@
 // The /research panel: the notebook of the whole project.
-import { createMemo, onCleanup } from "solid-js"
+
 import { wrap } from "../common/text.ts"
 import { layOut } from "../research/layout.ts"
 import type { PageSection } from "../research/page.ts"
@@ -8,6 +8,7 @@ import type { Element } from "./elements.ts"
 import { Feed } from "./feed.ts"
 import { bold, cut, type Line, line, muted, toned } from "./line.ts"
 import { drawPanel, type Key } from "./panel.ts"
+import { createMemo, onCleanup } from "./runtime.ts"
 import type { PanelFrame } from "./screen.ts"
 
 const PAGE = 10

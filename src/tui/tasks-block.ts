@@ -1,5 +1,5 @@
 // The plan in the sidebar, and in one line where there is no sidebar.
-import { createMemo, mapArray } from "solid-js"
+
 import { plain } from "../common/text.ts"
 import { progress, waiting } from "../plan/progress.ts"
 import { isOpen, label, type Task } from "../plan/task.ts"
@@ -9,6 +9,7 @@ import type { Element } from "./elements.ts"
 import { excerpt, type Row } from "./excerpt.ts"
 import { bold, cut, foldableTitle, type Line, line, muted, spread, toned } from "./line.ts"
 import { clamp } from "./panel.ts"
+import { createMemo, mapArray } from "./runtime.ts"
 import { marker, planBar, standing, taskLines, waitsFor, warningLines } from "./task-lines.ts"
 
 /** Left free below the plan once the session has findings. */

@@ -1,5 +1,5 @@
 // The /tasks panel: the whole tree or its history, and the keys that edit it.
-import { createEffect, createSignal, on } from "solid-js"
+
 import { plain, wrap } from "../common/text.ts"
 import { duration } from "../common/words.ts"
 import type { Told } from "../plan/describe.ts"
@@ -10,6 +10,7 @@ import type { Element } from "./elements.ts"
 import { Feed } from "./feed.ts"
 import { bold, type Line, line, muted, spread } from "./line.ts"
 import { drawPanel, type Key } from "./panel.ts"
+import { createEffect, createSignal, on } from "./runtime.ts"
 import type { PanelFrame } from "./screen.ts"
 import { TaskActions } from "./task-actions.ts"
 import { planBar, standing, taskLines, waitsFor, warningLines } from "./task-lines.ts"

@@ -1,10 +1,11 @@
 // Which task is selected in the panel, and which are folded.
-import { createEffect, createMemo, createSignal, onCleanup, type Signal } from "solid-js"
+import type { Signal } from "solid-js"
 import { progress } from "../plan/progress.ts"
 import type { Task } from "../plan/task.ts"
 import { ancestors } from "../plan/tree.ts"
 import { foldRows, type Row } from "./excerpt.ts"
 import { clamp } from "./panel.ts"
+import { createEffect, createMemo, createSignal, onCleanup } from "./runtime.ts"
 
 export interface TreeCursor {
   rows(): Row[]

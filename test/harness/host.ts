@@ -45,13 +45,17 @@ export async function startHost({ version = 2, plugin = ROOT, options = {}, conf
     )
   }
 
-  async function http(method, path, body) {
-    const response = await fetch(url + path, {
+  function request(method, path, body) {
+    return fetch(url + path, {
       method,
       keepalive: false, // A kept connection may be one to a server that has since been killed.
       headers: { authorization: `Basic ${btoa("opencode:scratch")}`, "content-type": "application/json" },
       body: body && JSON.stringify(body),
     })
+  }
+
+  async function http(method, path, body) {
+    const response = await request(method, path, body)
     const text = await response.text()
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`)
     return text ? JSON.parse(text) : undefined
@@ -64,7 +68,7 @@ export async function startHost({ version = 2, plugin = ROOT, options = {}, conf
 
   configure()
   await launch()
-  const client = flavour.client(http, project)
+  const client = flavour.client(http, project, request)
 
   return {
     ...client,

@@ -2,7 +2,16 @@
 import { Terminal } from "@xterm/headless"
 import { until } from "./until.ts"
 
-export const KEYS = { enter: "\r", escape: "\x1b", up: "\x1b[A", down: "\x1b[B", right: "\x1b[C", left: "\x1b[D" }
+export const KEYS = {
+  enter: "\r",
+  escape: "\x1b",
+  up: "\x1b[A",
+  down: "\x1b[B",
+  right: "\x1b[C",
+  left: "\x1b[D",
+  focus: "\x1b[I",
+  blur: "\x1b[O",
+}
 
 export function openTerminal(command, { cwd, env, cols = 160, rows = 40 }) {
   const screen = new Terminal({ cols, rows, allowProposedApi: true })

@@ -38,7 +38,7 @@ export const v1 = {
     })
   },
 
-  client(http, project) {
+  client(http, project, request) {
     const directories = new Map()
     const agents = new Map()
     const turns = new Map()
@@ -70,7 +70,11 @@ export const v1 = {
       redo: (id) => api("POST", `/session/${id}/unrevert`),
       interrupt: (id) => api("POST", `/session/${id}/abort`),
       remove: (id) => api("DELETE", `/session/${id}`),
-      reload: () => api("POST", "/instance/dispose"),
+      /** The host answers before it is done. The end of the instance's event stream tells. */
+      async reload() {
+        const events = await request("GET", `/event?directory=${encodeURIComponent(project)}`)
+        await Promise.all([events.text(), api("POST", "/instance/dispose")])
+      },
       permissions: async (id) => (await api("GET", "/permission")).filter(({ sessionID }) => sessionID === id),
       permit: (_id, requestID, reply) => api("POST", `/permission/${requestID}/reply`, { reply }),
     }

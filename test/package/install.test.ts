@@ -82,6 +82,15 @@ test.each(["a tarball", "a git URL"])("npm installs the command and the adapter 
   for (const runtime of [[], [process.execPath]]) {
     expect(JSON.parse(await run([...runtime, command, "tasks", "installed", "--json"]))).toEqual(PLAN)
   }
-  const program = 'import("opencode-logbook/sessions").then(({ match }) => console.log(match(["npx", "opencode-ai"])))'
-  for (const runtime of ["node", process.execPath]) expect(await run([runtime, "-e", program], folder)).toBe("true")
+  const program = write(
+    join(folder, "program.mjs"),
+    `import * as adapter from "opencode-logbook/sessions"
+     import { Logbook } from "opencode-logbook/rpc"
+     console.log(Object.keys(adapter).sort().join(), adapter.match(["npx", "opencode-ai"]), Logbook.id)`,
+  )
+  for (const runtime of ["node", process.execPath]) {
+    expect(await run([runtime, program])).toBe(
+      "binary,describe,discover,launcher,list,match,name,resume,watch true logbook",
+    )
+  }
 })

@@ -1,4 +1,6 @@
 import { beforeAll } from "bun:test"
+import { join } from "node:path"
+import { ROOT, write } from "../harness/home.ts"
 import { KEYS } from "../harness/terminal.ts"
 import { until } from "../harness/until.ts"
 import { planned } from "../host/helpers.ts"
@@ -62,7 +64,10 @@ export function useTUI(host) {
     },
   }
   beforeAll(async () => {
-    Object.assign(tui, host.tui(await host.create()))
+    const attention = { enabled: true, notifications: true, sound: false }
+    if (host.version === 1) write(join(host.home.config, "tui.json"), { plugin: [ROOT], attention })
+    else write(join(host.home.config, "cli.json"), { attention })
+    Object.assign(tui, host.tui(await host.create(), { env: { OPENTUI_NOTIFICATION_PROTOCOL: "osc777" } }))
     await tui.shows("ctrl+p")
   })
   return tui

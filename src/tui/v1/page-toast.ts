@@ -1,9 +1,10 @@
 // OpenCode 1 draws toasts only on its own pages, so ours show them at their foot.
-import { createEffect, createSignal, onCleanup } from "solid-js"
+
 import { wrap } from "../../common/text.ts"
 import { draw } from "../draw.ts"
 import { box, type Element } from "../elements.ts"
 import { line, toned } from "../line.ts"
+import { createEffect, createSignal, onCleanup } from "../runtime.ts"
 import type { Screen, Toast } from "../screen.ts"
 
 const SHOWN_MS = 5000

@@ -1,7 +1,7 @@
 // OpenCode 1's TUI as a `Screen`.
 import type { TuiPluginApi, TuiPluginMeta } from "@opencode-ai/plugin/tui"
-import { createSignal, onCleanup } from "solid-js"
 import { EVENT_TYPES, signals } from "../../events/v1.ts"
+import { createSignal, onCleanup } from "../runtime.ts"
 import { PANEL_PREFIX, type Screen, type SessionInfo } from "../screen.ts"
 import { localViews } from "./views.ts"
 

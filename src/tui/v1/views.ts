@@ -1,12 +1,12 @@
 // OpenCode 1 has no RPC between a plugin's halves, so here the TUI half opens the same files as the server half.
 import { join } from "node:path"
 import type { TuiPluginApi, TuiPluginMeta } from "@opencode-ai/plugin/tui"
-import { createEffect, on, onCleanup } from "solid-js"
 import { watchFolder } from "../../common/watch.ts"
 import { Lab } from "../../research/lab.ts"
 import { readOptions, type Settings } from "../../server/options.ts"
 import { Plans } from "../../server/plans.ts"
 import { createViews, type Views } from "../../server/views.ts"
+import { createEffect, on, onCleanup } from "../runtime.ts"
 import type { Screen } from "../screen.ts"
 
 export function localViews(api: TuiPluginApi, { spec }: TuiPluginMeta): Pick<Screen, "views" | "onChange"> {

@@ -1,8 +1,8 @@
 // Gives our parts their places in OpenCode 2's TUI.
 import type { Plugin } from "@opencode/plugin/tui"
-import { createRoot } from "solid-js"
 import { keyed } from "../elements.ts"
 import { createParts } from "../parts.ts"
+import { createRoot } from "../runtime.ts"
 import { PANEL_PREFIX, type PanelName } from "../screen.ts"
 import { screenOf } from "./screen.ts"
 

@@ -44,6 +44,15 @@ export function faults(host) {
     await until(() => /logbook: Could not .*it is a folder, not a file/.test(host.log()))
   })
 
+  test("the agent and several commands edit one plan at once, and no update is lost", async () => {
+    const many = Array.from({ length: 24 }, (_, index) => task(`T${index}`, `Step ${index}`))
+    const id = await planned(host, many)
+    const byPeople = many.slice(0, 6).map((each) => setAsPerson(host, id, each.id, "done"))
+    const byAgent = many.slice(6).map((each) => update(each.id, "done"))
+    await Promise.all([...byPeople, host.run(id, byAgent)])
+    expect(host.plan(id)).toEqual(many.map((each) => ({ ...each, status: "done" })))
+  })
+
   test("a reload in mid-run loses no change", async () => {
     const id = await planned(host)
     const held = gate(update("T2", "done"))

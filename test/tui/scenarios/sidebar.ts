@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test"
 import { write } from "../../harness/home.ts"
 import { gate } from "../../harness/model.ts"
+import { KEYS } from "../../harness/terminal.ts"
+import { until } from "../../harness/until.ts"
 import { PLAN, setPlan, task, update } from "../../host/helpers.ts"
 
 const TREE = [
@@ -141,11 +143,14 @@ export function sidebar(host, tui) {
     await tui.shows("▼ Tasks 1/3")
   })
 
-  test("a newly blocked task raises a toast", async () => {
+  test("a newly blocked task raises a toast, and a notification when the terminal is not in focus", async () => {
     const id = await tui.open(PLAN)
     await tui.shows("▼ Tasks")
+    tui.type(KEYS.blur)
     await host.run(id, [update("T2", "blocked", { note: "No CI token" })])
     await tui.shows(/Task blocked[\s\S]*Add tests: No CI token/)
+    await until(() => tui.raw().includes("]777;notify;Task blocked;Add tests: No CI token"))
+    tui.type(KEYS.focus)
   })
 
   test("it recovers by itself after a reload and after a restart of the server", async () => {

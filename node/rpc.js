@@ -1,0 +1,3 @@
+import { load } from "./load.js"
+
+export const { Logbook } = await load("src/rpc.ts")
