@@ -41,7 +41,6 @@ export function follow(where: Where, look: Look): () => void {
 
   function refresh(echoes: readonly number[]): void {
     clearTimeout(later)
-    soon = undefined
     stamp = stampOf(where)
     const steps = withSurvey(where, (survey) => {
       const [echo, ...rest] = echoes
@@ -58,7 +57,10 @@ export function follow(where: Where, look: Look): () => void {
   }
 
   function wake(): void {
-    soon ??= setTimeout(refresh, GATHER_MS, ECHOES_MS)
+    soon ??= setTimeout(() => {
+      soon = undefined
+      refresh(ECHOES_MS)
+    }, GATHER_MS)
   }
 
   function stateFileChanged(name?: string): void {

@@ -70,10 +70,16 @@ export const v1 = {
       redo: (id) => api("POST", `/session/${id}/unrevert`),
       interrupt: (id) => api("POST", `/session/${id}/abort`),
       remove: (id) => api("DELETE", `/session/${id}`),
-      /** The host answers before it is done. The end of the instance's event stream tells. */
+      /** The host answers before it is done, so its event is awaited. */
       async reload() {
-        const events = await request("GET", `/event?directory=${encodeURIComponent(project)}`)
-        await Promise.all([events.text(), api("POST", "/instance/dispose")])
+        let heard = ""
+        let disposing
+        for await (const text of (await request("GET", "/global/event")).body.pipeThrough(new TextDecoderStream())) {
+          disposing ??= api("POST", "/instance/dispose")
+          heard += text
+          if (heard.includes("server.instance.disposed")) break
+        }
+        await disposing
       },
       permissions: async (id) => (await api("GET", "/permission")).filter(({ sessionID }) => sessionID === id),
       permit: (_id, requestID, reply) => api("POST", `/permission/${requestID}/reply`, { reply }),

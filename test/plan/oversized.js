@@ -1,6 +1,6 @@
 // Sends input far past each limit, and prints the answers. The limits test runs it on Node with little memory.
 import { mkdirSync, truncateSync, writeFileSync } from "node:fs"
-import { load } from "../../bin/load.js"
+import { load } from "../../node/load.js"
 
 const { readEdit } = await load("src/plan/input.ts")
 const { applyEdit } = await load("src/plan/edit.ts")

@@ -20,6 +20,7 @@ export async function begin(host, title, replies, more = {}) {
   const id = await host.create({ title, ...more })
   host.model.script(id, replies)
   await host.send(id, "Go on.")
+  await until(() => host.model.rounds(id).length > 0)
   return id
 }
 
