@@ -18,6 +18,28 @@ export async function inTurns(runs, cases) {
   return values.map(median)
 }
 
+/** Returns a `timed` for runs that take turns: one runs until it calls `pause`, and only its own time counts. */
+export function relay() {
+  let queue = Promise.resolve()
+  return async (run) => {
+    let total = 0
+    let handOver
+    async function takeTurn() {
+      const [ahead, mine] = [queue, Promise.withResolvers()]
+      queue = mine.promise
+      await ahead
+      const start = performance.now()
+      handOver = () => {
+        total += performance.now() - start
+        mine.resolve()
+      }
+    }
+    await takeTurn()
+    await run(() => handOver() ?? takeTurn()).finally(() => handOver())
+    return total
+  }
+}
+
 /** The share of one core, in percent, that these processes use over some quiet seconds. Linux only. */
 export async function idleCPU(pids, seconds) {
   const ticks = () =>

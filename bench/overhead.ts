@@ -1,21 +1,35 @@
-// The time that Logbook adds to real OpenCode 2, against OpenCode with its own todo list. The two take turns, and the
-// medians count. The scripted model answers at once, so no model's thinking hides our share.
+// The time that the installed package adds to real OpenCode 2, against OpenCode with its own todo list. The scripted
+// model answers at once, so no model's thinking hides our share.
 //
-// The run is the 20-task one, with each change in a round of its own. A start lasts from the launch of the server to
-// the end of a first turn, since the host loads plugins only when they are needed; the TUI's, until it shows a reply.
-
-import { inTurns, timed } from "./measure.ts"
+// The run is the 20-task one, with each change in a round of its own. A machine's speed drifts by more than the
+// difference sought, so the two hosts take turns round by round. A start lasts from the launch of the server to the end
+// of a first turn, since the host loads plugins only when they are needed; the TUI's, until it shows a reply.
+import { scratchHome } from "../test/harness/home.ts"
+import { pack, startRegistry } from "../test/harness/registry.ts"
+import { inTurns, median, relay, timed } from "./measure.ts"
 import { CHANGES, NATIVE, playTwenty, startWithFiles } from "./twenty-tasks.ts"
 
-const RUNS = 9
-const STARTS = 15
+const RUNS = 7
+const STARTS = 21
 
-async function start(host) {
-  await host.kill()
-  return timed(async () => {
+async function runs(hosts) {
+  const times = []
+  for (let run = 0; run <= RUNS; run++) {
+    const timedInTurns = relay()
+    const play = (change, side) => timedInTurns((before) => playTwenty(hosts[side], change, { before }))
+    times.push(await Promise.all([CHANGES.todowrite, CHANGES.update].map(play)))
+  }
+  // The first run warms both up.
+  return [0, 1].map((side) => median(times.slice(1).map((pair) => pair[side])))
+}
+
+async function startServer(host) {
+  const ms = await timed(async () => {
     await host.launch()
     await host.run(await host.create({ title: "Start" }))
   })
+  await host.kill()
+  return ms
 }
 
 async function startTUI(host) {
@@ -30,28 +44,33 @@ async function startTUI(host) {
   return ms
 }
 
+const figures = (what, [native, ours], atMost) => [
+  { name: `${what} with OpenCode's own list`, value: native, unit: "ms" },
+  { name: `${what} with Logbook`, value: ours, unit: "ms" },
+  { name: `${what}, added by Logbook`, value: (ours / native - 1) * 100, unit: "%", atMost },
+]
+
 export default async function overhead() {
-  const hosts = [await startWithFiles(NATIVE), await startWithFiles({})]
-  const run = (host) => timed(() => playTwenty(host, host === hosts[0] ? CHANGES.todowrite : CHANGES.update))
-
-  async function compare(what, runs, measure, atMost) {
-    const cases = hosts.map((host) => () => measure(host))
-    await inTurns(1, cases) // Fills the caches of both.
-    const [native, ours] = await inTurns(runs, cases)
-    return [
-      { name: `${what} with OpenCode's own list`, value: native, unit: "ms" },
-      { name: `${what} with Logbook`, value: ours, unit: "ms" },
-      { name: `${what}, added by Logbook`, value: (ours / native - 1) * 100, unit: "%", atMost },
-    ]
-  }
-
+  const [registry, home] = [startRegistry(), scratchHome()]
+  const hosts = [await startWithFiles(NATIVE), await startWithFiles({ plugin: pack(home), env: registry.env })]
+  const starts = (start) =>
+    inTurns(
+      STARTS,
+      hosts.map((host) => () => start(host)),
+    )
   try {
+    const run = await runs(hosts)
+    const tui = await starts(startTUI)
+    for (const host of hosts) await host.kill()
+    const server = await starts(startServer)
     return [
-      ...(await compare("The 20-task run", RUNS, run, 5)),
-      ...(await compare("The server's start", STARTS, start, 10)),
-      ...(await compare("The TUI's start", STARTS, startTUI, 10)),
+      ...figures("The 20-task run", run, 5),
+      ...figures("The server's start", server, 10),
+      ...figures("The TUI's start", tui, 10),
     ]
   } finally {
     await Promise.all(hosts.map((host) => host.stop()))
+    registry.stop()
+    home.remove()
   }
 }

@@ -45,8 +45,11 @@ export async function startWithFiles(settings) {
   return host
 }
 
-/** Plays it in a new session and returns that. With `along`, a change goes with the next tool call, where there is one. */
-export async function playTwenty(host, change, { along = false } = {}) {
+/**
+ * Plays it in a new session and returns that. With `along`, a change goes with the next tool call, where there is one.
+ * The model waits for `before` ahead of each reply.
+ */
+export async function playTwenty(host, change, { along = false, before = async () => {} } = {}) {
   const replies = TASKS.flatMap(({ files }, index) => {
     const [first, ...rest] = files.map((path) => call("read", { path }))
     if (!change) return [first, ...rest]
@@ -54,7 +57,8 @@ export async function playTwenty(host, change, { along = false } = {}) {
   })
   if (change) replies.push(change(TASKS.length))
   const id = await host.create({ title: "Twenty tasks" })
-  const results = await host.run(id, replies, "Move every module to the new router.")
+  const paced = replies.map((reply) => () => before().then(() => reply))
+  const results = await host.run(id, paced, "Move every module to the new router.")
   const reads = results.filter((result) => result.includes("lazy dog")).length
   const failure = results.find((result) => /"error"/.test(result))
   if (reads !== 80 || failure) throw new Error(`The run made ${reads} of its 80 reads. ${failure ?? ""}`)

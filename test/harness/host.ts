@@ -114,8 +114,12 @@ export async function startHost({ version = 2, plugin = ROOT, options = {}, conf
     /** The command that opens the real TUI on this server. */
     tuiCommand: (sessionID) => [flavour.binary, ...flavour.attach(url), "--session", sessionID],
 
-    tui(sessionID, { env, ...size } = {}) {
-      const terminal = openTerminal(this.tuiCommand(sessionID), { cwd: project, env: { ...home.env, ...env }, ...size })
+    tui(sessionID, { env: own, ...size } = {}) {
+      const terminal = openTerminal(this.tuiCommand(sessionID), {
+        cwd: project,
+        env: { ...home.env, ...env, ...own },
+        ...size,
+      })
       terminals.push(terminal)
       return terminal
     },

@@ -4,9 +4,9 @@ import { cpSync } from "node:fs"
 import { join } from "node:path"
 import { ROOT, scratchHome, write } from "../harness/home.ts"
 import { startHost } from "../harness/host.ts"
+import { pack, startRegistry } from "../harness/registry.ts"
 import { KEYS } from "../harness/terminal.ts"
 import { PLAN, planBecomes, planned, update } from "../host/helpers.ts"
-import { startRegistry } from "./registry.ts"
 
 const registry = startRegistry()
 const home = scratchHome()
@@ -20,8 +20,7 @@ async function run(command, cwd = home.root) {
 }
 
 beforeAll(async () => {
-  const tarball = await run(["npm", "pack", "--silent", ROOT])
-  specs["a tarball"] = `opencode-logbook@${join(home.root, tarball)}`
+  specs["a tarball"] = pack(home)
 
   // The working tree, not the last commit.
   const files = await run(["git", "ls-files", "--cached", "--others", "--exclude-standard"], ROOT)
@@ -51,7 +50,7 @@ describe.each([
     withHost({ version, plugin: specs[source], env: registry.env }, async (host) => {
       const id = await planned(host)
       expect(host.plan(id)).toEqual(PLAN)
-      const tui = host.tui(id, { env: registry.env })
+      const tui = host.tui(id)
       await tui.shows("[~] T1 Write the parser")
       await host.run(id, [update("T1", "done")])
       await tui.shows("[x] T1 Write the parser")
@@ -61,10 +60,10 @@ describe.each([
 })
 
 test("a TUI with another home shows and edits the server's plan", () =>
-  withHost({}, async (host) => {
+  withHost({ env: registry.env }, async (host) => {
     write(join(home.config, "cli.json"), { plugins: [specs["a tarball"]] })
     const id = await planned(host)
-    const tui = host.tui(id, { env: { ...home.env, ...registry.env } })
+    const tui = host.tui(id, { env: home.env })
     await tui.click("T2 Add tests")
     await tui.shows("esc close")
     tui.type(` ${KEYS.escape}`)

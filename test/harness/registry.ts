@@ -1,9 +1,16 @@
 // An npm registry on loopback that serves our run-time dependencies from node_modules, so that installs need no network.
 import { existsSync, readFileSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
-import { ROOT } from "../harness/home.ts"
+import { ROOT } from "./home.ts"
 
 const readJSON = (...path) => JSON.parse(readFileSync(join(ROOT, ...path), "utf8"))
+
+/** Packs the working tree into a scratch home, and returns the spec by which OpenCode and npm install it. */
+export function pack({ root, env }) {
+  const { stdout, stderr, success } = Bun.spawnSync(["npm", "pack", "--offline", ROOT], { cwd: root, env })
+  if (!success) throw new Error(`npm pack failed:\n${stderr}`)
+  return `opencode-logbook@${join(root, String(stdout).trim())}`
+}
 
 export function startRegistry() {
   const packages = Object.entries(readJSON("package-lock.json").packages)
