@@ -8,14 +8,15 @@ export async function timed(step) {
   return performance.now() - start
 }
 
-/** Measures each case `runs` times, taking turns so that a slow minute hits all alike, and gives the medians. */
+/** Measures all cases `runs` times over, in alternating order so that drift hits them alike. Gives a row for each time. */
 export async function inTurns(runs, cases) {
-  const values = cases.map(() => [])
+  const rows = []
   for (let run = 0; run < runs; run++) {
-    const order = [...cases.keys()]
-    for (const index of run % 2 ? order.reverse() : order) values[index].push(await cases[index]())
+    const [row, order] = [[], [...cases.keys()]]
+    for (const index of run % 2 ? order.reverse() : order) row[index] = await cases[index]()
+    rows.push(row)
   }
-  return values.map(median)
+  return rows
 }
 
 /** Returns a `timed` for runs that take turns: one runs until it calls `pause`, and only its own time counts. */

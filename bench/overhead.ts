@@ -1,5 +1,5 @@
 // The time that the installed package adds to real OpenCode 2, against OpenCode with its own todo list. The scripted
-// model answers at once, so no model's thinking hides our share.
+// model answers at once, so no model's thinking hides our share. The two are timed in pairs, and the median ratio counts.
 //
 // The run is the 20-task one, with each change in a round of its own. A machine's speed drifts by more than the
 // difference sought, so the two hosts take turns round by round. A start lasts from the launch of the server to the end
@@ -9,18 +9,26 @@ import { pack, startRegistry } from "../test/harness/registry.ts"
 import { inTurns, median, relay, timed } from "./measure.ts"
 import { CHANGES, NATIVE, playTwenty, startWithFiles } from "./twenty-tasks.ts"
 
-const RUNS = 7
-const STARTS = 21
+const LAUNCHES = 5
+const RUNS = 3
+const STARTS = 41
 
+/** Each pair of times comes from one stretch of time. One process may be luckier than another, so there are several. */
 async function runs(hosts) {
-  const times = []
-  for (let run = 0; run <= RUNS; run++) {
-    const timedInTurns = relay()
-    const play = (change, side) => timedInTurns((before) => playTwenty(hosts[side], change, { before }))
-    times.push(await Promise.all([CHANGES.todowrite, CHANGES.update].map(play)))
+  const pairs = []
+  for (let launch = 0; launch < LAUNCHES; launch++) {
+    for (const host of hosts) {
+      await host.launch()
+      await host.run(await host.create()) // The start is measured apart.
+    }
+    for (let run = 0; run < RUNS; run++) {
+      const timedInTurns = relay()
+      const play = (change, side) => timedInTurns((before) => playTwenty(hosts[side], change, { before }))
+      pairs.push(await Promise.all([CHANGES.todowrite, CHANGES.update].map(play)))
+    }
+    for (const host of hosts) await host.kill()
   }
-  // The first run warms both up.
-  return [0, 1].map((side) => median(times.slice(1).map((pair) => pair[side])))
+  return pairs
 }
 
 async function startServer(host) {
@@ -44,11 +52,13 @@ async function startTUI(host) {
   return ms
 }
 
-const figures = (what, [native, ours], atMost) => [
-  { name: `${what} with OpenCode's own list`, value: native, unit: "ms" },
-  { name: `${what} with Logbook`, value: ours, unit: "ms" },
-  { name: `${what}, added by Logbook`, value: (ours / native - 1) * 100, unit: "%", atMost },
-]
+function figures(what, pairs, atMost) {
+  const added = pairs.map(([native, ours]) => (ours / native - 1) * 100)
+  return [
+    { name: `${what} with OpenCode's own list`, value: median(pairs.map(([native]) => native)), unit: "ms" },
+    { name: `${what}, added by Logbook`, value: median(added), unit: "%", atMost },
+  ]
+}
 
 export default async function overhead() {
   const [registry, home] = [startRegistry(), scratchHome()]
@@ -59,14 +69,12 @@ export default async function overhead() {
       hosts.map((host) => () => start(host)),
     )
   try {
-    const run = await runs(hosts)
     const tui = await starts(startTUI)
     for (const host of hosts) await host.kill()
-    const server = await starts(startServer)
     return [
-      ...figures("The 20-task run", run, 5),
-      ...figures("The server's start", server, 10),
       ...figures("The TUI's start", tui, 10),
+      ...figures("The server's start", await starts(startServer), 10),
+      ...figures("The 20-task run", await runs(hosts), 5),
     ]
   } finally {
     await Promise.all(hosts.map((host) => host.stop()))

@@ -3,7 +3,7 @@
 import { startHost } from "../test/harness/host.ts"
 import { gate } from "../test/harness/model.ts"
 import { PLAN, planned, update } from "../test/host/helpers.ts"
-import { idleCPU, inTurns, timed } from "./measure.ts"
+import { idleCPU, inTurns, median, timed } from "./measure.ts"
 
 const RUNS = 21
 const QUIET_SECONDS = 20
@@ -26,10 +26,11 @@ async function delays(host, id, tui) {
     await turn
     return ms
   }
-  const [reply, change] = await inTurns(RUNS, [
+  const pairs = await inTurns(RUNS, [
     () => delayOf((mark) => mark),
     () => delayOf((summary) => update("T2", "pending", { summary })),
   ])
+  const [reply, change] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])))
   return [
     { name: "A reply reaches the screen", value: reply, unit: "ms" },
     { name: "A change of the plan reaches the screen", value: change, unit: "ms" },

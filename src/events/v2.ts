@@ -4,11 +4,23 @@ import type { Signal } from "../sessions/activity.ts"
 
 export type HostEvent = Parameters<Parameters<Plugin.Context["data"]["listen"]>[0]>[0]["details"]
 
-export function signals(): (event: HostEvent) => Signal[] {
-  return translate
-}
+/** The events that give signals. The host encodes each event that a plugin subscribes to, streamed text included. */
+export const EVENT_TYPES = [
+  "session.execution.started",
+  "session.execution.succeeded",
+  "session.execution.failed",
+  "session.execution.interrupted",
+  "session.step.started",
+  "session.tool.input.started",
+  "session.deleted",
+  "permission.asked",
+  "permission.replied",
+  "form.created",
+  "form.replied",
+  "form.cancelled",
+] as const
 
-function translate({ type, data }: HostEvent): Signal[] {
+export function signalsOf({ type, data }: HostEvent): Signal[] {
   switch (type) {
     // A turn outlives a reload of the plugin, so a step or a tool call may be the first that we hear of it.
     case "session.execution.started":

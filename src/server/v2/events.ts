@@ -1,12 +1,20 @@
 // Tells the logbook what happens in this project's sessions.
 import type { Plugin } from "@opencode/plugin"
-import { type HostEvent, signals } from "../../events/v2.ts"
+import { EVENT_TYPES, type HostEvent, signalsOf } from "../../events/v2.ts"
 import type { Logbook } from "../logbook.ts"
 import type { Sessions } from "./sessions.ts"
 
+const CONVERSATION_EVENTS = [
+  "session.forked",
+  "session.moved",
+  "session.inbox.delivered",
+  "session.revert.staged",
+  "session.revert.cleared",
+  "session.revert.committed",
+] as const
+
 /** Returns the function that stops it. */
 export async function followEvents(ctx: Plugin.Context, logbook: Logbook, sessions: Sessions): Promise<() => void> {
-  const signalsOf = signals()
   const stageUndo = (sessionID: string, message: string) =>
     logbook.undoStaged(sessionID, message, () => sessions.timeOf(sessionID, message))
 
@@ -48,7 +56,8 @@ export async function followEvents(ctx: Plugin.Context, logbook: Logbook, sessio
   const stop = new AbortController()
   let handling: Promise<unknown> = Promise.resolve()
   void logbook.attempt("follow the host's events", async () => {
-    for await (const event of ctx.event.subscribe({ signal: stop.signal })) {
+    const types = [...EVENT_TYPES, ...CONVERSATION_EVENTS]
+    for await (const event of ctx.event.subscribe({ types, signal: stop.signal })) {
       handling = logbook.attempt(`follow ${event.type}`, () => takeSignals(event).then(() => followConversation(event)))
       await handling
     }

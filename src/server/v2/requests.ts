@@ -41,8 +41,8 @@ async function brief(logbook: Logbook, request: SessionContext, aside: boolean):
   for (const text of briefing.system) request.system.push({ type: "text", text })
   // From the end, so that an insertion moves no place still to be visited.
   for (let index = messages.length - 1, end = messages.length; index >= 0; index--) {
-    const notes = briefing.notes.get(messages[index]?.id ?? "") ?? []
-    messages.splice(end, 0, ...notes.map(toRequestMessage))
+    const notes = briefing.notes.get(messages[index]?.id ?? "")
+    if (notes) messages.splice(end, 0, ...notes.map(toRequestMessage))
     // A call's results follow it as messages without ids, and nothing may come between.
     if (messages[index]?.role !== "tool") end = index
   }

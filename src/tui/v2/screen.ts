@@ -1,6 +1,6 @@
 // OpenCode 2's TUI as a `Screen`. All data comes over RPC, so the server may be on another machine.
 import type { Plugin } from "@opencode/plugin/tui"
-import { signals } from "../../events/v2.ts"
+import { signalsOf } from "../../events/v2.ts"
 import { Logbook } from "../../rpc.ts"
 import { ViewRpc } from "../../server/v2/view-rpc.ts"
 import type { Views } from "../../server/views.ts"
@@ -29,10 +29,7 @@ export function screenOf(ctx: Plugin.Context): Screen {
         for (const stop of stops) stop()
       }
     },
-    onSignal(listener) {
-      const signalsOf = signals()
-      return data.listen(({ details }) => signalsOf(details).forEach(listener))
-    },
+    onSignal: (listener) => data.listen(({ details }) => signalsOf(details).forEach(listener)),
 
     current() {
       const route = ui.router.current()
