@@ -1,5 +1,4 @@
-// Saves a terminal's screen as a picture, cell by cell, with the system's Chromium.
-import { chromium } from "playwright-core"
+// Saves a terminal's screen as a picture, cell by cell.
 
 const CELL = { width: 9, height: 19 }
 const ANSI = ["#222", "#e06c75", "#7fd88f", "#e5c07b", "#5c9cf5", "#c678dd", "#56b6c2", "#eee"]
@@ -16,18 +15,17 @@ function cellHTML(cell) {
   return `<i style="${style}">${Bun.escapeHTML(cell.getChars())}</i>`
 }
 
-export async function photograph({ screen }, path) {
+export async function photograph(browser, { screen }, path) {
   const buffer = screen.buffer.active
   const rows = Array.from({ length: screen.rows }, (_, row) =>
     Array.from({ length: screen.cols }, (_, col) => cellHTML(buffer.getLine(buffer.viewportY + row).getCell(col))),
   )
-  const browser = await chromium.launch({ executablePath: Bun.which("chromium") ?? Bun.which("google-chrome") })
   const viewport = { width: screen.cols * CELL.width, height: screen.rows * CELL.height }
-  const page = await browser.newPage({ viewport, deviceScaleFactor: 2 })
+  const page = await browser.newPage({ viewport, deviceScaleFactor: 1.5 })
   await page.setContent(`<style>
     body { margin: 0; font: 15px/${CELL.height}px "DejaVu Sans Mono", monospace }
     div { display: flex; height: ${CELL.height}px } i { flex: none; font-style: normal; white-space: pre }
   </style>${rows.map((cells) => `<div>${cells.join("")}</div>`).join("")}`)
   await page.screenshot({ path })
-  await browser.close()
+  await page.close()
 }

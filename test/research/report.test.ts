@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test"
 import { join } from "node:path"
+import { CHROMIUM, openBrowser } from "../harness/browser.ts"
 import { logbook } from "../harness/cli.ts"
 import { write } from "../harness/home.ts"
-import { CHROMIUM, openBrowser } from "./browser.ts"
 import { writeNight } from "./night.ts"
 import { projects } from "./project.ts"
 

@@ -95,7 +95,9 @@ function entryOf(item: unknown, file: string, key: Entry["key"]): Entry[] {
   if (typeof written !== "string") return []
   const path = localPath(written, file)
   const entry = { file, key, options: isFields(options) ? options : {} }
-  if (!path) return [{ ...entry, spec: written, name: written, missing: false }]
+  const clone = /\bgit\+(file:[^#]+)/.exec(written)?.[1]
+  if (!path)
+    return [{ ...entry, spec: written, name: clone ? packageName(fileURLToPath(clone)) : written, missing: false }]
   return [{ ...entry, spec: path, name: packageName(path), missing: !existsSync(path) }]
 }
 

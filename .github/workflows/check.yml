@@ -1,0 +1,26 @@
+name: Check
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  schedule:
+    - cron: "17 5 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - name: Use the newest OpenCode, once a week or on request
+        if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+        run: npm install --save-dev --save-exact @opencode/cli@latest opencode-ai@latest
+      - run: .ci/run

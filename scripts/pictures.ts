@@ -1,0 +1,48 @@
+// Draws docs/images from the real TUI, playing the demo, and from a made-up night's report: `npm run pictures`.
+import { join } from "node:path"
+import { stage } from "../demo/story.ts"
+import { openBrowser } from "../test/harness/browser.ts"
+import { logbook } from "../test/harness/cli.ts"
+import { ROOT } from "../test/harness/home.ts"
+import { startHost } from "../test/harness/host.ts"
+import { KEYS } from "../test/harness/terminal.ts"
+import { writeNight } from "../test/research/night.ts"
+import { photograph } from "./photograph.ts"
+
+const image = (name) => join(ROOT, "docs/images", `${name}.png`)
+
+async function drawTUI(host, browser) {
+  const { id, play } = await stage(host)
+  const tui = host.tui(id, { cols: 130, rows: 36 })
+  await tui.shows("ctrl+p")
+  await play(async (reply) => {
+    await Bun.sleep(1000) // So that tasks have a time spent.
+    if (!JSON.stringify(reply).includes("Which batch size?")) return
+    await tui.shows("▸ Batches of 500")
+    await photograph(browser, tui, image("sidebar"))
+  })
+  await tui.shows("Task blocked")
+  await tui.hides("Task blocked")
+  await tui.click("T3.2")
+  await tui.shows("esc close")
+  tui.type(KEYS.up)
+  await tui.shows(/Review the migration +\d+s/)
+  await photograph(browser, tui, image("panel"))
+}
+
+async function drawReport({ home }, browser) {
+  const cwd = writeNight(home.project("vector-search"))
+  const { code, stderr } = await logbook(["report"], { env: home.env, cwd })
+  if (code !== 0) throw new Error(stderr)
+  const page = await browser.newPage({ viewport: { width: 1200, height: 884 }, deviceScaleFactor: 1.5 })
+  await page.goto(`file://${join(cwd, "logbook-report.html")}`)
+  await page.screenshot({ path: image("report") })
+}
+
+const [host, browser] = await Promise.all([startHost(), openBrowser()])
+try {
+  await drawTUI(host, browser)
+  await drawReport(host, browser)
+} finally {
+  await Promise.all([host.stop(), browser.close()])
+}
