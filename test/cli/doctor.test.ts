@@ -45,6 +45,12 @@ test("a good installation passes, and no service is started", async () => {
   expect(existsSync(home.database)).toBe(false)
 })
 
+test("a clone is known by its package, whatever its folder is called", async () => {
+  const clone = dirname(write(join(home.root, "clone/package.json"), { name: "opencode-logbook" }))
+  configure({ plugins: [`git+file://${clone}#main`] })
+  expect((await doctor(v2)).plugin).toBeUndefined()
+})
+
 test("an empty home is told what to install and to write", async () => {
   const { code, opencode, plugin } = await doctor()
   expect(code).toBe(1)
