@@ -21,7 +21,7 @@ export async function photograph(browser, { screen }, path) {
     Array.from({ length: screen.cols }, (_, col) => cellHTML(buffer.getLine(buffer.viewportY + row).getCell(col))),
   )
   const viewport = { width: screen.cols * CELL.width, height: screen.rows * CELL.height }
-  const page = await browser.newPage({ viewport, deviceScaleFactor: 1.5 })
+  const page = await browser.newPage({ viewport, deviceScaleFactor: 2 })
   await page.setContent(`<style>
     body { margin: 0; font: 15px/${CELL.height}px "DejaVu Sans Mono", monospace }
     div { display: flex; height: ${CELL.height}px } i { flex: none; font-style: normal; white-space: pre }

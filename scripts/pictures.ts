@@ -5,7 +5,6 @@ import { openBrowser } from "../test/harness/browser.ts"
 import { logbook } from "../test/harness/cli.ts"
 import { ROOT } from "../test/harness/home.ts"
 import { startHost } from "../test/harness/host.ts"
-import { KEYS } from "../test/harness/terminal.ts"
 import { writeNight } from "../test/research/night.ts"
 import { photograph } from "./photograph.ts"
 
@@ -25,8 +24,6 @@ async function drawTUI(host, browser) {
   await tui.hides("Task blocked")
   await tui.click("T3.2")
   await tui.shows("esc close")
-  tui.type(KEYS.up)
-  await tui.shows(/Review the migration +\d+s/)
   await photograph(browser, tui, image("panel"))
 }
 
