@@ -45,17 +45,13 @@ export async function startHost({ version = 2, plugin = ROOT, options = {}, conf
     )
   }
 
-  function request(method, path, body) {
-    return fetch(url + path, {
+  async function http(method, path, body) {
+    const response = await fetch(url + path, {
       method,
       keepalive: false, // A kept connection may be one to a server that has since been killed.
       headers: { authorization: `Basic ${btoa("opencode:scratch")}`, "content-type": "application/json" },
       body: body && JSON.stringify(body),
     })
-  }
-
-  async function http(method, path, body) {
-    const response = await request(method, path, body)
     const text = await response.text()
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`)
     return text ? JSON.parse(text) : undefined
@@ -68,7 +64,7 @@ export async function startHost({ version = 2, plugin = ROOT, options = {}, conf
 
   configure()
   await launch()
-  const client = flavour.client(http, project, request)
+  const client = flavour.client(http, project)
 
   return {
     ...client,

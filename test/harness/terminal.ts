@@ -36,9 +36,11 @@ export function openTerminal(command, { cwd, env, cols = 160, rows = 40 }) {
   const lines = () => Array.from({ length: screen.rows }, (_, row) => line(row).translateToString(true, 0, screen.cols))
   const text = () => lines().join("\n")
   const has = (wanted) => (typeof wanted === "string" ? text().includes(wanted) : wanted.test(text()))
+  // A frame arrives in pieces, and half of one can mix two sessions.
+  const isDrawn = () => !screen.modes.synchronizedOutputMode
   const shows = (wanted) =>
     until(
-      () => has(wanted) && text(),
+      () => isDrawn() && has(wanted) && text(),
       () => `${wanted} on this screen:\n${text()}`,
     )
 
@@ -60,7 +62,7 @@ export function openTerminal(command, { cwd, env, cols = 160, rows = 40 }) {
     raw: () => raw,
     hides: (unwanted) =>
       until(
-        () => !has(unwanted),
+        () => isDrawn() && !has(unwanted),
         () => `${unwanted} to leave this screen:\n${text()}`,
       ),
     async click(wanted) {

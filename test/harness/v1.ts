@@ -38,7 +38,7 @@ export const v1 = {
     })
   },
 
-  client(http, project, request) {
+  client(http, project) {
     const directories = new Map()
     const agents = new Map()
     const turns = new Map()
@@ -70,17 +70,8 @@ export const v1 = {
       redo: (id) => api("POST", `/session/${id}/unrevert`),
       interrupt: (id) => api("POST", `/session/${id}/abort`),
       remove: (id) => api("DELETE", `/session/${id}`),
-      /** The host answers before it is done, so its event is awaited. */
-      async reload() {
-        let heard = ""
-        let disposing
-        for await (const text of (await request("GET", "/global/event")).body.pipeThrough(new TextDecoderStream())) {
-          disposing ??= api("POST", "/instance/dispose")
-          heard += text
-          if (heard.includes("server.instance.disposed")) break
-        }
-        await disposing
-      },
+      // `/instance/dispose` answers before it is done; this one does not.
+      reload: () => http("POST", "/global/dispose"),
       permissions: async (id) => (await api("GET", "/permission")).filter(({ sessionID }) => sessionID === id),
       permit: (_id, requestID, reply) => api("POST", `/permission/${requestID}/reply`, { reply }),
     }
