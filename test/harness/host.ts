@@ -8,18 +8,38 @@ import { until } from "./until.ts"
 import { v1 } from "./v1.ts"
 import { v2 } from "./v2.ts"
 
+// A test's host lives too briefly to earn back what the optimising compilers cost.
+const LAZY_JIT = {
+  BUN_JSC_useFTLJIT: "0",
+  BUN_JSC_thresholdForOptimizeAfterWarmUp: "10000",
+  BUN_JSC_thresholdForOptimizeAfterLongWarmUp: "10000",
+  BUN_JSC_thresholdForOptimizeSoon: "10000",
+}
+const isTest = process.env.NODE_ENV === "test"
+
 /**
  * `plugin` is what the config lists (false for none), `options` its options, `config` more of opencode.json.
  * A `home` that is passed in is left for its owner to remove.
+ * `snapshots` let undo restore the project's files. They take a third of a round's time, so a test has to ask.
  */
-export async function startHost({ version = 2, plugin = ROOT, options = {}, config = {}, home: given, env } = {}) {
+export async function startHost({
+  version = 2,
+  plugin = ROOT,
+  options = {},
+  config = {},
+  home: given,
+  env: extra,
+  snapshots = !isTest,
+} = {}) {
   const flavour = version === 1 ? v1 : v2
   const home = given ?? scratchHome()
+  const env = { ...home.env, ...(isTest && LAZY_JIT), ...extra }
   const project = home.project("project")
   const model = startModel()
   const terminals = []
   const uncached = new Set()
-  const configure = (changes) => flavour.configure(home, { modelURL: model.url, plugin, options, config, ...changes })
+  const configure = (changes) =>
+    flavour.configure(home, { modelURL: model.url, plugin, options, config, snapshots, ...changes })
   let server
   let url
   let log = ""
@@ -32,7 +52,7 @@ export async function startHost({ version = 2, plugin = ROOT, options = {}, conf
     const port = url ? new URL(url).port : String(freePort())
     server = Bun.spawn([flavour.binary, "serve", "--hostname", "127.0.0.1", "--port", port, "--print-logs"], {
       cwd: project,
-      env: { ...home.env, ...env },
+      env,
       stdout: "pipe",
       stderr: "pipe",
     })
@@ -113,7 +133,7 @@ export async function startHost({ version = 2, plugin = ROOT, options = {}, conf
     tui(sessionID, { env: own, ...size } = {}) {
       const terminal = openTerminal(this.tuiCommand(sessionID), {
         cwd: project,
-        env: { ...home.env, ...env, ...own },
+        env: { ...env, ...own },
         ...size,
       })
       terminals.push(terminal)

@@ -20,11 +20,12 @@ export const v1 = {
   deny: (...tools) => ({ permission: Object.fromEntries(tools.map((tool) => [tool, "deny"])) }),
   delegate: (description, prompt, agent = "general") => call("task", { subagent_type: agent, description, prompt }),
 
-  configure(home, { modelURL, plugin, options, config }) {
+  configure(home, { modelURL, plugin, options, config, snapshots }) {
     skipInstall(home.config)
     write(join(home.config, "tui.json"), { plugin: plugin ? [plugin] : [] })
     write(join(home.config, "opencode.json"), {
       model: "scripted/model",
+      snapshot: snapshots,
       provider: {
         scripted: {
           name: "Scripted",

@@ -12,11 +12,12 @@ export const v2 = {
   deny: (...tools) => ({ permissions: tools.map((action) => ({ action, resource: "*", effect: "deny" })) }),
   delegate: (description, prompt, agent = "general") => call("subagent", { agent, description, prompt }),
 
-  configure(home, { modelURL, plugin, options, config }) {
+  configure(home, { modelURL, plugin, options, config, snapshots }) {
     const hint = "opencode/latest/tui/plugin.opencode.sidebar.footer.getting-started.json"
     write(join(home.env.XDG_STATE_HOME, hint), { dismissed: true })
     write(join(home.config, "opencode.json"), {
       model: "scripted/model",
+      snapshots,
       providers: {
         scripted: {
           name: "Scripted",

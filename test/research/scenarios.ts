@@ -23,7 +23,7 @@ export function researchScenarios(version) {
   let host
   let projects = 0
   beforeAll(async () => {
-    host = await startHost({ version })
+    host = await startHost({ version, snapshots: true })
   })
   afterAll(() => host.stop())
 

@@ -65,8 +65,10 @@ export function useTUI(host) {
   }
   beforeAll(async () => {
     const attention = { enabled: true, notifications: true, sound: false }
-    if (host.version === 1) write(join(host.home.config, "tui.json"), { plugin: [ROOT], attention })
-    else write(join(host.home.config, "cli.json"), { attention })
+    if (host.version === 1) {
+      write(join(host.home.config, "tui.json"), { plugin: [ROOT], attention })
+      write(join(host.home.env.XDG_STATE_HOME, "opencode/kv.json"), { animations_enabled: false })
+    } else write(join(host.home.config, "cli.json"), { attention, animations: false })
     Object.assign(tui, host.tui(await host.create(), { env: { OPENTUI_NOTIFICATION_PROTOCOL: "osc777" } }))
     await tui.shows("ctrl+p")
   })
