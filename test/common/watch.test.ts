@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test } from "bun:test"
-import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs"
+import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { watchFolder } from "../../src/common/watch.ts"
 import { scratchHome, write } from "../harness/home.ts"
@@ -64,4 +64,22 @@ test("a closed watcher is silent, and another on the same folder goes on", async
   await seen("after", others)
   closeOther()
   expect(names).toEqual([])
+})
+
+test("a file that is emptied and then written is last seen whole", async () => {
+  const file = write(join(folder, "saved"), "")
+  let content
+  let finish
+  // The second write comes on the heels of the first one's event, which is when Bun drops an event.
+  close = watchFolder(folder, () => {
+    content = readFileSync(file, "utf8")
+    finish?.()
+    finish = undefined
+  })
+  for (let save = 0; save < 20; save++) {
+    finish = () => appendFileSync(file, `save ${save}`)
+    writeFileSync(file, "")
+    await until(() => content === `save ${save}`, `save ${save}`, 20_000)
+  }
+  expect(content).toBe("save 19")
 })
