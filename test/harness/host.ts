@@ -1,5 +1,6 @@
 // Starts a real OpenCode with a scripted model in a scratch home. Tests, demo and benchmark share it.
 import { existsSync, readFileSync } from "node:fs"
+import { join } from "node:path"
 import { cacheBreaks } from "./cache.ts"
 import { ROOT, scratchHome } from "./home.ts"
 import { startModel, textOf } from "./model.ts"
@@ -8,8 +9,11 @@ import { until } from "./until.ts"
 import { v1 } from "./v1.ts"
 import { v2 } from "./v2.ts"
 
-// A test's host lives too briefly to earn back what the optimising compilers cost.
-const LAZY_JIT = {
+// For tests alone; the demo and the benchmark run the host as people do.
+const QUICK_START = {
+  // Reading the catalogue of real models is half of a start.
+  OPENCODE_MODELS_PATH: join(import.meta.dir, "no-models.json"),
+  // A test's host lives too briefly to earn back what the optimising compilers cost.
   BUN_JSC_useFTLJIT: "0",
   BUN_JSC_thresholdForOptimizeAfterWarmUp: "10000",
   BUN_JSC_thresholdForOptimizeAfterLongWarmUp: "10000",
@@ -33,7 +37,7 @@ export async function startHost({
 } = {}) {
   const flavour = version === 1 ? v1 : v2
   const home = given ?? scratchHome()
-  const env = { ...home.env, ...(isTest && LAZY_JIT), ...extra }
+  const env = { ...home.env, ...(isTest && QUICK_START), ...extra }
   const project = home.project("project")
   const model = startModel()
   const terminals = []
