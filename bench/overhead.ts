@@ -11,7 +11,7 @@ import { CHANGES, NATIVE, playTwenty, startWithFiles } from "./twenty-tasks.ts"
 
 const LAUNCHES = 5
 const RUNS = 3
-const STARTS = 41
+const STARTS = 101
 
 /** Each pair of times comes from one stretch of time. One process may be luckier than another, so there are several. */
 async function runs(hosts) {

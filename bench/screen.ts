@@ -40,7 +40,7 @@ async function delays(host, id, tui) {
 
 async function idle(name, host, tui) {
   if (process.platform !== "linux") return []
-  await Bun.sleep(5000) // The host tidies up after a turn.
+  await Bun.sleep(15_000) // The host tidies up after a turn.
   return [{ name, value: await idleCPU([host.pid(), tui.pid], QUIET_SECONDS), unit: "%" }]
 }
 
@@ -57,9 +57,11 @@ async function withTUI(settings, shown, measure) {
 }
 
 export default async function screen() {
-  return [
-    ...(await withTUI({}, "▼ Tasks", delays)),
-    ...(await withTUI({}, "▼ Tasks", (host, _, tui) => idle("Idle CPU with Logbook", host, tui))),
-    ...(await withTUI({ plugin: false }, "Done.", (host, _, tui) => idle("Idle CPU without it", host, tui))),
-  ]
+  const timings = await withTUI({}, "▼ Tasks", delays)
+  // Side by side, since a machine's speed drifts.
+  const resting = await Promise.all([
+    withTUI({}, "▼ Tasks", (host, _, tui) => idle("Idle CPU with Logbook", host, tui)),
+    withTUI({ plugin: false }, "Done.", (host, _, tui) => idle("Idle CPU without it", host, tui)),
+  ])
+  return [...timings, ...resting.flat()]
 }

@@ -23,7 +23,7 @@ async function drawTUI(host, browser) {
   await tui.shows("Task blocked")
   await tui.hides("Task blocked")
   await tui.click("T3.2")
-  await tui.shows("esc close")
+  await tui.shows(/Review the migration +\d+s/)
   await photograph(browser, tui, image("panel"))
 }
 
