@@ -4,52 +4,32 @@ import type { Signal } from "../sessions/activity.ts"
 
 export type HostEvent = Parameters<Parameters<Plugin.Context["data"]["listen"]>[0]>[0]["details"]
 
-/** The events that give signals. The host encodes each event that a plugin subscribes to, streamed text included. */
-export const EVENT_TYPES = [
-  "session.execution.started",
-  "session.execution.succeeded",
-  "session.execution.failed",
-  "session.execution.interrupted",
-  "session.step.started",
-  "session.tool.input.started",
-  "session.deleted",
-  "permission.asked",
-  "permission.replied",
-  "form.created",
-  "form.replied",
-  "form.cancelled",
-] as const
+type DataOf = { [Event in HostEvent as Event["type"]]: Event["data"] }
+type Readers = { [Type in keyof DataOf]?: (data: DataOf[Type]) => Signal[] }
 
-export function signalsOf({ type, data }: HostEvent): Signal[] {
-  switch (type) {
-    // A turn outlives a reload of the plugin, so a step or a tool call may be the first that we hear of it.
-    case "session.execution.started":
-    case "session.step.started":
-      return [{ type: "started", sessionID: data.sessionID }]
-    case "session.tool.input.started":
-      return [
-        { type: "started", sessionID: data.sessionID },
-        { type: "tool", sessionID: data.sessionID, name: data.name },
-      ]
-    case "permission.asked":
-      return [{ type: "asked", sessionID: data.sessionID, requestID: data.id }]
-    case "permission.replied":
-      return [{ type: "answered", sessionID: data.sessionID, requestID: data.requestID }]
-    case "form.created":
-      return [{ type: "asked", sessionID: data.form.sessionID, requestID: data.form.id }]
-    case "form.replied":
-    case "form.cancelled":
-      return [{ type: "answered", sessionID: data.sessionID, requestID: data.id }]
-    case "session.execution.succeeded":
-      return [{ type: "ended", sessionID: data.sessionID, outcome: "idle" }]
-    case "session.execution.failed":
-      return [{ type: "ended", sessionID: data.sessionID, outcome: "error" }]
-    // Also after a rejected permission and a dismissed question.
-    case "session.execution.interrupted":
-      return [{ type: "ended", sessionID: data.sessionID, outcome: "interrupted" }]
-    case "session.deleted":
-      return [{ type: "deleted", sessionID: data.sessionID }]
-    default:
-      return []
-  }
+const started = ({ sessionID }: { sessionID: string }): Signal[] => [{ type: "started", sessionID }]
+
+const SIGNALS = {
+  "session.execution.started": started,
+  // A turn outlives a reload of the plugin, so a step or a tool call may be the first that we hear of it.
+  "session.step.started": started,
+  "session.tool.input.started": ({ sessionID, name }) => [...started({ sessionID }), { type: "tool", sessionID, name }],
+  "permission.asked": ({ sessionID, id }) => [{ type: "asked", sessionID, requestID: id }],
+  "permission.replied": ({ sessionID, requestID }) => [{ type: "answered", sessionID, requestID }],
+  "form.created": ({ form }) => [{ type: "asked", sessionID: form.sessionID, requestID: form.id }],
+  "form.replied": ({ sessionID, id }) => [{ type: "answered", sessionID, requestID: id }],
+  "form.cancelled": ({ sessionID, id }) => [{ type: "answered", sessionID, requestID: id }],
+  "session.execution.succeeded": ({ sessionID }) => [{ type: "ended", sessionID, outcome: "idle" }],
+  "session.execution.failed": ({ sessionID }) => [{ type: "ended", sessionID, outcome: "error" }],
+  // Also after a rejected permission and a dismissed question.
+  "session.execution.interrupted": ({ sessionID }) => [{ type: "ended", sessionID, outcome: "interrupted" }],
+  "session.deleted": ({ sessionID }) => [{ type: "deleted", sessionID }],
+} satisfies Readers
+
+/** The events that give signals. The host encodes each event that a plugin subscribes to, streamed text included. */
+export const EVENT_TYPES = Object.keys(SIGNALS) as (keyof typeof SIGNALS)[]
+
+export function signalsOf<Type extends keyof DataOf>({ type, data }: { type: Type; data: DataOf[Type] }): Signal[] {
+  const readers: Readers = SIGNALS
+  return readers[type]?.(data) ?? []
 }
