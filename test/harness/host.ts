@@ -11,7 +11,7 @@ import { v2 } from "./v2.ts"
 
 // For tests alone; the demo and the benchmark run the host as people do.
 const QUICK_START = {
-  // Reading the catalogue of real models is half of a start.
+  // Reading the catalogue of real models is up to half of a start.
   OPENCODE_MODELS_PATH: join(import.meta.dir, "no-models.json"),
   // A test's host lives too briefly to earn back what the optimising compilers cost.
   BUN_JSC_useFTLJIT: "0",
@@ -52,9 +52,9 @@ export async function startHost({
     for await (const text of stream.pipeThrough(new TextDecoderStream())) log += text
   }
 
-  async function launch() {
+  async function launch(...flags) {
     const port = url ? new URL(url).port : String(freePort())
-    server = Bun.spawn([flavour.binary, "serve", "--hostname", "127.0.0.1", "--port", port, "--print-logs"], {
+    server = Bun.spawn([flavour.binary, "serve", "--hostname", "127.0.0.1", "--port", port, "--print-logs", ...flags], {
       cwd: project,
       env,
       stdout: "pipe",
