@@ -23,6 +23,8 @@ const isTest = process.env.NODE_ENV === "test"
 
 /**
  * `plugin` is what the config lists (false for none), `options` its options, `config` more of opencode.json.
+ * `protocol` names one of ./protocols, `callID` is an id for every call, and `price` is `{input, output}` in dollars
+ * for a million tokens.
  * A `home` that is passed in is left for its owner to remove.
  * `snapshots` let undo restore the project's files. They take a third of a round's time, so a test has to ask.
  */
@@ -31,6 +33,9 @@ export async function startHost({
   plugin = ROOT,
   options = {},
   config = {},
+  protocol,
+  callID,
+  price,
   home: given,
   env: extra,
   snapshots = !isTest,
@@ -39,11 +44,11 @@ export async function startHost({
   const home = given ?? scratchHome()
   const env = { ...home.env, ...(isTest && QUICK_START), ...extra }
   const project = home.project("project")
-  const model = startModel()
+  const model = startModel({ protocol, callID })
   const terminals = []
   const uncached = new Set()
   const configure = (changes) =>
-    flavour.configure(home, { modelURL: model.url, plugin, options, config, snapshots, ...changes })
+    flavour.configure(home, { model, price, plugin, options, config, snapshots, ...changes })
   let server
   let url
   let log = ""
@@ -88,7 +93,7 @@ export async function startHost({
 
   configure()
   await launch()
-  const client = flavour.client(http, project)
+  const client = flavour.client(http, project, model.protocol.model)
 
   return {
     ...client,
@@ -115,16 +120,16 @@ export async function startHost({
     url: () => url,
     log: () => log,
 
-    /** Plays one turn to its end, and returns the results of its tool calls as the model saw them. */
+    /** Plays one turn to its end, and returns the results of its tool calls as the model saw them, without notes. */
     async run(sessionID, replies = [], prompt = "Go on.") {
       const from = model.rounds(sessionID).length
       model.script(sessionID, replies)
       await client.send(sessionID, prompt)
       await client.wait(sessionID)
       const rounds = model.rounds(sessionID).slice(from)
-      const known = new Set(rounds[0]?.messages.map((message) => message.tool_call_id))
-      const results = rounds.flatMap(({ messages }) => messages).filter(({ role }) => role === "tool")
-      return results.filter(({ tool_call_id: id }) => !known.has(id) && known.add(id)).map(textOf)
+      const [earlier = [], ...later] = rounds.map(resultsIn)
+      const known = new Set(earlier.map(({ key }) => key))
+      return later.flat().flatMap(({ key, text }) => (!known.has(key) && known.add(key) ? text : []))
     },
 
     /** The plan as it is stored. */
@@ -152,6 +157,18 @@ export async function startHost({
       if (breaks.length) throw new Error(`A request did not start with the one before it:\n${breaks.join("\n")}`)
     },
   }
+}
+
+/** Ids may repeat, so a result's `key` also counts the earlier results with its id. */
+function resultsIn({ messages }) {
+  const counts = new Map()
+  return messages
+    .filter(({ role }) => role === "tool")
+    .map((message) => {
+      const id = message.tool_call_id
+      counts.set(id, (counts.get(id) ?? 0) + 1)
+      return { key: `${id} ${counts.get(id)}`, text: textOf(message).replace(/\n\n<system-reminder>\n.*$/s, "") }
+    })
 }
 
 function freePort() {

@@ -1,7 +1,9 @@
-// A scripted model: a loopback server that streams OpenAI chat completions from queues of replies.
+// A scripted model: a loopback server that speaks a provider's protocol from queues of replies.
 //
 // A reply is a string, `{text?, calls?, tokens?}`, `{error: status}`, an array of calls, one call,
 // or a function from the request to one of those. A session whose queue is empty gets "Done."
+// A call may have its own `id`, and `after`: a function whose promise holds the stream back before that call.
+import { protocolNamed } from "./protocols/index.ts"
 
 const SUMMARY = "## Objective\nCarry on.\n\n## Work State\nSome work was done."
 
@@ -21,11 +23,13 @@ export function gate(then = "Done.") {
   return { reply, reached: reached.promise, release: (next = then) => released.resolve(next) }
 }
 
-export function startModel() {
+/** `callID` gives every call that id, as some servers do. */
+export function startModel({ protocol: name = "chat", callID } = {}) {
+  const protocol = protocolNamed(name)
   const queues = new Map()
   const byPrompt = new Map()
   const requests = []
-  let calls = 0
+  let callCount = 0
 
   function nextReply({ sessionID, messages, kind }) {
     if (kind === "title") return "Scripted session"
@@ -38,25 +42,36 @@ export function startModel() {
     return queues.get(sessionID)?.shift() ?? "Done."
   }
 
+  async function* inTurn(calls) {
+    for (const { id, name, input, after } of calls) {
+      await after?.()
+      yield { id: id ?? callID ?? protocol.callID(++callCount), name, json: JSON.stringify(input) }
+    }
+  }
+
   const server = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
     idleTimeout: 0,
     async fetch(http) {
-      const { messages, tools = [] } = await http.json()
+      const { messages, tools } = protocol.read(await http.json())
       const sessionID = http.headers.get("x-opencode-session-id") ?? http.headers.get("x-session-affinity")
       const request = { sessionID, messages, tools, kind: kindOf(messages, tools) }
       requests.push(request)
+      request.refusal = protocol.refuse?.(messages) || undefined
+      if (request.refusal) return Response.json({ error: { message: request.refusal } }, { status: 400 })
       const next = nextReply(request)
       const reply = expand(typeof next === "function" ? await next(request) : next)
       request.reply = reply
       if (reply.error) return Response.json({ error: { message: "Scripted failure" } }, { status: reply.error })
-      return stream(reply, () => `call_${++calls}`)
+      const { text, calls = [], tokens = 100 } = reply
+      return respond(protocol.stream({ text, tokens, calls: inTurn(calls) }))
     },
   })
 
   return {
-    url: `http://127.0.0.1:${server.port}/v1`,
+    url: `http://127.0.0.1:${server.port}${protocol.path}`,
+    protocol,
     requests,
     /** The agent loop's requests of one session, without titles and compactions. */
     rounds: (sessionID) => requests.filter((request) => request.sessionID === sessionID && request.kind === "round"),
@@ -81,19 +96,13 @@ function expand(reply) {
   return reply.name ? { calls: [reply] } : reply
 }
 
-function stream({ text, calls = [], tokens = 100 }, newID) {
-  const toolCalls = calls.map(({ name, input }, index) => ({
-    index,
-    id: newID(),
-    type: "function",
-    function: { name, arguments: JSON.stringify(input) },
-  }))
-  const delta = { role: "assistant", content: text, tool_calls: calls.length ? toolCalls : undefined }
-  const usage = { prompt_tokens: tokens, completion_tokens: 10, total_tokens: tokens + 10 }
-  const chunks = [
-    { choices: [{ index: 0, delta }] },
-    { choices: [{ index: 0, delta: {}, finish_reason: calls.length ? "tool_calls" : "stop" }], usage },
-  ]
-  const body = chunks.map((chunk) => `data: ${JSON.stringify({ id: "scripted", ...chunk })}\n\n`).join("")
-  return new Response(`${body}data: [DONE]\n\n`, { headers: { "content-type": "text/event-stream" } })
+/** Sends each event as soon as there is one, as server-sent events. */
+function respond(events) {
+  async function* lines() {
+    for await (const event of events) {
+      const name = event.type ? `event: ${event.type}\n` : ""
+      yield `${name}data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`
+    }
+  }
+  return new Response(ReadableStream.from(lines()), { headers: { "content-type": "text/event-stream" } })
 }

@@ -20,18 +20,25 @@ export const v1 = {
   deny: (...tools) => ({ permission: Object.fromEntries(tools.map((tool) => [tool, "deny"])) }),
   delegate: (description, prompt, agent = "general") => call("task", { subagent_type: agent, description, prompt }),
 
-  configure(home, { modelURL, plugin, options, config, snapshots }) {
+  configure(home, { model: { url, protocol }, price, plugin, options, config, snapshots }) {
     skipInstall(home.config)
     write(join(home.config, "tui.json"), { plugin: plugin ? [plugin] : [] })
     write(join(home.config, "opencode.json"), {
-      model: "scripted/model",
+      model: `scripted/${protocol.model}`,
       snapshot: snapshots,
       provider: {
         scripted: {
           name: "Scripted",
-          npm: "@ai-sdk/openai-compatible",
-          options: { baseURL: modelURL, apiKey: "none" },
-          models: { model: { name: "Scripted model", limit: { context: 1_000_000, output: 32_000 } } },
+          npm: protocol.v1,
+          options: { baseURL: url, apiKey: "none" },
+          models: {
+            [protocol.model]: {
+              name: "Scripted model",
+              cost: price,
+              modalities: { input: ["text", "image"], output: ["text"] },
+              limit: { context: 1_000_000, output: 32_000 },
+            },
+          },
         },
       },
       ...v1.listing(plugin, options),
@@ -39,7 +46,7 @@ export const v1 = {
     })
   },
 
-  client(http, project) {
+  client(http, project, modelID) {
     const directories = new Map()
     const agents = new Map()
     const turns = new Map()
@@ -65,7 +72,7 @@ export const v1 = {
         await until(async () => !(await api("GET", "/session/status", undefined, directories.get(id)))[id])
       },
       prompts: async (id) => (await api("GET", `/session/${id}/message`)).filter(isPrompt).map(({ info }) => info.id),
-      compact: (id) => api("POST", `/session/${id}/summarize`, { providerID: "scripted", modelID: "model" }),
+      compact: (id) => api("POST", `/session/${id}/summarize`, { providerID: "scripted", modelID }),
       fork: async (id, messageID) => remember(await api("POST", `/session/${id}/fork`, { messageID })),
       undo: (id, messageID) => api("POST", `/session/${id}/revert`, { messageID }),
       redo: (id) => api("POST", `/session/${id}/unrevert`),

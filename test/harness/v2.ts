@@ -12,18 +12,20 @@ export const v2 = {
   deny: (...tools) => ({ permissions: tools.map((action) => ({ action, resource: "*", effect: "deny" })) }),
   delegate: (description, prompt, agent = "general") => call("subagent", { agent, description, prompt }),
 
-  configure(home, { modelURL, plugin, options, config, snapshots }) {
+  configure(home, { model: { url, protocol }, price, plugin, options, config, snapshots }) {
     const hint = "opencode/latest/tui/plugin.opencode.sidebar.footer.getting-started.json"
     write(join(home.env.XDG_STATE_HOME, hint), { dismissed: true })
     write(join(home.config, "opencode.json"), {
-      model: "scripted/model",
+      model: `scripted/${protocol.model}`,
       snapshots,
       providers: {
         scripted: {
           name: "Scripted",
-          package: "@opencode/ai/providers/openai-compatible",
-          settings: { baseURL: modelURL, apiKey: "none" },
-          models: { model: { name: "Scripted model", limit: { context: 1_000_000, output: 32_000 } } },
+          package: `@opencode/ai/providers/${protocol.v2}`,
+          settings: { baseURL: url, apiKey: "none" },
+          models: {
+            [protocol.model]: { name: "Scripted model", cost: price, limit: { context: 1_000_000, output: 32_000 } },
+          },
         },
       },
       ...v2.listing(plugin, options),
