@@ -1,1 +1,1 @@
-export { default } from "./src/server/index.ts"
+export { default } from "./src/opencode/index.ts"

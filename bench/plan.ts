@@ -10,14 +10,14 @@
 // it. A conversation that held all 10,000 calls would take longer, in step with its own length. Opening a plan reads
 // its whole history once; that time is given apart.
 import { linkSync, writeFileSync } from "node:fs"
+import { readOptions } from "../src/app/options.ts"
+import { Plans } from "../src/app/plans.ts"
+import { tasksTool } from "../src/app/tools/tasks.ts"
 import { appendLines } from "../src/common/lines.ts"
-import { planFiles } from "../src/plan/plan-file.ts"
-import { PlanStore } from "../src/plan/store.ts"
-import { patched } from "../src/plan/task.ts"
-import { briefingFor } from "../src/server/briefing.ts"
-import { readOptions } from "../src/server/options.ts"
-import { tasksTool } from "../src/server/plan-tools.ts"
-import { Plans } from "../src/server/plans.ts"
+import { briefingFor } from "../src/opencode/conversation/briefing.ts"
+import { patched } from "../src/plan/model/task.ts"
+import { planFiles } from "../src/plan/store/plan-file.ts"
+import { PlanStore } from "../src/plan/store/store.ts"
 import { scratchHome } from "../test/harness/home.ts"
 import { median, timed } from "./measure.ts"
 

@@ -6,8 +6,8 @@
 // start that is looked up among the earlier ones, a result that is compared with the best, and an insight, in turn.
 // Memory is the process's peak resident size, the runtime's own included.
 import { execFileSync } from "node:child_process"
-import { journalFile } from "../src/research/journal.ts"
-import { Lab } from "../src/research/lab.ts"
+import { Lab } from "../src/app/research.ts"
+import { journalFile } from "../src/research/journal/files.ts"
 import { scratchHome, write } from "../test/harness/home.ts"
 import { median } from "./measure.ts"
 

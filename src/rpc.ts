@@ -1,7 +1,7 @@
 // The public RPC interface. Pass `Logbook` to an OpenCode client's `rpc()`.
 import * as v from "valibot"
-import type { Change } from "./plan/history.ts"
-import type { Task } from "./plan/task.ts"
+import type { Change } from "./plan/history/history.ts"
+import type { Task } from "./plan/model/task.ts"
 
 export type { Task }
 

@@ -7,14 +7,14 @@ import { EXIT, endWithStdout, fail, warn } from "./output.ts"
 const { version }: { version: string } = createRequire(import.meta.url)("../../package.json")
 
 const COMMANDS = new Map<string, () => Promise<(program: Command) => unknown>>([
-  ["sessions", async () => (await import("./sessions.ts")).addSessions],
-  ["show", async () => (await import("./show.ts")).addShow],
-  ["wait", async () => (await import("./wait.ts")).addWait],
-  ["resume", async () => (await import("./resume.ts")).addResume],
-  ["tasks", async () => (await import("./tasks.ts")).addTasks],
-  ["research", async () => (await import("./research.ts")).addResearch],
-  ["report", async () => (await import("./report.ts")).addReport],
-  ["adapter", async () => (await import("./adapter.ts")).addAdapter],
+  ["sessions", async () => (await import("./commands/sessions.ts")).addSessions],
+  ["show", async () => (await import("./commands/show.ts")).addShow],
+  ["wait", async () => (await import("./commands/wait.ts")).addWait],
+  ["resume", async () => (await import("./commands/resume.ts")).addResume],
+  ["tasks", async () => (await import("./commands/tasks.ts")).addTasks],
+  ["research", async () => (await import("./commands/research.ts")).addResearch],
+  ["report", async () => (await import("./commands/report.ts")).addReport],
+  ["adapter", async () => (await import("./commands/adapter.ts")).addAdapter],
   ["doctor", async () => (await import("./doctor/doctor.ts")).addDoctor],
 ])
 const OWN_FLAGS = ["-h", "--help", "-V", "--version"]
@@ -58,6 +58,6 @@ async function programFor(name: string): Promise<Command> {
     .configureOutput({ outputError: (message) => warn(message.replace(/^error: /, "").trimEnd()) })
   const named = COMMANDS.get(name)
   for (const load of named ? [named] : COMMANDS.values()) (await load())(program)
-  if (!named) await (await import("./complete.ts")).addComplete(program)
+  if (!named) await (await import("./commands/complete.ts")).addComplete(program)
   return program
 }

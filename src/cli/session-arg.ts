@@ -3,9 +3,9 @@ import { readdirSync } from "node:fs"
 import { Refusal } from "../common/errors.ts"
 import { quote } from "../common/loose.ts"
 import { count, some } from "../common/words.ts"
-import { planFolder, sessionOfFile } from "../plan/plan-file.ts"
-import { withCatalog } from "../sessions/catalog.ts"
-import { databaseFiles, type Where } from "../sessions/places.ts"
+import { planFolder, sessionOfFile } from "../plan/store/plan-file.ts"
+import { withCatalog } from "../sessions/database/catalog.ts"
+import { databaseFiles, type Where } from "../sessions/database/places.ts"
 
 /** Looks among the databases' sessions, and those that have only a plan file. */
 export async function resolveSessionID(part: string, where: Where = {}): Promise<string> {

@@ -1,9 +1,9 @@
 // A metric's chart. Marks and labels are placed in percent, so it fills any width and its text keeps its size.
 import { scaleLinear } from "d3-scale"
 import { curveStepAfter, line } from "d3-shape"
-import type { Metric, Point } from "../research/metric.ts"
-import type { Experiment } from "../research/notebook.ts"
-import * as say from "../research/phrases.ts"
+import type { Metric, Point } from "../research/notebook/metric.ts"
+import type { Experiment } from "../research/notebook/notebook.ts"
+import * as say from "../research/present/phrases.ts"
 import { type Html, html, moment, percent } from "./html.ts"
 
 const MOST_DOTS = 2000

@@ -1,8 +1,8 @@
 // The top of the report: the headline cards, and each metric with its chart.
 import { count, duration } from "../common/words.ts"
-import type { Metric, Point } from "../research/metric.ts"
-import { groupBy, type Notebook, openBlockers, rankedMetrics } from "../research/notebook.ts"
-import * as say from "../research/phrases.ts"
+import type { Metric, Point } from "../research/notebook/metric.ts"
+import { groupBy, type Notebook, openBlockers, rankedMetrics } from "../research/notebook/notebook.ts"
+import * as say from "../research/present/phrases.ts"
 import { chart, letter, type Numbers } from "./chart.ts"
 import { type Content, type Html, html, percent } from "./html.ts"
 

@@ -1,7 +1,7 @@
 // What the agent thought: its approaches and hypotheses, insights, decisions, pivots and blockers.
 import { count } from "../common/words.ts"
-import type { Stamp } from "../research/event.ts"
-import type { Metric } from "../research/metric.ts"
+import type { Stamp } from "../research/journal/event.ts"
+import type { Metric } from "../research/notebook/metric.ts"
 import {
   approachTree,
   type Blocker,
@@ -10,8 +10,8 @@ import {
   type Hypothesis,
   type Notebook,
   rankedMetrics,
-} from "../research/notebook.ts"
-import * as say from "../research/phrases.ts"
+} from "../research/notebook/notebook.ts"
+import * as say from "../research/present/phrases.ts"
 import { badge, type Content, type Html, html, moment } from "./html.ts"
 
 const DEEPEST = 6

@@ -1,9 +1,9 @@
 // Every experiment in a table, which the page's script sorts and filters.
 import { count } from "../common/words.ts"
-import type { Metric } from "../research/metric.ts"
-import { type Experiment, type Notebook, rankedMetrics } from "../research/notebook.ts"
-import * as say from "../research/phrases.ts"
-import { own } from "../research/values.ts"
+import { own } from "../research/input/values.ts"
+import type { Metric } from "../research/notebook/metric.ts"
+import { type Experiment, type Notebook, rankedMetrics } from "../research/notebook/notebook.ts"
+import * as say from "../research/present/phrases.ts"
 import type { Numbers } from "./chart.ts"
 import { badge, type Content, type Html, html } from "./html.ts"
 import { minus } from "./results.ts"

@@ -1,12 +1,12 @@
 // `opencode-logbook/sessions`: OpenCode's sessions, for session managers. Nothing here writes, or starts a host.
 
+export type { Where } from "./database/places.ts"
 export { describe, type Listing, list, type Query } from "./list.ts"
-export type { Where } from "./places.ts"
 export { discover, match } from "./program.ts"
 export { type Resume, resume } from "./resume.ts"
 export type { Session, Source, State, Unreadable } from "./session.ts"
-export type { SessionEvent } from "./tracker.ts"
-export { watch } from "./watch.ts"
+export type { SessionEvent } from "./watch/tracker.ts"
+export { watch } from "./watch/watch.ts"
 
 export const name = "opencode"
 export const binary = "opencode"

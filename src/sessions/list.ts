@@ -1,8 +1,8 @@
 // Which sessions a listing holds, and in which order.
 import { realpathSync } from "node:fs"
 import { join, resolve, sep } from "node:path"
-import type { Head } from "./layouts/layout.ts"
-import type { Where } from "./places.ts"
+import type { Head } from "./database/layouts/layout.ts"
+import type { Where } from "./database/places.ts"
 import { DAY_MS, isRunning, type Session, type State, type Unreadable } from "./session.ts"
 import { type Survey, withSurvey } from "./survey.ts"
 

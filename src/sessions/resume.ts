@@ -1,8 +1,8 @@
 import { statSync } from "node:fs"
 import { Refusal } from "../common/errors.ts"
 import { quote } from "../common/loose.ts"
-import { type Stored, withCatalog } from "./catalog.ts"
-import { databaseFiles, type Where } from "./places.ts"
+import { type Stored, withCatalog } from "./database/catalog.ts"
+import { databaseFiles, type Where } from "./database/places.ts"
 import { BINARIES, onPath, versionOf } from "./program.ts"
 
 export interface Resume {

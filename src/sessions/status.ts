@@ -1,6 +1,6 @@
 // A session's true state, from its turn in the database and its presence file.
-import type { Turn } from "./layouts/layout.ts"
-import type { PresenceRecord } from "./presence.ts"
+import type { Turn } from "./database/layouts/layout.ts"
+import type { PresenceRecord } from "./presence/presence.ts"
 import { isRunning, type Source, type State } from "./session.ts"
 
 /** An open turn that nobody vouches for is taken for dead after this long without a write. */

@@ -1,11 +1,11 @@
 // One look at all sessions: it joins the databases, the presence files and the plans, and reads only what is asked for.
-import { progress } from "../plan/progress.ts"
-import { readPlan } from "../plan/read.ts"
-import { label } from "../plan/task.ts"
-import { type Catalog, type Stored, withCatalog } from "./catalog.ts"
-import { databaseFiles, type Where } from "./places.ts"
-import { readAllPresence } from "./presence.ts"
-import { isAlive } from "./process.ts"
+import { progress } from "../plan/model/progress.ts"
+import { label } from "../plan/model/task.ts"
+import { readPlan } from "../plan/store/peek.ts"
+import { type Catalog, type Stored, withCatalog } from "./database/catalog.ts"
+import { databaseFiles, type Where } from "./database/places.ts"
+import { readAllPresence } from "./presence/presence.ts"
+import { isAlive } from "./presence/process.ts"
 import { DAY_MS, isRunning, type Session } from "./session.ts"
 import { type Status, statusOf, type Witness } from "./status.ts"
 

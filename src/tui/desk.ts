@@ -1,14 +1,14 @@
 // What all our blocks and panels share: the screen, and the feeds of what they show.
 
+import type { Settings } from "../app/options.ts"
+import type { Views } from "../app/views.ts"
 import { plain } from "../common/text.ts"
 import { clip, some } from "../common/words.ts"
-import { byID } from "../plan/task.ts"
+import { byID } from "../plan/model/task.ts"
 import type { PlanReply } from "../rpc.ts"
-import type { Settings } from "../server/options.ts"
-import type { Views } from "../server/views.ts"
-import { Feed } from "./feed.ts"
-import { createSignal, onCleanup } from "./runtime.ts"
-import type { Screen } from "./screen.ts"
+import { Feed } from "./kit/feed.ts"
+import { createSignal, onCleanup } from "./kit/runtime.ts"
+import type { Screen } from "./kit/screen.ts"
 
 type FeedOf<Name extends keyof Views> = Feed<Awaited<ReturnType<Views[Name]>>>
 

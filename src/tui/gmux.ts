@@ -1,9 +1,9 @@
 // Tells gmux, when OpenCode runs under it, which session is on screen and when its turns start and end.
 import { request } from "node:http"
 import { plain } from "../common/text.ts"
-import type { Signal } from "../sessions/activity.ts"
+import type { Signal } from "../sessions/presence/activity.ts"
 import type { Outcome } from "../sessions/session.ts"
-import { createEffect, createRoot } from "./runtime.ts"
+import { createEffect, createRoot } from "./kit/runtime.ts"
 
 const TIMEOUT_MS = 2000
 const OUTCOMES: Record<Outcome, string> = { idle: "completed", interrupted: "interrupted", error: "error" }

@@ -1,14 +1,14 @@
 // Our parts of the screen. A wiring gives each its place.
 
 import { Desk } from "./desk.ts"
-import { box, type Element, keyed } from "./elements.ts"
 import { reportToGmux } from "./gmux.ts"
-import { researchBlock } from "./research-block.ts"
-import { researchPanel } from "./research-panel.ts"
-import { createEffect, createMemo, createSignal, onCleanup, untrack } from "./runtime.ts"
-import type { PanelFrame, PanelName, Screen, SessionInfo } from "./screen.ts"
-import { statusLine, tasksBlock } from "./tasks-block.ts"
-import { tasksPanel } from "./tasks-panel.ts"
+import { box, type Element, keyed } from "./kit/elements.ts"
+import { createEffect, createMemo, createSignal, onCleanup, untrack } from "./kit/runtime.ts"
+import type { PanelFrame, PanelName, Screen, SessionInfo } from "./kit/screen.ts"
+import { researchBlock } from "./research/block.ts"
+import { researchPanel } from "./research/panel.ts"
+import { statusLine, tasksBlock } from "./tasks/block.ts"
+import { tasksPanel } from "./tasks/panel.ts"
 
 type SessionID = () => string | undefined
 

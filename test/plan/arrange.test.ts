@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
-import { leftOver, moveTask } from "../../src/plan/arrange.ts"
-import { outline } from "../../src/plan/tree.ts"
+import { leftOver, moveTask } from "../../src/plan/edit/arrange.ts"
+import { outline } from "../../src/plan/model/tree.ts"
 import { task } from "../host/helpers.ts"
 
 const TREE = [

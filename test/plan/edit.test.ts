@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import fc from "fast-check"
-import { describeOutcome } from "../../src/plan/describe.ts"
+import { describeOutcome } from "../../src/plan/present/describe.ts"
 import { call, drawn, expectTree, ids, PLAN, patches, plans, seeded, task } from "./support.ts"
 
 describe("a full list", () => {

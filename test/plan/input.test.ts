@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import { Refusal } from "../../src/common/errors.ts"
-import { isRead, readEdit, readTodos } from "../../src/plan/input.ts"
+import { isRead, readEdit, readTodos } from "../../src/plan/input/read-edit.ts"
 import { call, drawn, PLAN, task } from "./support.ts"
 
 const json = JSON.stringify

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test"
 import fc from "fast-check"
 import { plain } from "../../src/common/text.ts"
-import { fromMarkdown, toMarkdown } from "../../src/plan/markdown.ts"
-import { outline } from "../../src/plan/tree.ts"
+import { fromMarkdown, toMarkdown } from "../../src/plan/markdown/checklist.ts"
+import { outline } from "../../src/plan/model/tree.ts"
 import { drawn, PLAN, plans, seeded, task } from "./support.ts"
 
 const read = (...lines) => drawn(fromMarkdown(lines.join("\n"))).map((line) => line.replace(/ T\d+/, ""))

@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test"
 import { rmSync } from "node:fs"
-import { advise, markTold, seenByModel } from "../../src/plan/notes.ts"
-import { editAsPerson } from "../../src/plan/person.ts"
-import { planFiles } from "../../src/plan/plan-file.ts"
-import { PlanStore } from "../../src/plan/store.ts"
-import { stageUndo } from "../../src/plan/undo.ts"
+import { editAsPerson } from "../../src/app/person-edit.ts"
+import { stageUndo } from "../../src/app/undo.ts"
+import { advise, markTold, seenByModel } from "../../src/plan/present/notes.ts"
+import { planFiles } from "../../src/plan/store/plan-file.ts"
+import { PlanStore } from "../../src/plan/store/store.ts"
 import { agent, PLAN, useScratchHome } from "./support.ts"
 
 useScratchHome()

@@ -2,11 +2,11 @@
 import { mkdirSync, truncateSync, writeFileSync } from "node:fs"
 import { load } from "../../node/load.js"
 
-const { readEdit } = await load("src/plan/input.ts")
-const { applyEdit } = await load("src/plan/edit.ts")
-const { readChecklist } = await load("src/plan/markdown.ts")
-const { planFiles, planFolder } = await load("src/plan/plan-file.ts")
-const { readPlan } = await load("src/plan/read.ts")
+const { readEdit } = await load("src/plan/input/read-edit.ts")
+const { applyEdit } = await load("src/plan/edit/apply.ts")
+const { readChecklist } = await load("src/plan/markdown/checklist.ts")
+const { planFiles, planFolder } = await load("src/plan/store/plan-file.ts")
+const { readPlan } = await load("src/plan/store/peek.ts")
 
 const MILLION = 1_000_000
 const many = (length, make) => Array.from({ length }, (_, n) => make(n))

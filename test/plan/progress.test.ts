@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
-import { counts, describeHistory, describePlan } from "../../src/plan/describe.ts"
-import { progress, waiting } from "../../src/plan/progress.ts"
-import { timeline, timeSpent } from "../../src/plan/timeline.ts"
+import { timeline, timeSpent } from "../../src/plan/history/timeline.ts"
+import { progress, waiting } from "../../src/plan/model/progress.ts"
+import { counts, describeHistory, describePlan } from "../../src/plan/present/describe.ts"
 import { call, PLAN, task } from "./support.ts"
 
 const after = (update) => call(PLAN, { update }).tasks

@@ -1,9 +1,9 @@
 import { afterEach, beforeEach, expect } from "bun:test"
 import fc from "fast-check"
-import { applyEdit } from "../../src/plan/edit.ts"
-import { readEdit } from "../../src/plan/input.ts"
-import { MARKERS, PRIORITIES, patched, STATUSES } from "../../src/plan/task.ts"
-import { mend, outline } from "../../src/plan/tree.ts"
+import { applyEdit } from "../../src/plan/edit/apply.ts"
+import { readEdit } from "../../src/plan/input/read-edit.ts"
+import { MARKERS, PRIORITIES, patched, STATUSES } from "../../src/plan/model/task.ts"
+import { mend, outline } from "../../src/plan/model/tree.ts"
 import { scratchHome } from "../harness/home.ts"
 
 export const task = (id, summary, fields = {}) => patched(undefined, { id, summary, ...fields })

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test"
 import fc from "fast-check"
-import { replay } from "../../src/plan/history.ts"
-import { editAsPerson } from "../../src/plan/person.ts"
-import { PlanStore } from "../../src/plan/store.ts"
-import { dropUndo, keepUndo, stageUndo } from "../../src/plan/undo.ts"
+import { editAsPerson } from "../../src/app/person-edit.ts"
+import { dropUndo, keepUndo, stageUndo } from "../../src/app/undo.ts"
+import { replay } from "../../src/plan/history/history.ts"
+import { PlanStore } from "../../src/plan/store/store.ts"
 import { agent, drawn, PLAN, plans, seeded, useScratchHome } from "./support.ts"
 
 useScratchHome()

@@ -1,8 +1,8 @@
 // A process that writes the plan of session "s", for the fault tests to kill, hold up or deny.
 import { chmodSync, chownSync, readSync, writeSync } from "node:fs"
-import { editAsPerson } from "../../src/plan/person.ts"
-import { planFolder } from "../../src/plan/plan-file.ts"
-import { PlanStore } from "../../src/plan/store.ts"
+import { editAsPerson } from "../../src/app/person-edit.ts"
+import { planFolder } from "../../src/plan/store/plan-file.ts"
+import { PlanStore } from "../../src/plan/store/store.ts"
 
 const NOBODY = 65534
 const store = new PlanStore("s")

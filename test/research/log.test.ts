@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync, mkdirSync, readdirSync } from "node:fs"
 import { join } from "node:path"
-import { journalFolder } from "../../src/research/journal.ts"
-import { RESEARCH_GUIDANCE, researchTools } from "../../src/server/research-tools.ts"
+import { RESEARCH_GUIDANCE, researchTools } from "../../src/app/tools/research.ts"
+import { journalFolder } from "../../src/research/journal/files.ts"
 import { journal, projects, sample } from "./project.ts"
 
 const { home, project } = projects()

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import { appendFileSync, readFileSync, rmSync } from "node:fs"
-import { notebookJSON } from "../../src/research/export.ts"
-import { findings, readNotebook } from "../../src/research/read.ts"
+import { findings, readNotebook } from "../../src/research/notebook/load.ts"
+import { notebookJSON } from "../../src/research/present/export.ts"
 import { projects, sample } from "./project.ts"
 
 const { project } = projects()

@@ -2,8 +2,8 @@
 import { afterAll } from "bun:test"
 import { existsSync, mkdtempSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { journalFile } from "../../src/research/journal.ts"
-import { Lab } from "../../src/research/lab.ts"
+import { Lab } from "../../src/app/research.ts"
+import { journalFile } from "../../src/research/journal/files.ts"
 import { ROOT, scratchHome, write } from "../harness/home.ts"
 
 export const sample = (name) => readFileSync(join(ROOT, "test/samples/research", name), "utf8")

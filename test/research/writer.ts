@@ -1,6 +1,6 @@
 // Logs numbered insights until it is killed or a write fails, printing each number once it is acknowledged.
 import { writeSync } from "node:fs"
-import { Lab } from "../../src/research/lab.ts"
+import { Lab } from "../../src/app/research.ts"
 
 const [directory, sessionID, name] = process.argv.slice(2)
 const lab = new Lab(directory, false, () => {})

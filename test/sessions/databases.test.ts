@@ -13,7 +13,7 @@ import {
 } from "node:fs"
 import { dirname, join } from "node:path"
 import * as adapter from "../../src/sessions/index.ts"
-import { follow } from "../../src/sessions/watch.ts"
+import { follow } from "../../src/sessions/watch/watch.ts"
 import { logbook, startLogbook } from "../harness/cli.ts"
 import { scratchHome, write } from "../harness/home.ts"
 import { startHost } from "../harness/host.ts"

@@ -2,8 +2,8 @@ import { afterAll, expect, jest, test } from "bun:test"
 import { mkdirSync } from "node:fs"
 import { join } from "node:path"
 import { setImmediate } from "node:timers/promises"
-import { presenceFolder } from "../../src/sessions/presence.ts"
-import { follow } from "../../src/sessions/watch.ts"
+import { presenceFolder } from "../../src/sessions/presence/presence.ts"
+import { follow } from "../../src/sessions/watch/watch.ts"
 import { scratchHome, write } from "../harness/home.ts"
 
 const home = scratchHome()

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import fc from "fast-check"
-import { Activity } from "../../src/sessions/activity.ts"
 import { match } from "../../src/sessions/index.ts"
+import { Activity } from "../../src/sessions/presence/activity.ts"
 import { SILENCE_MS, statusOf } from "../../src/sessions/status.ts"
 
 describe("match", () => {

@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, expect, test } from "bun:test"
 import { cpSync, readdirSync, statSync, utimesSync } from "node:fs"
 import { join } from "node:path"
-import { Presence, presenceFolder, readAllPresence } from "../../src/sessions/presence.ts"
-import { isAlive, ownIdentity } from "../../src/sessions/process.ts"
+import { Presence, presenceFolder, readAllPresence } from "../../src/sessions/presence/presence.ts"
+import { isAlive, ownIdentity } from "../../src/sessions/presence/process.ts"
 import { ROOT, scratchHome, write } from "../harness/home.ts"
 
 let home

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "bun:test"
 import fc from "fast-check"
 import { width } from "../../src/common/text.ts"
-import { progress } from "../../src/plan/progress.ts"
-import { STATUSES } from "../../src/plan/task.ts"
-import { excerpt } from "../../src/tui/excerpt.ts"
-import { cut, line, spread, widthOf } from "../../src/tui/line.ts"
-import { taskLines } from "../../src/tui/task-lines.ts"
+import { progress } from "../../src/plan/model/progress.ts"
+import { STATUSES } from "../../src/plan/model/task.ts"
+import { cut, line, spread, widthOf } from "../../src/tui/kit/line.ts"
+import { excerpt } from "../../src/tui/tasks/excerpt.ts"
+import { taskLines } from "../../src/tui/tasks/lines.ts"
 import { task } from "../host/helpers.ts"
 
 const seeded = { seed: 20261225, numRuns: 300 }

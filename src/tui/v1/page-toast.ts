@@ -1,11 +1,11 @@
 // OpenCode 1 draws toasts only on its own pages, so ours show them at their foot.
 
 import { wrap } from "../../common/text.ts"
-import { draw } from "../draw.ts"
-import { box, type Element } from "../elements.ts"
-import { line, toned } from "../line.ts"
-import { createEffect, createSignal, onCleanup } from "../runtime.ts"
-import type { Screen, Toast } from "../screen.ts"
+import { draw } from "../kit/draw.ts"
+import { box, type Element } from "../kit/elements.ts"
+import { line, toned } from "../kit/line.ts"
+import { createEffect, createSignal, onCleanup } from "../kit/runtime.ts"
+import type { Screen, Toast } from "../kit/screen.ts"
 
 const SHOWN_MS = 5000
 

@@ -1,8 +1,8 @@
 // OpenCode 1's TUI as a `Screen`.
 import type { TuiPluginApi, TuiPluginMeta } from "@opencode-ai/plugin/tui"
-import { EVENT_TYPES, signals } from "../../events/v1.ts"
-import { createSignal, onCleanup } from "../runtime.ts"
-import { PANEL_PREFIX, type Screen, type SessionInfo } from "../screen.ts"
+import { EVENT_TYPES, signals } from "../../opencode/v1/signals.ts"
+import { createSignal, onCleanup } from "../kit/runtime.ts"
+import { PANEL_PREFIX, type Screen, type SessionInfo } from "../kit/screen.ts"
 import { localViews } from "./views.ts"
 
 export function screenOf(api: TuiPluginApi, meta: TuiPluginMeta, toastOnPage: Screen["toast"]): Screen {

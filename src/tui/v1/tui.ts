@@ -1,9 +1,9 @@
 // Gives our parts their places in OpenCode 1's TUI. It has no panels, so ours are pages of their own.
 import type { TuiPluginApi, TuiPluginMeta } from "@opencode-ai/plugin/tui"
-import { box } from "../elements.ts"
+import { box } from "../kit/elements.ts"
+import { createEffect, createRoot, onCleanup } from "../kit/runtime.ts"
+import { PANEL_PREFIX, PANELS } from "../kit/screen.ts"
 import { createParts } from "../parts.ts"
-import { createEffect, createRoot, onCleanup } from "../runtime.ts"
-import { PANEL_PREFIX, PANELS } from "../screen.ts"
 import { pageToast } from "./page-toast.ts"
 import { screenOf } from "./screen.ts"
 

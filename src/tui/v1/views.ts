@@ -1,13 +1,13 @@
 // OpenCode 1 has no RPC between a plugin's halves, so here the TUI half opens the same files as the server half.
 import { join } from "node:path"
 import type { TuiPluginApi, TuiPluginMeta } from "@opencode-ai/plugin/tui"
+import { readOptions, type Settings } from "../../app/options.ts"
+import { Plans } from "../../app/plans.ts"
+import { Lab } from "../../app/research.ts"
+import { createViews, type Views } from "../../app/views.ts"
 import { watchFolder } from "../../common/watch.ts"
-import { Lab } from "../../research/lab.ts"
-import { readOptions, type Settings } from "../../server/options.ts"
-import { Plans } from "../../server/plans.ts"
-import { createViews, type Views } from "../../server/views.ts"
-import { createEffect, on, onCleanup } from "../runtime.ts"
-import type { Screen } from "../screen.ts"
+import { createEffect, on, onCleanup } from "../kit/runtime.ts"
+import type { Screen } from "../kit/screen.ts"
 
 export function localViews(api: TuiPluginApi, { spec }: TuiPluginMeta): Pick<Screen, "views" | "onChange"> {
   const listeners = new Set<(sessionID?: string) => void>()

@@ -1,10 +1,10 @@
 // OpenCode 2's TUI as a `Screen`. All data comes over RPC, so the server may be on another machine.
 import type { Plugin } from "@opencode/plugin/tui"
-import { signalsOf } from "../../events/v2.ts"
+import type { Views } from "../../app/views.ts"
+import { signalsOf } from "../../opencode/v2/signals.ts"
+import { ViewRpc } from "../../opencode/v2/view-rpc.ts"
 import { Logbook } from "../../rpc.ts"
-import { ViewRpc } from "../../server/v2/view-rpc.ts"
-import type { Views } from "../../server/views.ts"
-import { PANEL_PREFIX, type PanelName, type Screen, type SessionInfo } from "../screen.ts"
+import { PANEL_PREFIX, type PanelName, type Screen, type SessionInfo } from "../kit/screen.ts"
 
 export function screenOf(ctx: Plugin.Context): Screen {
   const { data, ui, client } = ctx

@@ -1,9 +1,9 @@
 // Gives our parts their places in OpenCode 2's TUI.
 import type { Plugin } from "@opencode/plugin/tui"
-import { keyed } from "../elements.ts"
+import { keyed } from "../kit/elements.ts"
+import { createRoot } from "../kit/runtime.ts"
+import { PANEL_PREFIX, type PanelName } from "../kit/screen.ts"
 import { createParts } from "../parts.ts"
-import { createRoot } from "../runtime.ts"
-import { PANEL_PREFIX, type PanelName } from "../screen.ts"
 import { screenOf } from "./screen.ts"
 
 export function setup(ctx: Plugin.Context): Plugin.Cleanup {

@@ -1,0 +1,70 @@
+// What the TUI shows and does. OpenCode 2 serves these over RPC; on OpenCode 1 the TUI calls them itself.
+
+import { merge } from "../plan/edit/merge.ts"
+import { replay } from "../plan/history/history.ts"
+import { timeline, timeSpent } from "../plan/history/timeline.ts"
+import { mend } from "../plan/model/tree.ts"
+import { describeHistory, type Told } from "../plan/present/describe.ts"
+import type { Plan } from "../plan/store/store.ts"
+import type { NotebookPage, ResearchView } from "../research/present/view.ts"
+import type { PlanReply } from "../rpc.ts"
+import type { Settings } from "./options.ts"
+import { editAsPerson, type PersonEdit } from "./person-edit.ts"
+import type { Plans } from "./plans.ts"
+import type { Lab } from "./research.ts"
+
+const HISTORY_SHOWN = 200
+
+export interface HistoryView {
+  /** The latest changes, oldest first. */
+  changes: Told[]
+  /** Each task's id with its time in progress, in ms. */
+  spent: [string, number][]
+}
+
+type Session = { sessionID: string }
+
+export interface Views {
+  plan(input: Session): Promise<PlanReply>
+  edit(input: Session & PersonEdit): Promise<PlanReply & { repairs: string }>
+  settings(input: Session): Promise<Settings>
+  history(input: Session): Promise<HistoryView>
+  /** Takes back one change, and leaves what has changed since. */
+  revert(input: Session & { revision: number }): Promise<PlanReply>
+  research(input: Session): Promise<{ view: ResearchView | null }>
+  notebook(input: Session): Promise<{ page: NotebookPage | null }>
+}
+
+export function createViews(plans: Plans, lab: Lab | undefined, settings: Settings): Views {
+  return {
+    async plan({ sessionID }) {
+      const store = await plans.store(sessionID)
+      const plan = await store.open()
+      return reply(plan, plan.warning ?? store.context.read().gaveUp)
+    },
+    async edit({ sessionID, ...edit }) {
+      const plan = await editAsPerson(await plans.store(sessionID), () => edit)
+      return { ...reply(plan, plan.warning), repairs: plan.repairs }
+    },
+    async history({ sessionID }) {
+      const { changes } = await plans.open(sessionID)
+      const spent = [...timeline(changes)].map(([id, spans]): [string, number] => [id, timeSpent(spans, Date.now())])
+      return { changes: describeHistory(changes, HISTORY_SHOWN), spent }
+    },
+    async revert({ sessionID, revision }) {
+      const plan = await (await plans.store(sessionID)).write(({ tasks, changes }) => {
+        const upTo = (last: number) => replay(changes.filter((change) => change.revision <= last))
+        return { by: "person", tasks: mend(merge(upTo(revision), upTo(revision - 1), tasks)) }
+      })
+      return reply(plan, plan.warning)
+    },
+    settings: async () => settings,
+    research: async ({ sessionID }) => ({ view: lab?.view(sessionID) ?? null }),
+    notebook: async () => ({ page: lab?.page() ?? null }),
+  }
+}
+
+function reply({ tasks, revision, changes }: Plan, warning: string | undefined): PlanReply {
+  const by = changes.at(-1)?.by
+  return { tasks, revision, ...(by && { by }), ...(warning && { warning }) }
+}

@@ -1,0 +1,99 @@
+import { existsSync } from "node:fs"
+import { resolve } from "node:path"
+import { type Command, InvalidArgumentError } from "commander"
+import { plain } from "../../common/text.ts"
+import { mainDatabase, projectDatabase } from "../../sessions/database/places.ts"
+import { DEFAULT_LIMIT, type Listing, list, type Query } from "../../sessions/list.ts"
+import { type Session, STATES, type State } from "../../sessions/session.ts"
+import type { SessionEvent } from "../../sessions/watch/tracker.ts"
+import { examples, type ProjectFlags, projectOption } from "../options.ts"
+import { columns, EXIT, paint, print, printJSON, warn } from "../output.ts"
+import { sessionTable, UNCONFIRMED } from "../render/session-table.ts"
+
+interface Flags extends ProjectFlags, Pick<Query, "dir" | "search" | "children"> {
+  state?: State[]
+  limit: number
+  watch?: boolean
+}
+
+export function addSessions(program: Command): void {
+  program
+    .command("sessions")
+    .description("list the sessions of all projects (the default)")
+    .option("--dir <dir>", "only sessions in this directory or below it")
+    .option("--state <states>", `only these, separated by commas: ${STATES.join(", ")}`, parseStates)
+    .option("--search <words>", "only sessions with these words in their title, directory or id")
+    .option("--children", "also subagents' sessions")
+    .option("--limit <count>", "at most this many; 0 is all", parseLimit, DEFAULT_LIMIT)
+    .addOption(projectOption())
+    .option("--watch", "show a live board; with --json, stream events")
+    .option("--json", "print JSON")
+    .addHelpText(
+      "after",
+      examples("logbook --state waiting,error", "logbook --dir . --search parser", "logbook --watch"),
+    )
+    .action(async ({ state, project = [], watch, json, ...filters }: Flags) => {
+      const query = { ...filters, states: state, projects: project }
+      for (const file of project.map((directory) => projectDatabase(resolve(directory)))) {
+        if (!existsSync(file)) warn(`There is no ${file}. Only the old Go OpenCode kept a database in each project.`)
+      }
+      if (!watch) printListing(list(query), query, json)
+      else if (!json && process.stdin.isTTY && process.stdout.isTTY) await (await import("./board.ts")).runBoard(query)
+      else (await import("../../sessions/watch/watch.ts")).watch(json ? printEventJSON : printEvent, query)
+    })
+}
+
+function printListing(listing: Listing, query: Query, json?: boolean): void {
+  const { sessions, unreadable } = listing
+  if (json) printJSON(sessions)
+  else printTable(sessions)
+  if (!json && process.stdout.isTTY) print(footnotes(sessions, query).map((note) => paint("dim", note)))
+  for (const { message } of unreadable) warn(message)
+  if (unreadable.length > 0) process.exitCode = EXIT.failed
+  else if (sessions.length === 0) warn(whyEmpty(listing, query))
+}
+
+function printTable(sessions: readonly Session[]): void {
+  if (sessions.length > 0) print(sessionTable(sessions, columns()))
+}
+
+function footnotes(sessions: readonly Session[], { limit }: Query): string[] {
+  return [
+    ...(sessions.some(({ confirmed }) => !confirmed) ? [UNCONFIRMED] : []),
+    ...(limit && sessions.length === limit ? [`Stopped at ${limit}. --limit 0 lists all.`] : []),
+  ]
+}
+
+function whyEmpty({ databases }: Listing, { dir, search, states }: Query): string {
+  if (databases.length === 0) {
+    return `No sessions: there is no database at ${mainDatabase()}. Start \`opencode\` once, or set OPENCODE_DB.`
+  }
+  return dir || search || states ? "No session matches." : "No sessions yet. Start one with `opencode`."
+}
+
+function printEventJSON(event: SessionEvent): void {
+  if (event.type === "unreadable") warn(event.message)
+  printJSON(event, { oneLine: true })
+}
+
+/** Without a terminal there is no board, so each change gets a line. */
+function printEvent(event: SessionEvent): void {
+  if (event.type === "snapshot") printTable(event.sessions)
+  else if (event.type === "unreadable") warn(event.message)
+  else if (event.type === "removed") print(`removed  ${plain(event.id)}`)
+  else if (event.type !== "readable") print(sessionTable([event.session], columns()).slice(1))
+}
+
+function parseStates(text: string, earlier: State[] = []): State[] {
+  const states = text.split(",").map((word) => {
+    const state = STATES.find((known) => known === word.trim().toLowerCase())
+    if (!state) throw new InvalidArgumentError(`The states are ${STATES.join(", ")}.`)
+    return state
+  })
+  return [...earlier, ...states]
+}
+
+function parseLimit(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError("Give a whole number; 0 lists all.")
+  return Number(text)
+}

@@ -1,0 +1,79 @@
+import type { Command } from "commander"
+import { Refusal } from "../../common/errors.ts"
+import { plain, wrap } from "../../common/text.ts"
+import { count } from "../../common/words.ts"
+import { counts } from "../../plan/present/describe.ts"
+import { readPlan } from "../../plan/store/peek.ts"
+import { planFiles } from "../../plan/store/plan-file.ts"
+import { findings } from "../../research/notebook/load.ts"
+import { notebookJSON } from "../../research/present/export.ts"
+import type { Where } from "../../sessions/database/places.ts"
+import type { Session, Source } from "../../sessions/session.ts"
+import { withSurvey } from "../../sessions/survey.ts"
+import { examples, type ProjectFlags, projectOption, SESSION } from "../options.ts"
+import { columns, paint, print, printJSON, warn } from "../output.ts"
+import { planLines } from "../render/plan.ts"
+import { age, dollars, LOOKS, sessionTable, stateText, titleOf, UNCONFIRMED } from "../render/session-table.ts"
+import { resolveSessionID } from "../session-arg.ts"
+import { notebookLines } from "./research.ts"
+
+const INDENT = "  "
+const HOSTS: Record<Source, string> = { v2: "OpenCode 2", v1: "OpenCode 1", legacy: "the old Go OpenCode" }
+
+export function addShow(program: Command): void {
+  program
+    .command("show")
+    .description("show a session's details, plan, subagents and findings")
+    .argument("<session>", SESSION)
+    .addOption(projectOption())
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("logbook show uF3lvS", "logbook show uF3lvS --json"))
+    .action(async (part: string, { project, json }: ProjectFlags) => {
+      const where = { projects: project }
+      const { session, children } = family(await resolveSessionID(part, where), where)
+      const { tasks, warning } = readPlan(session.id)
+      if (warning) warn(`${warning}\n  ${planFiles(session.id).plan}`)
+      const notebook = findings(session.directory, session.id)
+      const { count: skipped } = notebook.skipped
+      if (skipped > 0)
+        warn(`Skipped ${count(skipped, "unreadable line")} of the journals. \`logbook research\` locates them.`)
+      if (json) return printJSON({ ...session, tasks, children, findings: notebookJSON(notebook) })
+
+      const room = columns() - INDENT.length
+      const research = notebookLines(notebook, columns())
+      print([
+        ...details(session),
+        ...section(`Plan: ${counts(tasks).replace(/\.$/, "")}`, planLines(tasks, room)),
+        ...section("Subagents", children.length > 0 ? sessionTable(children, room) : []),
+        ...(research.length > 0 ? ["", ...research] : []),
+      ])
+    })
+}
+
+function family(id: string, where: Where): { session: Session; children: Session[] } {
+  return withSurvey(where, (survey) => {
+    const stored = survey.catalog.get(id)
+    if (!stored) throw new Refusal(`OpenCode has no session ${id}, only its plan. \`logbook tasks\` prints that.`)
+    const children = survey.catalog.childrenOf(id).flatMap((child) => survey.describe(child) ?? [])
+    return { session: survey.session(stored), children }
+  })
+}
+
+function details(session: Session): string[] {
+  const { id, state, confirmed, directory, parentID, source, messages, cost, createdAt, updatedAt } = session
+  const fact = (name: string, value: string) => `${INDENT}${paint("dim", name.padEnd(11))}${value}`
+  return [
+    ...wrap(titleOf(session), columns()).map((line) => paint("bold", line)),
+    fact("State", paint(LOOKS[state].style, stateText(session))),
+    fact("Session", `${plain(id)}, in ${HOSTS[source]}`),
+    ...(parentID ? [fact("Parent", plain(parentID))] : []),
+    fact("Directory", plain(directory)),
+    fact("Activity", `started ${age(createdAt)} ago, updated ${age(updatedAt)} ago`),
+    fact("Usage", `${count(messages, "message")}, ${dollars(cost)}`),
+    ...(confirmed ? [] : wrap(UNCONFIRMED, columns() - INDENT.length).map((line) => INDENT + paint("dim", line))),
+  ]
+}
+
+function section(heading: string, lines: string[]): string[] {
+  return lines.length > 0 ? ["", paint("bold", heading), ...lines.map((line) => INDENT + line)] : []
+}

@@ -1,0 +1,84 @@
+// What we add to a model request. A note is placed once, and then put back at the same place in every later request,
+// so that each request starts with the one before it and the provider's cache holds.
+
+import type { Options } from "../../app/options.ts"
+import type { Lab } from "../../app/research.ts"
+import { RESEARCH_GUIDANCE } from "../../app/tools/research.ts"
+import { describePlan } from "../../plan/present/describe.ts"
+import { advise, type Message, markTold, type PlanTool, presentNotes } from "../../plan/present/notes.ts"
+import type { Note } from "../../plan/store/context-log.ts"
+import type { PlanStore } from "../../plan/store/store.ts"
+
+export interface Round {
+  sessionID: string
+  messages: readonly Message[]
+  /** A compaction has replaced the start of the conversation. */
+  compacted: boolean
+  /** It is a side request, such as a compaction: it shares the cache, and learns nothing new. */
+  aside: boolean
+  mayCall(tool: string): boolean
+}
+
+export interface Briefing {
+  /** To add to the system prompt. */
+  system: string[]
+  /** The skill teaches a tool that this agent may not call. */
+  hidesSkill: boolean
+  /** The notes that follow each message, by its id. */
+  notes: Map<string, string[]>
+}
+
+export interface Sources {
+  store: PlanStore
+  lab?: Lab
+  options: Options
+  /** Runs one step, so that a fault in it leaves the others standing. */
+  attempt<Result>(what: string, step: () => Result | Promise<Result>): Promise<Result | undefined>
+}
+
+export function planToolOf({ mayCall }: Round, options: Options): PlanTool | undefined {
+  return (["tasks", "todowrite"] as const).find((tool) => options[tool] && mayCall(tool))
+}
+
+export async function briefingFor(round: Round, sources: Sources): Promise<Briefing> {
+  const { store, lab, options, attempt } = sources
+  const system = lab && round.mayCall("research_log") ? [RESEARCH_GUIDANCE] : []
+  const plan = await store.open()
+  const tool = options.injectEveryRound ? planToolOf(round, options) : undefined
+  if (tool && options.injectAs === "system") {
+    if (plan.tasks.length) system.push(`Current plan: ${describePlan(plan.tasks)}`)
+    if (!round.aside) await attempt("record what the model has seen", () => markTold(store, plan))
+  }
+
+  const stored = (await attempt("read the notes", () => store.context.read().notes)) ?? []
+  const present = presentNotes(stored, round.messages)
+  if (!round.aside) {
+    const advice = tool && options.injectAs === "message" ? advise(plan, stored, round.messages, tool) : undefined
+    const findings = lab && (await attempt("recall the research", () => recall(lab, round, present)))
+    if (advice || findings !== undefined) {
+      const note: Note = {
+        type: "note",
+        at: Date.now(),
+        after: round.messages.at(-1)?.id,
+        ...advice,
+        text: [advice?.text, findings].filter(Boolean).join("\n\n"),
+        research: findings !== undefined || undefined,
+      }
+      present.push(note)
+      // Unstored, the note will move and cost a cache miss; that is better than a model without its plan.
+      await attempt("store a note", () => store.context.add(note))
+    }
+  }
+
+  const notes = new Map<string, string[]>()
+  for (const { after, text } of present) if (after && text) notes.set(after, [...(notes.get(after) ?? []), text])
+  return { system, notes, hidesSkill: options.tasks && !round.mayCall("tasks") }
+}
+
+/** The digest once after each compaction, and a pointer at the start of a session. Empty text marks it as done. */
+function recall(lab: Lab, { sessionID, messages, compacted, mayCall }: Round, present: Note[]): string | undefined {
+  if (present.some(({ research }) => research)) return undefined
+  const canRecall = mayCall("research_recall")
+  if (compacted) return lab.digest(sessionID, canRecall) ?? ""
+  return messages.some(({ fromModel }) => fromModel) ? undefined : lab.pointer(sessionID, canRecall)
+}

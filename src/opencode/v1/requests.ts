@@ -1,0 +1,63 @@
+// Puts the briefing into each model request. The host offers the messages and the system prompt in two hooks.
+import type { Hooks } from "@opencode-ai/plugin"
+import { Recent } from "../../common/recent.ts"
+import { isPlanTool, type Message } from "../../plan/present/notes.ts"
+import type { Briefing } from "../conversation/briefing.ts"
+import type { Logbook } from "../plugin.ts"
+import { withoutSkill } from "../skill.ts"
+import type { Sessions, StoredMessage, UserMessage } from "./sessions.ts"
+
+/** A briefing is needed only until it is sent, or retried. This many sessions may be at that point. */
+const MOST_UNDER_WAY = 256
+
+export function requestHooks(logbook: Logbook, sessions: Sessions): Hooks {
+  const compacting = new Set<string>()
+  const underWay = new Recent<string, Briefing>(MOST_UNDER_WAY)
+
+  async function brief(messages: StoredMessage[]): Promise<void> {
+    const prompt = messages.map(({ info }) => info).findLast((info) => info.role === "user")
+    if (!prompt) return
+    const { sessionID } = prompt
+    const briefing = await logbook.brief({
+      sessionID,
+      aside: compacting.delete(sessionID),
+      messages: messages.map(toMessage),
+      compacted: messages.some(({ parts }) => parts.some(({ type }) => type === "compaction")),
+      mayCall: await sessions.mayCall(prompt),
+    })
+    if (!briefing) return
+    underWay.set(sessionID, briefing)
+    const briefed = messages.flatMap((message) => [
+      message,
+      ...(briefing.notes.get(message.info.id) ?? []).map((text) => toStoredMessage(text, prompt)),
+    ])
+    messages.splice(0, messages.length, ...briefed)
+  }
+
+  return {
+    async "experimental.session.compacting"({ sessionID }) {
+      compacting.add(sessionID)
+    },
+    async "experimental.chat.messages.transform"(_, { messages }) {
+      await logbook.attempt("brief the model", () => brief(messages))
+    },
+    async "experimental.chat.system.transform"({ sessionID = "" }, { system }) {
+      // Requests for a title or a summary come here too, but are not told of their environment.
+      const briefing = system.some((text) => text.includes("<env>")) && underWay.get(sessionID)
+      if (!briefing) return
+      if (briefing.hidesSkill) system.splice(0, system.length, ...system.map(withoutSkill))
+      system.push(...briefing.system)
+    },
+  }
+}
+
+function toMessage({ info, parts }: StoredMessage): Message {
+  const planCalls = parts.flatMap((part) => (part.type === "tool" && isPlanTool(part.tool) ? part.callID : []))
+  return { id: info.id, fromModel: info.role === "assistant", planCalls }
+}
+
+function toStoredMessage(note: string, prompt: UserMessage): StoredMessage {
+  const ids = { id: "prt_logbook", sessionID: prompt.sessionID, messageID: "msg_logbook" }
+  const text = `<system-reminder>\n${note}\n</system-reminder>`
+  return { info: { ...prompt, id: ids.messageID }, parts: [{ ...ids, type: "text", text, synthetic: true }] }
+}

@@ -1,0 +1,45 @@
+// Wires the server half to OpenCode 1, which calls `server` once for each project.
+import type { Hooks, PluginInput } from "@opencode-ai/plugin"
+import { readOptions } from "../../app/options.ts"
+import { Logbook } from "../plugin.ts"
+import { eventHooks } from "./events.ts"
+import { requestHooks } from "./requests.ts"
+import { Sessions } from "./sessions.ts"
+import { skillHooks, toolHooks } from "./tools.ts"
+
+export async function server({ client, directory }: PluginInput, options?: unknown): Promise<Hooks> {
+  const settings = readOptions(options)
+  if (!settings.options.enabled) return {}
+
+  const sessions = new Sessions(client)
+  const logbook = new Logbook(
+    {
+      directory,
+      warn(message) {
+        const body = { service: "logbook", level: "warn", message: `logbook: ${message}` } as const
+        client.app.log({ body }).catch(() => {}) // It fails only while the host shuts down.
+      },
+      announce() {}, // Here the TUI half watches the files itself.
+      owns: async () => true,
+      origin: (sessionID) => sessions.origin(sessionID),
+      stagedUndo: (sessionID) => sessions.stagedUndo(sessionID),
+      todoCalls: async (sessionID) => (settings.options.todowrite ? sessions.todoCalls(sessionID) : []),
+    },
+    settings,
+  )
+
+  // A quitting host does not always dispose of its plugins.
+  const close = (): void => {
+    process.off("exit", close)
+    logbook.close()
+  }
+  process.on("exit", close)
+
+  return {
+    ...toolHooks(logbook),
+    ...skillHooks(await logbook.skill()),
+    ...requestHooks(logbook, sessions),
+    ...eventHooks(logbook, sessions),
+    dispose: async () => close(),
+  }
+}

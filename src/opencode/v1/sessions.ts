@@ -1,0 +1,114 @@
+// What we ask OpenCode 1 about a session.
+import type { Hooks, PluginInput } from "@opencode-ai/plugin"
+import type { Origin, TodoCall } from "../../app/host.ts"
+import type { Stop } from "../conversation/auto-continue.ts"
+
+type Transform = NonNullable<Hooks["experimental.chat.messages.transform"]>
+export type StoredMessage = Parameters<Transform>[1]["messages"][number]
+export type UserMessage = Extract<StoredMessage["info"], { role: "user" }>
+
+/** The published types of the plugin's client are older than these. */
+interface Rule {
+  permission: string
+  pattern: string
+  action: string
+}
+
+/** The host keeps no record of a fork but this ending of its title. */
+export const FORK_TITLE = /^(.+) \(fork #(\d+)\)$/
+
+export class Sessions {
+  private agents: { name: string; permission: unknown }[] | undefined
+
+  constructor(private readonly client: PluginInput["client"]) {}
+
+  /** The source has the title that the fork's was made from, and starts with the messages that the fork copied. */
+  async origin(sessionID: string): Promise<Origin | undefined> {
+    const fork = await this.find(sessionID)
+    const [, title, number] = FORK_TITLE.exec(fork?.title ?? "") ?? []
+    if (!fork || !title) return undefined
+    const timesOf = async (id: string) =>
+      (await this.messages(id)).map(({ info }) => info.time.created).filter((time) => time < fork.time.created)
+    const copied = await timesOf(sessionID)
+    if (copied.length === 0) return undefined
+
+    const sourceTitle = number === "1" ? title : `${title} (fork #${Number(number) - 1})`
+    const { data: sessions = [] } = await this.client.session.list()
+    for (const source of sessions.filter((session) => session.title === sourceTitle)) {
+      const times = await timesOf(source.id)
+      const matches = copied.every((time, index) => time === times[index])
+      if (matches) return { sessionID: source.id, at: times[copied.length] ?? fork.time.created }
+    }
+    return undefined
+  }
+
+  async todoCalls(sessionID: string): Promise<TodoCall[]> {
+    return (await this.messages(sessionID))
+      .flatMap(({ parts }) => parts)
+      .flatMap((part) =>
+        part.type === "tool" && part.tool === "todowrite" && part.state.status === "completed"
+          ? { id: part.callID, at: part.state.time.start, input: part.state.input }
+          : [],
+      )
+  }
+
+  /** When a message was made. A quick prompt after an undo has removed it already; then the one before it tells. */
+  async timeOf(sessionID: string, messageID: string): Promise<number> {
+    const info = (await this.messages(sessionID)).findLast(({ info }) => info.id <= messageID)?.info
+    const ended = info?.id !== messageID && info?.role === "assistant" ? info.time.completed : undefined
+    return ended ?? info?.time.created ?? 0
+  }
+
+  async stagedUndo(sessionID: string): Promise<string | undefined> {
+    return (await this.find(sessionID))?.revert?.messageID
+  }
+
+  /** Decides as the host does: the last rule for a tool counts, and hides it if it denies every use. */
+  async mayCall({ sessionID, agent, tools }: UserMessage): Promise<(tool: string) => boolean> {
+    this.agents ??= (await this.client.app.agents()).data
+    const holders = [this.agents?.find(({ name }) => name === agent), await this.find(sessionID)]
+    const rules = holders.flatMap((holder) => (holder as { permission?: Rule[] } | undefined)?.permission ?? [])
+    return (tool) => {
+      const rule = rules.findLast(({ permission }) => matches(permission, tool))
+      return tools?.[tool] !== false && !(rule?.pattern === "*" && rule.action === "deny")
+    }
+  }
+
+  async howItStopped(sessionID: string): Promise<Stop | undefined> {
+    const path = { id: sessionID }
+    const { info, parts = [] } = (await this.messages(sessionID, 1))[0] ?? {}
+    if (info?.role !== "assistant" || info.error || info.summary) return undefined
+    const { data: children = [] } = await this.client.session.children({ path })
+    const { data: busy = {} } = await this.client.session.status()
+    return {
+      agent: info.mode,
+      subagent: Boolean((await this.find(sessionID))?.parentID),
+      pending: [path, ...children].some(({ id }) => id in busy),
+      lastWords: parts.findLast((part) => part.type === "text")?.text ?? "",
+    }
+  }
+
+  /** Sends a message that the screen does not show, with the agent and model of the last prompt. */
+  async resume(sessionID: string, text: string): Promise<void> {
+    const prompt = (await this.messages(sessionID)).map(({ info }) => info).findLast((info) => info.role === "user")
+    const { agent, model, tools, system } = prompt ?? {}
+    await this.client.session.promptAsync({
+      path: { id: sessionID },
+      body: { agent, model, tools, system, parts: [{ type: "text", text, synthetic: true }] },
+      throwOnError: true,
+    })
+  }
+
+  private async find(id: string) {
+    return (await this.client.session.get({ path: { id } })).data
+  }
+
+  private async messages(id: string, limit?: number): Promise<StoredMessage[]> {
+    return (await this.client.session.messages({ path: { id }, query: { limit } })).data ?? []
+  }
+}
+
+function matches(wildcard: string, name: string): boolean {
+  const source = wildcard.replace(/[^\w*?]/g, "\\$&").replaceAll("*", ".*")
+  return new RegExp(`^${source.replaceAll("?", ".")}$`).test(name)
+}

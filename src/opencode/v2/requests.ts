@@ -1,0 +1,62 @@
+// Puts the briefing into each model request, and sends an idle agent back to work.
+import type { Plugin } from "@opencode/plugin"
+import type { SessionContext, SessionRequestMessage } from "@opencode/plugin/promise/session"
+import { todowriteDescription } from "../../app/tools/tasks.ts"
+import { isPlanTool, type Message } from "../../plan/present/notes.ts"
+import type { Logbook } from "../plugin.ts"
+import { withoutSkill } from "../skill.ts"
+import type { Sessions } from "./sessions.ts"
+
+export async function hookRequests(ctx: Plugin.Context, logbook: Logbook, sessions: Sessions): Promise<void> {
+  for (const kind of ["context", "compaction", "generate"] as const) {
+    await ctx.session.hook(kind, (request) =>
+      logbook.attempt("brief the model", () => brief(logbook, request, kind !== "context")),
+    )
+  }
+
+  await ctx.session.hook("experimental.idle", async ({ sessionID, background }) => {
+    const text = await logbook.nudge(sessionID, async () => {
+      const stop = await sessions.howItStopped(sessionID)
+      return stop && { ...stop, pending: background.length > 0 }
+    })
+    const description = "Continuing with the open tasks"
+    if (text) await logbook.attempt("continue the agent", () => ctx.session.synthetic({ sessionID, text, description }))
+  })
+}
+
+async function brief(logbook: Logbook, request: SessionContext, aside: boolean): Promise<void> {
+  const { sessionID, messages, tools } = request
+  const ours = tools.todowrite?.description === todowriteDescription(true)
+  if (ours && tools.todowrite && !tools.tasks) tools.todowrite.description = todowriteDescription(false)
+
+  const briefing = await logbook.brief({
+    sessionID,
+    aside,
+    messages: messages.flatMap(toMessage),
+    compacted: messages.slice(0, 2).some(isCheckpoint),
+    mayCall: (tool) => tool in tools,
+  })
+  if (!briefing) return
+  if (briefing.hidesSkill) request.system = request.system.map((part) => ({ ...part, text: withoutSkill(part.text) }))
+  for (const text of briefing.system) request.system.push({ type: "text", text })
+  // From the end, so that an insertion moves no place still to be visited.
+  for (let index = messages.length - 1, end = messages.length; index >= 0; index--) {
+    const notes = briefing.notes.get(messages[index]?.id ?? "")
+    if (notes) messages.splice(end, 0, ...notes.map(toRequestMessage))
+    // A call's results follow it as messages without ids, and nothing may come between.
+    if (messages[index]?.role !== "tool") end = index
+  }
+}
+
+function toMessage({ id, role, content }: SessionRequestMessage): Message[] {
+  const planCalls = content.flatMap((part) => (part.type === "tool-call" && isPlanTool(part.name) ? part.id : []))
+  return id ? [{ id, fromModel: role === "assistant", planCalls }] : []
+}
+
+function isCheckpoint({ content: [first] }: SessionRequestMessage): boolean {
+  return first?.type === "compaction" || (first?.type === "text" && first.text.startsWith("<conversation-checkpoint>"))
+}
+
+function toRequestMessage(text: string): SessionRequestMessage {
+  return { role: "system", content: [{ type: "text", text }] }
+}

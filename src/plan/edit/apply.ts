@@ -1,0 +1,121 @@
+// Applies an edit to a plan: replace, then update, then remove. Pure, so a refusal changes nothing.
+import { Refusal } from "../../common/errors.ts"
+import { quote } from "../../common/loose.ts"
+import { clip, some } from "../../common/words.ts"
+import type { Draft } from "../input/draft.ts"
+import type { Edit } from "../input/read-edit.ts"
+import { LIMITS, tooDeep, tooMany } from "../model/limits.ts"
+import type { Repairs } from "../model/repairs.ts"
+import { byID, idSource, idsBySummary, isOpen, patched, splitIDs, type Task, wording } from "../model/task.ts"
+import { mend, outline, withDescendants } from "../model/tree.ts"
+import { merge } from "./merge.ts"
+
+export interface Outcome {
+  tasks: Task[]
+  /** Open tasks that a full list left out. */
+  dropped: Task[]
+}
+
+/** `seen` is the plan that the edit's writer last saw. A full list never undoes what has changed since. */
+export function applyEdit(current: readonly Task[], edit: Edit, seen: readonly Task[] = current): Outcome {
+  const { list, repairs } = edit
+  const replaced = list ? merge(seen, replace(seen, list, edit), current) : current
+  const updated = mend(update(replaced, edit), repairs, current)
+  const tasks = edit.remove.length ? mend(remove(updated, edit, byID(current)), repairs) : updated
+
+  // A file from elsewhere may be past the limits already; it may shrink.
+  if (tasks.length > Math.max(LIMITS.tasks, current.length)) throw tooMany()
+  if (levels(tasks) > LIMITS.levels && levels(tasks) > levels(current)) throw tooDeep()
+  const named = new Set([...updated.map(({ id }) => id), ...edit.remove])
+  return { tasks, dropped: list ? current.filter((task) => isOpen(task) && !named.has(task.id)) : [] }
+}
+
+/** Gives each draft an id: its own, else that of a known task with its summary, else a fresh one. */
+export function identify(drafts: readonly Draft[], known: readonly Task[], repairs: Repairs): Map<Draft, string> {
+  const named = new Set(drafts.flatMap(({ id }) => id ?? []))
+  const fresh = idSource([...named, ...known.map(({ id }) => id)])
+  const claim = idsBySummary(known.filter(({ id }) => !named.has(id)))
+  const ids = new Map<Draft, string>()
+  for (const draft of drafts) {
+    const own = draft.id !== undefined && named.delete(draft.id) ? draft.id : undefined
+    const id = own ?? claim(draft.fields.summary ?? "") ?? fresh()
+    if (draft.id !== undefined && !own) repairs.add(`a second ${clip(draft.id, 40)} is now ${id}`)
+    ids.set(draft, id)
+  }
+  return ids
+}
+
+export function parentOf(draft: Draft, ids: ReadonlyMap<Draft, string>): { parent_id?: string } {
+  return draft.within ? { parent_id: ids.get(draft.within) } : {}
+}
+
+function replace(before: readonly Task[], drafts: readonly Draft[], { flat, repairs }: Edit): Task[] {
+  const known = byID(before)
+  const ids = identify(drafts, before, repairs)
+  const listed = new Set(ids.values())
+  const listedAncestor = (task?: Task): string | null => {
+    const id = task?.parent_id ?? null
+    return id === null || listed.has(id) ? id : listedAncestor(known.get(id))
+  }
+  return [...ids].map(([draft, id]) => {
+    const old = known.get(id)
+    const summary = draft.fields.summary ?? old?.summary
+    if (summary === undefined) throw new Refusal(`${quote(draft.id)} is a new task, so give it a summary.`)
+    const sameWork = old && wording(summary) === wording(old.summary) && !draft.oddStatus
+    const defaults = { parent_id: flat ? listedAncestor(old) : null, status: sameWork ? old.status : null }
+    return patched(old, { id, ...defaults, ...draft.fields, ...parentOf(draft, ids) })
+  })
+}
+
+function update(before: readonly Task[], { update: drafts, repairs }: Edit): Task[] {
+  const tasks = byID(before)
+  const fresh = idSource([...tasks.keys(), ...drafts.flatMap(({ id }) => id ?? [])])
+  const claim = idsBySummary(drafts.some(({ id }) => id === undefined) ? before : [])
+  const added = new Map<string, string>()
+
+  const target = ({ id, fields: { summary, status, note } }: Draft): string => {
+    if (!summary) return lookUp(id ?? "", tasks, repairs, "Give a summary to add it.")
+    // Beside a status or a note, a summary without an id names the task to change.
+    const named = id ?? (status || note ? claim(summary) : undefined)
+    // An id that this call has given to another new task is not free.
+    if (named !== undefined && (added.get(named) ?? summary) === summary) return named
+    const free = fresh()
+    repairs.add(`added ${quote(summary)} as ${free}`)
+    return free
+  }
+
+  const ids = new Map<Draft, string>()
+  for (const draft of drafts) {
+    const id = target(draft)
+    if (!tasks.has(id)) added.set(id, draft.fields.summary ?? "")
+    ids.set(draft, id)
+    tasks.set(id, patched(tasks.get(id), { id, ...draft.fields, ...parentOf(draft, ids) }))
+  }
+  return [...tasks.values()]
+}
+
+/** A task of `before` may be named even if the same call's list has dropped it already. */
+function remove(tasks: readonly Task[], { remove: ids, repairs }: Edit, before: ReadonlyMap<string, Task>): Task[] {
+  const known = new Map([...before, ...byID(tasks)])
+  const named = new Set(ids.flatMap((id) => (known.has(id) ? id : splitIDs(id))))
+  const roots = [...named].map((id) => lookUp(id, known, repairs, "Leave it out of remove."))
+  const removed = withDescendants(tasks, roots)
+  return tasks.filter(({ id }) => !removed.has(id))
+}
+
+/** `id`, or else the one id that differs from it in letter case alone. */
+function lookUp(id: string, tasks: ReadonlyMap<string, Task>, repairs: Repairs, advice: string): string {
+  if (tasks.has(id)) return id
+  const ids = [...tasks.keys()]
+  const [match, second] = ids.filter((other) => other.toLowerCase() === id.toLowerCase())
+  if (match === undefined || second !== undefined) {
+    const known = ids.length ? `the ids are ${clip(some(ids, 12), 200)}` : "the plan is empty"
+    throw new Refusal(`There is no task ${quote(id)} (${known}). ${advice}`)
+  }
+  repairs.read(id, match)
+  return match
+}
+
+function levels(tasks: readonly Task[]): number {
+  return outline(tasks).reduce((most, { depth }) => Math.max(most, depth + 1), 0)
+}

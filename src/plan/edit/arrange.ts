@@ -1,0 +1,36 @@
+// Moves one task, with its subtree, as the keys of an outline editor do.
+import { isOpen, type Task } from "../model/task.ts"
+import { ancestors } from "../model/tree.ts"
+
+export type Direction = "up" | "down" | "in" | "out"
+
+/** Undefined where it cannot go that way. */
+export function moveTask(tasks: readonly Task[], id: string, direction: Direction): Task[] | undefined {
+  const task = tasks.find((each) => each.id === id)
+  if (!task) return undefined
+  const siblings = tasks.filter(({ parent_id }) => parent_id === task.parent_id)
+  const [previous, next] = [-1, 1].map((step) => siblings[siblings.indexOf(task) + step])
+  const parent = tasks.find((each) => each.id === task.parent_id)
+  const others = tasks.filter((each) => each !== task)
+  const put = (index: number, parent_id: string | null) => others.toSpliced(index, 0, { ...task, parent_id })
+
+  if (direction === "up") return previous && put(others.indexOf(previous), task.parent_id)
+  if (direction === "down") return next && put(others.indexOf(next) + 1, task.parent_id)
+  if (direction === "out") return parent && put(others.indexOf(parent) + 1, parent.parent_id)
+  return (
+    previous && put(others.findLastIndex((each) => [each.id, each.parent_id].includes(previous.id)) + 1, previous.id)
+  )
+}
+
+/** The open tasks and those above them, for another session, where nothing is in progress yet. */
+export function leftOver(tasks: readonly Task[]): Task[] {
+  const above = ancestors(tasks, tasks.filter(isOpen))
+  const kept = new Set(tasks.filter((task) => isOpen(task) || above.has(task.id)).map(({ id }) => id))
+  return tasks
+    .filter(({ id }) => kept.has(id))
+    .map((task) => ({
+      ...task,
+      status: task.status === "in_progress" ? "pending" : task.status,
+      depends_on: task.depends_on?.filter((id) => kept.has(id)),
+    }))
+}

@@ -1,0 +1,117 @@
+// Reads the input of the `tasks` and `todowrite` tools into an edit.
+import { Refusal } from "../../common/errors.ts"
+import { type Fields, isBlank, isFields, quote, unstring } from "../../common/loose.ts"
+import { isTooLong, LIMITS, tooLong, tooMany } from "../model/limits.ts"
+import { Repairs } from "../model/repairs.ts"
+import { asList, type Draft, readDrafts, readIDs } from "./draft.ts"
+import { actionFor, fieldFor } from "./synonyms.ts"
+
+export interface Edit {
+  /** A full list, which replaces the plan. */
+  list?: Draft[]
+  /** The list cannot express nesting, so known tasks keep theirs. */
+  flat?: boolean
+  update: Draft[]
+  remove: string[]
+  repairs: Repairs
+}
+
+type Actions = Partial<Record<"tasks" | "update" | "remove", unknown>>
+
+const USAGE = 'Send tasks: [{id, summary, status}], update: [{id, status}] or remove: ["id"].'
+
+export function isRead({ list, update, remove }: Edit): boolean {
+  return !list && update.length === 0 && remove.length === 0
+}
+
+export function readEdit(input: unknown): Edit {
+  const repairs = new Repairs()
+  const actions = readActions(input, repairs)
+  const list = readDrafts(actions.tasks, "tasks", repairs)
+  const update = readDrafts(updateItems(actions.update), "update", repairs)
+  const remove = readIDs(actions.remove, "remove")
+  checkLengths([...list, ...update])
+
+  const edit = { list: list.length ? list : undefined, update, remove, repairs }
+  if (!isRead(edit)) return edit
+  const unusable = [...asList(actions.tasks, "tasks"), ...asList(actions.update, "update")]
+  if (unusable.length) throw new Refusal(`No item has an id or a summary, such as ${quote(unusable[0])}. ${USAGE}`)
+  if (!Array.isArray(unstring(actions.tasks, "tasks"))) return edit
+  // Some models fill every key, so an empty list beside another key is no order to clear.
+  if (actions.update === undefined && actions.remove === undefined) return { ...edit, list: [] }
+  repairs.add("kept the plan, as an empty tasks clears it only when sent alone")
+  return edit
+}
+
+export function readTodos(input: unknown): Edit {
+  const repairs = new Repairs(["todos", "content", "completed", "activeForm"])
+  const { tasks, update, remove } = readActions(input, repairs)
+  const todos = unstring(tasks ?? update, "todos")
+  const drafts = readDrafts(todos, "todos", repairs)
+  if (drafts.length === 0 && !(Array.isArray(todos) && todos.length === 0)) {
+    throw new Refusal("Send the whole list: todos: [{content, status}].")
+  }
+  checkLengths(drafts)
+  if (asList(remove, "remove").length > 0) repairs.add('ignored "remove"')
+  if (tasks && asList(update, "update").length > 0) repairs.add('ignored "update"')
+  // Such lists are matched by content; a model's own numbering would point at other tasks.
+  for (const draft of drafts) if (draft.fields.summary) draft.id = undefined
+  return { ...(tasks ? { list: drafts, update: [] } : { update: drafts }), flat: true, remove: [], repairs }
+}
+
+function readActions(input: unknown, repairs: Repairs): Actions {
+  const value = unstring(input, "The input")
+  if (isBlank(value)) return {}
+  if (Array.isArray(value)) return value.length > 0 ? { tasks: value } : {}
+  if (!isFields(value)) throw new Refusal(`The input is ${quote(value)}, not an object. ${USAGE}`)
+  const keys = Object.keys(value)
+  const hasAction = keys.some(actionFor)
+  if (!hasAction && keys.some((key) => fieldFor(key) === "id")) return { update: value }
+
+  const merging = keys.find((key) => asksToMerge(key, value[key]))
+  const actions: Actions = {}
+  for (const [key, item] of Object.entries(value)) {
+    const action = merging && actionFor(key) === "tasks" ? "update" : actionFor(key)
+    if (action) {
+      repairs.read(key, action)
+      const earlier = asList(actions[action], action)
+      actions[action] = earlier.length ? [...earlier, ...asList(item, key)] : item
+    } else if (!isBlank(item) && key !== merging) {
+      const isContent = typeof item === "object" || fieldFor(key)
+      if (isContent && !hasAction) throw new Refusal(`${quote(key)} is not an argument. ${USAGE}`)
+      repairs.add(`ignored ${quote(key)}`)
+    }
+  }
+  return actions
+}
+
+/** Other tools say `merge: true` or `action: "update"` of a list that holds only what changed. */
+function asksToMerge(key: string, value: unknown): boolean {
+  if (key === "merge") return value === true || value === "true"
+  const verb = ["action", "operation", "mode"].includes(key) && typeof value === "string" ? value : ""
+  return /^(?:update|merge|add|append)$/i.test(verb)
+}
+
+/** Besides a list, `update` may be a map: `{T1: "done"}` or `{T1: {note: "…"}}`. */
+function updateItems(update: unknown): unknown[] {
+  const items = asList(update, "update").flatMap((sent) => unstring(sent, "An item of update"))
+  return items.flatMap((item) => {
+    if (typeof item === "string" && item.trim()) {
+      throw new Refusal(`update takes objects such as {id, status}, not ${quote(item)}.`)
+    }
+    if (!isFields(item) || Object.keys(item).some(fieldFor)) return isBlank(item) ? [] : [item]
+    if (Object.keys(item).length > LIMITS.tasks) throw tooMany()
+    return Object.entries(item).map(([id, sent]): Fields => {
+      const change = unstring(sent, `The update of ${quote(id)}`)
+      return { id, ...(isFields(change) ? change : { status: change }) }
+    })
+  })
+}
+
+function checkLengths(drafts: readonly Draft[]): void {
+  for (const { id, fields } of drafts) {
+    for (const [field, text] of Object.entries({ id, ...fields })) {
+      if (typeof text === "string" && isTooLong(text)) throw tooLong(`The ${field} of ${quote(id ?? text)}`)
+    }
+  }
+}

@@ -1,0 +1,105 @@
+import { clip } from "../../common/words.ts"
+import { Repairs } from "./repairs.ts"
+import { byID, patched, splitIDs, type Task } from "./task.ts"
+
+export interface Branch {
+  task: Task
+  depth: number
+}
+
+export function childrenByParent(tasks: readonly Task[]): Map<string | null, Task[]> {
+  const children = new Map<string | null, Task[]>()
+  for (const task of tasks) {
+    const siblings = children.get(task.parent_id)
+    if (siblings) siblings.push(task)
+    else children.set(task.parent_id, [task])
+  }
+  return children
+}
+
+/** The tasks in reading order: each one followed by its subtree. */
+export function outline(tasks: readonly Task[]): Branch[] {
+  const children = childrenByParent(tasks)
+  const below = (id: string | null, depth: number) => (children.get(id) ?? []).map((task) => ({ task, depth }))
+  const branches: Branch[] = []
+  const stack = below(null, 0).reverse()
+  for (let branch = stack.pop(); branch; branch = stack.pop()) {
+    branches.push(branch)
+    for (const child of below(branch.task.id, branch.depth + 1).reverse()) stack.push(child)
+  }
+  return branches
+}
+
+/** These ids and those of all tasks below them. */
+export function withDescendants(tasks: readonly Task[], ids: Iterable<string>): Set<string> {
+  const found = new Set(ids)
+  for (const { task } of outline(tasks)) if (task.parent_id !== null && found.has(task.parent_id)) found.add(task.id)
+  return found
+}
+
+/** The ids of all tasks above these. */
+export function ancestors(tasks: readonly Task[], of: readonly Task[]): Set<string> {
+  const known = byID(tasks)
+  const found = new Set<string>()
+  for (const task of of) {
+    for (let id = task.parent_id; id !== null && !found.has(id); id = known.get(id)?.parent_id ?? null) found.add(id)
+  }
+  return found
+}
+
+/** Makes tasks with distinct ids a tree without loose or circular dependencies. `before` tells which links are new. */
+export function mend(tasks: readonly Task[], repairs = new Repairs(), before: readonly Task[] = []): Task[] {
+  return mendDependencies(mendParents(tasks, repairs), repairs, before)
+}
+
+function mendParents(tasks: readonly Task[], repairs: Repairs): Task[] {
+  const known = byID(tasks)
+  const circular = new Set<Task>()
+  const reachedFrom = new Map<Task, Task>()
+  const parentOf = (task: Task) => (task.parent_id === null ? undefined : known.get(task.parent_id))
+  for (const start of tasks) {
+    let task: Task | undefined = start
+    for (; task && !reachedFrom.has(task); task = parentOf(task)) reachedFrom.set(task, start)
+    for (; task && reachedFrom.get(task) === start && !circular.has(task); task = parentOf(task)) circular.add(task)
+  }
+  return tasks.map((task) => {
+    if (task.parent_id === null || (parentOf(task) && !circular.has(task))) return task
+    const reason = circular.has(task) ? "its parents form a cycle" : `no parent ${clip(task.parent_id, 40)}`
+    repairs.add(`${clip(task.id, 40)} is at the top level (${reason})`)
+    return { ...task, parent_id: null }
+  })
+}
+
+function mendDependencies(tasks: readonly Task[], repairs: Repairs, before: readonly Task[]): Task[] {
+  const known = byID(tasks)
+  const earlier = byID(before)
+  const kept = new Map<string, string[]>()
+  const onPath = new Set<string>()
+
+  const visit = (id: string): void => {
+    const wanted = known.get(id)?.depends_on
+    if (!wanted || kept.has(id)) return
+    onPath.add(id)
+    const targets = new Set(wanted.flatMap((other) => (known.has(other) ? other : splitIDs(other))))
+    const sound = [...targets].filter((other) => {
+      const fault = !known.has(other) ? "unknown" : onPath.has(other) ? "circular" : undefined
+      if (fault) repairs.add(`${clip(id, 40)} no longer depends on ${clip(other, 40)} (${fault})`)
+      else visit(other)
+      return !fault
+    })
+    kept.set(id, sound)
+    onPath.delete(id)
+  }
+
+  // A walk that starts where a new link points comes back through that link, so the new one is dropped, not an old one.
+  for (const { id, depends_on = [] } of tasks.toReversed()) {
+    const old = new Set(earlier.get(id)?.depends_on)
+    for (const other of depends_on) if (!old.has(other)) visit(other)
+  }
+  return tasks.map((task) => {
+    visit(task.id)
+    const depends_on = kept.get(task.id)
+    const isSound = !task.depends_on || task.depends_on.every((other, n) => other === depends_on?.[n])
+    return isSound ? task : patched(task, { id: task.id, depends_on })
+  })
+}

@@ -1,0 +1,91 @@
+// A plan and its changes in words, for the model and for people.
+import { plain } from "../../common/text.ts"
+import { clip, count, some } from "../../common/words.ts"
+import type { Outcome } from "../edit/apply.ts"
+import { applyDiff, type Diff } from "../history/diff.ts"
+import type { Change } from "../history/history.ts"
+import { progress } from "../model/progress.ts"
+import { MARKERS, type Task, type TaskPatch } from "../model/task.ts"
+import { type Branch, outline } from "../model/tree.ts"
+
+export interface Told {
+  at: string
+  by: Change["by"]
+  text: string
+}
+
+function name({ id, summary }: Task): string {
+  return `${clip(plain(id), 24)} ${clip(plain(summary), 48)}`
+}
+
+export function counts(tasks: readonly Task[]): string {
+  if (tasks.length === 0) return "The plan is empty."
+  const { done, total, open, blocked } = progress(tasks)
+  const cancelled = total - done - open
+  const rest = [blocked && `${blocked} blocked`, cancelled && `${cancelled} cancelled`].filter(Boolean)
+  return `${[`${done}/${total} done`, ...rest].join(", ")}.`
+}
+
+/** What a call that changed the plan returns: never the list itself. */
+export function describeOutcome({ tasks, dropped }: Outcome): string {
+  const { active, next } = progress(tasks)
+  const parts = [
+    counts(tasks),
+    active && `Active: ${name(active)}.`,
+    next && `Next: ${name(next)}.`,
+    dropped.length > 0 && `Dropped while open: ${some(dropped.map(name), 5, "; ")}.`,
+  ]
+  return parts.filter(Boolean).join(" ")
+}
+
+export function describeBranch({ task, depth }: Branch): string {
+  const details = [task.priority, task.depends_on && `after ${task.depends_on.join(", ")}`].filter(Boolean)
+  const line = [task.id, task.summary, details.length > 0 && `(${details.join("; ")})`, task.note && `- ${task.note}`]
+  return `${"  ".repeat(depth)}${MARKERS[task.status]} ${plain(line.filter(Boolean).join(" "))}`
+}
+
+export function describePlan(tasks: readonly Task[]): string {
+  return [counts(tasks), ...outline(tasks).map(describeBranch)].join("\n")
+}
+
+/** `before` holds the tasks as they were, by id. */
+export function describeDiff(change: Diff, before: ReadonlyMap<string, Task>): string {
+  const { add = [], set = [], remove = [], move = [] } = change
+  const named = (id: string): string => {
+    const task = before.get(id)
+    return task ? name(task) : plain(id)
+  }
+  const several = (verb: string, names: string[]): string[] =>
+    names.length > 4 ? [`${verb} ${count(names.length, "task")}`] : names.map((one) => `${verb} ${one}`)
+  const added = new Set(add.map(({ id }) => id))
+  const moved = move.filter(({ id }) => !added.has(id)).map(({ id }) => named(id))
+  const parts = [
+    ...several("added", add.map(name)),
+    ...set.map((patch) => `${named(patch.id)}: ${describePatch(patch)}`),
+    ...several("removed", remove.map(named)),
+    ...several("moved", moved),
+  ]
+  return some(parts, 8, "; ") || "no change"
+}
+
+function describePatch({ id: _, ...fields }: TaskPatch): string {
+  const parts = Object.entries(fields).map(([field, value]) => {
+    const text = clip(plain(String(value)), 80)
+    if (field === "status") return text.replace("_", " ")
+    if (field === "summary") return `renamed to "${text}"`
+    if (field === "parent_id") return value === null ? "to the top level" : `under ${text}`
+    return value === null ? `no ${field}` : `${field} "${text}"`
+  })
+  return parts.join(", ")
+}
+
+/** The last `most` changes, oldest first. */
+export function describeHistory(changes: readonly Change[], most = changes.length): Told[] {
+  const tasks = new Map<string, Task>()
+  return changes.flatMap((change, index) => {
+    const told =
+      index < changes.length - most ? [] : { at: change.at, by: change.by, text: describeDiff(change, tasks) }
+    applyDiff(tasks, change)
+    return told
+  })
+}

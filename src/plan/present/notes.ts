@@ -1,0 +1,136 @@
+// Decides what the model must be told about the plan before a round.
+//
+// One rule serves compaction, undo, fork and a person's edit: the model knows a change if the tool call that made it,
+// or a note that covers it, is still in the conversation.
+import { clip, count, some } from "../../common/words.ts"
+import { diff } from "../history/diff.ts"
+import { byPerson, rewrite, standing } from "../history/history.ts"
+import { progress } from "../model/progress.ts"
+import { byID, isOpen, type Task } from "../model/task.ts"
+import { ancestors, outline } from "../model/tree.ts"
+import type { Note } from "../store/context-log.ts"
+import type { Plan, PlanStore } from "../store/store.ts"
+import { counts, describeBranch, describeDiff } from "./describe.ts"
+
+const LIST_BYTES = 3000
+const LINE_BYTES = 240
+const FIRST_REMINDER = 20
+
+/** A stored message of the conversation, as far as notes care. */
+export interface Message {
+  id: string
+  fromModel: boolean
+  /** The ids of its calls of the plan's tools. */
+  planCalls: string[]
+}
+
+export type PlanTool = "tasks" | "todowrite"
+
+export function isPlanTool(name: string): name is PlanTool {
+  return name === "tasks" || name === "todowrite"
+}
+
+export type Advice = Pick<Note, "text" | "covers" | "reminder">
+
+export function advise(
+  plan: Plan,
+  notes: readonly Note[],
+  messages: readonly Message[],
+  tool: PlanTool,
+): Advice | undefined {
+  const present = presentNotes(notes, messages)
+  const calls = new Set(messages.flatMap(({ planCalls }) => planCalls))
+  const lacking = standing(plan.changes, covered(plan, present)).some(({ call }) => !call || !calls.has(call))
+  return lacking ? catchUp(plan, notes, tool) : remind(plan, present, messages, tool)
+}
+
+/** A log's notes by the message that they follow. A log only grows, so each note is indexed once. */
+const indexes = new WeakMap<readonly Note[], { length: number; after: Map<string | undefined, Note[]> }>()
+
+/** The notes that are still in the conversation, at no cost for those that a compaction took away. */
+export function presentNotes(notes: readonly Note[], messages: readonly Message[]): Note[] {
+  const { length, after } = indexes.get(notes) ?? { length: 0, after: new Map<string | undefined, Note[]>() }
+  for (const note of notes.slice(length)) after.set(note.after, [...(after.get(note.after) ?? []), note])
+  indexes.set(notes, { length: notes.length, after })
+  return messages.flatMap(({ id }) => after.get(id) ?? [])
+}
+
+/** The plan without the edits by people that the model has not been told of. */
+export function seenByModel(plan: Plan, notes: readonly Note[]): readonly Task[] {
+  const untold = standing(plan.changes, covered(plan, notes)).filter(byPerson)
+  return untold.length ? rewrite(plan.changes, { reverts: untold.map(({ revision }) => revision) }) : plan.tasks
+}
+
+/** Records that the model has seen the whole plan without a note. */
+export function markTold({ context }: PlanStore, plan: Plan): void {
+  if (!standing(plan.changes, covered(plan, context.read().notes)).some(byPerson)) return
+  context.add({ type: "note", at: Date.now(), text: "", covers: coverAll(plan) })
+}
+
+function coverAll({ changes }: Plan): Note["covers"] {
+  const last = changes.at(-1)
+  return last && { revision: last.revision, at: last.at }
+}
+
+/** Finished work is counted and open work is listed, as far as a bounded size allows. */
+function brief(tasks: readonly Task[], tool: PlanTool): string {
+  const open = tasks.filter(isOpen)
+  const above = ancestors(tasks, open)
+  const lines = outline(tasks)
+    .filter(({ task }) => isOpen(task) || above.has(task.id))
+    .map((branch) => ({ task: branch.task, text: clip(describeBranch(branch), LINE_BYTES) }))
+
+  const rank = ({ task }: { task: Task }) => ["blocked", "in_progress"].indexOf(task.status)
+  let room = LIST_BYTES
+  const fitting = new Set(
+    lines
+      .toSorted((a, b) => rank(b) - rank(a))
+      .filter(({ text }) => {
+        room -= Buffer.byteLength(text) + 1
+        return room >= 0
+      }),
+  )
+  const left = lines.filter((line) => isOpen(line.task) && !fitting.has(line)).length
+  const finished = tasks.filter((task) => !isOpen(task)).map(({ id }) => clip(id, 24))
+  const howToRead = tool === "tasks" ? " Call tasks with {} to read them all." : ""
+  const parts = [
+    counts(tasks),
+    ...lines.filter((line) => fitting.has(line)).map(({ text }) => text),
+    left > 0 && `${count(left, "more open task")}.${howToRead}`,
+    tool === "tasks" && finished.length > 0 && `Ids of finished tasks: ${some(finished.toReversed(), 12)}.`,
+  ]
+  return parts.filter(Boolean).join("\n")
+}
+
+/** The highest revision that these notes account for. A note from before the history was deleted accounts for none. */
+function covered({ changes }: Plan, notes: readonly Note[]): number {
+  const stands = ({ covers }: Note) =>
+    covers && changes.findLast(({ revision }) => revision <= covers.revision)?.at === covers.at
+  return notes.findLast(stands)?.covers?.revision ?? 0
+}
+
+function catchUp(plan: Plan, notes: readonly Note[], tool: PlanTool): Advice {
+  const seen = seenByModel(plan, notes)
+  const edit = diff(seen, plan.tasks)
+  const covers = coverAll(plan)
+  if (!edit && !plan.tasks.some(isOpen)) return { text: "", covers }
+  const news = edit ? `The user edited the plan: ${clip(describeDiff(edit, byID(seen)), 600)}.\n` : ""
+  return { text: `${news}Current plan: ${brief(plan.tasks, tool)}`, covers }
+}
+
+function remind(plan: Plan, notes: readonly Note[], messages: readonly Message[], tool: PlanTool): Advice | undefined {
+  const noteAfter = new Map(notes.filter((note) => note.covers || note.reminder).map((note) => [note.after, note]))
+  let rounds = 0
+  let patience = FIRST_REMINDER
+  for (const { id, fromModel, planCalls } of messages) {
+    const note = noteAfter.get(id)
+    if (fromModel) rounds++
+    if (note || planCalls.length) {
+      rounds = 0
+      patience = note?.reminder ? patience * 2 : FIRST_REMINDER
+    }
+  }
+  if (rounds < patience || !progress(plan.tasks).workable) return undefined
+  const text = `The plan has not changed in a while: ${counts(plan.tasks)} If it is out of date, update it with ${tool}.`
+  return { text, reminder: true }
+}

@@ -1,0 +1,98 @@
+// What must be known of a session's conversation after a restart: the notes put into it, its prompts, a staged undo.
+import { mkdirSync } from "node:fs"
+import { dirname } from "node:path"
+import * as v from "valibot"
+import { fileError } from "../../common/errors.ts"
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../common/files.ts"
+import { appendLines, LineReader } from "../../common/lines.ts"
+
+const NoteSchema = v.object({
+  type: v.literal("note"),
+  at: v.number(),
+  /** The id of the message that it follows. Without one it only records that the model was told another way. */
+  after: v.optional(v.string()),
+  /** Empty if there was nothing to say. */
+  text: v.string(),
+  /** The last change that it accounts for. */
+  covers: v.optional(v.object({ revision: v.number(), at: v.string() })),
+  reminder: v.optional(v.boolean()),
+  research: v.optional(v.boolean()),
+})
+const PromptSchema = v.object({ type: v.literal("prompt"), at: v.number(), id: v.string(), seq: v.number() })
+const UndoSchema = v.object({
+  type: v.literal("undo"),
+  message: v.string(),
+  since: v.number(),
+  reverts: v.array(v.number()),
+})
+const EntrySchema = v.variant("type", [
+  NoteSchema,
+  PromptSchema,
+  UndoSchema,
+  v.object({ type: v.literal("undo_kept") }),
+  v.object({ type: v.literal("undo_dropped") }),
+  v.object({ type: v.literal("gave_up"), reason: v.string() }),
+])
+
+export type Note = v.InferOutput<typeof NoteSchema>
+export type Prompt = v.InferOutput<typeof PromptSchema>
+type Entry = v.InferOutput<typeof EntrySchema>
+
+export interface Context {
+  notes: Note[]
+  prompts: Prompt[]
+  /** An undo that a redo can still take back. */
+  undo?: v.InferOutput<typeof UndoSchema>
+  /** The message of the last undo that became final. */
+  keptUndo?: string
+  /** Why `autoContinue` stopped, until the next prompt. */
+  gaveUp?: string
+}
+
+export class ContextLog {
+  private context: Context = { notes: [], prompts: [] }
+  private readonly reader: LineReader
+
+  constructor(private readonly file: string) {
+    this.reader = new LineReader(file, {
+      reset: () => {
+        this.context = { notes: [], prompts: [] }
+      },
+      line: (value) => {
+        const { success, output } = v.safeParse(EntrySchema, value)
+        if (success) fold(this.context, output)
+      },
+    })
+  }
+
+  read(): Readonly<Context> {
+    try {
+      this.reader.read()
+      return this.context
+    } catch (error) {
+      throw fileError(`read ${this.file}`, error)
+    }
+  }
+
+  add(...entries: Entry[]): void {
+    try {
+      mkdirSync(dirname(this.file), { recursive: true, mode: PRIVATE_FOLDER })
+      appendLines(this.file, entries, PRIVATE_FILE)
+    } catch (error) {
+      throw fileError(`write ${this.file}`, error)
+    }
+  }
+}
+
+function fold(context: Context, entry: Entry): void {
+  if (entry.type === "note") context.notes.push(entry)
+  else if (entry.type === "prompt") context.prompts.push(entry)
+  else if (entry.type === "gave_up") context.gaveUp = entry.reason || undefined
+  else if (entry.type === "undo") context.undo = entry
+  else {
+    const kept = entry.type === "undo_kept" ? context.undo : undefined
+    if (kept) context.notes = context.notes.filter(({ at }) => at < kept.since)
+    context.keptUndo = kept?.message ?? context.keptUndo
+    context.undo = undefined
+  }
+}

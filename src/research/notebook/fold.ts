@@ -1,0 +1,146 @@
+// Folds journal entries, oldest first, into a notebook.
+import type { AgentEvent, ApproachStatus, Entry, Stamp } from "../journal/event.ts"
+import { Experiments } from "./experiments.ts"
+import { type Approach, type Blocker, type Direction, emptyNotebook, type Hypothesis } from "./notebook.ts"
+import { Register } from "./register.ts"
+
+export class Fold {
+  readonly notebook = emptyNotebook()
+  readonly approaches = new Register<Approach>("A", this.notebook.approaches)
+  readonly hypotheses = new Register<Hypothesis>("H", this.notebook.hypotheses)
+  readonly blockers = new Register<Blocker>("B", this.notebook.blockers)
+  readonly experiments = new Experiments(this.notebook)
+  /** The sessions that have started and not ended. */
+  readonly open = new Set<string>()
+
+  take({ event, line, session_id, ts }: Entry): void {
+    if (isAgentEvent(event)) {
+      this.focus({ session_id, ts })
+      // Only lines that others wrote lack an id.
+      this.apply(event, { session_id, ts }, `line-${line}`)
+      return
+    }
+    // A start without an end before it: the host died, and took the running experiments with it.
+    this.experiments.abandon(session_id)
+    if (event.type === "session_start") this.open.add(session_id)
+    else this.open.delete(session_id)
+  }
+
+  /** The item that an event is about, if it has been logged before. */
+  subject(sessionID: string, event: AgentEvent): Approach | Hypothesis | Blocker | undefined {
+    if (event.type === "approach") return this.known(this.approaches, sessionID, event.id, event.title)
+    if (event.type === "hypothesis") return this.known(this.hypotheses, sessionID, event.id, event.text)
+    return event.type === "blocker" ? this.known(this.blockers, sessionID, event.id, event.title) : undefined
+  }
+
+  /** The blocker that a resolution means when it names none: the only open one, of the session if it has any. */
+  soleBlocker(sessionID: string): Blocker | undefined {
+    const open = this.notebook.blockers.filter(({ status }) => status === "open")
+    const own = open.filter(({ session_id }) => session_id === sessionID)
+    const candidates = own.length ? own : open
+    return candidates.length === 1 ? candidates[0] : undefined
+  }
+
+  private apply(event: AgentEvent, stamp: Stamp, spareID: string): void {
+    const { session_id } = stamp
+    const hypothesis = this.hypotheses.find(session_id, event.hypothesis_id)
+    const approach = this.approaches.find(session_id, event.approach_id) ?? hypothesis?.approach
+    const { type, id = spareID, text, evidence, question, choice, alternatives, reasoning } = event
+    this.focus(stamp, approach)
+    if (type === "approach") this.approach(event, stamp, id)
+    else if (type === "hypothesis") this.hypothesis(event, stamp, id, approach)
+    else if (type === "experiment_start") this.experiments.start(event, stamp, id, { approach, hypothesis })
+    else if (type === "experiment_end") this.experiments.end(event, stamp, id, { approach, hypothesis })
+    else if (type === "metric") this.experiments.measure(event, stamp, approach)
+    else if (type === "decision") this.notebook.decisions.push({ ...stamp, question, choice, alternatives, reasoning })
+    else if (type === "insight") this.notebook.insights.push({ ...stamp, text: text ?? "", evidence })
+    else if (type === "direction") this.pivot(event, stamp)
+    else if (type === "blocker") this.block(event, stamp, id)
+    else this.unblock(event, stamp, id)
+  }
+
+  /** Another session's item is meant only if the event gives no other wording for it. */
+  private known<Kind extends Approach | Hypothesis | Blocker>(
+    register: Register<Kind>,
+    sessionID: string,
+    id: string | undefined,
+    wording: string | undefined,
+  ): Kind | undefined {
+    const item = register.find(sessionID, id)
+    if (!item || item.session_id === sessionID || wording === undefined) return item
+    return wording === ("title" in item ? item.title : item.text) ? item : undefined
+  }
+
+  private focus({ session_id, ts }: Stamp, approach?: Approach): void {
+    const { sessions } = this.notebook
+    const approaches = sessions.get(session_id)?.approaches ?? new Set()
+    sessions.delete(session_id)
+    sessions.set(session_id, { approaches, latest: ts })
+    if (!approach) return
+    approaches.delete(approach)
+    approaches.add(approach)
+  }
+
+  private approach(event: AgentEvent, stamp: Stamp, id: string): void {
+    const approach =
+      this.known(this.approaches, stamp.session_id, id, event.title) ??
+      this.approaches.add({ id, ...stamp, title: id, status: "active" })
+    approach.title = event.title ?? approach.title
+    approach.description = event.description ?? approach.description
+    approach.status = (event.status as ApproachStatus | undefined) ?? approach.status
+    if (event.status === "active") approach.left = undefined
+    const parent = this.approaches.find(stamp.session_id, event.parent_id)
+    if (parent && !isWithin(parent, approach)) approach.parent = parent
+    this.focus(stamp, approach)
+  }
+
+  private hypothesis(event: AgentEvent, stamp: Stamp, id: string, approach: Approach | undefined): void {
+    const hypothesis =
+      this.known(this.hypotheses, stamp.session_id, id, event.text) ?? this.hypotheses.add({ id, ...stamp, text: id })
+    hypothesis.text = event.text ?? hypothesis.text
+    hypothesis.status = event.status ?? hypothesis.status
+    hypothesis.approach = approach ?? hypothesis.approach
+  }
+
+  private pivot(event: AgentEvent, stamp: Stamp): void {
+    const { reason, from_approach_id, to_approach_id } = event
+    const source = this.approaches.find(stamp.session_id, from_approach_id)
+    const target = this.approaches.find(stamp.session_id, to_approach_id)
+    const from = event.from ?? source?.title ?? from_approach_id
+    const to = event.to ?? target?.title ?? to_approach_id
+    const direction: Direction = { ...stamp, from, to, reason, from_approach_id, to_approach_id }
+    this.notebook.directions.push(direction)
+    if (source) source.left = direction
+    if (target) target.left = undefined
+    this.focus(stamp, target)
+  }
+
+  private block(event: AgentEvent, stamp: Stamp, id: string): void {
+    const blocker =
+      this.known(this.blockers, stamp.session_id, id, event.title) ??
+      this.blockers.add({ id, ...stamp, title: event.description ?? id, status: "open" })
+    blocker.title = event.title ?? blocker.title
+    blocker.description = event.description ?? blocker.description
+    blocker.severity = event.severity ?? blocker.severity
+    blocker.status = "open"
+  }
+
+  private unblock({ blocker_id, fix, impact }: AgentEvent, stamp: Stamp, spareID: string): void {
+    const id = blocker_id ?? spareID
+    const blocker =
+      (blocker_id ? this.blockers.find(stamp.session_id, id) : this.soleBlocker(stamp.session_id)) ??
+      this.blockers.add({ id, ...stamp, title: id, status: "resolved" })
+    blocker.status = "resolved"
+    blocker.fix = fix ?? blocker.fix
+    blocker.impact = impact ?? blocker.impact
+  }
+}
+
+function isAgentEvent(event: Entry["event"]): event is AgentEvent {
+  return event.type !== "session_start" && event.type !== "session_end"
+}
+
+export function isWithin(approach: Approach, ancestor: Approach): boolean {
+  for (let step: Approach | undefined = approach; step; step = step.parent) if (step === ancestor) return true
+  return false
+}

@@ -1,0 +1,65 @@
+// The notebook for other programs: the JSON of `logbook research --json`, and the experiments as CSV.
+
+import { own } from "../input/values.ts"
+import type { Metric, Point } from "../notebook/metric.ts"
+import type { Experiment, Notebook } from "../notebook/notebook.ts"
+import { valueText } from "./phrases.ts"
+
+export function notebookJSON(notebook: Notebook): object {
+  const { approaches, hypotheses, experiments, metrics, decisions, insights, directions, blockers, skipped } = notebook
+  return {
+    approaches: approaches.map(({ parent, left: _, ...rest }) => ({ ...rest, parent_id: parent?.id ?? null })),
+    hypotheses: hypotheses.map(({ approach, ...rest }) => ({ ...rest, approach_id: approach?.id ?? null })),
+    experiments: experiments.map(({ approach, hypothesis, ...rest }) => ({
+      ...rest,
+      approach_id: approach?.id ?? null,
+      hypothesis_id: hypothesis?.id ?? null,
+    })),
+    metrics: Object.fromEntries([...metrics].map(([label, metric]) => [label, metricJSON(metric)])),
+    decisions,
+    insights,
+    directions,
+    blockers,
+    skipped: skipped.count,
+  }
+}
+
+function metricJSON({ better, baseline, best, unit, noise }: Metric): object {
+  const result = (point?: Point) => (point ? { experiment: point.experiment?.id ?? null, value: point.value } : null)
+  return { better: better ?? null, baseline: result(baseline), best: result(best), unit, noise }
+}
+
+type Column = [heading: string, cell: (experiment: Experiment) => unknown]
+
+const COLUMNS: Column[] = [
+  ["session_id", ({ session_id }) => session_id],
+  ["id", ({ id }) => id],
+  ["name", ({ name }) => name],
+  ["status", ({ status }) => status],
+  ["approach", ({ approach }) => approach?.title],
+  ["started", ({ ts }) => ts],
+  ["ended", ({ ended }) => ended],
+  ["commit", ({ commit }) => commit],
+  ["summary", ({ summary }) => summary],
+]
+
+/** A heading, and then a row for each experiment. */
+export function experimentsCSV({ experiments, metrics }: Notebook): string[] {
+  const columnsOf = (group: "metrics" | "params", keys: Iterable<string>) =>
+    [...keys].map((key): Column => [`${group}.${key}`, (each) => own(each[group], key)])
+  const params = new Set(experiments.flatMap((each) => Object.keys(each.params)))
+  const columns = [...COLUMNS, ...columnsOf("metrics", metrics.keys()), ...columnsOf("params", params)]
+  const rows = experiments.map((experiment) => columns.map(([, cell]) => cell(experiment)))
+  return [columns.map(([heading]) => heading), ...rows].map((cells) => cells.map(csvCell).join(","))
+}
+
+/** A spreadsheet runs text that starts like a formula, unless an apostrophe comes first. Numbers stay numbers. */
+function csvCell(value: unknown): string {
+  if (value === undefined || value === null) return ""
+  if (typeof value === "number") return String(value)
+  const text = valueText(value)
+    .replace(/\r\n?/g, "\n")
+    .replace(/[^\P{Cc}\n]/gu, " ")
+  const safe = /^\s*[=+\-@＝＋－＠]/.test(text) ? `'${text}` : text
+  return /[",;\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe
+}

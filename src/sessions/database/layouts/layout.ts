@@ -1,0 +1,49 @@
+// What each generation of OpenCode's tables must be able to tell.
+import type { Source, State } from "../../session.ts"
+import type { Database } from "../sqlite.ts"
+
+/** The little that it takes to sort and filter a session. Times are in ms. */
+export interface Head {
+  id: string
+  title: string
+  directory: string
+  parentID: string | null
+  createdAt: number
+  updatedAt: number
+}
+
+/** A session's latest turn as the database has it. `working` and `waiting` mean only that it was never closed. */
+export interface Turn {
+  state: State
+  promptedAt: number
+  writtenAt: number
+}
+
+export interface Layout {
+  source: Source
+  /** A query for every `Head`. */
+  heads: string
+  /** The sessions that may have run or failed since then. Too many is slow; too few is wrong. */
+  eventful(since: number): string[]
+  turn(head: Head): Turn
+  totals(id: string): { messages: number; cost: number }
+}
+
+export function hasColumns(database: Database, table: string, names: string): boolean {
+  const columns = database.columns(table)
+  return names.split(" ").every((name) => columns.includes(name))
+}
+
+/** For a column that only some versions have: its name, or else the SQL that stands in for it. */
+export function columnOr(database: Database, table: string, name: string, otherwise: string): string {
+  return hasColumns(database, table, name) ? name : otherwise
+}
+
+/** SQL for a field of the JSON in `data`. One damaged row must not fail the whole query. */
+export function field(path: string): string {
+  return `iif(json_valid(data), json_extract(data, '$.${path}'), NULL)`
+}
+
+export function ids(rows: { id: string }[]): string[] {
+  return rows.map(({ id }) => id)
+}

@@ -1,0 +1,84 @@
+// OpenCode 1 stores no state: it has to be read from a session's latest message.
+import type { State } from "../../session.ts"
+import type { Database } from "../sqlite.ts"
+import { columnOr, field, hasColumns, ids, type Layout } from "./layout.ts"
+
+// The host's words for a plain "no", which ends the turn. After a "no" with advice it carries on.
+const REJECTIONS = ["The user rejected permission to use this specific tool call.", "The user dismissed this question"]
+
+interface Message {
+  id: string
+  writtenAt: number
+  completed: number | null
+  finish: string | null
+  error: string | null
+}
+
+interface Part {
+  writtenAt: number
+  tool: string | null
+  status: string | null
+  error: string | null
+}
+
+const LATEST = "ORDER BY time_created DESC, id DESC LIMIT 1"
+
+const LAST_MESSAGE = `
+  SELECT id, time_updated AS writtenAt, ${field("time.completed")} AS completed, ${field("finish")} AS finish,
+    ${field("error.name")} AS error
+  FROM message WHERE session_id = ? ${LATEST}`
+
+const LAST_PROMPT = `SELECT time_created AS at FROM message WHERE session_id = ? AND ${field("role")} = 'user' ${LATEST}`
+
+const PARTS = `
+  SELECT time_updated AS writtenAt, ${field("tool")} AS tool, ${field("state.status")} AS status,
+    ${field("state.error")} AS error
+  FROM part WHERE message_id = ?`
+
+const EVENTFUL = `
+  SELECT id FROM session WHERE time_updated > ? AND (
+    SELECT ${field("finish")} IS NOT 'stop' OR ${field("error")} IS NOT NULL
+    FROM message WHERE session_id = session.id ${LATEST}
+  )`
+
+export function v1(database: Database): Layout | undefined {
+  if (!hasColumns(database, "session", "id title directory parent_id time_created time_updated")) return undefined
+  if (!hasColumns(database, "message", "id session_id time_created time_updated data")) return undefined
+  const hasParts = hasColumns(database, "part", "message_id time_updated data")
+  const summedCost = `(SELECT total(${field("cost")}) FROM message WHERE session_id = session.id)`
+  const totals = `
+    SELECT ${columnOr(database, "session", "cost", summedCost)} AS cost,
+      (SELECT count(*) FROM message WHERE session_id = session.id) AS messages
+    FROM session WHERE id = ?`
+
+  return {
+    source: "v1",
+    heads: `
+      SELECT id, coalesce(title, '') AS title, directory, parent_id AS parentID,
+        time_created AS createdAt, time_updated AS updatedAt
+      FROM session`,
+    eventful: (since) => ids(database.all(EVENTFUL, since)),
+    totals: (id) => database.all<{ messages: number; cost: number }>(totals, id)[0] ?? { messages: 0, cost: 0 },
+    turn({ id, updatedAt }) {
+      const [last] = database.all<Message>(LAST_MESSAGE, id)
+      if (!last) return { state: "idle", promptedAt: 0, writtenAt: updatedAt }
+      const ended = endOf(last)
+      const parts = hasParts && !ended ? database.all<Part>(PARTS, last.id) : []
+      return {
+        state: ended ?? openState(last, parts),
+        promptedAt: database.all<{ at: number }>(LAST_PROMPT, id)[0]?.at ?? 0,
+        writtenAt: Math.max(updatedAt, last.writtenAt, ...parts.map(({ writtenAt }) => writtenAt)),
+      }
+    },
+  }
+}
+
+function endOf({ error, completed, finish }: Message): State | undefined {
+  if (error) return error === "MessageAbortedError" ? "interrupted" : "error"
+  return completed && finish !== "tool-calls" ? "idle" : undefined
+}
+
+function openState({ completed }: Message, parts: Part[]): State {
+  if (completed && parts.some(({ error }) => error && REJECTIONS.includes(error))) return "interrupted"
+  return parts.some(({ tool, status }) => tool === "question" && status === "running") ? "waiting" : "working"
+}

@@ -1,0 +1,73 @@
+// OpenCode 2 marks an open turn, and the outcome of the last closed one, in the session's row.
+import type { Outcome, State } from "../../session.ts"
+import type { Database } from "../sqlite.ts"
+import { columnOr, field, hasColumns, ids, type Layout } from "./layout.ts"
+
+const SESSION = "id title directory parent_id cost time_created time_updated time_suspended idle_outcome"
+const OUTCOMES: Record<string, Outcome> = { succeeded: "idle", failed: "error", interrupted: "interrupted" }
+
+interface Row {
+  open: number
+  outcome: string | null
+  promptedAt: number | null
+}
+
+interface Message {
+  writtenAt: number
+  error: string | null
+  asks: number
+}
+
+const LAST_MESSAGE = `
+  SELECT time_updated AS writtenAt, ${field("error.type")} AS error, EXISTS (
+    SELECT 1 FROM json_each(${field("content")}) AS item
+    WHERE item.type = 'object' AND item.value ->> 'name' = 'question' AND item.value ->> '$.state.status' = 'running'
+  ) AS asks
+  FROM session_message WHERE session_id = ? AND +type IN ('user', 'assistant') ORDER BY seq DESC LIMIT 1`
+
+const TOTALS = `
+  SELECT cost, (
+    SELECT count(*) FROM session_message WHERE session_id = session_v2.id AND type IN ('user', 'assistant')
+  ) AS messages
+  FROM session_v2 WHERE id = ?`
+
+export function v2(database: Database): Layout | undefined {
+  if (!hasColumns(database, "session_v2", SESSION)) return undefined
+  if (!hasColumns(database, "session_message", "session_id type seq time_updated data")) return undefined
+  const promptedAt = columnOr(database, "session_v2", "time_busy", "time_suspended")
+  const turnRow = `
+    SELECT time_suspended IS NOT NULL AS open, idle_outcome AS outcome, ${promptedAt} AS promptedAt
+    FROM session_v2 WHERE id = ?`
+  const eventful = `
+    SELECT id FROM session_v2 WHERE time_updated > ? AND (time_suspended IS NOT NULL OR idle_outcome = 'failed')`
+
+  return {
+    source: "v2",
+    heads: `
+      SELECT id, coalesce(title, '') AS title, directory, parent_id AS parentID,
+        time_created AS createdAt, time_updated AS updatedAt
+      FROM session_v2`,
+    eventful: (since) => ids(database.all(eventful, since)),
+    totals: (id) => database.all<{ messages: number; cost: number }>(TOTALS, id)[0] ?? { messages: 0, cost: 0 },
+    turn({ id, updatedAt }) {
+      const [row] = database.all<Row>(turnRow, id)
+      const [last] = database.all<Message>(LAST_MESSAGE, id)
+      const promptedAt = row?.promptedAt ?? 0
+      const state = row?.open ? openState(last, promptedAt) : closedState(row?.outcome, last)
+      return { state, promptedAt, writtenAt: Math.max(updatedAt, promptedAt, last?.writtenAt ?? 0) }
+    },
+  }
+}
+
+function openState(last: Message | undefined, promptedAt: number): State {
+  if (!last || last.writtenAt < promptedAt) return "working"
+  if (last.error === "aborted") return "interrupted" // A rejected permission ends the turn, but leaves it marked open.
+  return last.asks ? "waiting" : "working"
+}
+
+function closedState(outcome: string | null | undefined, last: Message | undefined): State {
+  if (outcome) return OUTCOMES[outcome] ?? "idle"
+  // A fork, or a copy of an OpenCode 1 session, has messages but no outcome.
+  if (!last?.error) return "idle"
+  return last.error === "aborted" ? "interrupted" : "error"
+}

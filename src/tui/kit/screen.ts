@@ -1,0 +1,67 @@
+import type { CliRenderer, RGBA } from "@opentui/core"
+import type { Views } from "../../app/views.ts"
+import type { Signal } from "../../sessions/presence/activity.ts"
+import type { Tone } from "./line.ts"
+
+export const PANELS = ["tasks", "research"] as const
+/** Before a panel's name, wherever the host needs an id for it. */
+export const PANEL_PREFIX = "logbook."
+
+export type PanelName = (typeof PANELS)[number]
+
+export interface SessionInfo {
+  id: string
+  title: string
+  directory: string
+  parentID?: string
+}
+
+/** What the TUI half needs from either OpenCode. Whatever answers at once is reactive. */
+export interface Screen {
+  renderer: CliRenderer
+  views: Views
+  /** Without a session, anything may have changed. Both return the function that unsubscribes. */
+  onChange(listener: (sessionID?: string) => void): () => void
+  onSignal(listener: (signal: Signal) => void): () => void
+
+  /** The id of the session on screen. */
+  current(): string | undefined
+  session(sessionID: string): SessionInfo | undefined
+  isBusy(sessionID: string): boolean
+  children(sessionID: string): SessionInfo[]
+  /** The top-level sessions of a project, latest first. */
+  recentSessions(directory: string, most: number): Promise<Pick<SessionInfo, "id" | "title">[]>
+
+  colour(tone: Tone | "selection"): RGBA
+  /** Kept across restarts. */
+  isFolded(block: PanelName): boolean
+  setFolded(block: PanelName, folded: boolean): void
+
+  openPanel(name: PanelName): void
+  toast(toast: Toast): void
+  /** The host's notice for when a person is needed: a sound or a desktop notification, as they have set it. */
+  callForAttention(notice: { title: string; message: string }): void
+  /** Both give undefined when the dialog is dismissed. */
+  ask(question: { title: string; value?: string; placeholder?: string }): Promise<string | undefined>
+  choose<Value>(choice: { title: string; current?: Value; options: Option<Value>[] }): Promise<Value | undefined>
+}
+
+export interface Toast {
+  variant: "success" | "info" | "warning" | "error"
+  title?: string
+  message: string
+}
+
+export interface Option<Value> {
+  title: string
+  value: Value
+  footer?: string
+}
+
+/** An open panel, as the host holds it. */
+export interface PanelFrame {
+  sessionID: string
+  close(): void
+  /** Binds keys, such as "up" or "shift+k", for as long as the panel is open and has the focus. */
+  bind(keys: [key: string, run: () => void][]): void
+}

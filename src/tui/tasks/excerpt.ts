@@ -1,0 +1,77 @@
+// Chooses what to show of a plan that is too long for the sidebar.
+import { progress } from "../../plan/model/progress.ts"
+import { isOpen, type Task } from "../../plan/model/task.ts"
+import { ancestors, type Branch, outline } from "../../plan/model/tree.ts"
+
+/** Urgent tasks come before the focus's neighbours, up to this many. */
+const MOST_URGENT = 3
+/** One task before the focus is worth this many after it. */
+const LOOK_AHEAD = 3
+
+export interface Row extends Branch {
+  /** How many tasks below it are folded away. */
+  folded: number
+}
+
+/** A number stands for that many tasks that are left out. */
+export type Excerpt = (Row | number)[]
+
+/** The tasks in reading order, without those below a task for which `isFolded` holds. */
+export function foldRows(tasks: readonly Task[], isFolded: (task: Task) => boolean): Row[] {
+  const rows: Row[] = []
+  for (const branch of outline(tasks)) {
+    const last = rows.at(-1)
+    if (last && branch.depth > last.depth && isFolded(last.task)) last.folded++
+    else rows.push({ ...branch, folded: 0 })
+  }
+  return rows
+}
+
+/** All of the plan if it fits in `room` lines; else with finished groups folded; else the part around its focus. */
+export function excerpt(tasks: readonly Task[], room: number, heightOf: (row: Row) => number): Excerpt {
+  const height = (shown: Excerpt) =>
+    shown.reduce<number>((sum, row) => sum + (typeof row === "number" ? 1 : heightOf(row)), 0)
+  const fits = (shown: Excerpt) => shown.length <= room && height(shown) <= room
+
+  const all = foldRows(tasks, () => false)
+  if (fits(all)) return all
+  const aboveOpen = ancestors(tasks, tasks.filter(isOpen))
+  const rows = foldRows(tasks, (task) => !isOpen(task) && !aboveOpen.has(task.id))
+  if (fits(rows)) return rows
+
+  const chosen = new Set<Row>()
+  for (const row of [...byImportance(tasks, rows)].slice(0, room)) {
+    chosen.add(row)
+    if (chosen.size > 1 && !fits(withGaps(rows, chosen))) chosen.delete(row)
+  }
+  return withGaps(rows, chosen)
+}
+
+function byImportance(tasks: readonly Task[], rows: readonly Row[]): Set<Row> {
+  const { active, next } = progress(tasks)
+  const focus = active ?? next ?? tasks.find(isOpen) ?? rows.at(-1)?.task
+  const place = rows.findIndex(({ task }) => task === focus)
+  const above = ancestors(tasks, focus ? [focus] : [])
+  const urgent = rows.filter(({ task }) => task.status === "blocked" || task.status === "in_progress")
+  const distance = (index: number) => (index < place ? (place - index) * LOOK_AHEAD : index - place)
+  return new Set([
+    ...rows.slice(place, place + 1),
+    ...rows
+      .filter(({ task }) => above.has(task.id))
+      .slice(-MOST_URGENT)
+      .reverse(),
+    ...urgent.filter(({ task }) => task !== focus && !above.has(task.id)).slice(0, MOST_URGENT),
+    ...[...rows.entries()].sort(([a], [b]) => distance(a) - distance(b)).map(([, row]) => row),
+  ])
+}
+
+function withGaps(rows: readonly Row[], chosen: ReadonlySet<Row>): Excerpt {
+  const shown: Excerpt = []
+  for (const row of rows) {
+    const last = shown.at(-1)
+    if (chosen.has(row)) shown.push(row)
+    else if (typeof last === "number") shown[shown.length - 1] = last + 1 + row.folded
+    else shown.push(1 + row.folded)
+  }
+  return shown
+}
