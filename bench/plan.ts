@@ -10,6 +10,7 @@
 // it. A conversation that held all 10,000 calls would take longer, in step with its own length. Opening a plan reads
 // its whole history once; that time is given apart.
 import { linkSync, writeFileSync } from "node:fs"
+import { Events } from "../src/app/events.ts"
 import { readOptions } from "../src/app/options.ts"
 import { Plans } from "../src/app/plans.ts"
 import { tasksTool } from "../src/app/tools/tasks.ts"
@@ -30,7 +31,7 @@ const { options } = readOptions({})
 async function startSession({ tasks = 20, sessions = 1, changes = 1 }) {
   const home = scratchHome()
   process.env.XDG_STATE_HOME = home.env.XDG_STATE_HOME
-  const plans = new Plans(() => {})
+  const plans = new Plans(new Events())
   const tool = tasksTool(plans, options)
   const store = await plans.store(SESSION)
   const files = planFiles(SESSION)

@@ -6,7 +6,8 @@
 // start that is looked up among the earlier ones, a result that is compared with the best, and an insight, in turn.
 // Memory is the process's peak resident size, the runtime's own included.
 import { execFileSync } from "node:child_process"
-import { Lab } from "../src/app/research.ts"
+import { Events } from "../src/app/events.ts"
+import { Research } from "../src/app/research.ts"
 import { journalFile } from "../src/research/journal/files.ts"
 import { scratchHome, write } from "../test/harness/home.ts"
 import { median } from "./measure.ts"
@@ -48,7 +49,7 @@ function timed(work) {
 }
 
 function measure(directory) {
-  const lab = new Lab(directory, false, () => {})
+  const lab = new Research(directory, false, new Events())
   const read = timed(() => lab.pointer("ses_new", true))
   const rounds = Array.from({ length: 100 }, (_, round) =>
     timed(() => {

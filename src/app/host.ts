@@ -1,10 +1,5 @@
-/** What the server half needs from either OpenCode. */
+/** What the app asks of either OpenCode. */
 export interface Host {
-  /** The project that this instance of the plugin serves. */
-  directory: string
-  warn(message: string): void
-  /** Tells the TUI that it has something new to show for a session. */
-  announce(sessionID: string): void
   /** Whether the session is one of this project's. Only then may its journal be written here. */
   owns(sessionID: string): Promise<boolean>
   /** For a fork: the session that it came from, and the time of its fork point. */

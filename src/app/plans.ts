@@ -6,27 +6,24 @@ import { applyEdit } from "../plan/edit/apply.ts"
 import { readTodos } from "../plan/input/read-edit.ts"
 import { planFolder, sessionOfFile } from "../plan/store/plan-file.ts"
 import { type Plan, PlanStore } from "../plan/store/store.ts"
+import type { Events } from "./events.ts"
 import type { Host, TodoCall } from "./host.ts"
 import { dropUndo } from "./undo.ts"
 
 /** A plan past this many is closed. Everything about it is on disk, so it only opens more slowly next time. */
 const MOST_OPEN = 64
 
-type Past = Pick<Host, "origin" | "stagedUndo" | "todoCalls" | "warn">
-
 export class Plans {
   private readonly stores = new Recent<string, Promise<PlanStore>>(MOST_OPEN)
-  readonly close: () => void
 
-  /**
-   * `changed` gets the plan if it is open here, and else only the session. Without `past`, plans are taken as they
-   * are on disk.
-   */
   constructor(
-    private readonly changed: (sessionID: string, plan?: Plan) => void,
-    private readonly past?: Past,
-  ) {
-    this.close = watchFolder(planFolder(), (name) => {
+    private readonly events: Events,
+    private readonly past?: Host,
+  ) {}
+
+  /** Announces what other processes and editors do to the plans. Returns the function that stops it. */
+  watch(): () => void {
+    return watchFolder(planFolder(), (name) => {
       for (const sessionID of name ? sessionOfFile(name) : [...this.stores.keys()]) this.refresh(sessionID, name)
     })
   }
@@ -59,7 +56,7 @@ export class Plans {
   }
 
   private async start(sessionID: string): Promise<PlanStore> {
-    const store = new PlanStore(sessionID, (plan) => this.changed(sessionID, plan))
+    const store = new PlanStore(sessionID, (plan) => this.announce(sessionID, plan))
     if (!this.past) return store
     try {
       if (store.isNew()) await this.inherit(sessionID, store)
@@ -67,15 +64,20 @@ export class Plans {
       // The host loads a plugin late, so a redo may have passed unseen.
       if (store.context.read().undo && !(await this.past.stagedUndo(sessionID))) await dropUndo(store)
     } catch (error) {
-      this.past.warn(`Cannot take over the earlier plan of ${sessionID}: ${messageOf(error)}`)
+      this.events.emit("warning", `Cannot take over the earlier plan of ${sessionID}: ${messageOf(error)}`)
     }
     return store
+  }
+
+  private announce(sessionID: string, plan: Plan): void {
+    this.events.emit("plan.changed", { sessionID, plan })
+    if (plan.warning) this.events.emit("warning", `${sessionID}: ${plan.warning}`)
   }
 
   private refresh(sessionID: string, file: string | undefined): void {
     const store = this.stores.get(sessionID)
     // The context log holds why `autoContinue` gave up, which is shown with the plan.
-    if (!store || file?.endsWith(".context.jsonl")) this.changed(sessionID)
+    if (!store || file?.endsWith(".context.jsonl")) this.events.emit("plan.changed", { sessionID })
     else void store.then((opened) => opened.open())
   }
 }

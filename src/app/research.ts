@@ -12,18 +12,19 @@ import { completed, prepareAnswer } from "../research/present/answer.ts"
 import { digest, pointer } from "../research/present/digest.ts"
 import { recall } from "../research/present/recall.ts"
 import { type NotebookPage, notebookPage, type ResearchView, researchView } from "../research/present/view.ts"
+import type { Events } from "./events.ts"
 
-export class Lab {
+export class Research {
   private readonly reader: JournalReader
   private readonly recorder: Recorder
   /** The metrics whose direction has been asked for. */
   private readonly asked = new Set<string>()
 
-  /** With `always`, every session gets a journal; without, only one that logs. `changed` follows each logged event. */
+  /** With `always`, every session gets a journal; without, only one that logs. */
   constructor(
     private readonly directory: string,
     always: boolean,
-    private readonly changed: (sessionID: string) => void,
+    private readonly events: Events,
   ) {
     this.reader = new JournalReader(directory)
     this.recorder = new Recorder(directory, always)
@@ -40,7 +41,7 @@ export class Lab {
       checkSize(line)
       const answer = prepareAnswer(fold, sessionID, event)
       this.recorder.write(line)
-      this.changed(sessionID)
+      this.events.emit("research.logged", { sessionID })
       const repaired = repairs.length ? [`Repaired: ${some(repairs, 6, "; ")}.`] : []
       return [...answer(this.reader.read(), this.asked), ...repaired].join(" ")
     } catch (error) {

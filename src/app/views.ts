@@ -11,7 +11,7 @@ import type { PlanReply } from "../rpc.ts"
 import type { Settings } from "./options.ts"
 import { editAsPerson, type PersonEdit } from "./person-edit.ts"
 import type { Plans } from "./plans.ts"
-import type { Lab } from "./research.ts"
+import type { Research } from "./research.ts"
 
 const HISTORY_SHOWN = 200
 
@@ -35,7 +35,7 @@ export interface Views {
   notebook(input: Session): Promise<{ page: NotebookPage | null }>
 }
 
-export function createViews(plans: Plans, lab: Lab | undefined, settings: Settings): Views {
+export function createViews(plans: Plans, research: Research | undefined, settings: Settings): Views {
   return {
     async plan({ sessionID }) {
       const store = await plans.store(sessionID)
@@ -59,8 +59,8 @@ export function createViews(plans: Plans, lab: Lab | undefined, settings: Settin
       return reply(plan, plan.warning)
     },
     settings: async () => settings,
-    research: async ({ sessionID }) => ({ view: lab?.view(sessionID) ?? null }),
-    notebook: async () => ({ page: lab?.page() ?? null }),
+    research: async ({ sessionID }) => ({ view: research?.view(sessionID) ?? null }),
+    notebook: async () => ({ page: research?.page() ?? null }),
   }
 }
 

@@ -2,7 +2,8 @@
 import { afterAll } from "bun:test"
 import { existsSync, mkdtempSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { Lab } from "../../src/app/research.ts"
+import { Events } from "../../src/app/events.ts"
+import { Research } from "../../src/app/research.ts"
 import { journalFile } from "../../src/research/journal/files.ts"
 import { ROOT, scratchHome, write } from "../harness/home.ts"
 
@@ -23,7 +24,7 @@ export function projects() {
   afterAll(home.remove)
 
   function project({ always = false, directory = mkdtempSync(join(home.root, "project-")) } = {}) {
-    const lab = new Lab(directory, always, () => {})
+    const lab = new Research(directory, always, new Events())
     const log = (event, sessionID = "ses_a") => lab.log(sessionID, event)
     return {
       directory,

@@ -1,9 +1,10 @@
 // Logs numbered insights until it is killed or a write fails, printing each number once it is acknowledged.
 import { writeSync } from "node:fs"
-import { Lab } from "../../src/app/research.ts"
+import { Events } from "../../src/app/events.ts"
+import { Research } from "../../src/app/research.ts"
 
 const [directory, sessionID, name] = process.argv.slice(2)
-const lab = new Lab(directory, false, () => {})
+const lab = new Research(directory, false, new Events())
 for (let number = 0; ; number++) {
   try {
     lab.log(sessionID, { type: "insight", text: `${name}.${number}`, evidence: "x".repeat((number * 7919) % 9000) })

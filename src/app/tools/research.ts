@@ -1,6 +1,6 @@
 // Every byte here is sent with each model request, so the words are few.
 import { EVENT_TYPES, FIELDS } from "../../research/journal/event.ts"
-import type { Lab } from "../research.ts"
+import type { Research } from "../research.ts"
 import type { Tool } from "./tool.ts"
 
 export const RESEARCH_GUIDANCE =
@@ -26,19 +26,19 @@ const LOG_DESCRIPTION =
   "metric: key, value. decision: question, choice. direction: from, to, reason. blocker: title. " +
   "blocker_resolved: blocker_id, fix. Omit id to get one; reuse it to update."
 
-export function researchTools(lab: Lab): Tool[] {
+export function researchTools(research: Research): Tool[] {
   return [
     {
       name: "research_log",
       description: LOG_DESCRIPTION,
       schema: { type: "object", properties: LOG_FIELDS, required: ["type"] },
-      run: (input, { sessionID }) => lab.log(sessionID, input),
+      run: (input, { sessionID }) => research.log(sessionID, input),
     },
     {
       name: "research_recall",
       description: "Search this project's research from all sessions. {} gives a digest.",
       schema: { type: "object", properties: { query: text, approach: text, metric: text } },
-      run: (input, { sessionID }) => lab.recall(sessionID, input),
+      run: (input, { sessionID }) => research.recall(sessionID, input),
     },
   ]
 }

@@ -5,6 +5,7 @@ import { PRIORITIES, STATUSES } from "../../plan/model/task.ts"
 import { describeOutcome, describePlan } from "../../plan/present/describe.ts"
 import { markTold, seenByModel } from "../../plan/present/notes.ts"
 import type { PlanStore } from "../../plan/store/store.ts"
+import type { App } from "../app.ts"
 import type { Options } from "../options.ts"
 import type { Plans } from "../plans.ts"
 import type { Call, Tool } from "./tool.ts"
@@ -27,7 +28,7 @@ function listOf(properties: object, required: string[]): object {
   return { type: "array", items: { type: "object", properties, required } }
 }
 
-export function tasksTool(plans: Plans, options: Options): Tool {
+export function tasksTool({ plans, options }: App): Tool {
   return {
     name: "tasks",
     description:
@@ -52,7 +53,7 @@ export function todowriteDescription(besideTasks: boolean): string {
   return `Replace the whole todo list, which the user sees live.${steer}`
 }
 
-export function todowriteTool(plans: Plans, options: Options): Tool {
+export function todowriteTool({ plans, options }: App): Tool {
   const status = { type: "string", enum: ["pending", "in_progress", "completed", "cancelled"] }
   return {
     name: "todowrite",

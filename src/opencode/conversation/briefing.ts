@@ -2,7 +2,7 @@
 // so that each request starts with the one before it and the provider's cache holds.
 
 import type { Options } from "../../app/options.ts"
-import type { Lab } from "../../app/research.ts"
+import type { Research } from "../../app/research.ts"
 import { RESEARCH_GUIDANCE } from "../../app/tools/research.ts"
 import { describePlan } from "../../plan/present/describe.ts"
 import { advise, type Message, markTold, type PlanTool, presentNotes } from "../../plan/present/notes.ts"
@@ -30,7 +30,7 @@ export interface Briefing {
 
 export interface Sources {
   store: PlanStore
-  lab?: Lab
+  research?: Research
   options: Options
   /** Runs one step, so that a fault in it leaves the others standing. */
   attempt<Result>(what: string, step: () => Result | Promise<Result>): Promise<Result | undefined>
@@ -41,8 +41,8 @@ export function planToolOf({ mayCall }: Round, options: Options): PlanTool | und
 }
 
 export async function briefingFor(round: Round, sources: Sources): Promise<Briefing> {
-  const { store, lab, options, attempt } = sources
-  const system = lab && round.mayCall("research_log") ? [RESEARCH_GUIDANCE] : []
+  const { store, research, options, attempt } = sources
+  const system = research && round.mayCall("research_log") ? [RESEARCH_GUIDANCE] : []
   const plan = await store.open()
   const tool = options.injectEveryRound ? planToolOf(round, options) : undefined
   if (tool && options.injectAs === "system") {
@@ -54,7 +54,7 @@ export async function briefingFor(round: Round, sources: Sources): Promise<Brief
   const present = presentNotes(stored, round.messages)
   if (!round.aside) {
     const advice = tool && options.injectAs === "message" ? advise(plan, stored, round.messages, tool) : undefined
-    const findings = lab && (await attempt("recall the research", () => recall(lab, round, present)))
+    const findings = research && (await attempt("recall the research", () => recall(research, round, present)))
     if (advice || findings !== undefined) {
       const note: Note = {
         type: "note",
@@ -76,9 +76,13 @@ export async function briefingFor(round: Round, sources: Sources): Promise<Brief
 }
 
 /** The digest once after each compaction, and a pointer at the start of a session. Empty text marks it as done. */
-function recall(lab: Lab, { sessionID, messages, compacted, mayCall }: Round, present: Note[]): string | undefined {
+function recall(
+  research: Research,
+  { sessionID, messages, compacted, mayCall }: Round,
+  present: Note[],
+): string | undefined {
   if (present.some(({ research }) => research)) return undefined
   const canRecall = mayCall("research_recall")
-  if (compacted) return lab.digest(sessionID, canRecall) ?? ""
-  return messages.some(({ fromModel }) => fromModel) ? undefined : lab.pointer(sessionID, canRecall)
+  if (compacted) return research.digest(sessionID, canRecall) ?? ""
+  return messages.some(({ fromModel }) => fromModel) ? undefined : research.pointer(sessionID, canRecall)
 }

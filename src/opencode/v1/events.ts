@@ -1,41 +1,42 @@
-// Tells the logbook what happens in this project's sessions.
+// Tells the plugin what happens in this project's sessions.
 import type { Hooks } from "@opencode-ai/plugin"
 import type { Signal } from "../../sessions/presence/activity.ts"
-import type { Logbook } from "../plugin.ts"
+import type { LogbookPlugin } from "../plugin.ts"
 import { FORK_TITLE, type Sessions } from "./sessions.ts"
 import { type HostEvent, signals } from "./signals.ts"
 
 /** A fork is announced empty and then filled, message by message, with no sign of the end but a pause. */
 const FORK_PAUSE_MS = 50
 
-export function eventHooks(logbook: Logbook, sessions: Sessions): Hooks {
+export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
   const signalsOf = signals()
   const fillingForks = new Map<string, NodeJS.Timeout | undefined>()
   let handling: Promise<unknown> = Promise.resolve()
 
   function inTurn(what: string, step: () => Promise<unknown>): void {
-    handling = handling.then(() => logbook.attempt(what, step))
+    handling = handling.then(() => plugin.app.attempt(what, step))
   }
 
   async function take(signal: Signal): Promise<void> {
     const { sessionID } = signal
     const stopped = signal.type === "ended" && signal.outcome === "idle"
-    const nudge = stopped && (await logbook.nudge(sessionID, () => sessions.howItStopped(sessionID)))
+    const nudge = stopped && (await plugin.nudge(sessionID, () => sessions.howItStopped(sessionID)))
     // An agent that is sent back to work has not ended its turn, and `logbook wait` must not return.
     const resumed =
-      nudge && (await logbook.attempt("continue the agent", () => sessions.resume(sessionID, nudge).then(() => true)))
-    if (!resumed) logbook.take(signal)
+      nudge &&
+      (await plugin.app.attempt("continue the agent", () => sessions.resume(sessionID, nudge).then(() => true)))
+    if (!resumed) plugin.take(signal)
   }
 
   async function followUndo(sessionID: string, message: string | undefined): Promise<void> {
     if (message) {
       await finishFork(sessionID)
-      await logbook.undoStaged(sessionID, message, () => sessions.timeOf(sessionID, message))
-    } else if (!fillingForks.has(sessionID)) await logbook.undoEnded(sessionID, false)
+      await plugin.undoStaged(sessionID, message, () => sessions.timeOf(sessionID, message))
+    } else if (!fillingForks.has(sessionID)) await plugin.undoEnded(sessionID, false)
   }
 
   async function inherit(sessionID: string): Promise<void> {
-    await logbook.plans.inherit(sessionID, await logbook.plans.store(sessionID))
+    await plugin.app.plans.inherit(sessionID, await plugin.app.plans.store(sessionID))
   }
 
   function followFork(sessionID: string): void {
@@ -59,7 +60,7 @@ export function eventHooks(logbook: Logbook, sessions: Sessions): Hooks {
     if (type === "session.deleted") leaveFork(properties.info.id)
     // A redo and the next prompt both end an undo with an update. Only the prompt removes messages before that.
     if (type === "session.updated") await followUndo(properties.info.id, properties.info.revert?.messageID)
-    if (type === "message.removed") await logbook.undoEnded(properties.sessionID, true)
+    if (type === "message.removed") await plugin.undoEnded(properties.sessionID, true)
   }
 
   return {
@@ -72,8 +73,8 @@ export function eventHooks(logbook: Logbook, sessions: Sessions): Hooks {
     async "chat.message"({ sessionID }, { parts }) {
       if (parts.every((part) => part.type === "text" && part.synthetic)) return
       await handling
-      await logbook.attempt("follow a fork", () => finishFork(sessionID))
-      await logbook.prompted(sessionID)
+      await plugin.app.attempt("follow a fork", () => finishFork(sessionID))
+      await plugin.prompted(sessionID)
     },
   }
 }

@@ -3,14 +3,14 @@ import type { Hooks } from "@opencode-ai/plugin"
 import { Recent } from "../../common/recent.ts"
 import { isPlanTool, type Message } from "../../plan/present/notes.ts"
 import type { Briefing } from "../conversation/briefing.ts"
-import type { Logbook } from "../plugin.ts"
+import type { LogbookPlugin } from "../plugin.ts"
 import { withoutSkill } from "../skill.ts"
 import type { Sessions, StoredMessage, UserMessage } from "./sessions.ts"
 
 /** A briefing is needed only until it is sent, or retried. This many sessions may be at that point. */
 const MOST_UNDER_WAY = 256
 
-export function requestHooks(logbook: Logbook, sessions: Sessions): Hooks {
+export function requestHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
   const compacting = new Set<string>()
   const underWay = new Recent<string, Briefing>(MOST_UNDER_WAY)
 
@@ -18,7 +18,7 @@ export function requestHooks(logbook: Logbook, sessions: Sessions): Hooks {
     const prompt = messages.map(({ info }) => info).findLast((info) => info.role === "user")
     if (!prompt) return
     const { sessionID } = prompt
-    const briefing = await logbook.brief({
+    const briefing = await plugin.brief({
       sessionID,
       aside: compacting.delete(sessionID),
       messages: messages.map(toMessage),
@@ -39,7 +39,7 @@ export function requestHooks(logbook: Logbook, sessions: Sessions): Hooks {
       compacting.add(sessionID)
     },
     async "experimental.chat.messages.transform"(_, { messages }) {
-      await logbook.attempt("brief the model", () => brief(messages))
+      await plugin.app.attempt("brief the model", () => brief(messages))
     },
     async "experimental.chat.system.transform"({ sessionID = "" }, { system }) {
       // Requests for a title or a summary come here too, but are not told of their environment.

@@ -1,7 +1,8 @@
 // Wires the server half to OpenCode 1, which calls `server` once for each project.
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
+import type { Host } from "../../app/host.ts"
 import { readOptions } from "../../app/options.ts"
-import { Logbook } from "../plugin.ts"
+import { LogbookPlugin } from "../plugin.ts"
 import { eventHooks } from "./events.ts"
 import { requestHooks } from "./requests.ts"
 import { Sessions } from "./sessions.ts"
@@ -12,34 +13,29 @@ export async function server({ client, directory }: PluginInput, options?: unkno
   if (!settings.options.enabled) return {}
 
   const sessions = new Sessions(client)
-  const logbook = new Logbook(
-    {
-      directory,
-      warn(message) {
-        const body = { service: "logbook", level: "warn", message: `logbook: ${message}` } as const
-        client.app.log({ body }).catch(() => {}) // It fails only while the host shuts down.
-      },
-      announce() {}, // Here the TUI half watches the files itself.
-      owns: async () => true,
-      origin: (sessionID) => sessions.origin(sessionID),
-      stagedUndo: (sessionID) => sessions.stagedUndo(sessionID),
-      todoCalls: async (sessionID) => (settings.options.todowrite ? sessions.todoCalls(sessionID) : []),
-    },
-    settings,
-  )
+  const host: Host = {
+    owns: async () => true,
+    origin: (sessionID) => sessions.origin(sessionID),
+    stagedUndo: (sessionID) => sessions.stagedUndo(sessionID),
+    todoCalls: async (sessionID) => (settings.options.todowrite ? sessions.todoCalls(sessionID) : []),
+  }
+  const plugin = new LogbookPlugin(directory, settings, host, (message) => {
+    const body = { service: "logbook", level: "warn", message: `logbook: ${message}` } as const
+    client.app.log({ body }).catch(() => {}) // It fails only while the host shuts down.
+  })
 
   // A quitting host does not always dispose of its plugins.
   const close = (): void => {
     process.off("exit", close)
-    logbook.close()
+    plugin.close()
   }
   process.on("exit", close)
 
   return {
-    ...toolHooks(logbook),
-    ...skillHooks(await logbook.skill()),
-    ...requestHooks(logbook, sessions),
-    ...eventHooks(logbook, sessions),
+    ...toolHooks(plugin.app),
+    ...skillHooks(await plugin.skill()),
+    ...requestHooks(plugin, sessions),
+    ...eventHooks(plugin, sessions),
     dispose: async () => close(),
   }
 }

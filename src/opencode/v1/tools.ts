@@ -1,10 +1,10 @@
 import { dirname } from "node:path"
 import type { Hooks, ToolDefinition } from "@opencode-ai/plugin"
+import type { App } from "../../app/app.ts"
 import type { Tool } from "../../app/tools/tool.ts"
-import type { Logbook } from "../plugin.ts"
 import type { Skill } from "../skill.ts"
 
-export function toolHooks({ tools, attempt }: Logbook): Hooks {
+export function toolHooks({ tools, attempt }: App): Hooks {
   // The host's own todowrite stays. Ours is not offered, and only gets a copy of each list.
   const mirror = tools.find(({ name }) => name === "todowrite")
   const offered = new Map(tools.filter((tool) => tool !== mirror).map((tool) => [tool.name, tool]))

@@ -1,6 +1,6 @@
-// Tells the logbook what happens in this project's sessions.
+// Tells the plugin what happens in this project's sessions.
 import type { Plugin } from "@opencode/plugin"
-import type { Logbook } from "../plugin.ts"
+import type { LogbookPlugin } from "../plugin.ts"
 import type { Sessions } from "./sessions.ts"
 import { EVENT_TYPES, type HostEvent, signalsOf } from "./signals.ts"
 
@@ -14,16 +14,20 @@ const CONVERSATION_EVENTS = [
 ] as const
 
 /** Returns the function that stops it. */
-export async function followEvents(ctx: Plugin.Context, logbook: Logbook, sessions: Sessions): Promise<() => void> {
+export async function followEvents(
+  ctx: Plugin.Context,
+  plugin: LogbookPlugin,
+  sessions: Sessions,
+): Promise<() => void> {
   const stageUndo = (sessionID: string, message: string) =>
-    logbook.undoStaged(sessionID, message, () => sessions.timeOf(sessionID, message))
+    plugin.undoStaged(sessionID, message, () => sessions.timeOf(sessionID, message))
 
   async function takeSignals(event: HostEvent): Promise<void> {
     for (const signal of signalsOf(event)) {
       const { type, sessionID } = signal
       if (type === "deleted" ? sessions.disown(sessionID) : await sessions.owns(sessionID, event.location)) {
-        logbook.take(signal)
-      } else if (type === "deleted") logbook.removeFiles(sessionID) // Its own project may not be open.
+        plugin.take(signal)
+      } else if (type === "deleted") plugin.removeFiles(sessionID) // Its own project may not be open.
     }
   }
 
@@ -32,17 +36,17 @@ export async function followEvents(ctx: Plugin.Context, logbook: Logbook, sessio
       (await sessions.owns(sessionID, event.location)) && follow(sessionID)
     switch (event.type) {
       case "session.forked":
-        return ifOwned(event.data.sessionID, (sessionID) => logbook.plans.open(sessionID))
+        return ifOwned(event.data.sessionID, (sessionID) => plugin.app.plans.open(sessionID))
       case "session.revert.staged":
         return ifOwned(event.data.sessionID, (sessionID) => stageUndo(sessionID, event.data.revert.messageID))
       case "session.revert.cleared":
       case "session.revert.committed":
         return ifOwned(event.data.sessionID, (sessionID) =>
-          logbook.undoEnded(sessionID, event.type === "session.revert.committed"),
+          plugin.undoEnded(sessionID, event.type === "session.revert.committed"),
         )
       case "session.inbox.delivered":
         return ifOwned(event.data.sessionID, async (sessionID) => {
-          const store = await logbook.plans.store(sessionID)
+          const store = await plugin.app.plans.store(sessionID)
           const prompt = { at: event.created, id: event.data.inboxID, seq: event.durable.seq }
           if (!store.isNew()) store.context.add({ type: "prompt", ...prompt })
         })
@@ -55,10 +59,12 @@ export async function followEvents(ctx: Plugin.Context, logbook: Logbook, sessio
 
   const stop = new AbortController()
   let handling: Promise<unknown> = Promise.resolve()
-  void logbook.attempt("follow the host's events", async () => {
+  void plugin.app.attempt("follow the host's events", async () => {
     const types = [...EVENT_TYPES, ...CONVERSATION_EVENTS]
     for await (const event of ctx.event.subscribe({ types, signal: stop.signal })) {
-      handling = logbook.attempt(`follow ${event.type}`, () => takeSignals(event).then(() => followConversation(event)))
+      handling = plugin.app.attempt(`follow ${event.type}`, () =>
+        takeSignals(event).then(() => followConversation(event)),
+      )
       await handling
     }
   })
@@ -66,12 +72,12 @@ export async function followEvents(ctx: Plugin.Context, logbook: Logbook, sessio
   // An undo's events may come after this hook, or have come while the plugin was off. The session itself knows.
   await ctx.session.hook("prompt", async ({ sessionID }) => {
     await handling
-    await logbook.attempt("check for an undo", async () => {
+    await plugin.app.attempt("check for an undo", async () => {
       const message = await sessions.stagedUndo(sessionID)
       if (message) await stageUndo(sessionID, message)
-      await logbook.undoEnded(sessionID, message !== undefined)
+      await plugin.undoEnded(sessionID, message !== undefined)
     })
-    await logbook.prompted(sessionID)
+    await plugin.prompted(sessionID)
   })
   return () => stop.abort()
 }

@@ -3,33 +3,34 @@ import type { Plugin } from "@opencode/plugin"
 import type { SessionContext, SessionRequestMessage } from "@opencode/plugin/promise/session"
 import { todowriteDescription } from "../../app/tools/tasks.ts"
 import { isPlanTool, type Message } from "../../plan/present/notes.ts"
-import type { Logbook } from "../plugin.ts"
+import type { LogbookPlugin } from "../plugin.ts"
 import { withoutSkill } from "../skill.ts"
 import type { Sessions } from "./sessions.ts"
 
-export async function hookRequests(ctx: Plugin.Context, logbook: Logbook, sessions: Sessions): Promise<void> {
+export async function hookRequests(ctx: Plugin.Context, plugin: LogbookPlugin, sessions: Sessions): Promise<void> {
   for (const kind of ["context", "compaction", "generate"] as const) {
     await ctx.session.hook(kind, (request) =>
-      logbook.attempt("brief the model", () => brief(logbook, request, kind !== "context")),
+      plugin.app.attempt("brief the model", () => brief(plugin, request, kind !== "context")),
     )
   }
 
   await ctx.session.hook("experimental.idle", async ({ sessionID, background }) => {
-    const text = await logbook.nudge(sessionID, async () => {
+    const text = await plugin.nudge(sessionID, async () => {
       const stop = await sessions.howItStopped(sessionID)
       return stop && { ...stop, pending: background.length > 0 }
     })
     const description = "Continuing with the open tasks"
-    if (text) await logbook.attempt("continue the agent", () => ctx.session.synthetic({ sessionID, text, description }))
+    if (text)
+      await plugin.app.attempt("continue the agent", () => ctx.session.synthetic({ sessionID, text, description }))
   })
 }
 
-async function brief(logbook: Logbook, request: SessionContext, aside: boolean): Promise<void> {
+async function brief(plugin: LogbookPlugin, request: SessionContext, aside: boolean): Promise<void> {
   const { sessionID, messages, tools } = request
   const ours = tools.todowrite?.description === todowriteDescription(true)
   if (ours && tools.todowrite && !tools.tasks) tools.todowrite.description = todowriteDescription(false)
 
-  const briefing = await logbook.brief({
+  const briefing = await plugin.brief({
     sessionID,
     aside,
     messages: messages.flatMap(toMessage),

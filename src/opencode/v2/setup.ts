@@ -1,8 +1,7 @@
 // Wires the server half to OpenCode 2, which calls `setup` once for each project.
 import type { Plugin } from "@opencode/plugin"
-import type { Host } from "../../app/host.ts"
 import { readOptions } from "../../app/options.ts"
-import { Logbook } from "../plugin.ts"
+import { LogbookPlugin } from "../plugin.ts"
 import { followEvents } from "./events.ts"
 import { hookRequests } from "./requests.ts"
 import { serveViews } from "./serve.ts"
@@ -13,28 +12,21 @@ export async function setup(ctx: Plugin.Context): Promise<Plugin.Cleanup | undef
   const settings = readOptions(ctx.options)
   if (!settings.options.enabled) return undefined
 
-  const sessions = new Sessions(ctx, async (sessionID) => (await logbook.plans.store(sessionID)).context.read().prompts)
-  let announce: Host["announce"] | undefined
-  const logbook: Logbook = new Logbook(
-    {
-      directory: ctx.location.directory,
-      warn: (message) => console.warn(`logbook: ${message}`),
-      announce: (sessionID) => announce?.(sessionID),
-      owns: (sessionID) => sessions.owns(sessionID),
-      origin: (sessionID) => sessions.origin(sessionID),
-      stagedUndo: (sessionID) => sessions.stagedUndo(sessionID),
-      todoCalls: (sessionID) => sessions.todoCalls(sessionID),
-    },
-    settings,
+  const sessions = new Sessions(
+    ctx,
+    async (sessionID) => (await plugin.app.plans.store(sessionID)).context.read().prompts,
+  )
+  const plugin: LogbookPlugin = new LogbookPlugin(ctx.location.directory, settings, sessions, (message) =>
+    console.warn(`logbook: ${message}`),
   )
 
-  announce = await serveViews(ctx, logbook.views)
-  const stopFollowing = await followEvents(ctx, logbook, sessions)
-  await addTools(ctx, logbook.tools)
-  await addSkill(ctx, await logbook.skill())
-  await hookRequests(ctx, logbook, sessions)
+  await serveViews(ctx, plugin.app)
+  const stopFollowing = await followEvents(ctx, plugin, sessions)
+  await addTools(ctx, plugin.app.tools)
+  await addSkill(ctx, await plugin.skill())
+  await hookRequests(ctx, plugin, sessions)
   return () => {
     stopFollowing()
-    logbook.close()
+    plugin.close()
   }
 }

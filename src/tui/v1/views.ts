@@ -1,10 +1,9 @@
 // OpenCode 1 has no RPC between a plugin's halves, so here the TUI half opens the same files as the server half.
 import { join } from "node:path"
 import type { TuiPluginApi, TuiPluginMeta } from "@opencode-ai/plugin/tui"
+import { App } from "../../app/app.ts"
 import { readOptions, type Settings } from "../../app/options.ts"
-import { Plans } from "../../app/plans.ts"
-import { Lab } from "../../app/research.ts"
-import { createViews, type Views } from "../../app/views.ts"
+import type { Views } from "../../app/views.ts"
 import { watchFolder } from "../../common/watch.ts"
 import { createEffect, on, onCleanup } from "../kit/runtime.ts"
 import type { Screen } from "../kit/screen.ts"
@@ -14,8 +13,6 @@ export function localViews(api: TuiPluginApi, { spec }: TuiPluginMeta): Pick<Scr
   const changed = (sessionID?: string): void => {
     for (const listener of listeners) listener(sessionID)
   }
-  const plans = new Plans(changed)
-  onCleanup(plans.close)
 
   /** The options are those of the server half's entry in the config. */
   function settings(): Settings | undefined {
@@ -28,9 +25,11 @@ export function localViews(api: TuiPluginApi, { spec }: TuiPluginMeta): Pick<Scr
   let views: Views | undefined
   createEffect(
     on([settings, () => api.state.path.directory], ([now, directory]) => {
-      const lab = now?.options.research ? new Lab(directory, false, changed) : undefined
-      views = now && createViews(plans, lab, now)
-      if (lab) onCleanup(watchFolder(join(directory, ".opencode", "research"), () => changed()))
+      const app = now && new App(directory, now)
+      views = app?.views
+      app?.events.on("plan.changed", ({ sessionID }) => changed(sessionID))
+      if (app) onCleanup(app.plans.watch())
+      if (app?.research) onCleanup(watchFolder(join(directory, ".opencode", "research"), () => changed()))
       changed()
     }),
   )

@@ -1,0 +1,54 @@
+// Logbook's use cases for one directory. The plugin, the TUI and the command each make an `App` and call into it.
+import { messageOf } from "../common/errors.ts"
+import { Events } from "./events.ts"
+import type { Host } from "./host.ts"
+import type { Options, Settings } from "./options.ts"
+import { Plans } from "./plans.ts"
+import { Research } from "./research.ts"
+import { researchTools } from "./tools/research.ts"
+import { tasksTool, todowriteTool } from "./tools/tasks.ts"
+import type { Tool } from "./tools/tool.ts"
+import { createViews, type Views } from "./views.ts"
+
+export class App {
+  readonly events = new Events()
+  readonly options: Options
+  readonly plans: Plans
+  /** Missing while the option `research` is off. */
+  readonly research: Research | undefined
+  /** What the agent can call. */
+  readonly tools: Tool[]
+  /** What a person can see and do. */
+  readonly views: Views
+
+  /** Only the plugin has a `host`. Without one, plans are taken as they are on disk. */
+  constructor(
+    readonly directory: string,
+    settings: Settings,
+    host?: Host,
+  ) {
+    const { options } = settings
+    this.options = options
+    this.plans = new Plans(this.events, host)
+    this.research = options.research ? new Research(directory, options.research === "always", this.events) : undefined
+    this.views = createViews(this.plans, this.research, settings)
+    this.tools = [
+      ...(options.tasks ? [tasksTool(this)] : []),
+      ...(options.todowrite ? [todowriteTool(this)] : []),
+      ...(this.research ? researchTools(this.research) : []),
+    ]
+  }
+
+  /** Runs a step that must not stop the agent. If it fails, that becomes a warning and the result is undefined. */
+  readonly attempt = async <Result>(
+    what: string,
+    step: () => Result | Promise<Result>,
+  ): Promise<Result | undefined> => {
+    try {
+      return await step()
+    } catch (error) {
+      this.events.emit("warning", `Could not ${what}. ${messageOf(error)}`)
+      return undefined
+    }
+  }
+}
