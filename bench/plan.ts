@@ -10,9 +10,8 @@
 // it. A conversation that held all 10,000 calls would take longer, in step with its own length. Opening a plan reads
 // its whole history once; that time is given apart.
 import { linkSync, writeFileSync } from "node:fs"
-import { Events } from "../src/app/events.ts"
+import { App } from "../src/app/app.ts"
 import { readOptions } from "../src/app/options.ts"
-import { Plans } from "../src/app/plans.ts"
 import { tasksTool } from "../src/app/tools/tasks.ts"
 import { appendLines } from "../src/common/lines.ts"
 import { briefingFor } from "../src/opencode/conversation/briefing.ts"
@@ -31,9 +30,9 @@ const { options } = readOptions({})
 async function startSession({ tasks = 20, sessions = 1, changes = 1 }) {
   const home = scratchHome()
   process.env.XDG_STATE_HOME = home.env.XDG_STATE_HOME
-  const plans = new Plans(new Events())
-  const tool = tasksTool(plans, options)
-  const store = await plans.store(SESSION)
+  const app = new App(home.root, { options, warnings: [] })
+  const tool = tasksTool(app)
+  const store = await app.plans.store(SESSION)
   const files = planFiles(SESSION)
   const list = Array.from({ length: tasks }, (_, n) => ({
     id: `T${n}`,
@@ -47,11 +46,17 @@ async function startSession({ tasks = 20, sessions = 1, changes = 1 }) {
 
   function addCall() {
     const callID = `call_${++calls}`
-    messages.push({ id: `msg_${calls}`, fromModel: true, planCalls: [callID] })
+    messages.push({
+      id: callID,
+      place: { message: callID },
+      fromModel: true,
+      planCalls: [{ id: callID, tool: "tasks" }],
+    })
     return callID
   }
 
-  const call = (input) => tool.run(input, { sessionID: SESSION, callID: addCall() })
+  const call = (input, callID = addCall()) =>
+    tool.run(input, { sessionID: SESSION, callID, place: { message: callID } })
 
   function changeOne() {
     const task = list[calls % tasks]

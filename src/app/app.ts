@@ -6,7 +6,8 @@ import type { Options, Settings } from "./options.ts"
 import { Plans } from "./plans.ts"
 import { Research } from "./research.ts"
 import { researchTools } from "./tools/research.ts"
-import { tasksTool, todowriteTool } from "./tools/tasks.ts"
+import { tasksTool } from "./tools/tasks.ts"
+import { todowriteTool } from "./tools/todowrite.ts"
 import type { Tool } from "./tools/tool.ts"
 import { createViews, type Views } from "./views.ts"
 
@@ -37,6 +38,9 @@ export class App {
       ...(options.todowrite ? [todowriteTool(this)] : []),
       ...(this.research ? researchTools(this.research) : []),
     ]
+    this.events.on("plan.changed", ({ sessionID, plan }) => {
+      if (plan?.warning) this.events.emit("warning", `${sessionID}: ${plan.warning}`)
+    })
   }
 
   /** Runs a step that must not stop the agent. If it fails, that becomes a warning and the result is undefined. */

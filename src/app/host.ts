@@ -1,22 +1,27 @@
+import type { Cut, Place } from "../plan/history/place.ts"
+
 /** What the app asks of either OpenCode. */
 export interface Host {
-  /** Whether the session is one of this project's. Only then may its journal be written here. */
+  /** Whether the session runs in this app's directory. Only then may its journal be written here. */
   owns(sessionID: string): Promise<boolean>
-  /** For a fork: the session that it came from, and the time of its fork point. */
+  /** For a fork: where it came from. */
   origin(sessionID: string): Promise<Origin | undefined>
   /** The message that a staged undo goes back to. */
   stagedUndo(sessionID: string): Promise<string | undefined>
+  cutBefore(sessionID: string, messageID: string): Promise<Cut>
   /** The `todowrite` calls that the session's transcript still holds, oldest first. */
   todoCalls(sessionID: string): Promise<TodoCall[]>
 }
 
 export interface TodoCall {
   id: string
+  place: Place
   at: number
   input: unknown
 }
 
 export interface Origin {
   sessionID: string
-  at: number
+  /** The fork has the messages before this. */
+  cut: Cut
 }

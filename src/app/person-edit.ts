@@ -1,6 +1,8 @@
+// A person's edit of a plan, from the panel, the command or RPC.
 import { Refusal } from "../common/errors.ts"
 import { applyEdit } from "../plan/edit/apply.ts"
 import { replay } from "../plan/history/history.ts"
+import { usedIDs } from "../plan/history/identity.ts"
 import { readEdit } from "../plan/input/read-edit.ts"
 import type { Plan, PlanStore } from "../plan/store/store.ts"
 
@@ -17,16 +19,13 @@ export async function editAsPerson(
   store: PlanStore,
   make: (plan: Plan) => PersonEdit,
 ): Promise<Plan & { repairs: string }> {
-  let repairs = ""
-  const plan = await store.write((current) => {
-    const { revision = current.revision, ...input } = make(current)
-    if (revision > current.revision) throw new Refusal(`There is no revision ${revision}. Fetch the plan again.`)
-    const edit = readEdit(input)
-    const stale = edit.list && revision < current.revision
-    const seen = stale ? replay(current.changes.filter((change) => change.revision <= revision)) : current.tasks
-    const { tasks } = applyEdit(current.tasks, edit, seen)
-    repairs = String(edit.repairs)
-    return { tasks, by: "person" }
-  })
-  return { ...plan, repairs }
+  using locked = await store.lock()
+  const { plan } = locked
+  const { revision = plan.revision, ...input } = make(plan)
+  if (revision > plan.revision) throw new Refusal(`There is no revision ${revision}. Fetch the plan again.`)
+  const edit = readEdit(input)
+  const stale = edit.list && revision < plan.revision
+  const seen = stale ? replay(plan.changes.filter((change) => change.revision <= revision)) : plan.tasks
+  const { tasks, replaced } = applyEdit(plan.tasks, edit, seen, usedIDs(plan.changes))
+  return { ...(await locked.save({ tasks, replaced, by: "person" })), repairs: String(edit.repairs) }
 }

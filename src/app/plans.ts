@@ -1,94 +1,155 @@
-// The plans of the sessions in use: each opened on demand, started from its past, and watched for outside edits.
-import { messageOf, Refusal } from "../common/errors.ts"
+// The plans of the sessions in use. Each is opened on demand, and kept in step with its session's undos and forks.
+import { messageOf } from "../common/errors.ts"
 import { Recent } from "../common/recent.ts"
 import { watchFolder } from "../common/watch.ts"
-import { applyEdit } from "../plan/edit/apply.ts"
-import { readTodos } from "../plan/input/read-edit.ts"
+import { type Change, replay } from "../plan/history/history.ts"
+import { beforeCut } from "../plan/history/place.ts"
 import { planFolder, sessionOfFile } from "../plan/store/plan-file.ts"
 import { type Plan, PlanStore } from "../plan/store/store.ts"
+import { historyOfTodos, inheritPlan } from "./earlier-plan.ts"
 import type { Events } from "./events.ts"
-import type { Host, TodoCall } from "./host.ts"
-import { dropUndo } from "./undo.ts"
+import type { Host } from "./host.ts"
+import { dropUndo, keepUndo, stageUndo } from "./undo.ts"
 
 /** A plan past this many is closed. Everything about it is on disk, so it only opens more slowly next time. */
 const MOST_OPEN = 64
 
+/** Something that the conversation has done and the plan must follow. `what` completes "Could not …". */
+interface Step {
+  what: string
+  run(store: PlanStore): Promise<unknown>
+}
+
+interface OpenPlan {
+  store: PlanStore
+  /** In order. A step that fails stays first, and is tried again whenever the plan is used. */
+  steps: Step[]
+  /** The latest run of the steps. It gives a warning if one of them failed. */
+  caughtUp?: Promise<string | undefined>
+}
+
 export class Plans {
-  private readonly stores = new Recent<string, Promise<PlanStore>>(MOST_OPEN)
+  private readonly opened = new Recent<string, OpenPlan>(MOST_OPEN)
 
   constructor(
     private readonly events: Events,
-    private readonly past?: Host,
+    private readonly host?: Host,
   ) {}
 
   /** Announces what other processes and editors do to the plans. Returns the function that stops it. */
   watch(): () => void {
     return watchFolder(planFolder(), (name) => {
-      for (const sessionID of name ? sessionOfFile(name) : [...this.stores.keys()]) this.refresh(sessionID, name)
+      for (const sessionID of name ? sessionOfFile(name) : [...this.opened.keys()]) this.refresh(sessionID, name)
     })
   }
 
-  store(sessionID: string): Promise<PlanStore> {
-    const store = this.stores.get(sessionID) ?? this.start(sessionID)
-    this.stores.set(sessionID, store)
-    return store
+  /** The session's store, ready to be written. */
+  async store(sessionID: string): Promise<PlanStore> {
+    const entry = this.entry(sessionID)
+    await this.catchUp(sessionID, entry)
+    return entry.store
   }
 
-  async open(sessionID: string): Promise<Plan> {
-    return (await this.store(sessionID)).open()
+  /** The plan, for showing. A session that has no history yet gets no files from this. */
+  async look(sessionID: string): Promise<Plan> {
+    const entry = this.entry(sessionID)
+    const { store } = entry
+    const untouched = !store.hasHistory()
+    const warning = await (untouched ? entry.caughtUp : this.catchUp(sessionID, entry))
+    const changes = store.isNew() && entry.steps.length > 0 ? await this.earlierHistory(sessionID) : []
+    const plan = changes.length
+      ? { tasks: replay(changes), revision: changes.at(-1)?.revision ?? 0, changes }
+      : await (untouched ? store.peek() : store.open())
+    return { ...plan, warning: warning ?? plan.warning ?? store.context.read().gaveUp }
+  }
+
+  /** For a host that fills a fork bit by bit: takes what has been copied by now. */
+  forked(sessionID: string): Promise<void> {
+    return this.follow(sessionID, { what: "give the fork its plan", run: (store) => this.inherit(sessionID, store) })
+  }
+
+  /** The conversation is taken back to before `message`. */
+  async undoStaged(sessionID: string, message: string): Promise<void> {
+    // Asked now, since the host may have deleted the message by the time of another try.
+    const cut = await this.host?.cutBefore(sessionID, message)
+    if (cut) await this.follow(sessionID, { what: "undo the plan", run: (store) => stageUndo(store, message, cut) })
+  }
+
+  /** A staged undo is kept by the next prompt, or dropped by a redo. */
+  undoEnded(sessionID: string, kept: boolean): Promise<void> {
+    return this.follow(
+      sessionID,
+      kept ? { what: "undo the plan", run: keepUndo } : { what: "redo the plan", run: dropUndo },
+    )
   }
 
   remove(sessionID: string): void {
-    this.stores.delete(sessionID)
+    this.opened.delete(sessionID)
     new PlanStore(sessionID).remove()
   }
 
-  /** Gives a fork its source's history up to the fork point, so that an undo inside the fork works too. */
-  async inherit(sessionID: string, store: PlanStore): Promise<void> {
-    const origin = await this.past?.origin(sessionID)
-    if (!origin) return
-    const source = await this.store(origin.sessionID)
-    const changes = (await source.open()).changes.filter(({ at }) => Date.parse(at) < origin.at)
-    if (changes.length === 0) return
-    await store.inherit(changes)
-    const prompts = source.context.read().prompts.filter(({ at }) => at < origin.at)
-    if (prompts.length) store.context.add(...prompts)
-  }
-
-  private async start(sessionID: string): Promise<PlanStore> {
-    const store = new PlanStore(sessionID, (plan) => this.announce(sessionID, plan))
-    if (!this.past) return store
-    try {
-      if (store.isNew()) await this.inherit(sessionID, store)
-      if (store.isNew()) await adopt(store, await this.past.todoCalls(sessionID))
-      // The host loads a plugin late, so a redo may have passed unseen.
-      if (store.context.read().undo && !(await this.past.stagedUndo(sessionID))) await dropUndo(store)
-    } catch (error) {
-      this.events.emit("warning", `Cannot take over the earlier plan of ${sessionID}: ${messageOf(error)}`)
+  private entry(sessionID: string): OpenPlan {
+    const entry = this.opened.get(sessionID) ?? {
+      store: new PlanStore(sessionID, (plan) => this.events.emit("plan.changed", { sessionID, plan })),
+      steps: [{ what: "take over the session's earlier plan", run: (store) => this.start(sessionID, store) }],
     }
-    return store
+    this.opened.set(sessionID, entry)
+    return entry
   }
 
-  private announce(sessionID: string, plan: Plan): void {
-    this.events.emit("plan.changed", { sessionID, plan })
-    if (plan.warning) this.events.emit("warning", `${sessionID}: ${plan.warning}`)
+  private async follow(sessionID: string, step: Step): Promise<void> {
+    const entry = this.entry(sessionID)
+    entry.steps.push(step)
+    await this.catchUp(sessionID, entry)
+  }
+
+  private catchUp(sessionID: string, entry: OpenPlan): Promise<string | undefined> {
+    entry.caughtUp = Promise.resolve(entry.caughtUp).then(async (earlier) => {
+      const warning = await runSteps(entry)
+      if (warning !== earlier) this.events.emit("plan.changed", { sessionID })
+      if (warning) this.events.emit("warning", `${sessionID}: ${warning}`)
+      return warning
+    })
+    return entry.caughtUp
+  }
+
+  private async start(sessionID: string, store: PlanStore): Promise<void> {
+    if (!this.host) return
+    if (store.isNew()) await this.inherit(sessionID, store)
+    const adopted = store.isNew() ? historyOfTodos(await this.host.todoCalls(sessionID)) : []
+    if (adopted.length > 0) await store.inherit(adopted)
+    // The host loads a plugin late, so a redo may have passed unseen.
+    if (store.context.read().undo && !(await this.host.stagedUndo(sessionID))) await dropUndo(store)
+  }
+
+  private async inherit(sessionID: string, store: PlanStore): Promise<void> {
+    const origin = await this.host?.origin(sessionID)
+    if (origin) await inheritPlan(store, await this.store(origin.sessionID), origin)
+  }
+
+  /** What `start` would store. */
+  private async earlierHistory(sessionID: string): Promise<Change[]> {
+    const origin = await this.host?.origin(sessionID)
+    const inherited = origin ? beforeCut((await this.look(origin.sessionID)).changes, origin.cut) : []
+    return inherited.length > 0 ? inherited : historyOfTodos((await this.host?.todoCalls(sessionID)) ?? [])
   }
 
   private refresh(sessionID: string, file: string | undefined): void {
-    const store = this.stores.get(sessionID)
+    const entry = this.opened.get(sessionID)
     // The context log holds why `autoContinue` gave up, which is shown with the plan.
-    if (!store || file?.endsWith(".context.jsonl")) this.events.emit("plan.changed", { sessionID })
-    else void store.then((opened) => opened.open())
+    if (!entry || file?.endsWith(".context.jsonl")) this.events.emit("plan.changed", { sessionID })
+    else void entry.store.open()
   }
 }
 
-/** Replays the lists that were written before this plugin was installed. */
-async function adopt(store: PlanStore, calls: readonly TodoCall[]): Promise<void> {
-  for (const { id, at, input } of calls) {
+async function runSteps({ store, steps }: OpenPlan): Promise<string | undefined> {
+  for (let [step] = steps; step; [step] = steps) {
     try {
-      await store.write(({ tasks }) => ({ tasks: applyEdit(tasks, readTodos(input)).tasks, by: "agent", call: id, at }))
+      await step.run(store)
+      steps.shift()
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error
+      return `Could not ${step.what}; it will be tried again. ${messageOf(error)}`
     }
   }
+  return undefined
 }

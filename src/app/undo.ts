@@ -1,40 +1,53 @@
 // Follows the conversation's undo: first staged, then either kept (by the next prompt) or dropped (by a redo).
-import { rewrite, standing } from "../plan/history/history.ts"
-import type { Plan, PlanStore, Revision } from "../plan/store/store.ts"
+// Each step first notes what it wants and then brings the plan in line, so it can be run again after a fault.
+import { inEffect, rewrite, type Write } from "../plan/history/history.ts"
+import { type Cut, isPastCut } from "../plan/history/place.ts"
+import type { Plan, PlanStore } from "../plan/store/store.ts"
 
-/** Takes back the agent's changes since the time of `message`. A second call moves that point, either way. */
-export async function stageUndo(store: PlanStore, message: string, timeOf: () => Promise<number>): Promise<void> {
+/** Takes back the agent's changes from `message` on. A second call moves that point, either way. */
+export async function stageUndo(store: PlanStore, message: string, cut: Cut): Promise<void> {
   // Hosts tell of one undo several times, even once it is kept.
-  const { undo, keptUndo } = store.context.read()
-  if (store.isNew() || message === undo?.message || message === keptUndo) return
-  const since = await timeOf()
+  if (store.isNew() || message === store.context.read().keptUndo) return
   await store.write((plan) => {
-    const staged = store.context.read().undo?.reverts ?? []
-    const candidates = new Set([...staged, ...standing(plan.changes).map(({ revision }) => revision)])
-    const reverts = plan.changes
-      .filter(({ by, at, revision }) => by === "agent" && Date.parse(at) >= since && candidates.has(revision))
-      .map(({ revision }) => revision)
-    store.context.add({ type: "undo", message, since, reverts })
-    return moveUndo(plan, staged, reverts)
+    const { undo, undone } = store.context.read()
+    if (message !== undo?.message) {
+      const candidates = new Set([...undone, ...inEffect(plan.changes).map(({ revision }) => revision)])
+      const reverts = plan.changes
+        .filter((change) => change.by === "agent" && candidates.has(change.revision) && isPastCut(change, cut))
+        .map(({ revision }) => revision)
+      store.context.add({ type: "undo", message, since: cut.created, reverts })
+    }
+    return moveUndo(plan, undone, store.context.read().undo?.reverts ?? [])
   })
 }
 
-export async function dropUndo(store: PlanStore): Promise<void> {
-  const { undo } = store.context.read()
+export async function keepUndo(store: PlanStore): Promise<void> {
+  const { undo, undone } = store.context.read()
   if (!undo) return
-  await store.write((plan) => moveUndo(plan, undo.reverts, []))
+  await store.write((plan) => moveUndo(plan, undone, undo.reverts))
+  store.context.add({ type: "undo_kept" })
+}
+
+export async function dropUndo(store: PlanStore): Promise<void> {
+  const { undo, undone } = store.context.read()
+  if (!undo) return
+  await restore(store, undone)
   store.context.add({ type: "undo_dropped" })
 }
 
-export function keepUndo(store: PlanStore): void {
-  if (store.context.read().undo) store.context.add({ type: "undo_kept" })
+/** Brings back those of the revisions that the plan has and that are undone. */
+export async function restore(store: PlanStore, revisions: readonly number[]): Promise<void> {
+  await store.write((plan) => moveUndo(plan, revisions, []))
 }
 
-function moveUndo({ changes }: Plan, staged: number[], wanted: number[]): Revision | undefined {
-  const stands = new Set(standing(changes).map(({ revision }) => revision))
+/** The write after which `wanted` are undone, and the rest of `undone` count again. */
+function moveUndo({ changes, revision: last }: Plan, undone: readonly number[], wanted: number[]): Write | undefined {
+  const counting = new Set(inEffect(changes).map(({ revision }) => revision))
   const stillUndone = new Set(wanted)
-  const reverts = wanted.filter((revision) => stands.has(revision))
-  const restores = staged.filter((revision) => !stands.has(revision) && !stillUndone.has(revision))
+  const reverts = wanted.filter((revision) => counting.has(revision))
+  const restores = undone.filter(
+    (revision) => revision <= last && !counting.has(revision) && !stillUndone.has(revision),
+  )
   if (reverts.length) return { by: "undo", reverts, tasks: rewrite(changes, { reverts }) }
   if (restores.length) return { by: "redo", restores, tasks: rewrite(changes, { restores }) }
   return undefined

@@ -3,8 +3,8 @@
 import { merge } from "../plan/edit/merge.ts"
 import { replay } from "../plan/history/history.ts"
 import { timeline, timeSpent } from "../plan/history/timeline.ts"
-import { mend } from "../plan/model/tree.ts"
-import { describeHistory, type Told } from "../plan/present/describe.ts"
+import { repairTree } from "../plan/model/tree.ts"
+import { describeHistory, type HistoryLine } from "../plan/present/describe.ts"
 import type { Plan } from "../plan/store/store.ts"
 import type { NotebookPage, ResearchView } from "../research/present/view.ts"
 import type { PlanReply } from "../rpc.ts"
@@ -17,7 +17,7 @@ const HISTORY_SHOWN = 200
 
 export interface HistoryView {
   /** The latest changes, oldest first. */
-  changes: Told[]
+  changes: HistoryLine[]
   /** Each task's id with its time in progress, in ms. */
   spent: [string, number][]
 }
@@ -38,25 +38,23 @@ export interface Views {
 export function createViews(plans: Plans, research: Research | undefined, settings: Settings): Views {
   return {
     async plan({ sessionID }) {
-      const store = await plans.store(sessionID)
-      const plan = await store.open()
-      return reply(plan, plan.warning ?? store.context.read().gaveUp)
+      return reply(await plans.look(sessionID))
     },
     async edit({ sessionID, ...edit }) {
       const plan = await editAsPerson(await plans.store(sessionID), () => edit)
-      return { ...reply(plan, plan.warning), repairs: plan.repairs }
+      return { ...reply(plan), repairs: plan.repairs }
     },
     async history({ sessionID }) {
-      const { changes } = await plans.open(sessionID)
+      const { changes } = await plans.look(sessionID)
       const spent = [...timeline(changes)].map(([id, spans]): [string, number] => [id, timeSpent(spans, Date.now())])
       return { changes: describeHistory(changes, HISTORY_SHOWN), spent }
     },
     async revert({ sessionID, revision }) {
       const plan = await (await plans.store(sessionID)).write(({ tasks, changes }) => {
         const upTo = (last: number) => replay(changes.filter((change) => change.revision <= last))
-        return { by: "person", tasks: mend(merge(upTo(revision), upTo(revision - 1), tasks)) }
+        return { by: "person", tasks: repairTree(merge(upTo(revision), upTo(revision - 1), tasks)) }
       })
-      return reply(plan, plan.warning)
+      return reply(plan)
     },
     settings: async () => settings,
     research: async ({ sessionID }) => ({ view: research?.view(sessionID) ?? null }),
@@ -64,7 +62,7 @@ export function createViews(plans: Plans, research: Research | undefined, settin
   }
 }
 
-function reply({ tasks, revision, changes }: Plan, warning: string | undefined): PlanReply {
+function reply({ tasks, revision, changes, warning }: Plan): PlanReply {
   const by = changes.at(-1)?.by
   return { tasks, revision, ...(by && { by }), ...(warning && { warning }) }
 }

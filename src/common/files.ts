@@ -2,6 +2,7 @@ import { createHash } from "node:crypto"
 import { closeSync, openSync, readSync, statSync } from "node:fs"
 import { homedir } from "node:os"
 import { join } from "node:path"
+import { decodeText } from "./encoding.ts"
 import { errorCode } from "./errors.ts"
 
 export const PRIVATE_FILE = 0o600
@@ -9,8 +10,13 @@ export const PRIVATE_FOLDER = 0o700
 const LONGEST_NAME = 200
 const CHUNK = 1 << 16
 
+/** As `os.homedir()` finds it, which is what OpenCode uses. Windows pays no heed to `HOME`. */
+export function homeFolder(env: NodeJS.ProcessEnv = process.env, platform = process.platform): string {
+  return (platform === "win32" ? env.USERPROFILE : env.HOME) || homedir()
+}
+
 export function stateFolder(name: string, env: NodeJS.ProcessEnv = process.env): string {
-  return join(env.XDG_STATE_HOME || join(env.HOME || homedir(), ".local", "state"), name)
+  return join(env.XDG_STATE_HOME || join(homeFolder(env), ".local", "state"), name)
 }
 
 /** A file name, without its ending, that is safe for any session id. */
@@ -46,18 +52,5 @@ export function readText(file: string, megabytes: number): string | undefined {
     return undefined
   } finally {
     closeSync(descriptor)
-  }
-}
-
-/** Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark, or else Windows-1252. */
-export function decodeText(bytes: Uint8Array): string {
-  const [first, second] = bytes
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return new TextDecoder("utf-16le").decode(bytes)
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return new TextDecoder("utf-16be").decode(bytes)
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes)
-  } catch {
-    // Unless it streams, Node 20 takes this encoding for Latin-1, which has no curly quotes or dashes.
-    return new TextDecoder("windows-1252").decode(bytes, { stream: true })
   }
 }

@@ -1,23 +1,32 @@
-// Append-only files of one JSON value a line.
-import { closeSync, fstatSync, openSync, readSync, writeFileSync } from "node:fs"
-import { decodeText, fingerprint } from "./files.ts"
+// Append-only files of one JSON value a line. We write UTF-8, and read whatever an editor has made of that.
+import { createHash } from "node:crypto"
+import * as fs from "node:fs"
+import { decodeText, encodingOf } from "./encoding.ts"
+import { fingerprint } from "./files.ts"
+import { Recent } from "./recent.ts"
 
-const NEWLINE = 0x0a
 const CHUNK = 1 << 20
-const OVERLAP = 64
-const SAMPLE = 1 << 16
+const LINE_END = /\r?\n|\r(?=[^\n])/g
 
-/** Appends whole lines in one write. After a torn last line it starts a new one. It keeps a file's encoding. */
+/** This process's latest appends: a file's fingerprint before each, and after. */
+const ownAppends = new Recent<string | undefined, string | undefined>(256)
+
+/** Appends whole lines in one write. After a torn last line it starts a new one. */
 export function appendLines(file: string, values: readonly unknown[], mode?: number): void {
-  const descriptor = openSync(file, "a+", mode)
+  const descriptor = fs.openSync(file, "a+", mode)
   try {
-    const { size } = fstatSync(descriptor)
-    const encode = utf16(readAt(descriptor, 0, 2)) ?? ((text: string) => Buffer.from(text))
-    const newline = encode("\n")
-    const torn = size > 0 && !readAt(descriptor, Math.max(0, size - newline.length), newline.length).equals(newline)
-    writeFileSync(descriptor, encode((torn ? "\n" : "") + values.map((value) => `${JSON.stringify(value)}\n`).join("")))
+    if (isUtf16(descriptor)) {
+      convertToUtf8(fs.realpathSync(file))
+      appendLines(file, values, mode)
+      return
+    }
+    const before = fingerprint(file)
+    const { size } = fs.fstatSync(descriptor)
+    const torn = size > 0 && readAt(descriptor, size - 1, 1).toString() !== "\n"
+    fs.writeFileSync(descriptor, (torn ? "\n" : "") + values.map((value) => `${JSON.stringify(value)}\n`).join(""))
+    ownAppends.set(before, fingerprint(file))
   } finally {
-    closeSync(descriptor)
+    fs.closeSync(descriptor)
   }
 }
 
@@ -28,16 +37,15 @@ export interface LineSink {
   line(value: unknown, number: number): void
 }
 
-/** Follows a file of lines, reading only what is new. */
+/** Follows a file of lines, and hands on only those that are new. */
 export class LineReader {
   /** The number of a last line that has no end and is not JSON: torn, or still being written. */
   torn: number | undefined
   private seen: string | undefined
   private offset = 0
   private number = 1
-  private lastBytes: Buffer = Buffer.alloc(0)
-  /** An editor saved it as UTF-16, or ended its lines with a bare CR. Such a file is read whole at each change. */
-  private foreign = false
+  /** Of the bytes before `offset`, to tell an append from an edit that was followed by one. */
+  private hash = createHash("sha1")
 
   constructor(
     readonly file: string,
@@ -48,89 +56,91 @@ export class LineReader {
     const current = fingerprint(this.file)
     if (current === this.seen) return
     if (current === undefined) this.restart()
-    else this.readNew()
+    else this.readNew(current)
     this.seen = current
   }
 
-  private readNew(): void {
-    const descriptor = openSync(this.file, "r")
+  private readNew(current: string): void {
+    const descriptor = fs.openSync(this.file, "r")
     try {
-      const { size } = fstatSync(descriptor)
-      const before = (end: number) => readAt(descriptor, Math.max(0, end - OVERLAP), Math.min(end, OVERLAP))
-      const rewritten = this.offset > 0 && (size === this.offset || !before(this.offset).equals(this.lastBytes))
-      if (rewritten || this.foreign) this.restart()
-      if (this.offset === 0) this.foreign = isForeign(readAt(descriptor, 0, Math.min(size, SAMPLE)))
-      if (this.foreign) {
-        const bytes = Buffer.from(decodeText(readAt(descriptor, 0, size)).replace(/\r\n?/g, "\n"))
-        this.takeLast(bytes)
+      const { size } = fs.fstatSync(descriptor)
+      if (this.offset > 0 && !this.hasOnlyGrown(descriptor, current)) this.restart()
+      if (isUtf16(descriptor)) {
+        this.takeLast(Buffer.from(decodeText(readAt(descriptor, 0, size))))
         return
       }
-      for (let length = CHUNK; this.offset < size; ) {
-        const bytes = readAt(descriptor, this.offset, Math.min(length, size - this.offset))
-        if (length >= size - this.offset) {
-          this.takeLast(bytes)
-          break
-        }
-        length = this.takeWhole(bytes) > 0 ? CHUNK : length * 2
+      let length = CHUNK
+      while (this.offset + length < size) {
+        length = this.takeWhole(readAt(descriptor, this.offset, length)) > 0 ? CHUNK : length * 2
       }
-      this.lastBytes = before(this.offset)
+      this.takeLast(readAt(descriptor, this.offset, size - this.offset))
     } finally {
-      closeSync(descriptor)
+      fs.closeSync(descriptor)
     }
+  }
+
+  private hasOnlyGrown(descriptor: number, current: string): boolean {
+    for (let step = ownAppends.get(this.seen); step; step = ownAppends.get(step)) if (step === current) return true
+    const hash = createHash("sha1")
+    for (let start = 0; start < this.offset; start += CHUNK) {
+      hash.update(readAt(descriptor, start, Math.min(CHUNK, this.offset - start)))
+    }
+    return hash.digest().equals(this.hash.copy().digest())
   }
 
   /** Takes the lines that end within `bytes`, and returns their length. */
   private takeWhole(bytes: Buffer): number {
     let start = 0
-    for (let end = bytes.indexOf(NEWLINE); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
-      const text = decodeLine(bytes.subarray(start, end))
+    // In Latin-1 each byte is one character, so a match's index is a place in the bytes.
+    for (const { index, 0: lineEnd } of bytes.toString("latin1").matchAll(LINE_END)) {
+      const text = decodeText(bytes.subarray(start, index)).trim()
       if (text) this.sink.line(parse(text), this.number)
       this.number++
-      start = end + 1
+      start = index + lineEnd.length
     }
-    this.offset += start
+    this.advance(bytes.subarray(0, start))
     return start
   }
 
   private takeLast(bytes: Buffer): void {
     const rest = bytes.subarray(this.takeWhole(bytes))
-    const text = decodeLine(rest)
+    const text = decodeText(rest).trim()
     const value = parse(text)
     this.torn = text && value === undefined ? this.number : undefined
     if (value === undefined) return
     this.sink.line(value, this.number)
-    this.offset += rest.length
+    this.advance(rest)
+  }
+
+  private advance(bytes: Buffer): void {
+    this.hash.update(bytes)
+    this.offset += bytes.length
   }
 
   private restart(): void {
     this.offset = 0
     this.number = 1
     this.torn = undefined
-    this.foreign = false
+    this.hash = createHash("sha1")
     this.sink.reset()
   }
 }
 
-/** For a file that starts as UTF-16 does, how to encode text for it. */
-function utf16(head: Buffer): ((text: string) => Buffer) | undefined {
-  const start = head.toString("latin1", 0, 2)
-  if (start === "\xff\xfe" || start === "{\0") return (text) => Buffer.from(text, "utf16le")
-  if (start === "\xfe\xff" || start === "\0{") return (text) => Buffer.from(text, "utf16le").swap16()
-  return undefined
+/** A crash can leave NULs at the start of a file, and those are no sign of UTF-16. */
+function isUtf16(descriptor: number): boolean {
+  const head = readAt(descriptor, 0, 64)
+  return encodingOf(head).startsWith("utf-16") && !decodeText(head).startsWith("\0")
 }
 
-function isForeign(head: Buffer): boolean {
-  return utf16(head) !== undefined || head.includes("}\r{")
+function convertToUtf8(file: string): void {
+  const draft = `${file}.${process.pid}.tmp`
+  fs.writeFileSync(draft, decodeText(fs.readFileSync(file)), { mode: fs.statSync(file).mode, flush: true })
+  fs.renameSync(draft, file)
 }
 
 function readAt(descriptor: number, position: number, length: number): Buffer {
   const buffer = Buffer.allocUnsafe(length)
-  return buffer.subarray(0, readSync(descriptor, buffer, 0, length, position))
-}
-
-function decodeLine(bytes: Buffer): string {
-  const text = bytes.toString()
-  return (text.includes("\ufffd") ? decodeText(bytes) : text).trim()
+  return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, length, position))
 }
 
 function parse(text: string): unknown {

@@ -13,26 +13,47 @@ import { PRIVATE_FILE, PRIVATE_FOLDER } from "./files.ts"
 /** A lock is held for milliseconds. A claim this old is given up for dead, whatever its process id says. */
 const STALE_MS = 10_000
 const PATIENCE_MS = 15_000
+const LONGEST_PAUSE_MS = 1000
 const MACHINE = `@${encodeURIComponent(hostname())}`
 
 export function lockOf(file: string): string {
   return `${file}.lock`
 }
 
-/** `work` is synchronous, so nothing else in this process runs while the lock is held. */
-export async function whileLocked(file: string, work: (replace: (text: string) => void) => void): Promise<void> {
+/** The right to write a file. Take it with `using`, so that it is given back. */
+export interface Lock extends Disposable {
+  /** Replaces the file's content whole, or not at all. */
+  replace(content: string | Uint8Array, mode?: number): Promise<void>
+}
+
+/** A symbolic link stays one: the file that it points to is locked and written. */
+export async function lockFile(path: string): Promise<Lock> {
+  const file = fs.existsSync(path) ? fs.realpathSync(path) : path
   const claim = join(lockOf(file), `${process.pid}-${randomUUID()}${MACHINE}`)
-  const deadline = Date.now() + PATIENCE_MS
-  for (;;) {
-    try {
-      if (acquire(file, claim)) return work((text) => replace(file, text, claim))
-    } finally {
-      release(claim)
-    }
-    if (Date.now() > deadline) {
+  const deadline = performance.now() + PATIENCE_MS
+  while (!acquire(file, claim)) {
+    release(claim)
+    if (performance.now() > deadline) {
       throw new Error(`Cannot write ${file}: another process keeps it locked. Let that process finish and try again.`)
     }
     await delay(2 + Math.random() * 10)
+  }
+  return {
+    replace: (content, mode = PRIVATE_FILE) => replace(file, content, mode, claim),
+    [Symbol.dispose]: () => release(claim),
+  }
+}
+
+/** Windows refuses to rename over a file while a reader, an editor or a virus scanner has it open. */
+export async function retryWhileInUse(rename: () => void, platform = process.platform): Promise<void> {
+  for (let pause = 1; ; pause *= 2) {
+    try {
+      return rename()
+    } catch (error) {
+      const inUse = platform === "win32" && ["EPERM", "EACCES", "EBUSY"].includes(errorCode(error) ?? "")
+      if (!inUse || pause > LONGEST_PAUSE_MS) throw error
+    }
+    await delay(pause)
   }
 }
 
@@ -41,6 +62,7 @@ function acquire(file: string, claim: string): boolean {
     fs.mkdirSync(dirname(file), { recursive: true, mode: PRIVATE_FOLDER })
     return isOnlyClaim(claim)
   } catch (error) {
+    release(claim)
     throw fileError(`write ${file}`, error)
   }
 }
@@ -79,17 +101,17 @@ function release(claim: string): void {
 }
 
 /** The new text is put together inside the claim, so a writer that was given up for dead cannot overwrite anything. */
-function replace(file: string, text: string, claim: string): void {
+async function replace(file: string, content: string | Uint8Array, mode: number, claim: string): Promise<void> {
   const draft = join(claim, "draft")
   try {
-    const descriptor = fs.openSync(draft, "w", PRIVATE_FILE)
+    const descriptor = fs.openSync(draft, "w", mode)
     try {
-      fs.writeFileSync(descriptor, text)
+      fs.writeFileSync(descriptor, content)
       fs.fsyncSync(descriptor)
     } finally {
       fs.closeSync(descriptor)
     }
-    fs.renameSync(draft, file)
+    await retryWhileInUse(() => fs.renameSync(draft, file))
   } catch (error) {
     if (errorCode(error) !== "ENOENT") throw fileError(`write ${file}`, error)
     throw new Error(`Cannot write ${file}: its lock was removed meanwhile. Try again.`)

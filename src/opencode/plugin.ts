@@ -3,7 +3,6 @@
 import { App } from "../app/app.ts"
 import type { Host } from "../app/host.ts"
 import type { Settings } from "../app/options.ts"
-import { dropUndo, keepUndo, stageUndo } from "../app/undo.ts"
 import { Activity, type Signal } from "../sessions/presence/activity.ts"
 import { Presence } from "../sessions/presence/presence.ts"
 import { type Stop, Tries } from "./conversation/auto-continue.ts"
@@ -86,20 +85,6 @@ export class LogbookPlugin {
       store.context.add({ type: "gave_up", reason: verdict.gaveUp })
       return undefined
     })
-  }
-
-  /** The conversation is taken back to before `message`. */
-  async undoStaged(sessionID: string, message: string, timeOf: () => Promise<number>): Promise<void> {
-    await this.app.attempt("undo the plan", async () =>
-      stageUndo(await this.app.plans.store(sessionID), message, timeOf),
-    )
-  }
-
-  /** A staged undo is kept by the next prompt, or dropped by a redo. */
-  async undoEnded(sessionID: string, kept: boolean): Promise<void> {
-    await this.app.attempt("end an undo", async () =>
-      (kept ? keepUndo : dropUndo)(await this.app.plans.store(sessionID)),
-    )
   }
 
   close(): void {

@@ -1,7 +1,8 @@
 import { afterAll, expect, test } from "bun:test"
 import { join } from "node:path"
+import { decodeText } from "../../src/common/encoding.ts"
 import { fileError } from "../../src/common/errors.ts"
-import { decodeText, fingerprint, readText, stateFolder } from "../../src/common/files.ts"
+import { fingerprint, homeFolder, readText, stateFolder } from "../../src/common/files.ts"
 import { scratchHome, write } from "../harness/home.ts"
 
 const home = scratchHome()
@@ -38,6 +39,11 @@ test("a fingerprint changes with the file, and a missing file has none", () => {
 test("the state folder follows XDG_STATE_HOME, unless that is empty", () => {
   expect(stateFolder("a", { XDG_STATE_HOME: "/state", HOME: "/me" })).toBe("/state/a")
   expect(stateFolder("a", { XDG_STATE_HOME: "", HOME: "/me" })).toBe("/me/.local/state/a")
+})
+
+test("the home folder is the one that OpenCode uses, also in a Windows shell that sets HOME", () => {
+  const env = { HOME: "/c/msys/me", USERPROFILE: "C:\\Users\\me" }
+  expect([homeFolder(env, "win32"), homeFolder(env, "darwin")]).toEqual([env.USERPROFILE, env.HOME])
 })
 
 test("a file error names the cause and the next step", () => {

@@ -50,7 +50,7 @@ test("prints Markdown, JSON and the history, and writes nothing even after a han
   const flags = [["--markdown"], ["--json"], ["--history"], ["--history", "--json"]]
   const [markdown, json, history, changes] = await Promise.all(flags.map((some) => tasks(["full", ...some])))
   expect(markdown.stdout).toBe(`${readFileSync(join(SAMPLES, "checklist.md"))}- [ ] Typed by hand\n`)
-  expect(JSON.parse(json.stdout)).toEqual([...stored, task("T5", "Typed by hand")])
+  expect(JSON.parse(json.stdout)).toEqual([...stored, task("T6", "Typed by hand")])
   expect(history.stdout.split("\n")[3]).toBe("2026-03-02 18:06:00  outside  removed T5 Tidy up")
   expect(JSON.parse(changes.stdout)).toEqual(readHistory("full"))
   expect(files()).toEqual(before)
@@ -79,8 +79,8 @@ test("import adds what is new, and nothing the second time", async () => {
   const list = "\ufeff# Plan\r\n\r\n- [ ] Add rate limiting\r\n\t- [ ] Exempt “health” checks\r\n- [X] Load-test it"
   write(join(home.root, "list.md"), Buffer.from(list, "utf16le"))
   const first = await tasks(["import", "full", "list.md"])
-  expect(first.stdout).toStartWith("added T5 Exempt “health” checks; T2 Load-test it: done\n")
-  expect(drawn(readPlan("full").tasks).slice(3, 5)).toEqual(["  [ ] T5 Exempt “health” checks", "[x] T2 Load-test it"])
+  expect(first.stdout).toStartWith("added T6 Exempt “health” checks; T2 Load-test it: done\n")
+  expect(drawn(readPlan("full").tasks).slice(3, 5)).toEqual(["  [ ] T6 Exempt “health” checks", "[x] T2 Load-test it"])
   expect((await tasks(["import", "full", "list.md"])).stdout).toStartWith("no change\n")
   expect(readHistory("full")).toHaveLength(9)
 })

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import fc from "fast-check"
-import { describeOutcome } from "../../src/plan/present/describe.ts"
+import { describeResult } from "../../src/plan/present/describe.ts"
 import { call, drawn, expectTree, ids, PLAN, patches, plans, seeded, task } from "./support.ts"
 
 describe("a full list", () => {
@@ -27,7 +27,7 @@ describe("a full list", () => {
 
   test("names the open tasks that it drops, unless the call removes them too", () => {
     const tasks = PLAN.slice(0, 1)
-    expect(describeOutcome(call(PLAN, { tasks }))).toEndWith("open: T1.2 Evict old entries; T2 Measure it.")
+    expect(describeResult(call(PLAN, { tasks }))).toEndWith("open: T1.2 Evict old entries; T2 Measure it.")
     expect(call(PLAN, { tasks, remove: ["T2"] })).toMatchObject({ tasks, dropped: [PLAN[2]] })
   })
 
@@ -128,7 +128,7 @@ test("any list and update leave a tree with every task sent, and the old plan un
 
 test("a result is short however large the plan", () => {
   const list = Array.from({ length: 500 }, (_, n) => ({ summary: `${n} `.repeat(99), status: n ? "pending" : "doing" }))
-  const result = describeOutcome(call([], list))
+  const result = describeResult(call([], list))
   expect(result).toMatch(/^0\/500 done\. Active: T1 .* Next: T2 /)
   expect(Buffer.byteLength(result)).toBeLessThan(200)
 })

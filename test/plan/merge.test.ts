@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import fc from "fast-check"
 import { applyEdit } from "../../src/plan/edit/apply.ts"
-import { absorb } from "../../src/plan/edit/merge.ts"
+import { mergeImport } from "../../src/plan/edit/merge.ts"
 import { applyDiff, diff } from "../../src/plan/history/diff.ts"
 import { readEdit } from "../../src/plan/input/read-edit.ts"
 import { fromMarkdown } from "../../src/plan/markdown/checklist.ts"
@@ -77,7 +77,7 @@ describe("a full list from a writer who had not seen an edit", () => {
 })
 
 describe("tasks from elsewhere", () => {
-  const imported = (plan, tasks) => call(plan, { update: absorb(plan, tasks) }).tasks
+  const imported = (plan, tasks) => call(plan, { update: mergeImport(plan, tasks) }).tasks
 
   test("join the tasks with their wording, and the rest get ids in order", () => {
     const list = fromMarkdown("- [ ] build the CACHE\n  - [ ] Warm it\n- [x] Evict old entries\n- [ ] Announce it")

@@ -13,14 +13,17 @@ function conversation() {
   const store = new PlanStore("s")
   let messages = []
   let count = 0
-  const say = (fromModel, planCalls = []) => messages.push({ id: `m${count++}`, fromModel, planCalls })
+  const say = (fromModel, planCalls = []) => {
+    const id = `m${count++}`
+    messages.push({ id, place: { message: id }, fromModel, planCalls })
+  }
   say(false)
   return {
     store,
     person: (edit) => editAsPerson(store, () => edit),
     model(input, at) {
       const id = `call${count}`
-      say(true, [id])
+      say(true, [{ id, tool: "tasks", input }])
       return agent(store, input, { id, at })
     },
     compact() {
@@ -29,7 +32,7 @@ function conversation() {
     },
     /** One model round. Returns the text of its new note, if it has one. */
     async round(tool = "tasks") {
-      const advice = advise(await store.open(), store.context.read().notes, messages, tool)
+      const advice = advise(await store.open(), store.context.read(), messages, tool)
       if (advice) store.context.add({ type: "note", at: Date.now(), after: messages.at(-1).id, ...advice })
       say(true)
       return advice?.text || undefined
@@ -78,7 +81,7 @@ test("an undo is not told as the person's edit", async () => {
   await model({ tasks: PLAN }, 100)
   await model({ update: { summary: "Undone work" } }, 200)
   await person({ update: { T2: "cancelled" } })
-  await stageUndo(store, "m", async () => 150)
+  await stageUndo(store, "m", { created: 150 })
   expect(await round()).toStartWith("The user edited the plan: T2 Measure it: cancelled.\n")
 })
 

@@ -2,8 +2,9 @@ import { afterEach, beforeEach, expect } from "bun:test"
 import fc from "fast-check"
 import { applyEdit } from "../../src/plan/edit/apply.ts"
 import { readEdit } from "../../src/plan/input/read-edit.ts"
-import { MARKERS, PRIORITIES, patched, STATUSES } from "../../src/plan/model/task.ts"
-import { mend, outline } from "../../src/plan/model/tree.ts"
+import { PRIORITIES } from "../../src/plan/model/fields.ts"
+import { MARKERS, patched, STATUSES } from "../../src/plan/model/task.ts"
+import { outline, repairTree } from "../../src/plan/model/tree.ts"
 import { scratchHome } from "../harness/home.ts"
 
 export const task = (id, summary, fields = {}) => patched(undefined, { id, summary, ...fields })
@@ -61,7 +62,7 @@ const summary = fc.constantFrom("Read", "Write", "Test", "Ship", "Tidy up")
 export const patches = fc.record({ id: ids, summary, ...optional }, { requiredKeys: ["id", "summary"] })
 export const plans = fc
   .uniqueArray(patches, { selector: ({ id }) => id })
-  .map((list) => mend(list.map((patch) => patched(undefined, patch))))
+  .map((list) => repairTree(list.map((patch) => patched(undefined, patch))))
 
 /** Checks, without the code under test, that ids are distinct and that all links lead somewhere and end. */
 export function expectTree(tasks) {

@@ -8,7 +8,7 @@ import { agent, drawn, PLAN, plans, seeded, useScratchHome } from "./support.ts"
 
 useScratchHome()
 
-const undo = (store, since) => stageUndo(store, `message at ${since}`, async () => since)
+const undo = (store, since) => stageUndo(store, `message at ${since}`, { created: since })
 const now = async (store) => drawn((await store.open()).tasks)
 
 /** Three prompts, at the times 100, 200 and 300, each followed by a change. */
@@ -53,7 +53,7 @@ test("a task that comes back does not overwrite a person's task with its id", as
 test("what a kept undo took back stays away", async () => {
   const store = await conversation()
   await undo(store, 300)
-  keepUndo(store)
+  await keepUndo(store)
   await dropUndo(store)
   await undo(store, 100)
   await dropUndo(store)

@@ -1,6 +1,11 @@
+import type { Place } from "../../plan/history/place.ts"
+
 export interface Call {
   sessionID: string
+  /** The provider's id for the call. Some providers give every call the same one. */
   callID: string
+  /** The model's message that holds the call. */
+  place: Place
 }
 
 /** A tool as either host offers it. The model sees the strict `schema`; `run` gets the input as it was sent. */

@@ -3,7 +3,7 @@ import { plain, wrap } from "../../common/text.ts"
 import { count, some } from "../../common/words.ts"
 import { toMarkdown } from "../../plan/markdown/checklist.ts"
 import { STATUSES } from "../../plan/model/task.ts"
-import { counts, describeHistory, type Told } from "../../plan/present/describe.ts"
+import { counts, describeHistory, type HistoryLine } from "../../plan/present/describe.ts"
 import { readHistory, readPlan } from "../../plan/store/peek.ts"
 import { planFiles } from "../../plan/store/plan-file.ts"
 import { examples, SESSION } from "../options.ts"
@@ -83,7 +83,7 @@ function printHistory(sessionID: string, { json }: Flags): void {
   else print(changes.length > 0 ? describeHistory(changes).flatMap(historyLines) : "The plan has no history.")
 }
 
-function historyLines({ at, by, text }: Told): string[] {
+function historyLines({ at, by, text }: HistoryLine): string[] {
   const time = localTime(new Date(at))
   const author = by.padEnd("outside".length)
   const hanging = " ".repeat(`${time}  ${author}  `.length)

@@ -1,7 +1,7 @@
 // Sends an agent that stopped early back to its open tasks.
 
 import { progress } from "../../plan/model/progress.ts"
-import { describeOutcome } from "../../plan/present/describe.ts"
+import { describeResult } from "../../plan/present/describe.ts"
 import type { Plan } from "../../plan/store/store.ts"
 
 const MOST_FRUITLESS = 3
@@ -31,7 +31,7 @@ export class Tries {
     this.revision = plan.revision
     if (this.fruitless >= MOST_FRUITLESS) return gaveUp(`${MOST_FRUITLESS} tries changed nothing in the plan`)
     if (++this.made > MOST_FOR_A_PROMPT) return gaveUp(`it has had its ${MOST_FOR_A_PROMPT} tries for this prompt`)
-    const state = describeOutcome({ tasks: [...plan.tasks], dropped: [] })
+    const state = describeResult({ tasks: [...plan.tasks], dropped: [] })
     return { nudge: `The plan has open tasks. ${state} Carry on, or mark what cannot be done as blocked or cancelled.` }
   }
 }

@@ -47,11 +47,10 @@ export async function briefingFor(round: Round, sources: Sources): Promise<Brief
   const tool = options.injectEveryRound ? planToolOf(round, options) : undefined
   if (tool && options.injectAs === "system") {
     if (plan.tasks.length) system.push(`Current plan: ${describePlan(plan.tasks)}`)
-    if (!round.aside) await attempt("record what the model has seen", () => markTold(store, plan))
   }
 
-  const stored = (await attempt("read the notes", () => store.context.read().notes)) ?? []
-  const present = presentNotes(stored, round.messages)
+  const stored = (await attempt("read the notes", () => store.context.read())) ?? { notes: [], told: [] }
+  const present = presentNotes(stored.notes, round.messages)
   if (!round.aside) {
     const advice = tool && options.injectAs === "message" ? advise(plan, stored, round.messages, tool) : undefined
     const findings = research && (await attempt("recall the research", () => recall(research, round, present)))
@@ -68,6 +67,7 @@ export async function briefingFor(round: Round, sources: Sources): Promise<Brief
       // Unstored, the note will move and cost a cache miss; that is better than a model without its plan.
       await attempt("store a note", () => store.context.add(note))
     }
+    if (tool) await attempt("record what the model has seen", () => markTold(store, plan))
   }
 
   const notes = new Map<string, string[]>()

@@ -9,6 +9,7 @@ import { type HostEvent, signals } from "./signals.ts"
 const FORK_PAUSE_MS = 50
 
 export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
+  const { plans } = plugin.app
   const signalsOf = signals()
   const fillingForks = new Map<string, NodeJS.Timeout | undefined>()
   let handling: Promise<unknown> = Promise.resolve()
@@ -31,17 +32,13 @@ export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
   async function followUndo(sessionID: string, message: string | undefined): Promise<void> {
     if (message) {
       await finishFork(sessionID)
-      await plugin.undoStaged(sessionID, message, () => sessions.timeOf(sessionID, message))
-    } else if (!fillingForks.has(sessionID)) await plugin.undoEnded(sessionID, false)
-  }
-
-  async function inherit(sessionID: string): Promise<void> {
-    await plugin.app.plans.inherit(sessionID, await plugin.app.plans.store(sessionID))
+      await plans.undoStaged(sessionID, message)
+    } else if (!fillingForks.has(sessionID)) await plans.undoEnded(sessionID, false)
   }
 
   function followFork(sessionID: string): void {
     clearTimeout(fillingForks.get(sessionID))
-    const later = () => inTurn("follow a fork", () => inherit(sessionID))
+    const later = () => inTurn("follow a fork", () => plans.forked(sessionID))
     fillingForks.set(sessionID, setTimeout(later, FORK_PAUSE_MS).unref())
   }
 
@@ -51,7 +48,7 @@ export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
   }
 
   async function finishFork(sessionID: string): Promise<void> {
-    if (leaveFork(sessionID)) await inherit(sessionID)
+    if (leaveFork(sessionID)) await plans.forked(sessionID)
   }
 
   async function followConversation({ type, properties }: HostEvent): Promise<void> {
@@ -60,11 +57,14 @@ export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
     if (type === "session.deleted") leaveFork(properties.info.id)
     // A redo and the next prompt both end an undo with an update. Only the prompt removes messages before that.
     if (type === "session.updated") await followUndo(properties.info.id, properties.info.revert?.messageID)
-    if (type === "message.removed") await plugin.undoEnded(properties.sessionID, true)
+    if (type === "message.removed") await plans.undoEnded(properties.sessionID, true)
   }
 
   return {
     async event({ event }) {
+      // Not in turn with the rest: the message's calls are about to start.
+      const message = event.type === "message.updated" ? event.properties.info : undefined
+      if (message?.role === "assistant" && !message.time.completed) sessions.replyStarted(message)
       inTurn(`follow ${event.type}`, async () => {
         await followConversation(event as HostEvent)
         for (const signal of signalsOf(event)) await take(signal)

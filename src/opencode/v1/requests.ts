@@ -1,11 +1,11 @@
 // Puts the briefing into each model request. The host offers the messages and the system prompt in two hooks.
 import type { Hooks } from "@opencode-ai/plugin"
 import { Recent } from "../../common/recent.ts"
-import { isPlanTool, type Message } from "../../plan/present/notes.ts"
 import type { Briefing } from "../conversation/briefing.ts"
 import type { LogbookPlugin } from "../plugin.ts"
 import { withoutSkill } from "../skill.ts"
-import type { Sessions, StoredMessage, UserMessage } from "./sessions.ts"
+import { type StoredMessage, toMessage, type UserMessage } from "./messages.ts"
+import type { Sessions } from "./sessions.ts"
 
 /** A briefing is needed only until it is sent, or retried. This many sessions may be at that point. */
 const MOST_UNDER_WAY = 256
@@ -49,11 +49,6 @@ export function requestHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
       system.push(...briefing.system)
     },
   }
-}
-
-function toMessage({ info, parts }: StoredMessage): Message {
-  const planCalls = parts.flatMap((part) => (part.type === "tool" && isPlanTool(part.tool) ? part.callID : []))
-  return { id: info.id, fromModel: info.role === "assistant", planCalls }
 }
 
 function toStoredMessage(note: string, prompt: UserMessage): StoredMessage {

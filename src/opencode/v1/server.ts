@@ -17,6 +17,7 @@ export async function server({ client, directory }: PluginInput, options?: unkno
     owns: async () => true,
     origin: (sessionID) => sessions.origin(sessionID),
     stagedUndo: (sessionID) => sessions.stagedUndo(sessionID),
+    cutBefore: (sessionID, messageID) => sessions.cutBefore(sessionID, messageID),
     todoCalls: async (sessionID) => (settings.options.todowrite ? sessions.todoCalls(sessionID) : []),
   }
   const plugin = new LogbookPlugin(directory, settings, host, (message) => {
@@ -32,7 +33,7 @@ export async function server({ client, directory }: PluginInput, options?: unkno
   process.on("exit", close)
 
   return {
-    ...toolHooks(plugin.app),
+    ...toolHooks(plugin.app, sessions),
     ...skillHooks(await plugin.skill()),
     ...requestHooks(plugin, sessions),
     ...eventHooks(plugin, sessions),

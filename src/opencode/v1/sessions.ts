@@ -1,11 +1,10 @@
 // What we ask OpenCode 1 about a session.
-import type { Hooks, PluginInput } from "@opencode-ai/plugin"
+import type { PluginInput } from "@opencode-ai/plugin"
 import type { Origin, TodoCall } from "../../app/host.ts"
+import { Recent } from "../../common/recent.ts"
+import type { Cut, Place } from "../../plan/history/place.ts"
 import type { Stop } from "../conversation/auto-continue.ts"
-
-type Transform = NonNullable<Hooks["experimental.chat.messages.transform"]>
-export type StoredMessage = Parameters<Transform>[1]["messages"][number]
-export type UserMessage = Extract<StoredMessage["info"], { role: "user" }>
+import { placeOf, type StoredMessage, type UserMessage } from "./messages.ts"
 
 /** The published types of the plugin's client are older than these. */
 interface Rule {
@@ -17,7 +16,11 @@ interface Rule {
 /** The host keeps no record of a fork but this ending of its title. */
 export const FORK_TITLE = /^(.+) \(fork #(\d+)\)$/
 
+/** This many sessions may be in mid-turn at once. */
+const MOST_RUNNING = 1024
+
 export class Sessions {
+  private readonly replies = new Recent<string, Place>(MOST_RUNNING)
   private agents: { name: string; permission: unknown }[] | undefined
 
   constructor(private readonly client: PluginInput["client"]) {}
@@ -33,30 +36,42 @@ export class Sessions {
     if (copied.length === 0) return undefined
 
     const sourceTitle = number === "1" ? title : `${title} (fork #${Number(number) - 1})`
-    const { data: sessions = [] } = await this.client.session.list()
+    // By default the list has the latest 100 sessions. The published types lack the keys that change that.
+    const query = { search: sourceTitle, limit: Number.MAX_SAFE_INTEGER, directory: fork.directory }
+    const { data: sessions = [] } = await this.client.session.list({ query })
     for (const source of sessions.filter((session) => session.title === sourceTitle)) {
       const times = await timesOf(source.id)
       const matches = copied.every((time, index) => time === times[index])
-      if (matches) return { sessionID: source.id, at: times[copied.length] ?? fork.time.created }
+      if (matches) return { sessionID: source.id, cut: { created: times[copied.length] ?? fork.time.created } }
     }
     return undefined
   }
 
   async todoCalls(sessionID: string): Promise<TodoCall[]> {
-    return (await this.messages(sessionID))
-      .flatMap(({ parts }) => parts)
-      .flatMap((part) =>
+    return (await this.messages(sessionID)).flatMap(({ info, parts }) =>
+      parts.flatMap((part) =>
         part.type === "tool" && part.tool === "todowrite" && part.state.status === "completed"
-          ? { id: part.callID, at: part.state.time.start, input: part.state.input }
+          ? { id: part.callID, place: placeOf(info), at: part.state.time.start, input: part.state.input }
           : [],
-      )
+      ),
+    )
   }
 
-  /** When a message was made. A quick prompt after an undo has removed it already; then the one before it tells. */
-  async timeOf(sessionID: string, messageID: string): Promise<number> {
-    const info = (await this.messages(sessionID)).findLast(({ info }) => info.id <= messageID)?.info
-    const ended = info?.id !== messageID && info?.role === "assistant" ? info.time.completed : undefined
-    return ended ?? info?.time.created ?? 0
+  /** A quick prompt after an undo has removed the message already; then the cut lies right after the one before it. */
+  async cutBefore(sessionID: string, messageID: string): Promise<Cut> {
+    const messages = (await this.messages(sessionID)).map(({ info }) => info)
+    const message = messages.find(({ id }) => id === messageID)
+    return { created: message?.time.created ?? (messages.findLast(({ id }) => id < messageID)?.time.created ?? 0) + 1 }
+  }
+
+  /** Remembers the model's latest message. The host announces it before any of its calls starts. */
+  replyStarted(message: StoredMessage["info"]): void {
+    this.replies.set(message.sessionID, placeOf(message))
+  }
+
+  /** The place of the message whose calls are running. */
+  currentPlace(sessionID: string): Place {
+    return this.replies.get(sessionID) ?? { message: "" }
   }
 
   async stagedUndo(sessionID: string): Promise<string | undefined> {

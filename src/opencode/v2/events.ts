@@ -19,8 +19,7 @@ export async function followEvents(
   plugin: LogbookPlugin,
   sessions: Sessions,
 ): Promise<() => void> {
-  const stageUndo = (sessionID: string, message: string) =>
-    plugin.undoStaged(sessionID, message, () => sessions.timeOf(sessionID, message))
+  const { plans, attempt } = plugin.app
 
   async function takeSignals(event: HostEvent): Promise<void> {
     for (const signal of signalsOf(event)) {
@@ -36,19 +35,19 @@ export async function followEvents(
       (await sessions.owns(sessionID, event.location)) && follow(sessionID)
     switch (event.type) {
       case "session.forked":
-        return ifOwned(event.data.sessionID, (sessionID) => plugin.app.plans.open(sessionID))
+        return ifOwned(event.data.sessionID, (sessionID) => plans.store(sessionID))
       case "session.revert.staged":
-        return ifOwned(event.data.sessionID, (sessionID) => stageUndo(sessionID, event.data.revert.messageID))
+        return ifOwned(event.data.sessionID, (sessionID) => plans.undoStaged(sessionID, event.data.revert.messageID))
       case "session.revert.cleared":
       case "session.revert.committed":
         return ifOwned(event.data.sessionID, (sessionID) =>
-          plugin.undoEnded(sessionID, event.type === "session.revert.committed"),
+          plans.undoEnded(sessionID, event.type === "session.revert.committed"),
         )
       case "session.inbox.delivered":
         return ifOwned(event.data.sessionID, async (sessionID) => {
-          const store = await plugin.app.plans.store(sessionID)
+          const store = await plans.store(sessionID)
           const prompt = { at: event.created, id: event.data.inboxID, seq: event.durable.seq }
-          if (!store.isNew()) store.context.add({ type: "prompt", ...prompt })
+          if (!store.isNew()) store.context.add({ type: "prompt", ...prompt, revision: (await store.open()).revision })
         })
       case "session.moved":
         return sessions.disown(event.data.sessionID)
@@ -59,12 +58,13 @@ export async function followEvents(
 
   const stop = new AbortController()
   let handling: Promise<unknown> = Promise.resolve()
-  void plugin.app.attempt("follow the host's events", async () => {
+  void attempt("follow the host's events", async () => {
     const types = [...EVENT_TYPES, ...CONVERSATION_EVENTS]
     for await (const event of ctx.event.subscribe({ types, signal: stop.signal })) {
-      handling = plugin.app.attempt(`follow ${event.type}`, () =>
-        takeSignals(event).then(() => followConversation(event)),
-      )
+      // Not in turn with the rest: a tool call may be waiting for it.
+      if (event.type === "session.step.started")
+        sessions.places.record(event.data.assistantMessageID, event.durable.seq)
+      handling = attempt(`follow ${event.type}`, () => takeSignals(event).then(() => followConversation(event)))
       await handling
     }
   })
@@ -72,10 +72,10 @@ export async function followEvents(
   // An undo's events may come after this hook, or have come while the plugin was off. The session itself knows.
   await ctx.session.hook("prompt", async ({ sessionID }) => {
     await handling
-    await plugin.app.attempt("check for an undo", async () => {
+    await attempt("check for an undo", async () => {
       const message = await sessions.stagedUndo(sessionID)
-      if (message) await stageUndo(sessionID, message)
-      await plugin.undoEnded(sessionID, message !== undefined)
+      if (message) await plans.undoStaged(sessionID, message)
+      await plans.undoEnded(sessionID, message !== undefined)
     })
     await plugin.prompted(sessionID)
   })

@@ -1,10 +1,10 @@
 // Puts the briefing into each model request, and sends an idle agent back to work.
 import type { Plugin } from "@opencode/plugin"
 import type { SessionContext, SessionRequestMessage } from "@opencode/plugin/promise/session"
-import { todowriteDescription } from "../../app/tools/tasks.ts"
-import { isPlanTool, type Message } from "../../plan/present/notes.ts"
+import { todowriteDescription } from "../../app/tools/todowrite.ts"
 import type { LogbookPlugin } from "../plugin.ts"
 import { withoutSkill } from "../skill.ts"
+import { toMessages } from "./messages.ts"
 import type { Sessions } from "./sessions.ts"
 
 export async function hookRequests(ctx: Plugin.Context, plugin: LogbookPlugin, sessions: Sessions): Promise<void> {
@@ -33,7 +33,7 @@ async function brief(plugin: LogbookPlugin, request: SessionContext, aside: bool
   const briefing = await plugin.brief({
     sessionID,
     aside,
-    messages: messages.flatMap(toMessage),
+    messages: toMessages(messages),
     compacted: messages.slice(0, 2).some(isCheckpoint),
     mayCall: (tool) => tool in tools,
   })
@@ -47,11 +47,6 @@ async function brief(plugin: LogbookPlugin, request: SessionContext, aside: bool
     // A call's results follow it as messages without ids, and nothing may come between.
     if (messages[index]?.role !== "tool") end = index
   }
-}
-
-function toMessage({ id, role, content }: SessionRequestMessage): Message[] {
-  const planCalls = content.flatMap((part) => (part.type === "tool-call" && isPlanTool(part.name) ? part.id : []))
-  return id ? [{ id, fromModel: role === "assistant", planCalls }] : []
 }
 
 function isCheckpoint({ content: [first] }: SessionRequestMessage): boolean {

@@ -1,20 +1,21 @@
 // What we ask OpenCode 2 about a session.
 import type { Plugin } from "@opencode/plugin"
-import type { Origin, TodoCall } from "../../app/host.ts"
-import type { Prompt } from "../../plan/store/context-log.ts"
+import type { Host, Origin, TodoCall } from "../../app/host.ts"
+import type { Cut } from "../../plan/history/place.ts"
+import { ContextLog } from "../../plan/store/context-log.ts"
+import { readHistory } from "../../plan/store/peek.ts"
+import { planFiles } from "../../plan/store/plan-file.ts"
 import type { Stop } from "../conversation/auto-continue.ts"
+import { placeInID } from "./messages.ts"
+import { Places } from "./places.ts"
 
-/** A message that a fork copied has such an id, ending in its place in the source's events. */
-const COPIED_ID = /^msg_.+_(\d+)$/
 const ID_TIME_WRAP = 2 ** 36
 
-export class Sessions {
+export class Sessions implements Host {
+  readonly places = new Places()
   private readonly owned = new Set<string>()
 
-  constructor(
-    private readonly ctx: Plugin.Context,
-    private readonly promptsOf: (sessionID: string) => Promise<readonly Prompt[]>,
-  ) {}
+  constructor(private readonly ctx: Plugin.Context) {}
 
   /** Every project's instance gets every event, and some events do not say whose they are. */
   async owns(sessionID: string, location?: { directory: string }): Promise<boolean> {
@@ -33,29 +34,33 @@ export class Sessions {
     const session = await this.find(sessionID)
     if (!session?.fork) return undefined
     const { sessionID: source, boundary } = session.fork
-    const at = boundary.type === "before" ? await this.timeOf(source, boundary.messageID) : session.time.created
-    return { sessionID: source, at }
+    if (boundary.type === "before") return { sessionID: source, cut: await this.cutBefore(source, boundary.messageID) }
+    const lastCopied = (await this.messages(sessionID)).map(({ id }) => placeInID(id).seq).findLast(Boolean)
+    const seq = lastCopied && lastCopied + 1
+    return { sessionID: source, cut: { seq, created: session.time.created, revision: Number.POSITIVE_INFINITY } }
   }
 
   async todoCalls(sessionID: string): Promise<TodoCall[]> {
-    return (await this.messages(sessionID))
-      .flatMap((message) => (message.type === "assistant" ? message.content : []))
-      .flatMap((part) =>
+    return (await this.messages(sessionID)).flatMap((message) =>
+      (message.type === "assistant" ? message.content : []).flatMap((part) =>
         part.type === "tool" && part.name === "todowrite" && part.state.status === "completed"
-          ? { id: part.id, at: part.time.created, input: part.state.input }
+          ? { id: part.id, place: placeInID(message.id), at: part.time.created, input: part.state.input }
           : [],
-      )
+      ),
+    )
   }
 
-  /** When a message was made. The host shows none from before a compaction, so then its id must tell. */
-  async timeOf(sessionID: string, messageID: string): Promise<number> {
-    const message = (await this.messages(sessionID)).find(({ id }) => id === messageID)
-    if (message) return message.time.created
-    const prompts = await this.promptsOf(sessionID)
-    const place = COPIED_ID.exec(messageID)?.[1]
-    // Prompts are recorded once there is a plan, so one without a record came before all changes.
-    if (place) return prompts.findLast(({ seq }) => seq <= Number(place))?.at ?? 0
-    return prompts.find(({ id }) => id === messageID)?.at ?? timeInID(messageID)
+  /** The host shows no message from before a compaction, so the context log keeps each prompt's place. */
+  async cutBefore(sessionID: string, messageID: string): Promise<Cut> {
+    const { prompts } = new ContextLog(planFiles(sessionID).context).read()
+    const copied = placeInID(messageID).seq
+    const prompt = prompts.findLast(({ id, seq }) => (copied ? seq <= copied : id === messageID))
+    const messages = await this.messages(sessionID)
+    const index = messages.findIndex(({ id }) => id === messageID)
+    // Prompts are recorded once there is a plan, so a copied one without a record precedes all changes.
+    const created = messages[index]?.time.created ?? prompt?.at ?? (copied ? 0 : timeInID(messageID))
+    const seq = copied ?? prompt?.seq ?? firstChangeIn(sessionID, index < 0 ? [] : messages.slice(index))
+    return { seq, created, revision: prompt?.revision }
   }
 
   async howItStopped(sessionID: string): Promise<Omit<Stop, "pending"> | undefined> {
@@ -66,7 +71,7 @@ export class Sessions {
   }
 
   async stagedUndo(sessionID: string): Promise<string | undefined> {
-    return (await this.ctx.session.get({ sessionID })).revert?.messageID
+    return (await this.find(sessionID))?.revert?.messageID
   }
 
   // A plan may be asked for under an id that the host does not know, or no longer knows.
@@ -77,6 +82,12 @@ export class Sessions {
   private messages(sessionID: string): ReturnType<Plugin.Context["session"]["context"]> {
     return this.ctx.session.context({ sessionID }).catch(() => [])
   }
+}
+
+/** The `seq` of the first of these messages that changed the plan. */
+function firstChangeIn(sessionID: string, messages: readonly { id: string }[]): number | undefined {
+  const ids = new Set(messages.map(({ id }) => id))
+  return readHistory(sessionID).find(({ place }) => place && ids.has(place.message))?.place?.seq
 }
 
 /** An ordinary id starts with the low 36 bits of its creation time. This is the latest time that fits them. */

@@ -12,17 +12,14 @@ export async function setup(ctx: Plugin.Context): Promise<Plugin.Cleanup | undef
   const settings = readOptions(ctx.options)
   if (!settings.options.enabled) return undefined
 
-  const sessions = new Sessions(
-    ctx,
-    async (sessionID) => (await plugin.app.plans.store(sessionID)).context.read().prompts,
-  )
-  const plugin: LogbookPlugin = new LogbookPlugin(ctx.location.directory, settings, sessions, (message) =>
+  const sessions = new Sessions(ctx)
+  const plugin = new LogbookPlugin(ctx.location.directory, settings, sessions, (message) =>
     console.warn(`logbook: ${message}`),
   )
 
   await serveViews(ctx, plugin.app)
   const stopFollowing = await followEvents(ctx, plugin, sessions)
-  await addTools(ctx, plugin.app.tools)
+  await addTools(ctx, plugin.app.tools, sessions)
   await addSkill(ctx, await plugin.skill())
   await hookRequests(ctx, plugin, sessions)
   return () => {

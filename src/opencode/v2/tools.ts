@@ -1,8 +1,9 @@
 import type { Skill as HostSkill, Plugin } from "@opencode/plugin"
 import type { Tool } from "../../app/tools/tool.ts"
 import type { Skill } from "../skill.ts"
+import type { Sessions } from "./sessions.ts"
 
-export async function addTools(ctx: Plugin.Context, tools: readonly Tool[]): Promise<void> {
+export async function addTools(ctx: Plugin.Context, tools: readonly Tool[], { places }: Sessions): Promise<void> {
   await ctx.tool.transform((editor) => {
     for (const { name, description, schema, run } of tools) {
       editor.add({
@@ -10,7 +11,9 @@ export async function addTools(ctx: Plugin.Context, tools: readonly Tool[]): Pro
         description,
         input: unchecked(schema),
         options: { codemode: false },
-        execute: async (input, { sessionID, id }) => ({ content: await run(input, { sessionID, callID: id }) }),
+        execute: async (input, { sessionID, id, messageID }) => ({
+          content: await run(input, { sessionID, callID: id, place: await places.of(messageID) }),
+        }),
       })
     }
   })

@@ -1,4 +1,5 @@
 // Applies an edit to a plan: replace, then update, then remove. Pure, so a refusal changes nothing.
+import { isDeepStrictEqual } from "node:util"
 import { Refusal } from "../../common/errors.ts"
 import { quote } from "../../common/loose.ts"
 import { clip, some } from "../../common/words.ts"
@@ -6,34 +7,66 @@ import type { Draft } from "../input/draft.ts"
 import type { Edit } from "../input/read-edit.ts"
 import { LIMITS, tooDeep, tooMany } from "../model/limits.ts"
 import type { Repairs } from "../model/repairs.ts"
-import { byID, idSource, idsBySummary, isOpen, patched, splitIDs, type Task, wording } from "../model/task.ts"
-import { mend, outline, withDescendants } from "../model/tree.ts"
+import { isSameWork, summaryKey } from "../model/same-work.ts"
+import { byID, idSource, idsBySummary, isOpen, patched, splitIDs, type Task } from "../model/task.ts"
+import { outline, repairTree, withDescendants } from "../model/tree.ts"
 import { merge } from "./merge.ts"
 
-export interface Outcome {
+export interface EditResult {
   tasks: Task[]
-  /** Open tasks that a full list left out. */
+  /** Open tasks that a full list left out, or put other work in the place of. */
   dropped: Task[]
+  /** The ids that a full list gave to other work. */
+  replaced: string[]
 }
 
-/** `seen` is the plan that the edit's writer last saw. A full list never undoes what has changed since. */
-export function applyEdit(current: readonly Task[], edit: Edit, seen: readonly Task[] = current): Outcome {
+/**
+ * `seen` is the plan that the edit's writer last saw: a full list never undoes what has changed since. `used` are the
+ * ids that the plan has ever held, which no new task is given.
+ */
+export function applyEdit(
+  current: readonly Task[],
+  edit: Edit,
+  seen: readonly Task[] = current,
+  used: Iterable<string> = [],
+): EditResult {
   const { list, repairs } = edit
-  const replaced = list ? merge(seen, replace(seen, list, edit), current) : current
-  const updated = mend(update(replaced, edit), repairs, current)
-  const tasks = edit.remove.length ? mend(remove(updated, edit, byID(current)), repairs) : updated
+  const known = byID(current)
+  for (const draft of [...(list ?? []), ...edit.update]) reportIgnored(draft, known, repairs)
+  const listed = list && replace(seen, list, edit, used)
+  const updated = repairTree(
+    update(listed ? merge(seen, listed.tasks, current, used) : current, edit, used),
+    repairs,
+    current,
+  )
+  const tasks = edit.remove.length ? repairTree(remove(updated, edit, known), repairs) : updated
 
   // A file from elsewhere may be past the limits already; it may shrink.
   if (tasks.length > Math.max(LIMITS.tasks, current.length)) throw tooMany()
   if (levels(tasks) > LIMITS.levels && levels(tasks) > levels(current)) throw tooDeep()
   const named = new Set([...updated.map(({ id }) => id), ...edit.remove])
-  return { tasks, dropped: list ? current.filter((task) => isOpen(task) && !named.has(task.id)) : [] }
+  const replaced = listed?.replaced ?? []
+  for (const id of replaced) named.delete(id)
+  return { tasks, replaced, dropped: list ? current.filter((task) => isOpen(task) && !named.has(task.id)) : [] }
+}
+
+/** A stored task that is sent back whole brings fields that input cannot set. Those are not worth a word. */
+function reportIgnored({ id = "", ignored = {} }: Draft, known: ReadonlyMap<string, Task>, repairs: Repairs): void {
+  for (const [field, value] of Object.entries(ignored)) {
+    if (!isDeepStrictEqual(Reflect.get(known.get(id) ?? {}, field), value))
+      repairs.add(`ignored the field ${quote(field)}`)
+  }
 }
 
 /** Gives each draft an id: its own, else that of a known task with its summary, else a fresh one. */
-export function identify(drafts: readonly Draft[], known: readonly Task[], repairs: Repairs): Map<Draft, string> {
+export function identify(
+  drafts: readonly Draft[],
+  known: readonly Task[],
+  repairs: Repairs,
+  used: Iterable<string>,
+): Map<Draft, string> {
   const named = new Set(drafts.flatMap(({ id }) => id ?? []))
-  const fresh = idSource([...named, ...known.map(({ id }) => id)])
+  const fresh = idSource([...named, ...known.map(({ id }) => id)], used)
   const claim = idsBySummary(known.filter(({ id }) => !named.has(id)))
   const ids = new Map<Draft, string>()
   for (const draft of drafts) {
@@ -49,36 +82,47 @@ export function parentOf(draft: Draft, ids: ReadonlyMap<Draft, string>): { paren
   return draft.within ? { parent_id: ids.get(draft.within) } : {}
 }
 
-function replace(before: readonly Task[], drafts: readonly Draft[], { flat, repairs }: Edit): Task[] {
+function replace(
+  before: readonly Task[],
+  drafts: readonly Draft[],
+  { flat, repairs }: Edit,
+  used: Iterable<string>,
+): Omit<EditResult, "dropped"> {
   const known = byID(before)
-  const ids = identify(drafts, before, repairs)
+  const ids = identify(drafts, before, repairs, used)
   const listed = new Set(ids.values())
   const listedAncestor = (task?: Task): string | null => {
     const id = task?.parent_id ?? null
     return id === null || listed.has(id) ? id : listedAncestor(known.get(id))
   }
-  return [...ids].map(([draft, id]) => {
-    const old = known.get(id)
-    const summary = draft.fields.summary ?? old?.summary
+  const replaced: string[] = []
+  const tasks = [...ids].map(([draft, id]) => {
+    const holder = known.get(id)
+    const summary = draft.fields.summary ?? holder?.summary
     if (summary === undefined) throw new Refusal(`${quote(draft.id)} is a new task, so give it a summary.`)
-    const sameWork = old && wording(summary) === wording(old.summary) && !draft.oddStatus
-    const defaults = { parent_id: flat ? listedAncestor(old) : null, status: sameWork ? old.status : null }
+    const old = holder && isSameWork(holder.summary, summary) ? holder : undefined
+    if (holder && !old) replaced.push(id)
+    const keepsStatus = old && summaryKey(summary) === summaryKey(old.summary) && !draft.oddStatus
+    const defaults = { parent_id: flat ? listedAncestor(old) : null, status: keepsStatus ? old.status : null }
     return patched(old, { id, ...defaults, ...draft.fields, ...parentOf(draft, ids) })
   })
+  return { tasks, replaced }
 }
 
-function update(before: readonly Task[], { update: drafts, repairs }: Edit): Task[] {
+function update(before: readonly Task[], { update: drafts, repairs }: Edit, used: Iterable<string>): Task[] {
   const tasks = byID(before)
-  const fresh = idSource([...tasks.keys(), ...drafts.flatMap(({ id }) => id ?? [])])
+  const fresh = idSource([...tasks.keys(), ...drafts.flatMap(({ id }) => id ?? [])], used)
   const claim = idsBySummary(drafts.some(({ id }) => id === undefined) ? before : [])
   const added = new Map<string, string>()
 
-  const target = ({ id, fields: { summary, status, note } }: Draft): string => {
+  const target = ({ id, isAddition, fields: { summary, status, note } }: Draft): string => {
     if (!summary) return lookUp(id ?? "", tasks, repairs, "Give a summary to add it.")
     // Beside a status or a note, a summary without an id names the task to change.
     const named = id ?? (status || note ? claim(summary) : undefined)
-    // An id that this call has given to another new task is not free.
-    if (named !== undefined && (added.get(named) ?? summary) === summary) return named
+    // An id that this call has given to another new task is not free, and an addition never renames a task.
+    const isFree = named !== undefined && (added.get(named) ?? summary) === summary
+    const holder = isAddition && isFree ? tasks.get(named) : undefined
+    if (isFree && (!holder || isSameWork(holder.summary, summary))) return named
     const free = fresh()
     repairs.add(`added ${quote(summary)} as ${free}`)
     return free

@@ -1,5 +1,6 @@
 // The difference between two plans. Its size follows what changed, not the size of the plan.
-import { byID, FIELDS, type Field, patched, type Task, type TaskPatch } from "../model/task.ts"
+import { isDeepStrictEqual } from "node:util"
+import { byID, patched, type Task, type TaskPatch } from "../model/task.ts"
 
 export interface Diff {
   /** Appended, before any move. */
@@ -10,12 +11,18 @@ export interface Diff {
   move?: { id: string; after: string | null }[]
 }
 
-/** Undefined when the plans are the same. */
-export function diff(before: readonly Task[], after: readonly Task[]): Diff | undefined {
+/** Undefined when the plans are the same. The ids in `replaced` name other work afterwards: each is removed and added. */
+export function diff(
+  earlier: readonly Task[],
+  after: readonly Task[],
+  replaced: readonly string[] = [],
+): Diff | undefined {
+  const gone = new Set(replaced)
+  const before = earlier.filter(({ id }) => !gone.has(id))
   const [old, now] = [byID(before), byID(after)]
   const add = after.filter(({ id }) => !old.has(id))
   const set = after.flatMap((task) => changedFields(old.get(task.id) ?? task, task) ?? [])
-  const remove = before.filter(({ id }) => !now.has(id)).map(({ id }) => id)
+  const remove = earlier.filter(({ id }) => gone.has(id) || !now.has(id)).map(({ id }) => id)
   const move = moves([...before.filter(({ id }) => now.has(id)), ...add], after)
   const parts = Object.entries({ add, set, remove, move }).filter(([, items]) => items.length > 0)
   return parts.length ? Object.fromEntries(parts) : undefined
@@ -46,13 +53,11 @@ export function applyDiff(tasks: Map<string, Task>, { add = [], set = [], remove
 
 function changedFields(before: Task, after: Task): TaskPatch | undefined {
   if (before === after) return undefined
-  const changed = FIELDS.filter((field) => differs(before[field], after[field]))
-  if (changed.length === 0) return undefined
-  return { id: after.id, ...Object.fromEntries(changed.map((field) => [field, after[field] ?? null])) }
-}
-
-function differs(a: Task[Field], b: Task[Field]): boolean {
-  return Array.isArray(a) && Array.isArray(b) ? a.length !== b.length || a.some((id, n) => id !== b[n]) : a !== b
+  const valueIn = (task: Task, field: string): unknown => (Object.hasOwn(task, field) ? Reflect.get(task, field) : null)
+  const changed = Object.keys({ ...after, ...before })
+    .map((field) => [field, valueIn(after, field)] as const)
+    .filter(([field, value]) => !isDeepStrictEqual(valueIn(before, field), value))
+  return changed.length > 0 ? { id: after.id, ...Object.fromEntries(changed) } : undefined
 }
 
 /** The fewest moves: all tasks but those of the longest run that is in order already. */

@@ -2,8 +2,10 @@
 
 import { rebase } from "../edit/merge.ts"
 import { byID, type Task } from "../model/task.ts"
-import { mend } from "../model/tree.ts"
-import { applyDiff, type Diff } from "./diff.ts"
+import { repairTree } from "../model/tree.ts"
+import { applyDiff, type Diff, diff } from "./diff.ts"
+import { usedIDs } from "./identity.ts"
+import type { Place } from "./place.ts"
 
 /** `outside` is an edit of the plan file. */
 export const AUTHORS = ["agent", "person", "outside", "undo", "redo"] as const
@@ -14,30 +16,61 @@ export interface Change extends Diff {
   by: (typeof AUTHORS)[number]
   /** The id of the agent's tool call. */
   call?: string
+  /** The message that holds that call. */
+  place?: Place
   /** The revisions that an undo takes back. */
   reverts?: number[]
   /** The revisions that a redo brings back. */
   restores?: number[]
 }
 
-export function byPerson({ by }: Change): boolean {
-  return by === "person" || by === "outside"
+/** A plan to store, and what the history is to say about it. */
+export interface Write extends Pick<Change, "by" | "call" | "place" | "reverts" | "restores"> {
+  tasks: readonly Task[]
+  /** The ids that name other work than before. */
+  replaced?: readonly string[]
+  at?: number
+}
+
+/** The change that follows `changes` and leads from `from` to the written tasks; undefined if there is nothing to say. */
+export function nextChange(changes: readonly Change[], from: readonly Task[], write: Write): Change | undefined {
+  const { tasks, replaced, at = Date.now(), ...author } = write
+  const difference = diff(from, tasks, replaced)
+  if (!difference && !author.reverts && !author.restores) return undefined
+  const last = changes.at(-1)
+  const time = Math.max(Math.min(at, Date.now()), last ? Date.parse(last.at) : 0)
+  return { revision: (last?.revision ?? 0) + 1, at: new Date(time).toISOString(), ...author, ...difference }
+}
+
+/** A plan file that was there before any history, such as one of opencode2-tasks, is nobody's edit. */
+export function byPerson({ by, revision }: Change): boolean {
+  return by === "person" || (by === "outside" && revision > 1)
 }
 
 export function replay(changes: readonly Change[]): Task[] {
   const tasks = new Map<string, Task>()
   for (const change of changes) applyDiff(tasks, change)
-  return mend([...tasks.values()])
+  return repairTree([...tasks.values()])
 }
 
-/** The changes after `revision` that count: no undo or redo, and none that an undo took back. */
-export function standing(changes: readonly Change[], revision = 0): Change[] {
-  const later = changes.slice(changes.findLastIndex((change) => change.revision <= revision) + 1)
+export function changesAfter(changes: readonly Change[], revision: number): Change[] {
+  return changes.slice(changes.findLastIndex((change) => change.revision <= revision) + 1)
+}
+
+/** The revisions that these changes take back and do not bring back. */
+export function undoneRevisions(changes: readonly Change[]): Set<number> {
   const undone = new Set<number>()
-  for (const { reverts = [], restores = [] } of later) {
+  for (const { reverts = [], restores = [] } of changes) {
     for (const reverted of reverts) undone.add(reverted)
     for (const restored of restores) undone.delete(restored)
   }
+  return undone
+}
+
+/** The changes after `revision` that count: no undo or redo, and none that an undo took back. */
+export function inEffect(changes: readonly Change[], revision = 0): Change[] {
+  const later = changesAfter(changes, revision)
+  const undone = undoneRevisions(later)
   return later.filter(({ by, revision }) => by !== "undo" && by !== "redo" && !undone.has(revision))
 }
 
@@ -49,8 +82,8 @@ export function rewrite(changes: readonly Change[], step: Pick<Change, "reverts"
 
   const tasks = byID(replay(changes.filter(({ revision }) => revision < first)))
   const last: Change = { revision: Number.POSITIVE_INFINITY, at: "", by: "undo", ...step }
-  for (const change of standing([...changes, last], first - 1)) rebase(tasks, change)
-  return mend([...tasks.values()])
+  for (const change of inEffect([...changes, last], first - 1)) rebase(tasks, change, usedIDs(changes))
+  return repairTree([...tasks.values()])
 }
 
 function earliest({ reverts = [], restores = [] }: Partial<Change>, revision: number): number {

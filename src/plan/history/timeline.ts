@@ -1,5 +1,5 @@
-import type { Status } from "../model/task.ts"
 import type { Change } from "./history.ts"
+import { Identities } from "./identity.ts"
 
 export interface Span {
   status: "in_progress" | "blocked"
@@ -8,30 +8,29 @@ export interface Span {
   end?: number
 }
 
-/** For each task, when it was in progress or blocked. */
+/** For each task of the plan, by id: when it was in progress or blocked. */
 export function timeline(changes: readonly Change[]): Map<string, Span[]> {
-  const spans = new Map<string, Span[]>()
-  const statuses = new Map<string, Status>()
-  for (const { at, by, add = [], set = [], remove = [] } of changes) {
-    const time = Date.parse(at)
-    const close = (id: string): void => {
-      const last = spans.get(id)?.at(-1)
+  const identities = new Identities()
+  const spans = new Map<string | undefined, Span[]>()
+  for (const change of changes) {
+    const time = Date.parse(change.at)
+    const { add = [], set = [], remove = [] } = change
+    const moved = [...add, ...set].filter(({ status }) => status)
+    for (const id of [...remove, ...moved.map((task) => task.id)]) {
+      const last = spans.get(identities.keys.get(id))?.at(-1)
       if (last) last.end ??= time
     }
-    remove.forEach(close)
-    // An id names another task once it is added again, or reopened under a new summary as a model's next list does.
-    const reused = set.filter(({ id, status, summary }) => status && summary && statuses.get(id) === "done")
-    if (by !== "undo" && by !== "redo") for (const { id } of [...add, ...reused]) spans.delete(id)
-    for (const { id, status } of [...add, ...set]) {
-      if (!status) continue
-      close(id)
-      statuses.set(id, status)
-      if (status !== "in_progress" && status !== "blocked") continue
-      if (!spans.has(id)) spans.set(id, [])
-      spans.get(id)?.push({ status, start: time })
+    identities.take(change)
+    for (const { id, status } of moved) {
+      const key = identities.keys.get(id)
+      if (!key || (status !== "in_progress" && status !== "blocked")) continue
+      if (!spans.has(key)) spans.set(key, [])
+      spans.get(key)?.push({ status, start: time })
     }
   }
-  return spans
+  return new Map(
+    [...identities.keys].filter(([, key]) => spans.has(key)).map(([id, key]) => [id, spans.get(key) ?? []]),
+  )
 }
 
 /** How long a task has been in progress, in ms. */

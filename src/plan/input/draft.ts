@@ -1,10 +1,11 @@
 // Reads tasks as they were sent into drafts: flat, under our field names, with only the fields that were given.
 import { Refusal } from "../../common/errors.ts"
-import { asText, isBlank, isFields, quote, unstring } from "../../common/loose.ts"
+import { asText, type Fields, isBlank, isFields, quote, unstring } from "../../common/loose.ts"
 import { fromMarkdown, isChecklist } from "../markdown/checklist.ts"
+import { INPUT_FIELDS, type ValueOfKind } from "../model/fields.ts"
 import { LIMITS, tooDeep, tooMany } from "../model/limits.ts"
 import type { Repairs } from "../model/repairs.ts"
-import { OPTIONAL_FIELDS, type Status, type TaskPatch } from "../model/task.ts"
+import type { Status, TaskPatch } from "../model/task.ts"
 import { fieldFor, priorityFor, statusFor } from "./synonyms.ts"
 
 export interface Draft {
@@ -14,11 +15,15 @@ export interface Draft {
   within?: Draft
   /** It came with a status that we don't know. */
   oddStatus?: boolean
+  /** It was sent as a task to add, not as a change. */
+  isAddition?: boolean
+  /** The fields that input cannot set, as they were sent. */
+  ignored?: Fields
 }
 
 type Named = Partial<Record<NonNullable<ReturnType<typeof fieldFor>>, unknown>>
 
-const CLEARABLE = ["parent_id", ...OPTIONAL_FIELDS] as const
+const CLEARABLE = ["parent_id", ...INPUT_FIELDS.map(([name]) => name)] as const
 
 /** Any stringified or lone value as a list. */
 export function asList(value: unknown, name: string, most = LIMITS.tasks): unknown[] {
@@ -55,7 +60,7 @@ export function readDrafts(value: unknown, name: string, repairs: Repairs, most 
       drafts.push(...checklistDrafts(item, within, repairs))
     } else {
       const named = rename(item, repairs)
-      const draft = { ...toDraft(named, repairs), within }
+      const draft = { ...toDraft(named, repairs), within, ignored: otherFields(item) }
       const usable = draft.id !== undefined || draft.fields.summary !== undefined
       if (usable) drafts.push(draft)
       else repairs.add(`skipped ${quote(item)} in ${name}, which has no id or summary`)
@@ -91,8 +96,9 @@ function rename(item: unknown, repairs: Repairs): Named {
     // In `{step: 1, title: "Read"}`, the step is no summary.
     const field = meant === "summary" && key !== meant && typeof value === "number" ? "id" : meant
     if (value === "null" && field !== "id" && field !== "summary") continue
+    if (!field) continue
     // Our own name wins over a synonym.
-    if (!field || (key !== field && (field in named || !isEmpty(item[field])))) {
+    if (key !== field && (field in named || !isEmpty(item[field]))) {
       repairs.add(`ignored the field ${quote(key)}`)
       continue
     }
@@ -100,6 +106,11 @@ function rename(item: unknown, repairs: Repairs): Named {
     named[field] = value
   }
   return named
+}
+
+function otherFields(item: unknown): Fields {
+  const entries = isFields(item) ? Object.entries(item) : []
+  return Object.fromEntries(entries.filter(([key, value]) => !fieldFor(key) && !isEmpty(value)))
 }
 
 function toDraft(named: Named, repairs: Repairs): Draft {
@@ -117,15 +128,20 @@ function toDraft(named: Named, repairs: Repairs): Draft {
   }
 
   const status = isBlank(named.status) ? checkedStatus(named.checked, repairs) : word("status", statusFor)
-  const dependencies = readIDs(named.depends_on, "depends_on")
+  const readers: { [Kind in keyof ValueOfKind]: (field: keyof Named) => ValueOfKind[Kind] | undefined } = {
+    text,
+    ids(field) {
+      const ids = readIDs(named[field], field)
+      return ids.length > 0 ? ids : undefined
+    },
+    priority: (field) => word(field, priorityFor),
+    flag: (field) => named[field] === true || undefined,
+  }
   const given: Draft["fields"] = {
     parent_id: text("parent_id"),
     status,
     summary: text("summary"),
-    note: text("note"),
-    priority: word("priority", priorityFor),
-    active_form: text("active_form"),
-    depends_on: dependencies.length ? dependencies : undefined,
+    ...Object.fromEntries(INPUT_FIELDS.map(([name, { kind }]) => [name, readers[kind](name)])),
   }
   const description = text("description")
   if (description) {

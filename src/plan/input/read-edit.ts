@@ -16,7 +16,7 @@ export interface Edit {
   repairs: Repairs
 }
 
-type Actions = Partial<Record<"tasks" | "update" | "remove", unknown>>
+type Actions = Partial<Record<"tasks" | "add" | "update" | "remove", unknown>>
 
 const USAGE = 'Send tasks: [{id, summary, status}], update: [{id, status}] or remove: ["id"].'
 
@@ -28,24 +28,26 @@ export function readEdit(input: unknown): Edit {
   const repairs = new Repairs()
   const actions = readActions(input, repairs)
   const list = readDrafts(actions.tasks, "tasks", repairs)
-  const update = readDrafts(updateItems(actions.update), "update", repairs)
+  const additions = readDrafts(updateItems(actions.add), "add", repairs)
+  for (const draft of additions) draft.isAddition = true
+  const update = [...additions, ...readDrafts(updateItems(actions.update), "update", repairs)]
   const remove = readIDs(actions.remove, "remove")
   checkLengths([...list, ...update])
 
   const edit = { list: list.length ? list : undefined, update, remove, repairs }
   if (!isRead(edit)) return edit
-  const unusable = [...asList(actions.tasks, "tasks"), ...asList(actions.update, "update")]
+  const unusable = (["tasks", "add", "update"] as const).flatMap((action) => asList(actions[action], action))
   if (unusable.length) throw new Refusal(`No item has an id or a summary, such as ${quote(unusable[0])}. ${USAGE}`)
   if (!Array.isArray(unstring(actions.tasks, "tasks"))) return edit
   // Some models fill every key, so an empty list beside another key is no order to clear.
-  if (actions.update === undefined && actions.remove === undefined) return { ...edit, list: [] }
+  if ([actions.add, actions.update, actions.remove].every((other) => other === undefined)) return { ...edit, list: [] }
   repairs.add("kept the plan, as an empty tasks clears it only when sent alone")
   return edit
 }
 
 export function readTodos(input: unknown): Edit {
   const repairs = new Repairs(["todos", "content", "completed", "activeForm"])
-  const { tasks, update, remove } = readActions(input, repairs)
+  const { tasks, add, update = add, remove } = readActions(input, repairs)
   const todos = unstring(tasks ?? update, "todos")
   const drafts = readDrafts(todos, "todos", repairs)
   if (drafts.length === 0 && !(Array.isArray(todos) && todos.length === 0)) {
@@ -68,12 +70,12 @@ function readActions(input: unknown, repairs: Repairs): Actions {
   const hasAction = keys.some(actionFor)
   if (!hasAction && keys.some((key) => fieldFor(key) === "id")) return { update: value }
 
-  const merging = keys.find((key) => asksToMerge(key, value[key]))
+  const merging = keys.find((key) => mergeAction(key, value[key]))
   const actions: Actions = {}
   for (const [key, item] of Object.entries(value)) {
-    const action = merging && actionFor(key) === "tasks" ? "update" : actionFor(key)
+    const action = merging && actionFor(key) === "tasks" ? mergeAction(merging, value[merging]) : actionFor(key)
     if (action) {
-      repairs.read(key, action)
+      repairs.read(key, action === "add" ? "update" : action)
       const earlier = asList(actions[action], action)
       actions[action] = earlier.length ? [...earlier, ...asList(item, key)] : item
     } else if (!isBlank(item) && key !== merging) {
@@ -86,10 +88,11 @@ function readActions(input: unknown, repairs: Repairs): Actions {
 }
 
 /** Other tools say `merge: true` or `action: "update"` of a list that holds only what changed. */
-function asksToMerge(key: string, value: unknown): boolean {
-  if (key === "merge") return value === true || value === "true"
+function mergeAction(key: string, value: unknown): "add" | "update" | undefined {
+  if (key === "merge") return value === true || value === "true" ? "update" : undefined
   const verb = ["action", "operation", "mode"].includes(key) && typeof value === "string" ? value : ""
-  return /^(?:update|merge|add|append)$/i.test(verb)
+  if (/^(?:add|append)$/i.test(verb)) return "add"
+  return /^(?:update|merge)$/i.test(verb) ? "update" : undefined
 }
 
 /** Besides a list, `update` may be a map: `{T1: "done"}` or `{T1: {note: "…"}}`. */

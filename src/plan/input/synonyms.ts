@@ -1,6 +1,7 @@
 // The words that models, people and other tools use for ours.
 import { vocabulary } from "../../common/loose.ts"
-import type { Priority, Status } from "../model/task.ts"
+import { INPUT_FIELDS, type OptionalField, type Priority } from "../model/fields.ts"
+import type { Status } from "../model/task.ts"
 
 const statusByWord = vocabulary<Status>({
   pending: "todo open new not-started unstarted queued planned backlog ready next upcoming incomplete not-done 待办",
@@ -36,6 +37,8 @@ export const priorityFor = vocabulary<Priority>({
   low: "lowest minor trivial p3",
 })
 
+const optionalFields = Object.fromEntries(INPUT_FIELDS.map(([name, { synonyms = "" }]) => [name, synonyms]))
+
 export const fieldFor = vocabulary({
   id: "task-id key",
   parent_id: "parent parent-task parent-task-id",
@@ -43,10 +46,7 @@ export const fieldFor = vocabulary({
   summary: "title content text name task subject label step todo",
   // The summary if there is none, else the note.
   description: "desc",
-  note: "notes reason details detail comment blocked-reason",
-  priority: "prio",
-  active_form: "",
-  depends_on: "depends dependencies deps blocked-by requires",
+  ...(optionalFields as Record<OptionalField, string>),
   children: "subtasks tasks steps items",
   checked: "done completed complete is-done",
   clear: "unset",
@@ -54,6 +54,7 @@ export const fieldFor = vocabulary({
 
 export const actionFor = vocabulary({
   tasks: "todos todo-list task-list items list plan steps",
-  update: "updates changes patch edit edits add",
+  update: "updates changes patch edit edits",
+  add: "",
   remove: "removes remove-ids delete deletes",
 })

@@ -1,27 +1,20 @@
+import { isKnownField, OPTIONAL_FIELDS, type OptionalFields } from "./fields.ts"
 import { isTooLong } from "./limits.ts"
+import { summaryKey } from "./same-work.ts"
 
 export const STATUSES = ["pending", "in_progress", "blocked", "done", "cancelled"] as const
-export const PRIORITIES = ["high", "medium", "low"] as const
-export const OPTIONAL_FIELDS = ["note", "priority", "active_form", "depends_on"] as const
-export const FIELDS = ["parent_id", "status", "summary", ...OPTIONAL_FIELDS] as const
-
 export type Status = (typeof STATUSES)[number]
-export type Priority = (typeof PRIORITIES)[number]
-export type Field = (typeof FIELDS)[number]
 
-export interface Task {
+/** A stored task may have more fields, from a later version or another tool. They are kept as they are. */
+export interface Task extends OptionalFields {
   id: string
   parent_id: string | null
   status: Status
   summary: string
-  note?: string
-  priority?: Priority
-  active_form?: string
-  depends_on?: string[]
 }
 
 /** Some fields of one task. Null unsets a field. */
-export type TaskPatch = { id: string } & { [Name in Field]?: Task[Name] | null }
+export type TaskPatch = { id: string } & { [Name in Exclude<keyof Task, "id">]?: Task[Name] | null }
 
 export const MARKERS: Record<Status, string> = {
   pending: "[ ]",
@@ -38,16 +31,15 @@ export function isOpen({ status }: Task): boolean {
 /** The task with the patch applied, its keys in the stored order, and no unset optional field. */
 export function patched(task: Task | undefined, patch: TaskPatch): Task {
   const all = { ...task, ...patch }
-  return {
-    id: all.id,
-    parent_id: all.parent_id ?? null,
-    status: all.status ?? "pending",
-    summary: all.summary ?? "",
-    ...(all.note && { note: all.note }),
-    ...(all.priority && { priority: all.priority }),
-    ...(all.active_form && { active_form: all.active_form }),
-    ...(all.depends_on?.length && { depends_on: all.depends_on }),
+  const { id, parent_id = null, status, summary } = all
+  const result: Task = { id, parent_id, status: status ?? "pending", summary: summary ?? "" }
+  for (const [name] of OPTIONAL_FIELDS) {
+    const value = all[name]
+    if (Array.isArray(value) ? value.length > 0 : value) Object.assign(result, { [name]: value })
   }
+  const isUnset = (name: string) => task !== undefined && Reflect.get(patch, name) === null
+  const unknown = Object.entries(all).filter(([name]) => !isKnownField(name) && !isUnset(name))
+  return unknown.length > 0 ? { ...result, ...Object.fromEntries(unknown) } : result
 }
 
 /** What to show for a task: "Running the tests" while it is in progress, else its summary. */
@@ -61,14 +53,22 @@ export function byID(tasks: readonly Task[]): Map<string, Task> {
   return known
 }
 
-/** Hands out T1, T2 and so on, starting after the highest such id that is taken. */
-export function idSource(taken: Iterable<string>): () => string {
-  let last = 0n
-  for (const id of taken) {
-    const number = BigInt(/^T(\d+)/i.exec(id)?.[1] ?? 0)
-    if (number > last) last = number
+/** Hands out T1, T2 and so on, starting after the highest such id in these lists. They are read only when needed. */
+export function idSource(...taken: Iterable<string>[]): () => string {
+  let last: bigint | undefined
+  return () => {
+    last = (last ?? highestNumber(taken.flatMap((ids) => [...ids]))) + 1n
+    return `T${last}`
   }
-  return () => `T${++last}`
+}
+
+function highestNumber(ids: readonly string[]): bigint {
+  let highest = 0n
+  for (const id of ids) {
+    const number = BigInt(/^T(\d+)/i.exec(id)?.[1] ?? 0)
+    if (number > highest) highest = number
+  }
+  return highest
 }
 
 /** The ids in a list that was sent as one text, such as "T1, T2" or "[T1]". */
@@ -77,23 +77,18 @@ export function splitIDs(text: string): string[] {
   return ids.some(Boolean) ? ids.filter(Boolean) : [text]
 }
 
-/** A summary without its letter case and spacing. */
-export function wording(summary: string): string {
-  return summary.toLowerCase().replace(/\s+/g, "")
-}
-
-export function byWording(tasks: readonly Task[]): Map<string, Task[]> {
+export function bySummary(tasks: readonly Task[]): Map<string, Task[]> {
   const groups = new Map<string, Task[]>()
   for (const task of tasks) {
-    const same = groups.get(wording(task.summary))
+    const same = groups.get(summaryKey(task.summary))
     if (same) same.push(task)
-    else groups.set(wording(task.summary), [task])
+    else groups.set(summaryKey(task.summary), [task])
   }
   return groups
 }
 
 /** Hands out the ids of these tasks by their summaries, each once. */
 export function idsBySummary(tasks: readonly Task[]): (summary: string) => string | undefined {
-  const groups = byWording(tasks)
-  return (summary) => groups.get(wording(summary))?.shift()?.id
+  const groups = bySummary(tasks)
+  return (summary) => groups.get(summaryKey(summary))?.shift()?.id
 }

@@ -48,11 +48,11 @@ export function ancestors(tasks: readonly Task[], of: readonly Task[]): Set<stri
 }
 
 /** Makes tasks with distinct ids a tree without loose or circular dependencies. `before` tells which links are new. */
-export function mend(tasks: readonly Task[], repairs = new Repairs(), before: readonly Task[] = []): Task[] {
-  return mendDependencies(mendParents(tasks, repairs), repairs, before)
+export function repairTree(tasks: readonly Task[], repairs = new Repairs(), before: readonly Task[] = []): Task[] {
+  return repairDependencies(repairParents(tasks, repairs), repairs, before)
 }
 
-function mendParents(tasks: readonly Task[], repairs: Repairs): Task[] {
+function repairParents(tasks: readonly Task[], repairs: Repairs): Task[] {
   const known = byID(tasks)
   const circular = new Set<Task>()
   const reachedFrom = new Map<Task, Task>()
@@ -70,7 +70,7 @@ function mendParents(tasks: readonly Task[], repairs: Repairs): Task[] {
   })
 }
 
-function mendDependencies(tasks: readonly Task[], repairs: Repairs, before: readonly Task[]): Task[] {
+function repairDependencies(tasks: readonly Task[], repairs: Repairs, before: readonly Task[]): Task[] {
   const known = byID(tasks)
   const earlier = byID(before)
   const kept = new Map<string, string[]>()

@@ -1,14 +1,14 @@
 // A plan and its changes in words, for the model and for people.
 import { plain } from "../../common/text.ts"
 import { clip, count, some } from "../../common/words.ts"
-import type { Outcome } from "../edit/apply.ts"
+import type { EditResult } from "../edit/apply.ts"
 import { applyDiff, type Diff } from "../history/diff.ts"
 import type { Change } from "../history/history.ts"
 import { progress } from "../model/progress.ts"
 import { MARKERS, type Task, type TaskPatch } from "../model/task.ts"
 import { type Branch, outline } from "../model/tree.ts"
 
-export interface Told {
+export interface HistoryLine {
   at: string
   by: Change["by"]
   text: string
@@ -27,7 +27,7 @@ export function counts(tasks: readonly Task[]): string {
 }
 
 /** What a call that changed the plan returns: never the list itself. */
-export function describeOutcome({ tasks, dropped }: Outcome): string {
+export function describeResult({ tasks, dropped }: Pick<EditResult, "tasks" | "dropped">): string {
   const { active, next } = progress(tasks)
   const parts = [
     counts(tasks),
@@ -80,7 +80,7 @@ function describePatch({ id: _, ...fields }: TaskPatch): string {
 }
 
 /** The last `most` changes, oldest first. */
-export function describeHistory(changes: readonly Change[], most = changes.length): Told[] {
+export function describeHistory(changes: readonly Change[], most = changes.length): HistoryLine[] {
   const tasks = new Map<string, Task>()
   return changes.flatMap((change, index) => {
     const told =

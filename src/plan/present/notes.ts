@@ -1,14 +1,16 @@
 // Decides what the model must be told about the plan before a round.
 //
-// One rule serves compaction, undo, fork and a person's edit: the model knows a change if the tool call that made it,
-// or a note that covers it, is still in the conversation.
+// One rule serves compaction, undo, fork and a person's edit: the model knows a change if the call that made it, or a
+// note that covers it, is still in the conversation. It is told the plan if it lacks a change that counts, or sees one
+// that does not.
 import { clip, count, some } from "../../common/words.ts"
 import { diff } from "../history/diff.ts"
-import { byPerson, rewrite, standing } from "../history/history.ts"
+import { byPerson, type Change, changesAfter, inEffect, rewrite, undoneRevisions } from "../history/history.ts"
+import { isSamePlace, type Place } from "../history/place.ts"
 import { progress } from "../model/progress.ts"
 import { byID, isOpen, type Task } from "../model/task.ts"
 import { ancestors, outline } from "../model/tree.ts"
-import type { Note } from "../store/context-log.ts"
+import type { Context, Note } from "../store/context-log.ts"
 import type { Plan, PlanStore } from "../store/store.ts"
 import { counts, describeBranch, describeDiff } from "./describe.ts"
 
@@ -19,9 +21,10 @@ const FIRST_REMINDER = 20
 /** A stored message of the conversation, as far as notes care. */
 export interface Message {
   id: string
+  place: Place
   fromModel: boolean
-  /** The ids of its calls of the plan's tools. */
-  planCalls: string[]
+  /** Its calls of the plan's tools that the model sees as having worked. */
+  planCalls: { id: string; tool: PlanTool; input: unknown }[]
 }
 
 export type PlanTool = "tasks" | "todowrite"
@@ -34,14 +37,38 @@ export type Advice = Pick<Note, "text" | "covers" | "reminder">
 
 export function advise(
   plan: Plan,
-  notes: readonly Note[],
+  { notes, told }: Pick<Context, "notes" | "told">,
   messages: readonly Message[],
   tool: PlanTool,
 ): Advice | undefined {
   const present = presentNotes(notes, messages)
-  const calls = new Set(messages.flatMap(({ planCalls }) => planCalls))
-  const lacking = standing(plan.changes, covered(plan, present)).some(({ call }) => !call || !calls.has(call))
-  return lacking ? catchUp(plan, notes, tool) : remind(plan, present, messages, tool)
+  const known = covered(plan, present)
+  const isShown = showsChange(messages)
+  const isLacking = inEffect(plan.changes, known).some((change) => !isShown(change))
+  const isMisled = undoneSince(plan.changes, known).some(isShown) || showsLostPlan(plan, present, messages, tool)
+  if (!isLacking && !isMisled) return remind(plan, present, messages, tool)
+  return catchUp(plan, Math.max(known, covered(plan, told)), isMisled, tool)
+}
+
+function showsChange(messages: readonly Message[]): (change: Change) => boolean {
+  const byCall = new Map<string | undefined, Place[]>()
+  for (const { place, planCalls } of messages) {
+    for (const { id } of planCalls) byCall.get(id)?.push(place) ?? byCall.set(id, [place])
+  }
+  return ({ call, place }) => byCall.get(call)?.some((shown) => !place || isSamePlace(place, shown)) ?? false
+}
+
+/** The changes that an undo after `revision` took back, and that no redo has brought back. */
+function undoneSince(changes: readonly Change[], revision: number): Change[] {
+  const undone = undoneRevisions(changesAfter(changes, revision))
+  return undone.size > 0 ? changes.filter((change) => undone.has(change.revision)) : []
+}
+
+/** Whether the model sees itself make a plan of which nothing is stored, as in the fork of a deleted session. */
+function showsLostPlan({ changes }: Plan, present: Note[], messages: readonly Message[], tool: PlanTool): boolean {
+  if (changes.length > 0 || present.some(({ covers }) => covers?.revision === 0)) return false
+  const addsTasks = ({ input }: { input: unknown }) => /"(?:summary|content)":"[^"]/.test(JSON.stringify(input) ?? "")
+  return messages.some(({ planCalls }) => planCalls.some((call) => call.tool === tool && addsTasks(call)))
 }
 
 /** A log's notes by the message that they follow. A log only grows, so each note is indexed once. */
@@ -57,19 +84,23 @@ export function presentNotes(notes: readonly Note[], messages: readonly Message[
 
 /** The plan without the edits by people that the model has not been told of. */
 export function seenByModel(plan: Plan, notes: readonly Note[]): readonly Task[] {
-  const untold = standing(plan.changes, covered(plan, notes)).filter(byPerson)
+  return withoutEditsAfter(plan, covered(plan, notes))
+}
+
+function withoutEditsAfter(plan: Plan, known: number): readonly Task[] {
+  const untold = inEffect(plan.changes, known).filter(byPerson)
   return untold.length ? rewrite(plan.changes, { reverts: untold.map(({ revision }) => revision) }) : plan.tasks
 }
 
 /** Records that the model has seen the whole plan without a note. */
 export function markTold({ context }: PlanStore, plan: Plan): void {
-  if (!standing(plan.changes, covered(plan, context.read().notes)).some(byPerson)) return
+  if (!inEffect(plan.changes, covered(plan, context.read().told)).some(byPerson)) return
   context.add({ type: "note", at: Date.now(), text: "", covers: coverAll(plan) })
 }
 
 function coverAll({ changes }: Plan): Note["covers"] {
-  const last = changes.at(-1)
-  return last && { revision: last.revision, at: last.at }
+  const { revision = 0, at = "" } = changes.at(-1) ?? {}
+  return { revision, at }
 }
 
 /** Finished work is counted and open work is listed, as far as a bounded size allows. */
@@ -109,11 +140,11 @@ function covered({ changes }: Plan, notes: readonly Note[]): number {
   return notes.findLast(stands)?.covers?.revision ?? 0
 }
 
-function catchUp(plan: Plan, notes: readonly Note[], tool: PlanTool): Advice {
-  const seen = seenByModel(plan, notes)
+function catchUp(plan: Plan, known: number, isMisled: boolean, tool: PlanTool): Advice {
+  const seen = withoutEditsAfter(plan, known)
   const edit = diff(seen, plan.tasks)
   const covers = coverAll(plan)
-  if (!edit && !plan.tasks.some(isOpen)) return { text: "", covers }
+  if (!edit && !isMisled && !plan.tasks.some(isOpen)) return { text: "", covers }
   const news = edit ? `The user edited the plan: ${clip(describeDiff(edit, byID(seen)), 600)}.\n` : ""
   return { text: `${news}Current plan: ${brief(plan.tasks, tool)}`, covers }
 }

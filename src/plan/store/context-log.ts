@@ -18,7 +18,14 @@ const NoteSchema = v.object({
   reminder: v.optional(v.boolean()),
   research: v.optional(v.boolean()),
 })
-const PromptSchema = v.object({ type: v.literal("prompt"), at: v.number(), id: v.string(), seq: v.number() })
+const PromptSchema = v.looseObject({
+  type: v.literal("prompt"),
+  at: v.number(),
+  id: v.string(),
+  seq: v.number(),
+  /** The plan's revision when the prompt was sent. */
+  revision: v.optional(v.number()),
+})
 const UndoSchema = v.object({
   type: v.literal("undo"),
   message: v.string(),
@@ -39,10 +46,15 @@ export type Prompt = v.InferOutput<typeof PromptSchema>
 type Entry = v.InferOutput<typeof EntrySchema>
 
 export interface Context {
+  /** All that were ever placed. One is in the conversation while the message that it follows is. */
   notes: Note[]
+  /** The notes since the last undo that was kept, which may have taken earlier ones away. */
+  told: Note[]
   prompts: Prompt[]
   /** An undo that a redo can still take back. */
   undo?: v.InferOutput<typeof UndoSchema>
+  /** Every revision that this undo has wanted back, wherever it has stood. */
+  undone: readonly number[]
   /** The message of the last undo that became final. */
   keptUndo?: string
   /** Why `autoContinue` stopped, until the next prompt. */
@@ -50,17 +62,17 @@ export interface Context {
 }
 
 export class ContextLog {
-  private context: Context = { notes: [], prompts: [] }
+  private context: Context = emptyContext()
   private readonly reader: LineReader
 
   constructor(private readonly file: string) {
     this.reader = new LineReader(file, {
       reset: () => {
-        this.context = { notes: [], prompts: [] }
+        this.context = emptyContext()
       },
       line: (value) => {
         const { success, output } = v.safeParse(EntrySchema, value)
-        if (success) fold(this.context, output)
+        if (success) applyEntry(this.context, output)
       },
     })
   }
@@ -84,15 +96,29 @@ export class ContextLog {
   }
 }
 
-function fold(context: Context, entry: Entry): void {
-  if (entry.type === "note") context.notes.push(entry)
-  else if (entry.type === "prompt") context.prompts.push(entry)
-  else if (entry.type === "gave_up") context.gaveUp = entry.reason || undefined
-  else if (entry.type === "undo") context.undo = entry
-  else {
-    const kept = entry.type === "undo_kept" ? context.undo : undefined
-    if (kept) context.notes = context.notes.filter(({ at }) => at < kept.since)
-    context.keptUndo = kept?.message ?? context.keptUndo
-    context.undo = undefined
+function emptyContext(): Context {
+  return { notes: [], told: [], prompts: [], undone: [] }
+}
+
+function applyEntry(context: Context, entry: Entry): void {
+  switch (entry.type) {
+    case "note":
+      context.notes.push(entry)
+      context.told.push(entry)
+      break
+    case "prompt":
+      context.prompts.push(entry)
+      break
+    case "gave_up":
+      context.gaveUp = entry.reason || undefined
+      break
+    case "undo":
+      context.undo = entry
+      context.undone = [...new Set([...context.undone, ...entry.reverts])].sort((a, b) => a - b)
+      break
+    default:
+      if (entry.type === "undo_kept" && context.undo)
+        Object.assign(context, { keptUndo: context.undo.message, told: [] })
+      Object.assign(context, { undo: undefined, undone: [] })
   }
 }

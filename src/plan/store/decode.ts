@@ -1,21 +1,27 @@
-// Tasks and changes exactly as we store them.
+// Reads tasks and changes exactly as we store them. Fields that a later version has added are kept.
 import * as v from "valibot"
 import { AUTHORS, type Change } from "../history/history.ts"
-import { byID, PRIORITIES, patched, STATUSES, type Task } from "../model/task.ts"
+import { OPTIONAL_FIELDS, PRIORITIES, type ValueOfKind } from "../model/fields.ts"
+import { byID, patched, STATUSES, type Task } from "../model/task.ts"
 
 const id = v.pipe(v.string(), v.nonEmpty())
-const required = { id, parent_id: v.nullable(id), status: v.picklist(STATUSES), summary: v.string() }
-const optional = {
-  note: v.nullish(v.string()),
-  priority: v.nullish(v.picklist(PRIORITIES)),
-  active_form: v.nullish(v.string()),
-  depends_on: v.nullish(v.array(id)),
-}
 const list = <Item extends v.GenericSchema>(item: Item) => v.optional(v.array(item))
 
-const PlanSchema = v.array(v.strictObject({ ...required, ...optional }))
+const KINDS: Record<keyof ValueOfKind, v.GenericSchema> = {
+  text: v.string(),
+  ids: v.array(id),
+  priority: v.picklist(PRIORITIES),
+  flag: v.boolean(),
+}
+const required = { id, parent_id: v.nullable(id), status: v.picklist(STATUSES), summary: v.string() }
+const optional = Object.fromEntries(OPTIONAL_FIELDS.map(([name, { kind }]) => [name, v.nullish(KINDS[kind])]))
 
-const ChangeSchema = v.object({
+const TaskSchema = v.pipe(
+  v.looseObject({ ...optional, ...required }),
+  v.transform((task) => patched(undefined, task)),
+)
+
+const ChangeSchema = v.looseObject({
   revision: v.pipe(v.number(), v.safeInteger()),
   at: v.pipe(
     v.string(),
@@ -24,27 +30,24 @@ const ChangeSchema = v.object({
   ),
   by: v.picklist(AUTHORS),
   call: v.optional(v.string()),
+  place: v.optional(
+    v.looseObject({ message: v.string(), seq: v.optional(v.number()), created: v.optional(v.number()) }),
+  ),
   reverts: list(v.number()),
   restores: list(v.number()),
-  add: list(
-    v.pipe(
-      v.object({ ...required, ...optional }),
-      v.transform((task) => patched(undefined, task)),
-    ),
-  ),
-  set: list(v.object({ ...v.partial(v.object(required)).entries, ...optional, id })),
+  add: list(TaskSchema),
+  set: list(v.looseObject({ ...optional, ...v.partial(v.object(required)).entries, id })),
   remove: list(id),
   move: list(v.object({ id, after: v.nullable(id) })),
 })
 
 /** Undefined unless the value is a list of whole tasks with distinct ids. */
-export function readStoredTasks(value: unknown): Task[] | undefined {
-  const { success, output } = v.safeParse(PlanSchema, value, { abortEarly: true })
-  const tasks = success ? output.map((task) => patched(undefined, task)) : undefined
-  return tasks && byID(tasks).size === tasks.length ? tasks : undefined
+export function decodeTasks(value: unknown): Task[] | undefined {
+  const { success, output } = v.safeParse(v.array(TaskSchema), value, { abortEarly: true })
+  return success && byID(output).size === output.length ? output : undefined
 }
 
-export function readChange(value: unknown): Change | undefined {
+export function decodeChange(value: unknown): Change | undefined {
   const { success, output } = v.safeParse(ChangeSchema, value, { abortEarly: true })
   return success ? output : undefined
 }

@@ -5,7 +5,7 @@ import { appendLines, LineReader } from "../../common/lines.ts"
 import { applyDiff } from "../history/diff.ts"
 import type { Change } from "../history/history.ts"
 import type { Task } from "../model/task.ts"
-import { readChange } from "./decode.ts"
+import { decodeChange } from "./decode.ts"
 
 export class HistoryFile {
   /** Replaced and never changed, so that a plan that was handed out stays as it was. */
@@ -24,14 +24,14 @@ export class HistoryFile {
         this.result.clear()
       },
       line: (value, number) => {
-        const change = readChange(value)
+        const change = decodeChange(value)
         if (change) this.incoming.push(change)
         else this.skipped.push(number)
       },
     })
   }
 
-  /** The tasks that the changes lead to. After a lost line they may need mending. */
+  /** The tasks that the changes lead to. After a lost line they may need `repairTree`. */
   tasks(): Task[] {
     return [...this.result.values()]
   }

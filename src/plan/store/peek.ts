@@ -1,16 +1,16 @@
 // Looks at a plan without changing anything.
 import type { Change } from "../history/history.ts"
 import type { Task } from "../model/task.ts"
-import { mend } from "../model/tree.ts"
+import { repairTree } from "../model/tree.ts"
 import { HistoryFile } from "./history-file.ts"
 import { planFiles, readPlanFile } from "./plan-file.ts"
 
 export function readPlan(sessionID: string, env?: NodeJS.ProcessEnv): { tasks: Task[]; warning?: string } {
   const files = planFiles(sessionID, env)
   const history = new HistoryFile(files.history)
-  const recorded = () => history.read().tasks()
+  const recorded = () => history.read()
   const { tasks, warning } = readPlanFile(files.plan, recorded)
-  return { tasks: tasks ?? mend(recorded()), warning }
+  return { tasks: tasks ?? repairTree(recorded().tasks()), warning }
 }
 
 /** `unreadable` is told the number of each line that holds no change. */

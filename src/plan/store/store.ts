@@ -4,14 +4,13 @@ import { chmodSync, copyFileSync, existsSync, rmSync } from "node:fs"
 import { setTimeout as delay } from "node:timers/promises"
 import { fileError, messageOf } from "../../common/errors.ts"
 import { fingerprint, PRIVATE_FILE } from "../../common/files.ts"
-import { lockOf, whileLocked } from "../../common/lock.ts"
-import { diff } from "../history/diff.ts"
-import { type Change, replay } from "../history/history.ts"
+import { type Lock, lockFile, lockOf } from "../../common/lock.ts"
+import { type Change, nextChange, replay, type Write } from "../history/history.ts"
 import type { Task } from "../model/task.ts"
-import { mend } from "../model/tree.ts"
+import { repairTree } from "../model/tree.ts"
 import { ContextLog } from "./context-log.ts"
 import { HistoryFile } from "./history-file.ts"
-import { planFiles, type Reading, readPlanFile } from "./plan-file.ts"
+import { type PlanFileContent, planFiles, planFileText, readPlanFile } from "./plan-file.ts"
 
 /** Some editors save by moving the file away and writing it anew. For this long, a missing file is not a deleted one. */
 const SAVING_MS = 200
@@ -23,21 +22,23 @@ export interface Plan {
   warning?: string
 }
 
-/** The plan to store, and what the history is to say about it. */
-export type Revision = Pick<Change, "by" | "call" | "reverts" | "restores"> & { tasks: readonly Task[]; at?: number }
-
-type Save = (tasks: readonly Task[], changes: readonly Change[]) => void
+/** A plan that no other process can write until this is disposed of. Take it with `using`. */
+export interface LockedPlan extends Disposable {
+  readonly plan: Plan
+  /** Stores the plan and its change, announces them, and returns the new plan. */
+  save(write: Write): Promise<Plan>
+}
 
 export class PlanStore {
   readonly context: ContextLog
   private readonly files: ReturnType<typeof planFiles>
   private readonly history: HistoryFile
-  private file: Reading = { tasks: [] }
+  private file: PlanFileContent = { tasks: [] }
   /** What was last found to agree, so that a look at unchanged files compares no tasks. */
-  private inStep?: { file: Reading; changes: readonly Change[] }
-  private trouble: string | undefined
-  private reported: string | undefined
-  private lastWrite: Promise<unknown> = Promise.resolve()
+  private inStep?: { file: PlanFileContent; changes: readonly Change[] }
+  private fault: string | undefined
+  private announced: string | undefined
+  private lastTurn: Promise<void> = Promise.resolve()
 
   /** `changed` is told whenever this store finds or leaves the plan other than it last did. */
   constructor(
@@ -49,41 +50,63 @@ export class PlanStore {
     this.history = new HistoryFile(this.files.history)
   }
 
+  hasHistory(): boolean {
+    return existsSync(this.files.history)
+  }
+
   /** Neither a plan file nor a history exists. */
   isNew(): boolean {
-    return !existsSync(this.files.plan) && !existsSync(this.files.history)
+    return !existsSync(this.files.plan) && !this.hasHistory()
   }
 
   /** The plan now. An outside edit is recorded on the way. A fault of the disk becomes the plan's warning. */
   async open(): Promise<Plan> {
-    this.trouble = undefined
+    this.fault = undefined
     try {
-      if (!this.readFiles()) return this.report()
+      if (!this.readFiles()) return this.announce()
       if (!this.file.fingerprint) await delay(SAVING_MS)
-      await this.locked(() => {})
+      await this.write(() => undefined)
     } catch (error) {
-      this.trouble = messageOf(error)
+      this.fault = messageOf(error)
     }
-    return this.report()
+    return this.announce()
   }
 
-  /** Stores what `revise` makes of the plan, while no other process can write. If it throws, nothing changes. */
-  write(revise: (plan: Plan) => Revision | undefined): Promise<Plan> {
-    return this.locked((save) => {
-      const plan = this.plan()
-      const revision = revise(plan)
-      const change = revision && this.changeTo(revision, plan.tasks)
-      if (revision && change) save(revision.tasks, [change])
-    })
+  /** The plan as `open` would give it, though nothing is recorded. */
+  peek(): Plan {
+    const outside = this.readFiles()
+    const plan = this.plan()
+    return outside ? { ...plan, revision: outside.revision, changes: [...plan.changes, outside] } : plan
+  }
+
+  async lock(): Promise<LockedPlan> {
+    const lock = await this.takeLock()
+    const plan = this.plan()
+    return {
+      plan,
+      save: async (write) => {
+        const change = nextChange(plan.changes, plan.tasks, write)
+        if (change) await this.save(lock, write.tasks, [change])
+        return this.announce()
+      },
+      [Symbol.dispose]: lock[Symbol.dispose],
+    }
+  }
+
+  /** Locks the plan and saves what `revise` makes of it. If that throws, nothing changes. */
+  async write(revise: (plan: Plan) => Write | undefined): Promise<Plan> {
+    using locked = await this.lock()
+    const write = revise(locked.plan)
+    return write ? await locked.save(write) : this.announce()
   }
 
   /** Continues the history with another plan's changes, provided that it is the start of those. */
-  inherit(changes: readonly Change[]): Promise<Plan> {
-    return this.locked((save) => {
-      const own = this.history.changes
-      const isStart = own.length < changes.length && own.at(-1)?.at === changes[own.length - 1]?.at
-      if (isStart) save(replay(changes), changes.slice(own.length))
-    })
+  async inherit(changes: readonly Change[]): Promise<Plan> {
+    using lock = await this.takeLock()
+    const own = this.history.changes
+    const isStart = own.length < changes.length && own.at(-1)?.at === changes[own.length - 1]?.at
+    if (isStart) await this.save(lock, replay(changes), changes.slice(own.length))
+    return this.announce()
   }
 
   remove(): void {
@@ -92,21 +115,21 @@ export class PlanStore {
     for (let number = 1; existsSync(this.sideFile(number)); number++) rmSync(this.sideFile(number))
   }
 
-  private report(): Plan {
+  private announce(): Plan {
     const plan = this.plan()
     const state = [plan.revision, this.file.fingerprint, plan.warning].join()
-    const isNews = state !== this.reported
-    this.reported = state
+    const isNews = state !== this.announced
+    this.announced = state
     if (isNews) this.changed(plan)
     return plan
   }
 
   private plan(): Plan {
     return {
-      tasks: this.file.tasks ?? mend(this.history.tasks()),
+      tasks: this.file.tasks ?? repairTree(this.history.tasks()),
       revision: this.history.changes.at(-1)?.revision ?? 0,
       changes: this.history.changes,
-      warning: this.trouble ?? this.file.warning,
+      warning: this.fault ?? this.file.warning,
     }
   }
 
@@ -116,46 +139,50 @@ export class PlanStore {
       this.history.read()
     } finally {
       // The plan is served even while its history cannot be read.
-      this.file = readPlanFile(this.files.plan, () => this.history.tasks(), this.file)
+      this.file = readPlanFile(this.files.plan, () => this.history, this.file)
     }
     if (this.inStep?.file === this.file && this.inStep.changes === this.history.changes) return undefined
     const { tasks, savedAt } = this.file
-    const outside = tasks && this.changeTo({ tasks, by: "outside", at: savedAt }, this.history.tasks())
+    const outside =
+      tasks && nextChange(this.history.changes, this.history.tasks(), { tasks, by: "outside", at: savedAt })
     if (!outside) this.inStep = { file: this.file, changes: this.history.changes }
     return outside
   }
 
-  private changeTo({ tasks, at = Date.now(), ...author }: Revision, from: readonly Task[]): Change | undefined {
-    const difference = diff(from, tasks)
-    if (!difference && !author.reverts && !author.restores) return undefined
-    const last = this.history.changes.at(-1)
-    const time = Math.max(Math.min(at, Date.now()), last ? Date.parse(last.at) : 0)
-    return { revision: (last?.revision ?? 0) + 1, at: new Date(time).toISOString(), ...author, ...difference }
-  }
-
-  /** Writes keep their order, also while they wait for another process. */
-  private locked(work: (save: Save) => void): Promise<Plan> {
-    const write = this.lastWrite.then(async () => {
-      await whileLocked(this.files.plan, (replace) => {
-        this.trouble = undefined
-        const outside = this.readFiles()
-        if (outside) this.history.append([outside])
-        work((tasks, changes) => this.save(tasks, changes, replace))
-      })
-      return this.report()
+  /** This process's writers keep their order, also while they wait for another process. */
+  private async takeLock(): Promise<Lock> {
+    const turn = this.lastTurn
+    let endTurn = () => {}
+    this.lastTurn = new Promise((resolve) => {
+      endTurn = resolve
     })
-    this.lastWrite = write.catch(() => {})
-    return write
+    let lock: Lock | undefined
+    const release = () => {
+      lock?.[Symbol.dispose]()
+      endTurn()
+    }
+    try {
+      await turn
+      lock = await lockFile(this.files.plan)
+      this.fault = undefined
+      const outside = this.readFiles()
+      if (outside) this.history.append([outside])
+      return { replace: lock.replace, [Symbol.dispose]: release }
+    } catch (error) {
+      release()
+      throw error
+    }
   }
 
-  private save(tasks: readonly Task[], changes: readonly Change[], replace: (text: string) => void): void {
+  private async save(lock: Lock, tasks: readonly Task[], changes: readonly Change[]): Promise<void> {
+    const text = planFileText(tasks)
     if (!this.file.tasks) this.keepDamagedFile()
-    replace(`${JSON.stringify(tasks, null, 2)}\n`)
+    await lock.replace(text)
     this.file = { tasks: [...tasks], fingerprint: fingerprint(this.files.plan) }
     try {
       this.history.append(changes)
     } catch (error) {
-      this.trouble = `The plan is saved, but not its history. ${messageOf(error)}`
+      this.fault = `The plan is saved, but not its history. ${messageOf(error)}`
     }
   }
 

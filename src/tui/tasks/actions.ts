@@ -6,7 +6,7 @@ import { messageOf } from "../../common/errors.ts"
 import { plain } from "../../common/text.ts"
 import { clip, count } from "../../common/words.ts"
 import { type Direction, leftOver, moveTask } from "../../plan/edit/arrange.ts"
-import { absorb } from "../../plan/edit/merge.ts"
+import { mergeImport } from "../../plan/edit/merge.ts"
 import { readChecklist, toMarkdown } from "../../plan/markdown/checklist.ts"
 import { byID, isOpen, MARKERS, STATUSES, type Task } from "../../plan/model/task.ts"
 import type { PlanReply } from "../../rpc.ts"
@@ -96,7 +96,7 @@ export class TaskActions {
       .trim()
       .replace(/^(["'])(.*)\1$/, "$2")
       .replace(/^~(?=[/\\])/, homedir)
-    await this.takeIn(absorb(this.tasks(), readChecklist(resolve(this.directory(), file))))
+    await this.takeIn(mergeImport(this.tasks(), readChecklist(resolve(this.directory(), file))))
   })
 
   readonly carryOver = this.action(async () => {
@@ -114,7 +114,9 @@ export class TaskActions {
     const chosen = await screen.choose({ title: "Carry open tasks over from", options })
     if (chosen === undefined) return
     const known = byID(this.tasks())
-    await this.takeIn(absorb(this.tasks(), leftOver(plans[chosen]?.tasks ?? [])).filter(({ id }) => !known.has(id)))
+    await this.takeIn(
+      mergeImport(this.tasks(), leftOver(plans[chosen]?.tasks ?? [])).filter(({ id }) => !known.has(id)),
+    )
   })
 
   /** Keys may come faster than answers, so each waits for the one before, and acts on what that one left. */

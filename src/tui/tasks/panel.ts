@@ -4,7 +4,7 @@ import { plain, wrap } from "../../common/text.ts"
 import { duration } from "../../common/words.ts"
 import { waiting } from "../../plan/model/progress.ts"
 import type { Task } from "../../plan/model/task.ts"
-import type { Told } from "../../plan/present/describe.ts"
+import type { HistoryLine } from "../../plan/present/describe.ts"
 import type { Desk } from "../desk.ts"
 import type { Element } from "../kit/elements.ts"
 import { Feed } from "../kit/feed.ts"
@@ -109,7 +109,7 @@ function treeBody(tasks: readonly Task[], tree: TreeCursor, spent: Map<string, n
   })
 }
 
-function historyBody(changes: readonly Told[], columns: number): Line[] {
+function historyBody(changes: readonly HistoryLine[], columns: number): Line[] {
   if (changes.length === 0) return [line(muted("Nothing has changed yet."))]
   return changes.toReversed().flatMap(({ at, by, text }) => {
     const date = new Date(at)

@@ -1,0 +1,40 @@
+// The plan that a session has before anything is stored for it: a fork's source's, or that of its old todo lists.
+import { Refusal } from "../common/errors.ts"
+import { applyEdit } from "../plan/edit/apply.ts"
+import { type Change, nextChange } from "../plan/history/history.ts"
+import { usedIDs } from "../plan/history/identity.ts"
+import { beforeCut } from "../plan/history/place.ts"
+import { readTodos } from "../plan/input/read-edit.ts"
+import type { Task } from "../plan/model/task.ts"
+import type { PlanStore } from "../plan/store/store.ts"
+import type { Origin, TodoCall } from "./host.ts"
+import { restore } from "./undo.ts"
+
+/** Gives a fork its source's history up to the cut, so that an undo inside the fork works too. */
+export async function inheritPlan(fork: PlanStore, source: PlanStore, { cut }: Origin): Promise<void> {
+  const changes = beforeCut((await source.open()).changes, cut)
+  if (changes.length === 0) return
+  const { prompts, undone } = source.context.read()
+  const { changes: own } = await fork.inherit(changes)
+  // A fork copies the messages that a staged undo hides, too.
+  if (own.length === changes.length && undone.length > 0) await restore(fork, undone)
+  const copied = prompts.filter(({ seq, at }) => (cut.seq === undefined ? at < cut.created : seq < cut.seq))
+  if (copied.length > 0) fork.context.add(...copied)
+}
+
+/** Replays the lists that were written before this plugin was installed. */
+export function historyOfTodos(calls: readonly TodoCall[]): Change[] {
+  const changes: Change[] = []
+  let tasks: readonly Task[] = []
+  for (const { id, place, at, input } of calls) {
+    try {
+      const result = applyEdit(tasks, readTodos(input), tasks, usedIDs(changes))
+      const change = nextChange(changes, tasks, { tasks: result.tasks, by: "agent", call: id, place, at })
+      if (change) changes.push(change)
+      tasks = result.tasks
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error
+    }
+  }
+  return changes
+}

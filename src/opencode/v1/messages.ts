@@ -1,0 +1,24 @@
+// OpenCode 1's messages, in the terms of the plan's history and notes.
+
+import type { Hooks } from "@opencode-ai/plugin"
+import type { Place } from "../../plan/history/place.ts"
+import { isPlanTool, type Message } from "../../plan/present/notes.ts"
+
+type Transform = NonNullable<Hooks["experimental.chat.messages.transform"]>
+export type StoredMessage = Parameters<Transform>[1]["messages"][number]
+export type UserMessage = Extract<StoredMessage["info"], { role: "user" }>
+
+export function placeOf({ id, time }: StoredMessage["info"]): Place {
+  return { message: id, created: time.created }
+}
+
+export function toMessage({ info, parts }: StoredMessage): Message {
+  // The host leaves a message that ended in a provider's error out of its requests, calls and all.
+  const isSent = info.role !== "assistant" || !info.error || info.error.name === "MessageAbortedError"
+  const planCalls = (isSent ? parts : []).flatMap((part) =>
+    part.type === "tool" && isPlanTool(part.tool) && part.state.status === "completed"
+      ? { id: part.callID, tool: part.tool, input: part.state.input }
+      : [],
+  )
+  return { id: info.id, place: placeOf(info), fromModel: info.role === "assistant", planCalls }
+}

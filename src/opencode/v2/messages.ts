@@ -1,0 +1,32 @@
+// OpenCode 2's messages, in the terms of the plan's history and notes.
+import type { SessionRequestMessage } from "@opencode/plugin/promise/session"
+import type { Place } from "../../plan/history/place.ts"
+import { isPlanTool, type Message } from "../../plan/present/notes.ts"
+
+/** A message that a fork copied has such an id, ending in its `seq`. */
+const COPIED_ID = /^msg_.+_(\d+)$/
+
+export function placeInID(message: string): Place {
+  const seq = COPIED_ID.exec(message)?.[1]
+  return seq ? { message, seq: Number(seq) } : { message }
+}
+
+export function toMessages(messages: readonly SessionRequestMessage[]): Message[] {
+  return messages.flatMap(({ id, role, content }, index) => {
+    if (!id) return []
+    const planCalls = content.flatMap((part) =>
+      part.type === "tool-call" && isPlanTool(part.name) && !hasFailed(messages, index, part.id)
+        ? { id: part.id, tool: part.name, input: part.input }
+        : [],
+    )
+    return { id, place: placeInID(id), fromModel: role === "assistant", planCalls }
+  })
+}
+
+/** The results of a message's calls follow it as messages of their own. Several calls may share one id. */
+function hasFailed(messages: readonly SessionRequestMessage[], index: number, callID: string): boolean {
+  const results = []
+  for (let next = index + 1; messages[next]?.role === "tool"; next++) results.push(...(messages[next]?.content ?? []))
+  const own = results.flatMap((part) => (part.type === "tool-result" && part.id === callID ? part.result : []))
+  return own.length > 0 && own.every(({ type }) => type === "error")
+}
