@@ -8,6 +8,8 @@ export interface Host {
   origin(sessionID: string): Promise<Origin | undefined>
   /** The message that a staged undo goes back to. */
   stagedUndo(sessionID: string): Promise<string | undefined>
+  /** False once an undo that was kept has deleted the message. */
+  hasMessage(sessionID: string, messageID: string): Promise<boolean>
   cutBefore(sessionID: string, messageID: string): Promise<Cut>
   /** The `todowrite` calls that the session's transcript still holds, oldest first. */
   todoCalls(sessionID: string): Promise<TodoCall[]>

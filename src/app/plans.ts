@@ -118,8 +118,10 @@ export class Plans {
     if (store.isNew()) await this.inherit(sessionID, store)
     const adopted = store.isNew() ? historyOfTodos(await this.host.todoCalls(sessionID)) : []
     if (adopted.length > 0) await store.inherit(adopted)
-    // The host loads a plugin late, so a redo may have passed unseen.
-    if (store.context.read().undo && !(await this.host.stagedUndo(sessionID))) await dropUndo(store)
+    // The host loads a plugin late, so the end of an undo may have passed unseen.
+    const { undo } = store.context.read()
+    if (!undo || (await this.host.stagedUndo(sessionID))) return
+    await ((await this.host.hasMessage(sessionID, undo.message)) ? dropUndo(store) : keepUndo(store))
   }
 
   private async inherit(sessionID: string, store: PlanStore): Promise<void> {

@@ -108,8 +108,6 @@ describe.each([1, 2])("what release 0.1 stored on OpenCode %d", (version) => {
 
   test("a staged undo is kept by the next prompt, and a later undo reaches the release's changes", async () => {
     const id = kept.sessionID
-    // OpenCode 1 clears the undo before it tells of the prompt, so the plugin must have seen the session by then.
-    if (version === 1) await host.undo(id, (await host.prompts(id))[2])
     await host.run(id, [update("T2", "in_progress")], "Try again.")
     expect(statuses(host, id)).toEqual(["T1 done", "T1.1 done", "T2 in_progress", "T3 cancelled"])
     expect(everythingSent(id)).not.toContain("bigger disk")

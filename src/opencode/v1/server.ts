@@ -17,6 +17,7 @@ export async function server({ client, directory }: PluginInput, options?: unkno
     owns: async () => true,
     origin: (sessionID) => sessions.origin(sessionID),
     stagedUndo: (sessionID) => sessions.stagedUndo(sessionID),
+    hasMessage: (sessionID, messageID) => sessions.hasMessage(sessionID, messageID),
     cutBefore: (sessionID, messageID) => sessions.cutBefore(sessionID, messageID),
     todoCalls: async (sessionID) => (settings.options.todowrite ? sessions.todoCalls(sessionID) : []),
   }

@@ -57,6 +57,10 @@ export class Sessions {
     )
   }
 
+  async hasMessage(sessionID: string, messageID: string): Promise<boolean> {
+    return (await this.messages(sessionID)).some(({ info }) => info.id === messageID)
+  }
+
   /** A quick prompt after an undo has removed the message already; then the cut lies right after the one before it. */
   async cutBefore(sessionID: string, messageID: string): Promise<Cut> {
     const messages = (await this.messages(sessionID)).map(({ info }) => info)

@@ -63,6 +63,14 @@ export class Sessions implements Host {
     return { seq, created, revision: prompt?.revision }
   }
 
+  /** A message from before the last compaction cannot be seen, and is taken to be there. */
+  async hasMessage(sessionID: string, messageID: string): Promise<boolean> {
+    const messages = await this.messages(sessionID)
+    if (messages.some(({ id }) => id === messageID)) return true
+    const [first] = messages
+    return first?.type === "compaction" && first.time.created > (await this.cutBefore(sessionID, messageID)).created
+  }
+
   async howItStopped(sessionID: string): Promise<Omit<Stop, "pending"> | undefined> {
     const last = (await this.messages(sessionID)).findLast((message) => message.type === "assistant")
     if (last?.type !== "assistant" || last.error) return undefined
