@@ -1,9 +1,9 @@
 // The plan that a session has before anything is stored for it: a fork's source's, or that of its old todo lists.
 import { Refusal } from "../common/errors.ts"
 import { applyEdit } from "../plan/edit/apply.ts"
-import { type Change, nextChange } from "../plan/history/history.ts"
+import { type Change, nextChange, undoneRevisions } from "../plan/history/history.ts"
 import { usedIDs } from "../plan/history/identity.ts"
-import { beforeCut } from "../plan/history/place.ts"
+import { beforeCut, isSamePlace } from "../plan/history/place.ts"
 import { readTodos } from "../plan/input/read-edit.ts"
 import type { Task } from "../plan/model/task.ts"
 import type { PlanStore } from "../plan/store/store.ts"
@@ -11,13 +11,21 @@ import type { Origin, TodoCall } from "./host.ts"
 import { restore } from "./undo.ts"
 
 /** Gives a fork its source's history up to the cut, so that an undo inside the fork works too. */
-export async function inheritPlan(fork: PlanStore, source: PlanStore, { cut }: Origin): Promise<void> {
+export async function inheritPlan(fork: PlanStore, source: PlanStore, { cut, places }: Origin): Promise<void> {
   const changes = beforeCut((await source.open()).changes, cut)
   if (changes.length === 0) return
   const { prompts, undone } = source.context.read()
   const { changes: own } = await fork.inherit(changes)
-  // A fork copies the messages that a staged undo hides, too.
-  if (own.length === changes.length && undone.length > 0) await restore(fork, undone)
+  // A fork also copies the messages that a staged undo hides, and the source may have kept that undo since.
+  const reverted = undoneRevisions(changes)
+  const isCopied = ({ place, revision }: Change) =>
+    undone.includes(revision) || places.some((copy) => place && isSamePlace(place, copy))
+  const hidden = changes.filter((change) => reverted.has(change.revision) && isCopied(change))
+  if (own.length === changes.length && hidden.length > 0)
+    await restore(
+      fork,
+      hidden.map(({ revision }) => revision),
+    )
   const copied = prompts.filter(({ seq, at }) => (cut.seq === undefined ? at < cut.created : seq < cut.seq))
   if (copied.length > 0) fork.context.add(...copied)
 }

@@ -26,4 +26,6 @@ export interface Origin {
   sessionID: string
   /** The fork has the messages before this. */
   cut: Cut
+  /** The places of the fork's messages, as far as the host shows them. */
+  places: Place[]
 }

@@ -119,7 +119,7 @@ function simulate(callID) {
           id: `${message.id}'`,
           place: { ...message.place, message: `${message.id}'` },
         }))
-      now = open({ messages, origin: { sessionID: now.sessionID, cut } })
+      now = open({ messages, origin: { sessionID: now.sessionID, cut, places: [] } })
       await store()
     },
     compact: () => now.undo ?? add({ isSummary: true }),

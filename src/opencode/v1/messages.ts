@@ -8,7 +8,7 @@ type Transform = NonNullable<Hooks["experimental.chat.messages.transform"]>
 export type StoredMessage = Parameters<Transform>[1]["messages"][number]
 export type UserMessage = Extract<StoredMessage["info"], { role: "user" }>
 
-export function placeOf({ id, time }: StoredMessage["info"]): Place {
+export function placeOf({ id, time }: StoredMessage["info"]): Place & { created: number } {
   return { message: id, created: time.created }
 }
 

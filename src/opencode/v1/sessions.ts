@@ -30,21 +30,25 @@ export class Sessions {
     const fork = await this.find(sessionID)
     const [, title, number] = FORK_TITLE.exec(fork?.title ?? "") ?? []
     if (!fork || !title) return undefined
-    const timesOf = async (id: string) =>
-      (await this.messages(id)).map(({ info }) => info.time.created).filter((time) => time < fork.time.created)
-    const copied = await timesOf(sessionID)
-    if (copied.length === 0) return undefined
+    const placesIn = async (id: string) =>
+      (await this.messages(id)).map(({ info }) => placeOf(info)).filter(({ created }) => created < fork.time.created)
+    const places = await placesIn(sessionID)
+    const lastCopied = places.at(-1)?.created
+    if (lastCopied === undefined) return undefined
 
     const sourceTitle = number === "1" ? title : `${title} (fork #${Number(number) - 1})`
     // By default the list has the latest 100 sessions. The published types lack the keys that change that.
     const query = { search: sourceTitle, limit: Number.MAX_SAFE_INTEGER, directory: fork.directory }
     const { data: sessions = [] } = await this.client.session.list({ query })
+    let best: (Origin & { shared: number }) | undefined
     for (const source of sessions.filter((session) => session.title === sourceTitle)) {
-      const times = await timesOf(source.id)
-      const matches = copied.every((time, index) => time === times[index])
-      if (matches) return { sessionID: source.id, cut: { created: times[copied.length] ?? fork.time.created } }
+      const own = await placesIn(source.id)
+      // Not all need match: an undo may have cut the source short since.
+      const shared = own.filter(({ created }, index) => created === places[index]?.created).length
+      const created = own.find((place) => place.created > lastCopied)?.created ?? fork.time.created
+      if (shared > (best?.shared ?? 0)) best = { sessionID: source.id, cut: { created }, places, shared }
     }
-    return undefined
+    return best
   }
 
   async todoCalls(sessionID: string): Promise<TodoCall[]> {

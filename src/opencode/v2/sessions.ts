@@ -34,10 +34,15 @@ export class Sessions implements Host {
     const session = await this.find(sessionID)
     if (!session?.fork) return undefined
     const { sessionID: source, boundary } = session.fork
-    if (boundary.type === "before") return { sessionID: source, cut: await this.cutBefore(source, boundary.messageID) }
-    const lastCopied = (await this.messages(sessionID)).map(({ id }) => placeInID(id).seq).findLast(Boolean)
-    const seq = lastCopied && lastCopied + 1
-    return { sessionID: source, cut: { seq, created: session.time.created, revision: Number.POSITIVE_INFINITY } }
+    const places = (await this.messages(sessionID)).map(({ id }) => placeInID(id))
+    const lastCopied = places.findLast(({ seq }) => seq)?.seq
+    const whole = {
+      seq: lastCopied && lastCopied + 1,
+      created: session.time.created,
+      revision: Number.POSITIVE_INFINITY,
+    }
+    const cut = boundary.type === "before" ? await this.cutBefore(source, boundary.messageID) : whole
+    return { sessionID: source, cut, places }
   }
 
   async todoCalls(sessionID: string): Promise<TodoCall[]> {
