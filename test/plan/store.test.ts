@@ -185,3 +185,17 @@ describe("a damaged history", () => {
     expect(await store.open()).toMatchObject({ tasks: PLAN, changes: [{ by: "outside", add: PLAN }] })
   })
 })
+
+test("a plan that would be too large to read again is refused, and the old one stands", async () => {
+  const store = await stored()
+  const huge = PLAN.with(0, { ...PLAN[0], attachment: "x".repeat(64 * 2 ** 20) })
+  await expect(store.write(() => ({ tasks: huge, by: "agent" }))).rejects.toThrow("would be over 64 MB")
+  expect(readPlan("s")).toEqual({ tasks: PLAN })
+})
+
+test("a history line keeps the fields of a later version, also in a fork", async () => {
+  await stored()
+  appendFileSync(file("history"), '{"revision":2,"at":"2026-01-01T00:00:00.000Z","by":"agent","model":"m"}\n')
+  await new PlanStore("fork").inherit(readHistory("s"))
+  expect(readHistory("fork")[1].model).toBe("m")
+})

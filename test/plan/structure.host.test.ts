@@ -19,7 +19,7 @@ async function adding(host, ids) {
 }
 
 describe.each([2, 1])("OpenCode %i", (version) => {
-  const host = useHost({ version })
+  const host = useHost({ version, config: version === 1 ? { compaction: { tail_turns: 1 } } : {} })
   const history = (id) => host.home.planFile(id).replace(/json$/, "history.jsonl")
 
   test("a removed task's id is not handed out again, so a stale tick finds no task", async () => {
@@ -94,6 +94,17 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     expect(JSON.stringify(lastRound(host, fork).messages)).toContain("Task C")
     expect([statuses(host, fork), notesIn(lastRound(host, fork))]).toEqual([pending("ABC"), []])
     expect(statuses(host, id)).toEqual(pending("AB"))
+  })
+
+  test("a compaction that keeps one call does not hide the loss of others with the same id", async () => {
+    const id = await host.create()
+    for (const each of "ABCDE") await host.run(id, [{ ...add(each), id: "call_0" }], `Add ${each}.`)
+    await host.compact(id)
+    await host.run(id)
+    const round = lastRound(host, id)
+    const kept = round.messages.flatMap(({ tool_calls = [] }) => tool_calls).length
+    if (version === 1) expect(kept).toBeWithin(1, 5)
+    expect(notesIn(round)).toEqual([expect.stringMatching(/Current plan: 0\/5 done.*Task A/s)])
   })
 
   test("a fork whose source has lost its plan is told so", async () => {
