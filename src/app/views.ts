@@ -2,7 +2,6 @@
 
 import { merge } from "../plan/edit/merge.ts"
 import { replay } from "../plan/history/history.ts"
-import { timeline, timeSpent } from "../plan/history/timeline.ts"
 import { repairTree } from "../plan/model/tree.ts"
 import { describeHistory, type HistoryLine } from "../plan/present/describe.ts"
 import type { Plan } from "../plan/store/store.ts"
@@ -10,6 +9,7 @@ import type { NotebookPage, ResearchView } from "../research/present/view.ts"
 import type { PlanReply } from "../rpc.ts"
 import type { Settings } from "./options.ts"
 import { editAsPerson, type PersonEdit } from "./person-edit.ts"
+import { type PlanUpdate, planUpdate, type Version } from "./plan-update.ts"
 import type { Plans } from "./plans.ts"
 import type { Research } from "./research.ts"
 
@@ -18,47 +18,47 @@ const HISTORY_SHOWN = 200
 export interface HistoryView {
   /** The latest changes, oldest first. */
   changes: HistoryLine[]
-  /** Each task's id with its time in progress, in ms. */
-  spent: [string, number][]
 }
 
 type Session = { sessionID: string }
+type EditReply = PlanReply & { repairs: string }
 
-export interface Views {
-  plan(input: Session): Promise<PlanReply>
-  edit(input: Session & PersonEdit): Promise<PlanReply & { repairs: string }>
-  settings(input: Session): Promise<Settings>
-  history(input: Session): Promise<HistoryView>
-  /** Takes back one change, and leaves what has changed since. */
-  revert(input: Session & { revision: number }): Promise<PlanReply>
-  research(input: Session): Promise<{ view: ResearchView | null }>
-  notebook(input: Session): Promise<{ page: NotebookPage | null }>
-}
+export type Views = ReturnType<typeof createViews>
 
-export function createViews(plans: Plans, research: Research | undefined, settings: Settings): Views {
+/** A method that is added here can be called from both hosts' TUI. Its input has a `sessionID`; both ways it is JSON. */
+export function createViews(plans: Plans, research: Research | undefined, settings: Settings) {
+  async function edit({ sessionID, ...edit }: Session & PersonEdit): Promise<EditReply> {
+    const plan = await editAsPerson(await plans.store(sessionID), () => edit)
+    return { ...reply(plan), repairs: plan.repairs }
+  }
   return {
-    async plan({ sessionID }) {
-      return reply(await plans.look(sessionID))
+    plan: async ({ sessionID }: Session): Promise<PlanReply> => reply(await plans.look(sessionID)),
+    edit,
+    async planUpdate({ sessionID, since }: Session & { since?: Version }): Promise<PlanUpdate> {
+      const plan = await plans.look(sessionID)
+      return planUpdate(plan, reply(plan), since)
     },
-    async edit({ sessionID, ...edit }) {
-      const plan = await editAsPerson(await plans.store(sessionID), () => edit)
-      return { ...reply(plan), repairs: plan.repairs }
+    /** As `edit`, without sending the whole plan back. */
+    async applyEdit(input: Session & PersonEdit): Promise<Omit<EditReply, "tasks">> {
+      const { tasks: _, ...rest } = await edit(input)
+      return rest
     },
-    async history({ sessionID }) {
-      const { changes } = await plans.look(sessionID)
-      const spent = [...timeline(changes)].map(([id, spans]): [string, number] => [id, timeSpent(spans, Date.now())])
-      return { changes: describeHistory(changes, HISTORY_SHOWN), spent }
+    async history({ sessionID }: Session): Promise<HistoryView> {
+      return { changes: describeHistory((await plans.look(sessionID)).changes, HISTORY_SHOWN) }
     },
-    async revert({ sessionID, revision }) {
+    /** Takes back one change, and leaves what has changed since. */
+    async revert({ sessionID, revision }: Session & { revision: number }): Promise<{ revision: number }> {
       const plan = await (await plans.store(sessionID)).write(({ tasks, changes }) => {
         const upTo = (last: number) => replay(changes.filter((change) => change.revision <= last))
         return { by: "person", tasks: repairTree(merge(upTo(revision), upTo(revision - 1), tasks)) }
       })
-      return reply(plan)
+      return { revision: plan.revision }
     },
-    settings: async () => settings,
-    research: async ({ sessionID }) => ({ view: research?.view(sessionID) ?? null }),
-    notebook: async () => ({ page: research?.page() ?? null }),
+    settings: async (_: Session): Promise<Settings> => settings,
+    research: async ({ sessionID }: Session): Promise<{ view: ResearchView | null }> => ({
+      view: research?.view(sessionID) ?? null,
+    }),
+    notebook: async (_: Session): Promise<{ page: NotebookPage | null }> => ({ page: research?.page() ?? null }),
   }
 }
 

@@ -4,6 +4,6 @@ import { setup } from "./v2/setup.ts"
 export default {
   id: "logbook",
   setup,
-  // Loaded late, because only there does the TUI half open the files itself.
+  // Loaded on demand: it brings in the whole app, which only OpenCode 1 runs inside its TUI.
   tui: async (...args: Parameters<typeof import("./v1/tui.ts").tui>) => (await import("./v1/tui.ts")).tui(...args),
 }

@@ -1,12 +1,12 @@
-// Our parts of the screen. A wiring gives each its place.
+// Everything that Logbook puts on the screen. `v1/` and `v2/` give each part its place in their OpenCode.
 
-import { Desk } from "./desk.ts"
 import { reportToGmux } from "./gmux.ts"
 import { box, type Element, keyed } from "./kit/elements.ts"
 import { createEffect, createMemo, createSignal, onCleanup, untrack } from "./kit/runtime.ts"
 import type { PanelFrame, PanelName, Screen, SessionInfo } from "./kit/screen.ts"
 import { researchBlock } from "./research/block.ts"
 import { researchPanel } from "./research/panel.ts"
+import { TuiState } from "./state.ts"
 import { statusLine, tasksBlock } from "./tasks/block.ts"
 import { tasksPanel } from "./tasks/panel.ts"
 
@@ -24,10 +24,10 @@ export interface Parts {
 
 /** They live as long as the Solid root that they are made in. */
 export function createParts(screen: Screen): Parts {
-  const desk = new Desk(screen)
-  const options = () => desk.settings()?.options
+  const state = new TuiState(screen)
+  const options = () => state.settings()?.options
   const shown = (sessionID: SessionID) => () => options()?.sidebar && sessionID()
-  /** The sidebar and the panels on screen. Any of them makes the status line needless. */
+  /** How many views of the whole plan are on screen: the sidebar and the panel. With none, the status line shows. */
   const [fullViews, setFullViews] = createSignal(0)
   const fullView = (element: Element): Element => {
     setFullViews((open) => open + 1)
@@ -38,15 +38,15 @@ export function createParts(screen: Screen): Parts {
 
   return {
     blocks: [
-      (sessionID) => fullView(keyed(shown(sessionID), (id) => tasksBlock(desk, id))),
-      (sessionID) => keyed(shown(sessionID), (id) => researchBlock(desk, id)),
+      (sessionID) => fullView(keyed(shown(sessionID), (id) => tasksBlock(state, id))),
+      (sessionID) => keyed(shown(sessionID), (id) => researchBlock(state, id)),
     ],
     statusLine: (sessionID) =>
       keyed(
         () => fullViews() === 0 && shown(sessionID)(),
-        (id) => box({ flexShrink: 0, paddingX: 2, children: statusLine(desk, id) }),
+        (id) => box({ flexShrink: 0, paddingX: 2, children: statusLine(state, id) }),
       ),
-    panel: (name, frame) => (name === "tasks" ? fullView(tasksPanel(desk, frame)) : researchPanel(desk, frame)),
+    panel: (name, frame) => (name === "tasks" ? fullView(tasksPanel(state, frame)) : researchPanel(state, frame)),
     open(name) {
       if (screen.current()) screen.openPanel(name)
       else screen.toast({ variant: "info", message: `/${name} belongs to a session. Start or open one first.` })
@@ -58,7 +58,7 @@ export function createParts(screen: Screen): Parts {
   }
 }
 
-/** It starts once the plugin is known to be on, and then runs through the gaps between sessions. */
+/** Starts reporting to gmux once the plugin is known to be on, and goes on while the person changes sessions. */
 function startGmux(screen: Screen, isOn: () => boolean): void {
   const topOf = (sessionID: string | undefined): SessionInfo | undefined => {
     const session = sessionID === undefined ? undefined : screen.session(sessionID)

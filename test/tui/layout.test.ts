@@ -3,6 +3,7 @@ import fc from "fast-check"
 import { width } from "../../src/common/text.ts"
 import { progress } from "../../src/plan/model/progress.ts"
 import { STATUSES } from "../../src/plan/model/task.ts"
+import { planRows } from "../../src/plan/present/row.ts"
 import { cut, line, spread, widthOf } from "../../src/tui/kit/line.ts"
 import { excerpt } from "../../src/tui/tasks/excerpt.ts"
 import { taskLines } from "../../src/tui/tasks/lines.ts"
@@ -29,7 +30,7 @@ describe("an excerpt", () => {
   test("fits its room, accounts for every task and shows the active one", () => {
     fc.assert(
       fc.property(plans, fc.integer({ min: 5, max: 30 }), (tasks, room) => {
-        const shown = excerpt(tasks, room, () => 1)
+        const shown = excerpt(planRows(tasks), room, () => 1)
         expect(shown.length).toBeLessThanOrEqual(room)
         const amounts = shown.map((row) => (typeof row === "number" ? row : 1 + row.folded))
         expect(amounts.reduce((sum, amount) => sum + amount)).toBe(tasks.length)
@@ -42,7 +43,7 @@ describe("an excerpt", () => {
 
   test("folds finished groups before it leaves anything out", () => {
     const group = (id, status) => [task(id, id, status), task(`${id}.1`, id, status, { parent_id: id })]
-    const shown = excerpt([...group("A", "done"), ...group("B", "pending")], 3, () => 1)
+    const shown = excerpt(planRows([...group("A", "done"), ...group("B", "pending")]), 3, () => 1)
     expect(shown.map((row) => `${row.task.id}+${row.folded}`)).toEqual(["A+1", "B+0", "B.1+0"])
   })
 })
@@ -51,7 +52,10 @@ test("a task's lines never pass the edge or hold a control character", () => {
   const columns = fc.integer({ min: 20, max: 80 })
   fc.assert(
     fc.property(words, words, words, fc.nat(31), columns, (id, summary, remark, depth, columns) => {
-      const lines = taskLines({ task: task(id, summary), depth }, { columns, most: 2, tag: "high", remark }).map(textOf)
+      const lines = taskLines(
+        { ...planRows([task(id, summary)]).rows[0], depth },
+        { columns, mostLines: 2, tag: "high", remark },
+      ).map(textOf)
       expect(lines.length).toBeLessThanOrEqual(4)
       expect(Math.max(...lines.map((text) => width(text)))).toBeLessThanOrEqual(columns)
       expect(lines.join("")).not.toMatch(/[\p{Cc}\u202e]/u)

@@ -1,37 +1,32 @@
 // A plan as lines for the terminal, laid out like the sidebar.
 import { plain, width, wrap } from "../../common/text.ts"
-import { waiting } from "../../plan/model/progress.ts"
-import { label, MARKERS, type Status, type Task } from "../../plan/model/task.ts"
-import { outline } from "../../plan/model/tree.ts"
+import type { Task } from "../../plan/model/task.ts"
+import { type Marker, obstacle, planRows, type TaskRow } from "../../plan/present/row.ts"
 import { paint, type Style } from "../output.ts"
 
-const COLOURS: Record<Status, Style> = {
-  pending: "dim",
-  in_progress: "yellow",
-  blocked: "red",
-  done: "green",
-  cancelled: "dim",
-}
+const STYLES: Record<Marker["tone"], Style> = { muted: "dim", warning: "yellow", error: "red", success: "green" }
 
 /** Text keeps this much room, however deep its task lies. */
 const NARROWEST = 20
 
 /** Long rows wrap under their own text. `columns` may be Infinity. */
 export function planLines(tasks: readonly Task[], columns: number): string[] {
-  const waits = waiting(tasks)
-  return outline(tasks).flatMap(({ task, depth }) => {
-    const indent = " ".repeat(1 + 2 * depth)
-    const id = plain(task.id)
-    const hanging = " ".repeat(MARKERS[task.status].length + indent.length + width(id) + 1)
-    const rows = (text: string) => wrap(plain(text), Math.max(NARROWEST, columns - hanging.length))
+  return planRows(tasks).rows.flatMap((row) => rowLines(row, columns))
+}
 
-    const [first, ...rest] = rows(task.priority ? `${label(task)} (${task.priority})` : label(task))
-    const awaited = waits.get(task.id)
-    const reason = task.status === "blocked" ? task.note : awaited && `waits for ${awaited.join(", ")}`
-    return [
-      `${paint(COLOURS[task.status], MARKERS[task.status])}${indent}${paint("dim", id)} ${first}`.trimEnd(),
-      ...rest.map((row) => hanging + row),
-      ...(reason ? rows(reason) : []).map((row) => hanging + paint(COLOURS[task.status], row)),
-    ]
-  })
+export function rowLines(row: TaskRow, columns: number): string[] {
+  const { task, depth, marker, label } = row
+  const style = STYLES[marker.tone]
+  const indent = " ".repeat(1 + 2 * depth)
+  const id = plain(task.id)
+  const hanging = " ".repeat(marker.box.length + indent.length + width(id) + 1)
+  const wrapped = (text: string) => wrap(plain(text), Math.max(NARROWEST, columns - hanging.length))
+
+  const [first, ...rest] = wrapped(task.priority ? `${label} (${task.priority})` : label)
+  const reason = obstacle(row, Number.POSITIVE_INFINITY)
+  return [
+    `${paint(style, marker.box)}${indent}${paint("dim", id)} ${first}`.trimEnd(),
+    ...rest.map((text) => hanging + text),
+    ...(reason ? wrapped(reason) : []).map((text) => hanging + paint(style, text)),
+  ]
 }

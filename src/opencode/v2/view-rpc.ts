@@ -1,19 +1,14 @@
 // The RPC methods that only our own TUI half calls. They are apart from the public ones so that they may change.
 import * as v from "valibot"
-import type { Views } from "../../app/views.ts"
 
-function method<Name extends keyof Views>(_name: Name) {
-  return { input: v.object({ sessionID: v.string() }), output: v.custom<Awaited<ReturnType<Views[Name]>>>(Boolean) }
+const method = {
+  input: v.looseObject({ sessionID: v.string() }),
+  output: v.unknown(),
+  errors: { refused: v.unknown() },
 }
 
-export const ViewRpc = {
-  id: "logbook-view",
-  methods: {
-    settings: method("settings"),
-    history: method("history"),
-    revert: { ...method("revert"), input: v.object({ sessionID: v.string(), revision: v.number() }) },
-    research: method("research"),
-    notebook: method("notebook"),
-  },
-  events: {},
-} as const
+/** The definition of these views as RPC methods. The server serves them all, and the TUI names the one that it calls. */
+export function viewRpc<Name extends string>(names: readonly Name[]) {
+  const methods = Object.fromEntries(names.map((name) => [name, method])) as Record<Name, typeof method>
+  return { id: "logbook-view", methods, events: {} } as const
+}

@@ -1,20 +1,24 @@
-import type { Renderable } from "@opentui/core"
+import type { RGBA as Colour, Renderable } from "@opentui/core"
 import { box, type Element, span, text } from "./elements.ts"
-import type { Line } from "./line.ts"
-import { createMemo, createSignal, indexArray, ScrollBoxRenderable } from "./runtime.ts"
+import { clickAt, type Line } from "./line.ts"
+import { createMemo, createSignal, indexArray, RGBA, ScrollBoxRenderable } from "./runtime.ts"
 import type { Screen } from "./screen.ts"
 
 /** The sidebar's width, assumed until the first layout tells. */
-const FIRST_SIZE = { columns: 36, rows: 20 }
+const FIRST_SIZE: Size = { columns: 36, rows: 20, guessed: true }
+const SELECTION_TINT = 0.14
 
 export interface Size {
   columns: number
   rows: number
+  guessed?: boolean
 }
 
 /** Draws what `layOut` gives for the room that there is, and again whenever that or what it reads changes. */
 export function draw(screen: Screen, layOut: (size: Size) => Line[], props: Parameters<typeof box>[0] = {}): Element {
-  const [size, setSize] = createSignal(FIRST_SIZE, { equals: (a, b) => a.columns === b.columns && a.rows === b.rows })
+  const [size, setSize] = createSignal(FIRST_SIZE, {
+    equals: (a, b) => a.columns === b.columns && a.rows === b.rows && a.guessed === b.guessed,
+  })
   const lines = createMemo(() => layOut(size()))
   function measure(this: Renderable): void {
     // Not during the frame, which would miss the change.
@@ -39,6 +43,13 @@ function rowsInView(node: Renderable): number {
   return node.height
 }
 
+/** A light theme's raised background is all but its plain one, so some of the text's colour is mixed in. */
+function selectionColour(screen: Screen): Colour {
+  const [raised, text] = [screen.colour("raised"), screen.colour("text")]
+  const mixed = (channel: "r" | "g" | "b") => raised[channel] + (text[channel] - raised[channel]) * SELECTION_TINT
+  return RGBA.fromValues(mixed("r"), mixed("g"), mixed("b"))
+}
+
 function drawLine(screen: Screen, current: () => Line): Element {
   const spans = indexArray(
     () => current().pieces,
@@ -51,8 +62,10 @@ function drawLine(screen: Screen, current: () => Line): Element {
   return box({
     height: 1,
     flexShrink: 0,
-    backgroundColor: () => (current().selected ? screen.colour("selection") : "transparent"),
-    onMouseUp: () => current().onClick?.(),
+    backgroundColor: () => (current().selected ? selectionColour(screen) : "transparent"),
+    onMouseUp(this: Renderable, { x }) {
+      clickAt(current(), x - this.x)
+    },
     children: text({ wrapMode: "none", selectable: false, children: spans }),
   })
 }

@@ -1,23 +1,31 @@
-// Keeps something that the server knows about sessions current on the screen. Nothing runs until it has changed.
+// A feed keeps one kind of data, such as plans, current for the sessions on screen. It fetches only when told of a
+// change, and after a fetch that failed.
 import type { Signal } from "solid-js"
-import { createEffect, createMemo, createSignal, onCleanup } from "./runtime.ts"
+import { createEffect, createMemo, createSignal, onCleanup, untrack } from "./runtime.ts"
 
 /** How many sessions that have left the screen are kept, so that they show at once when they come back. */
 const MOST_UNWATCHED = 32
+const RETRY_MS = { first: 250, longest: 30_000 }
+
+/** The server half is not loaded, so there is nothing to show. It announces itself when it loads. */
+export class TurnedOff extends Error {}
 
 interface Entry<Value> {
   value: Signal<Value | undefined>
   watchers: number
+  /** Fetches that have failed in a row. */
+  failures: number
   fetching?: Promise<void>
   stale?: boolean
+  retry?: NodeJS.Timeout
 }
 
 export class Feed<Value> {
   private readonly entries = new Map<string, Entry<Value>>()
 
   constructor(
-    private readonly fetch: (input: { sessionID: string }) => Promise<Value>,
-    private readonly arrived?: (sessionID: string, value: Value, before: Value | undefined) => void,
+    private readonly fetch: (input: { sessionID: string }, before: NoInfer<Value> | undefined) => Promise<Value>,
+    private readonly onFetched?: (sessionID: string, value: Value, before: Value | undefined) => void,
   ) {}
 
   /** Follows a session's value for as long as the calling component lives. Undefined until it is known. */
@@ -37,27 +45,35 @@ export class Feed<Value> {
     const entry = this.entries.get(sessionID)
     if (!entry) return
     entry.stale = true
-    entry.fetching ??= this.catchUp(sessionID, entry)
+    entry.fetching ??= this.fetchWhileStale(sessionID, entry)
     await entry.fetching
   }
 
   /** One fetch at a time, so that answers cannot overtake each other and a burst of changes costs two. */
-  private async catchUp(sessionID: string, entry: Entry<Value>): Promise<void> {
+  private async fetchWhileStale(sessionID: string, entry: Entry<Value>): Promise<void> {
     const [value, setValue] = entry.value
     while (entry.stale) {
       entry.stale = false
-      // The server half is off, or is starting again and will say so.
-      const fetched = await this.fetch({ sessionID }).catch(() => undefined)
-      const before = value()
-      setValue(() => fetched)
-      if (fetched) this.arrived?.(sessionID, fetched, before)
+      clearTimeout(entry.retry)
+      const before = untrack(value)
+      try {
+        const fetched = await this.fetch({ sessionID }, before)
+        entry.failures = 0
+        setValue(() => fetched)
+        this.onFetched?.(sessionID, fetched, before)
+      } catch (error) {
+        // After any other failure the last value stays on screen.
+        if (error instanceof TurnedOff) setValue(undefined)
+        const wait = Math.min(RETRY_MS.first * 2 ** entry.failures++, RETRY_MS.longest)
+        entry.retry = setTimeout(() => entry.watchers > 0 && void this.refresh(sessionID), wait).unref()
+      }
     }
     entry.fetching = undefined
   }
 
   private hold(sessionID: string | undefined): Entry<Value> | undefined {
     if (sessionID === undefined) return undefined
-    const entry = this.entries.get(sessionID) ?? { value: createSignal<Value>(), watchers: 0 }
+    const entry = this.entries.get(sessionID) ?? { value: createSignal<Value>(), watchers: 0, failures: 0 }
     this.entries.delete(sessionID)
     this.entries.set(sessionID, entry)
     entry.watchers++

@@ -3,11 +3,13 @@ import { bar, truncate, width } from "../../common/text.ts"
 
 export type Tone = "text" | "muted" | "success" | "warning" | "error"
 
-/** Its text has been through `plain`, or is our own. */
+/** A run of text in one style. Text from a person or a model must have been through `plain`. */
 export interface Piece {
   text: string
   tone?: Tone
   bold?: boolean
+  /** Takes the place of the line's. */
+  onClick?: () => void
 }
 
 export interface Line {
@@ -36,6 +38,16 @@ export function line(...parts: Part[]): Line {
 
 export function widthOf({ pieces }: Line): number {
   return pieces.reduce((sum, { text }) => sum + width(text), 0)
+}
+
+export function clickAt({ pieces, onClick }: Line, column: number): void {
+  let end = 0
+  const clicked = pieces.find(({ text }) => {
+    end += width(text)
+    return column < end
+  })
+  const run = clicked?.onClick ?? onClick
+  run?.()
 }
 
 /** Cuts a line off with an ellipsis where it passes `columns`. */

@@ -1,4 +1,4 @@
-// The host's own copies of Solid and OpenTUI. The TUI half gets them only here.
+// The host's own copies of Solid and OpenTUI. The TUI half imports them from here alone.
 
 /**
  * Both hosts rewrite a plugin's imports to these ids. OpenCode 1 fails to where the plugin's path has a colon, as it
@@ -11,7 +11,7 @@ function fromHost<Module>(name: string, byName: () => Promise<Module>): Promise<
 export const { createEffect, createMemo, createRoot, createSignal, indexArray, mapArray, on, onCleanup, untrack } =
   await fromHost("solid-js", () => import("solid-js"))
 export const { jsx } = await fromHost("@opentui/solid/jsx-runtime", () => import("@opentui/solid/jsx-runtime"))
-export const { createHostClipboard, ScrollBoxRenderable } = await fromHost(
+export const { createHostClipboard, RGBA, ScrollBoxRenderable } = await fromHost(
   "@opentui/core",
   () => import("@opentui/core"),
 )

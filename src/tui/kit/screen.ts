@@ -7,6 +7,9 @@ export const PANELS = ["tasks", "research"] as const
 /** Before a panel's name, wherever the host needs an id for it. */
 export const PANEL_PREFIX = "logbook."
 
+/** The project id that OpenCode gives to every folder outside git. */
+export const NO_PROJECT = "global"
+
 export type PanelName = (typeof PANELS)[number]
 
 export interface SessionInfo {
@@ -16,11 +19,11 @@ export interface SessionInfo {
   parentID?: string
 }
 
-/** What the TUI half needs from either OpenCode. Whatever answers at once is reactive. */
+/** What the TUI half needs from either OpenCode. Methods that return no promise are reactive. */
 export interface Screen {
   renderer: CliRenderer
   views: Views
-  /** Without a session, anything may have changed. Both return the function that unsubscribes. */
+  /** With no session id, anything may have changed. Both return the function that unsubscribes. */
   onChange(listener: (sessionID?: string) => void): () => void
   onSignal(listener: (signal: Signal) => void): () => void
 
@@ -29,10 +32,11 @@ export interface Screen {
   session(sessionID: string): SessionInfo | undefined
   isBusy(sessionID: string): boolean
   children(sessionID: string): SessionInfo[]
-  /** The top-level sessions of a project, latest first. */
-  recentSessions(directory: string, most: number): Promise<Pick<SessionInfo, "id" | "title">[]>
+  /** The top-level sessions of a session's project, in all its worktrees and subfolders, latest first. */
+  projectSessions(sessionID: string, most: number): Promise<Pick<SessionInfo, "id" | "title">[]>
 
-  colour(tone: Tone | "selection"): RGBA
+  /** `raised` is the background of an element that stands out. */
+  colour(tone: Tone | "raised"): RGBA
   /** Kept across restarts. */
   isFolded(block: PanelName): boolean
   setFolded(block: PanelName, folded: boolean): void

@@ -3,12 +3,12 @@ import { plain, width } from "../../common/text.ts"
 import { count } from "../../common/words.ts"
 import { sparkline } from "../../research/present/phrases.ts"
 import type { MetricView, ResearchView } from "../../research/present/view.ts"
-import type { Desk } from "../desk.ts"
 import { draw } from "../kit/draw.ts"
 import type { Element } from "../kit/elements.ts"
 import { cut, foldableTitle, type Line, line, muted, spread, toned } from "../kit/line.ts"
+import type { TuiState } from "../state.ts"
 
-export function researchBlock({ screen, research }: Desk, sessionID: string): Element {
+export function researchBlock({ screen, research }: TuiState, sessionID: string): Element {
   const findings = research.watch(() => sessionID)
   const toggle = () => screen.setFolded("research", !screen.isFolded("research"))
   const open = () => screen.openPanel("research")

@@ -3,18 +3,17 @@
 import { wrap } from "../../common/text.ts"
 import { layOut } from "../../research/present/layout.ts"
 import type { PageSection } from "../../research/present/page.ts"
-import type { Desk } from "../desk.ts"
 import type { Element } from "../kit/elements.ts"
 import { Feed } from "../kit/feed.ts"
 import { bold, cut, type Line, line, muted, toned } from "../kit/line.ts"
-import { drawPanel, type Key } from "../kit/panel.ts"
+import { drawPanel } from "../kit/panel.ts"
 import { createMemo, onCleanup } from "../kit/runtime.ts"
 import type { PanelFrame } from "../kit/screen.ts"
+import type { TuiState } from "../state.ts"
 
-const PAGE = 10
 const EMPTY = "Nothing has been logged in this project yet. Ask the agent to log its experiments."
 
-export function researchPanel({ screen }: Desk, frame: PanelFrame): Element {
+export function researchPanel({ screen }: TuiState, frame: PanelFrame): Element {
   const notebooks = new Feed(screen.views.notebook)
   const notebook = notebooks.watch(() => frame.sessionID)
   // Any session of the project may add to it.
@@ -30,15 +29,10 @@ export function researchPanel({ screen }: Desk, frame: PanelFrame): Element {
     return lines
   }
 
-  return drawPanel(screen, frame, (scroll) => {
-    const by = (lines: number) => () => scroll(lines)
-    const keys: Key[] = [
-      { hint: ["↑↓", "scroll"], bind: { "up,k": by(-1), "down,j": by(1), pageup: by(-PAGE), pagedown: by(PAGE) } },
-      { hint: ["home end", "jump"], bind: { home: by(-Infinity), end: by(Infinity) } },
-    ]
-    const title = () => line(bold("Research"), muted(` ${notebook()?.page?.inventory ?? ""}`))
-    return { keys, page: (columns) => ({ keys, head: [cut(title(), columns)], body: body(columns) }) }
-  })
+  const head = (columns: number) => [
+    cut(line(bold("Research"), muted(` ${notebook()?.page?.inventory ?? ""}`)), columns),
+  ]
+  return drawPanel(screen, frame, ({ scrollKeys }) => [{ keys: scrollKeys, head, body }])
 }
 
 function sectionLines({ title, rows, more }: PageSection, columns: number): Line[] {

@@ -1,67 +1,95 @@
 // What the keys of the /tasks panel do.
 import { homedir } from "node:os"
 import { resolve } from "node:path"
-import type { PersonEdit } from "../../app/person-edit.ts"
 import { messageOf } from "../../common/errors.ts"
 import { plain } from "../../common/text.ts"
 import { clip, count } from "../../common/words.ts"
 import { type Direction, leftOver, moveTask } from "../../plan/edit/arrange.ts"
 import { mergeImport } from "../../plan/edit/merge.ts"
 import { readChecklist, toMarkdown } from "../../plan/markdown/checklist.ts"
-import { byID, isOpen, MARKERS, STATUSES, type Task } from "../../plan/model/task.ts"
-import type { PlanReply } from "../../rpc.ts"
-import type { Desk } from "../desk.ts"
+import { PRIORITIES, type Priority } from "../../plan/model/fields.ts"
+import { byID, isOpen, STATUSES, type Task } from "../../plan/model/task.ts"
+import { STATUS_MARKERS } from "../../plan/present/row.ts"
 import { copyToClipboard } from "../kit/clipboard.ts"
 import type { Screen } from "../kit/screen.ts"
 import type { TreeCursor } from "./cursor.ts"
+import type { PlanEditor } from "./editor.ts"
 
 const SESSIONS_OFFERED = 30
 
 export class TaskActions {
-  private readonly screen: Screen
   private queue: Promise<unknown> = Promise.resolve()
 
   constructor(
-    private readonly desk: Desk,
-    private readonly sessionID: string,
-    private readonly plan: () => PlanReply | undefined,
+    private readonly screen: Screen,
+    private readonly editor: PlanEditor,
     private readonly cursor: TreeCursor,
-  ) {
-    this.screen = desk.screen
-  }
+  ) {}
 
-  readonly step = (by: number) => this.action(() => this.cursor.step(by))
+  readonly select = (id: string) => this.action(() => this.cursor.select(id))()
+  readonly step = (by: number) => this.action(() => this.cursor.step(by))()
   readonly fold = this.action(() => this.cursor.fold())
   readonly unfold = this.action(() => this.cursor.unfold())
 
   readonly toggleDone = this.onSelected(({ id, status }) =>
-    this.edit({ update: [{ id, status: status === "done" ? "pending" : "done" }] }),
+    this.editor.update({ id, status: status === "done" ? "pending" : "done" }),
   )
 
   readonly setStatus = this.onSelected(async ({ id, status: current }) => {
-    const options = STATUSES.map((value) => ({ value, title: `${MARKERS[value]} ${value.replace("_", " ")}` }))
+    const options = STATUSES.map((value) => ({
+      value,
+      title: `${STATUS_MARKERS[value].box} ${STATUS_MARKERS[value].words}`,
+    }))
     const status = await this.screen.choose({ title: `Status of ${shortID(id)}`, current, options })
-    if (status) await this.edit({ update: [{ id, status }] })
+    if (status) await this.editor.update({ id, status })
   })
 
   readonly rename = this.onSelected(async ({ id, summary: old }) => {
     const summary = await this.screen.ask({ title: `Rename ${shortID(id)}`, value: plain(old) })
-    // The old wording would else go on showing while the task is in progress.
-    if (summary?.trim() && summary !== plain(old))
-      await this.edit({ update: [{ id, summary, clear: ["active_form"] }] })
+    // A task in progress shows its `active_form`, which would still be the old wording.
+    if (summary?.trim() && summary !== plain(old)) await this.editor.update({ id, summary, active_form: null })
   })
 
-  readonly annotate = this.onSelected(async ({ id, note: old = "" }) => {
+  readonly setNote = this.onSelected(async ({ id, note: old = "" }) => {
     const note = await this.screen.ask({ title: `Note on ${shortID(id)}`, value: plain(old) })
-    if (note !== undefined && note !== plain(old)) await this.edit({ update: [{ id, note, clear: ["note"] }] })
+    if (note !== undefined && note !== plain(old)) await this.editor.update({ id, note: note.trim() || null })
   })
 
-  readonly remove = this.onSelected(({ id }) => this.edit({ remove: [id] }))
+  readonly setPriority = this.onSelected(async ({ id, priority: old }) => {
+    const options = [...PRIORITIES, "none" as const].map((value) => ({ value, title: value }))
+    const priority = await this.screen.choose<Priority | "none">({
+      title: `Priority of ${shortID(id)}`,
+      current: old ?? "none",
+      options,
+    })
+    if (priority) await this.editor.update({ id, priority: priority === "none" ? null : priority })
+  })
+
+  /** Choosing a task that it already depends on takes that dependency away. */
+  readonly toggleDependency = this.onSelected(async ({ id, depends_on }) => {
+    const awaited = new Set(depends_on)
+    const options = this.tasks()
+      .filter((other) => other.id !== id)
+      .sort((a, b) => Number(awaited.has(b.id)) - Number(awaited.has(a.id)))
+      .map((other) => ({
+        value: other.id,
+        title: `${shortID(other.id)} ${clip(plain(other.summary), 120)}`,
+        footer: awaited.has(other.id) ? "stop waiting" : undefined,
+      }))
+    if (options.length === 0) return this.screen.toast({ variant: "info", message: "The plan has no other task." })
+    const chosen = await this.screen.choose({ title: `Make ${shortID(id)} wait for`, options })
+    if (chosen === undefined) return
+    if (!awaited.delete(chosen)) awaited.add(chosen)
+    const repairs = await this.editor.edit({ update: [{ id, depends_on: [...awaited], clear: ["depends_on"] }] })
+    if (repairs) this.screen.toast({ variant: "warning", message: plain(repairs) })
+  })
+
+  readonly remove = this.onSelected(({ id }) => this.editor.edit({ remove: [id] }))
 
   readonly move = (direction: Direction) =>
     this.onSelected(async ({ id }) => {
       const moved = moveTask(this.tasks(), id, direction)
-      if (moved) await this.edit({ tasks: moved.map(place) })
+      if (moved) await this.editor.edit({ tasks: moved.map(placeOnly) })
     })
 
   readonly add = this.action(async (selected) => {
@@ -70,18 +98,15 @@ export class TaskActions {
     const before = this.tasks()
     const index = before.findIndex(({ id }) => id === selected?.id) + 1
     const added = { summary, parent_id: before[index - 1]?.parent_id }
-    await this.edit({ tasks: [...before.slice(0, index).map(place), added, ...before.slice(index).map(place)] })
+    await this.editor.edit({
+      tasks: [...before.slice(0, index).map(placeOnly), added, ...before.slice(index).map(placeOnly)],
+    })
     const known = byID(before)
     this.cursor.select(this.tasks().find(({ id }) => !known.has(id))?.id)
   })
 
   readonly undo = this.action(async () => {
-    const { sessionID, desk, screen } = this
-    const revision = desk.ownEdits.get(sessionID)?.at(-1)
-    if (revision === undefined) return screen.toast({ variant: "info", message: "You have no edit to undo." })
-    await screen.views.revert({ sessionID, revision })
-    desk.ownEdits.get(sessionID)?.pop()
-    await desk.plans.refresh(sessionID)
+    if (!(await this.editor.undo())) this.screen.toast({ variant: "info", message: "You have no edit to undo." })
   })
 
   readonly copy = this.action(async () => {
@@ -96,14 +121,13 @@ export class TaskActions {
       .trim()
       .replace(/^(["'])(.*)\1$/, "$2")
       .replace(/^~(?=[/\\])/, homedir)
-    await this.takeIn(mergeImport(this.tasks(), readChecklist(resolve(this.directory(), file))))
+    await this.addTasks(mergeImport(this.tasks(), readChecklist(resolve(this.directory(), file))))
   })
 
   readonly carryOver = this.action(async () => {
-    const { screen, sessionID } = this
-    const others = (await screen.recentSessions(this.directory(), SESSIONS_OFFERED)).filter(
-      ({ id }) => id !== sessionID,
-    )
+    const { screen } = this
+    const { sessionID } = this.editor
+    const others = (await screen.projectSessions(sessionID, SESSIONS_OFFERED)).filter(({ id }) => id !== sessionID)
     const plans = await Promise.all(others.map(({ id }) => screen.views.plan({ sessionID: id })))
     const options = others.flatMap(({ title }, value) => {
       const open = plans[value]?.tasks.filter(isOpen).length
@@ -114,7 +138,7 @@ export class TaskActions {
     const chosen = await screen.choose({ title: "Carry open tasks over from", options })
     if (chosen === undefined) return
     const known = byID(this.tasks())
-    await this.takeIn(
+    await this.addTasks(
       mergeImport(this.tasks(), leftOver(plans[chosen]?.tasks ?? [])).filter(({ id }) => !known.has(id)),
     )
   })
@@ -123,7 +147,7 @@ export class TaskActions {
   private action(run: (selected: Task | undefined) => unknown): () => void {
     return () => {
       this.queue = this.queue
-        .then(() => run(this.cursor.selected()))
+        .then(() => run(this.cursor.selected()?.task))
         .catch((error) => this.screen.toast({ variant: "error", message: plain(messageOf(error)) }))
     }
   }
@@ -132,33 +156,23 @@ export class TaskActions {
     return this.action((selected) => selected && run(selected))
   }
 
-  private async takeIn(update: Task[]): Promise<void> {
+  private async addTasks(update: Task[]): Promise<void> {
     const before = this.tasks().length
-    await this.edit({ update })
+    await this.editor.edit({ update })
     this.screen.toast({ variant: "success", message: `Added ${count(this.tasks().length - before, "task")}.` })
   }
 
-  private async edit(edit: PersonEdit): Promise<void> {
-    const { sessionID, desk } = this
-    const seen = this.plan()?.revision
-    if (seen === undefined) throw new Error("The plan has not loaded. Check that the server is running.")
-    const { revision, by } = await this.screen.views.edit({ sessionID, revision: seen, ...edit })
-    if (revision > seen && by === "person")
-      desk.ownEdits.set(sessionID, [...(desk.ownEdits.get(sessionID) ?? []), revision])
-    await desk.plans.refresh(sessionID)
-  }
-
   private tasks(): readonly Task[] {
-    return this.plan()?.tasks ?? []
+    return this.editor.tasks()
   }
 
   private directory(): string {
-    return this.screen.session(this.sessionID)?.directory ?? process.cwd()
+    return this.screen.session(this.editor.sessionID)?.directory ?? process.cwd()
   }
 }
 
 /** All that a full list must say of a task that is otherwise unchanged. */
-function place({ id, parent_id }: Task): Pick<Task, "id" | "parent_id"> {
+function placeOnly({ id, parent_id }: Task): Pick<Task, "id" | "parent_id"> {
   return { id, parent_id }
 }
 

@@ -1,27 +1,27 @@
 // The plan in the sidebar, and in one line where there is no sidebar.
 
 import { plain } from "../../common/text.ts"
-import { progress, waiting } from "../../plan/model/progress.ts"
-import { isOpen, label, type Task } from "../../plan/model/task.ts"
-import type { Desk } from "../desk.ts"
+import { isOpen } from "../../plan/model/task.ts"
+import { obstacle, type PlanRows } from "../../plan/present/row.ts"
 import { draw } from "../kit/draw.ts"
 import type { Element } from "../kit/elements.ts"
 import { bold, cut, foldableTitle, type Line, line, muted, spread, toned } from "../kit/line.ts"
-import { clamp } from "../kit/panel.ts"
 import { createMemo, mapArray } from "../kit/runtime.ts"
-import { excerpt, type Row } from "./excerpt.ts"
-import { marker, planBar, standing, taskLines, waitsFor, warningLines } from "./lines.ts"
+import { clamp } from "../kit/viewport.ts"
+import type { TuiState } from "../state.ts"
+import { excerpt, type FoldedRow } from "./excerpt.ts"
+import { markerPiece, planBar, planCount, taskLines, warningLines } from "./lines.ts"
 
-/** Left free below the plan once the session has findings. */
+/** The rows that the plan leaves free for the Research block below it, where there is one. */
 const RESEARCH_ROWS = { folded: 2, open: 8 }
 const ROWS = { least: 5, most: 26 }
 const MOST_SUBAGENTS = 4
 
-export function tasksBlock(desk: Desk, sessionID: string): Element {
-  const { screen, plans } = desk
+export function tasksBlock(state: TuiState, sessionID: string): Element {
+  const { screen, plans } = state
   const plan = plans.watch(() => sessionID)
-  const subagents = subagentLines(desk, sessionID)
-  const findings = desk.research.watch(() => sessionID)
+  const subagentsAt = subagentLines(state, sessionID)
+  const findings = state.research.watch(() => sessionID)
   const reserved = () => (findings()?.view ? RESEARCH_ROWS[screen.isFolded("research") ? "folded" : "open"] : 0)
   const toggle = (): void => {
     screen.setFolded("tasks", !screen.isFolded("tasks"))
@@ -29,67 +29,64 @@ export function tasksBlock(desk: Desk, sessionID: string): Element {
   }
 
   return draw(screen, ({ columns, rows }) => {
-    const { tasks = [], warning } = plan() ?? {}
-    if (tasks.length === 0 && !warning) return []
+    const shown = plan()
+    if (!shown || (shown.rows.length === 0 && !shown.warning)) return []
     const folded = screen.isFolded("tasks")
-    const title = line(...foldableTitle("Tasks", folded), ...standing(tasks, screen.isBusy(sessionID)))
-    const header = { ...spread(title, line(...planBar(tasks)), columns), onClick: toggle }
+    const title = line(...foldableTitle("Tasks", folded), ...planCount(shown, screen.isBusy(sessionID)))
+    const header = { ...spread(title, planBar(shown), columns), onClick: toggle }
     if (folded) return [header]
 
-    const warnings = warningLines(warning, columns)
-    const helpers = subagents(columns)
-    const room = clamp(rows - 1 - warnings.length - helpers.length - reserved(), ROWS.least, ROWS.most)
-    return [header, ...warnings, ...treeLines(tasks, { columns, room, helpers }, (id) => openAt(desk, id))]
+    const head = [header, ...warningLines(shown.warning, columns)]
+    const subagents = subagentsAt(columns)
+    const room = clamp(rows - head.length - subagents.length - reserved(), ROWS.least, ROWS.most)
+    return [...head, ...treeLines(shown, { columns, room, subagents }, (id) => openPanelAt(state, id))]
   })
 }
 
-export function statusLine(desk: Desk, sessionID: string): Element {
-  const { screen } = desk
-  const plan = desk.plans.watch(() => sessionID)
+export function statusLine(state: TuiState, sessionID: string): Element {
+  const { screen } = state
+  const plan = state.plans.watch(() => sessionID)
   return draw(screen, ({ columns }) => {
-    const { tasks = [], warning } = plan() ?? {}
-    if (tasks.length === 0) return warningLines(warning, columns)
-    const { active, next, blocked } = progress(tasks)
-    const task = active ?? next ?? tasks.find(isOpen)
+    const shown = plan()
+    const warnings = warningLines(shown?.warning, columns)
+    if (!shown?.rows.length) return warnings
+    const focus = shown.active ?? shown.next ?? shown.tasks.find(isOpen)
+    const row = shown.rows.find(({ task }) => task === focus)
     const head = line(
       bold("Tasks"),
-      ...standing(tasks, screen.isBusy(sessionID)),
-      blocked > 0 && toned("error", ` · ${blocked} blocked`),
-      ...(task ? ["  ", marker(task), ` ${plain(label(task))}`] : []),
+      ...planCount(shown, screen.isBusy(sessionID)),
+      shown.blocked > 0 && toned("error", ` · ${shown.blocked} blocked`),
+      ...(row ? ["  ", markerPiece(row), ` ${plain(row.label)}`] : []),
     )
-    const status = spread(head, line(...planBar(tasks)), columns)
-    return [{ ...status, onClick: () => openAt(desk, task?.id) }, ...warningLines(warning, columns)]
+    return [{ ...spread(head, planBar(shown), columns), onClick: () => openPanelAt(state, focus?.id) }, ...warnings]
   })
 }
 
-function openAt({ screen, cursor: [, setCursor] }: Desk, id: string | undefined): void {
-  setCursor(id)
+function openPanelAt({ screen, selectedID: [, select] }: TuiState, id: string | undefined): void {
+  select(id)
   screen.openPanel("tasks")
 }
 
-/** `helpers` are the lines of the subagents, which go under the active task. */
+/** The lines of the subagents go under the active task. */
 function treeLines(
-  tasks: readonly Task[],
-  { columns, room, helpers }: { columns: number; room: number; helpers: Line[] },
+  plan: PlanRows,
+  { columns, room, subagents }: { columns: number; room: number; subagents: Line[] },
   open: (id?: string) => void,
 ): Line[] {
-  const waits = waiting(tasks)
-  const { active } = progress(tasks)
-  const linesOf = (row: Row): Line[] => {
+  const linesOf = (row: FoldedRow): Line[] => {
     const { task, folded } = row
     const priority = isOpen(task) && task.priority !== "medium" ? task.priority : undefined
-    const remark = task.status === "blocked" ? task.note : waitsFor(waits.get(task.id))
-    return taskLines(row, { columns, most: 2, tag: folded ? `+${folded}` : priority, remark })
+    return taskLines(row, { columns, mostLines: 2, tag: folded ? `+${folded}` : priority, remark: obstacle(row) })
   }
-  const lines = excerpt(tasks, room, (row) => linesOf(row).length).flatMap((row) => {
+  const lines = excerpt(plan, room, (row) => linesOf(row).length).flatMap((row) => {
     if (typeof row === "number") return { ...line(muted(`    +${row} more`)), onClick: () => open() }
     const own = linesOf(row).map((each) => ({ ...each, onClick: () => open(row.task.id) }))
-    return row.task === active ? [...own, ...helpers] : own
+    return row.task === plan.active ? [...own, ...subagents] : own
   })
-  return active ? lines : [...lines, ...helpers]
+  return plan.active ? lines : [...lines, ...subagents]
 }
 
-function subagentLines({ screen, plans }: Desk, sessionID: string): (columns: number) => Line[] {
+function subagentLines({ screen, plans }: TuiState, sessionID: string): (columns: number) => Line[] {
   const working = createMemo(() =>
     screen
       .children(sessionID)
@@ -102,7 +99,7 @@ function subagentLines({ screen, plans }: Desk, sessionID: string): (columns: nu
   )
   return (columns) => {
     const lines = shown().map(({ id, plan }) => {
-      const { done, total } = progress(plan()?.tasks ?? [])
+      const { done = 0, total = 0 } = plan() ?? {}
       const title = line(toned("warning", "    ↳ "), muted(plain(screen.session(id)?.title ?? "Subagent")))
       return spread(title, line(total > 0 && muted(`${done}/${total}`)), columns)
     })

@@ -1,54 +1,54 @@
 // Chooses what to show of a plan that is too long for the sidebar.
-import { progress } from "../../plan/model/progress.ts"
 import { isOpen, type Task } from "../../plan/model/task.ts"
-import { ancestors, type Branch, outline } from "../../plan/model/tree.ts"
+import { ancestors } from "../../plan/model/tree.ts"
+import type { PlanRows, TaskRow } from "../../plan/present/row.ts"
 
-/** Urgent tasks come before the focus's neighbours, up to this many. */
+/** The focus is the task in progress, or else the next. This many blocked or started tasks come before its neighbours. */
 const MOST_URGENT = 3
 /** One task before the focus is worth this many after it. */
 const LOOK_AHEAD = 3
 
-export interface Row extends Branch {
+export interface FoldedRow extends TaskRow {
   /** How many tasks below it are folded away. */
   folded: number
 }
 
 /** A number stands for that many tasks that are left out. */
-export type Excerpt = (Row | number)[]
+export type Excerpt = (FoldedRow | number)[]
 
-/** The tasks in reading order, without those below a task for which `isFolded` holds. */
-export function foldRows(tasks: readonly Task[], isFolded: (task: Task) => boolean): Row[] {
-  const rows: Row[] = []
-  for (const branch of outline(tasks)) {
+/** The rows without those below a task for which `isFolded` holds. */
+export function foldRows(all: readonly TaskRow[], isFolded: (task: Task) => boolean): FoldedRow[] {
+  const rows: FoldedRow[] = []
+  for (const row of all) {
     const last = rows.at(-1)
-    if (last && branch.depth > last.depth && isFolded(last.task)) last.folded++
-    else rows.push({ ...branch, folded: 0 })
+    if (last && row.depth > last.depth && isFolded(last.task)) last.folded++
+    else rows.push({ ...row, folded: 0 })
   }
   return rows
 }
 
 /** All of the plan if it fits in `room` lines; else with finished groups folded; else the part around its focus. */
-export function excerpt(tasks: readonly Task[], room: number, heightOf: (row: Row) => number): Excerpt {
+export function excerpt(plan: PlanRows, room: number, heightOf: (row: FoldedRow) => number): Excerpt {
   const height = (shown: Excerpt) =>
     shown.reduce<number>((sum, row) => sum + (typeof row === "number" ? 1 : heightOf(row)), 0)
   const fits = (shown: Excerpt) => shown.length <= room && height(shown) <= room
 
-  const all = foldRows(tasks, () => false)
+  const all = foldRows(plan.rows, () => false)
   if (fits(all)) return all
+  const tasks = all.map(({ task }) => task)
   const aboveOpen = ancestors(tasks, tasks.filter(isOpen))
-  const rows = foldRows(tasks, (task) => !isOpen(task) && !aboveOpen.has(task.id))
+  const rows = foldRows(plan.rows, (task) => !isOpen(task) && !aboveOpen.has(task.id))
   if (fits(rows)) return rows
 
-  const chosen = new Set<Row>()
-  for (const row of [...byImportance(tasks, rows)].slice(0, room)) {
+  const chosen = new Set<FoldedRow>()
+  for (const row of [...byImportance(plan, tasks, rows)].slice(0, room)) {
     chosen.add(row)
     if (chosen.size > 1 && !fits(withGaps(rows, chosen))) chosen.delete(row)
   }
   return withGaps(rows, chosen)
 }
 
-function byImportance(tasks: readonly Task[], rows: readonly Row[]): Set<Row> {
-  const { active, next } = progress(tasks)
+function byImportance({ active, next }: PlanRows, tasks: readonly Task[], rows: readonly FoldedRow[]): Set<FoldedRow> {
   const focus = active ?? next ?? tasks.find(isOpen) ?? rows.at(-1)?.task
   const place = rows.findIndex(({ task }) => task === focus)
   const above = ancestors(tasks, focus ? [focus] : [])
@@ -65,7 +65,7 @@ function byImportance(tasks: readonly Task[], rows: readonly Row[]): Set<Row> {
   ])
 }
 
-function withGaps(rows: readonly Row[], chosen: ReadonlySet<Row>): Excerpt {
+function withGaps(rows: readonly FoldedRow[], chosen: ReadonlySet<FoldedRow>): Excerpt {
   const shown: Excerpt = []
   for (const row of rows) {
     const last = shown.at(-1)

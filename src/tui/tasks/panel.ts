@@ -1,123 +1,128 @@
-// The /tasks panel: the whole tree or its history, and the keys that edit it.
+// The /tasks panel. Its main page is the tree, with the keys that edit it; the others are details and history.
 
-import { plain, wrap } from "../../common/text.ts"
+import { wrap } from "../../common/text.ts"
 import { duration } from "../../common/words.ts"
-import { waiting } from "../../plan/model/progress.ts"
-import type { Task } from "../../plan/model/task.ts"
-import type { HistoryLine } from "../../plan/present/describe.ts"
-import type { Desk } from "../desk.ts"
+import { obstacle } from "../../plan/present/row.ts"
 import type { Element } from "../kit/elements.ts"
 import { Feed } from "../kit/feed.ts"
 import { bold, type Line, line, muted, spread } from "../kit/line.ts"
-import { drawPanel, type Key } from "../kit/panel.ts"
-import { createEffect, createSignal, on } from "../kit/runtime.ts"
+import { drawPanel, type Key, movementKeys, type Page } from "../kit/panel.ts"
+import { createEffect, on } from "../kit/runtime.ts"
 import type { PanelFrame } from "../kit/screen.ts"
+import type { List } from "../kit/viewport.ts"
+import type { TuiState } from "../state.ts"
 import { TaskActions } from "./actions.ts"
 import { type TreeCursor, treeCursor } from "./cursor.ts"
-import { planBar, standing, taskLines, waitsFor, warningLines } from "./lines.ts"
+import { detailArea, detailHeading, detailLines } from "./details.ts"
+import { PlanEditor } from "./editor.ts"
+import type { FoldedRow } from "./excerpt.ts"
+import { historyBody } from "./history.ts"
+import { planBar, planCount, taskLines, warningLines } from "./lines.ts"
 
-const PAGE = 10
-const SELECTED_LINES = 8
+const EMPTY = "No tasks yet. Press a to add one, or i to import a checklist."
+const CURSOR = "❯ "
 
-export function tasksPanel(desk: Desk, frame: PanelFrame): Element {
-  const { screen } = desk
+export function tasksPanel(state: TuiState, frame: PanelFrame): Element {
+  const { screen } = state
   const { sessionID } = frame
-  const plan = desk.plans.watch(() => sessionID)
-  const histories = new Feed(screen.views.history)
-  const history = histories.watch(() => sessionID)
-  createEffect(on(plan, () => histories.refresh(), { defer: true }))
+  const editor = new PlanEditor(state, sessionID)
+  const cursor = treeCursor(state.selectedID, editor.shown)
+  const actions = new TaskActions(screen, editor, cursor)
 
-  const tasks = () => plan()?.tasks ?? []
-  const [showsHistory, setShowsHistory] = createSignal(false)
-  const tree = treeCursor(desk.cursor, tasks)
-  const actions = new TaskActions(desk, sessionID, plan, tree)
+  const head = (subtitle: string) => (columns: number) => {
+    const title = line(bold("Tasks"), ...planCount(editor.shown(), screen.isBusy(sessionID)), muted(subtitle))
+    return [spread(title, planBar(editor.shown()), columns), ...warningLines(editor.stored()?.warning, columns)]
+  }
 
-  return drawPanel(screen, frame, (scroll) => {
-    const step = (by: number) => () => (showsHistory() ? scroll(by) : actions.step(by)())
-    const inTree = (hint: Key["hint"], bind: Key["bind"]): Key => {
-      const guarded = Object.entries(bind).map(([key, run]) => [key, () => showsHistory() || run()])
-      return { hint, bind: Object.fromEntries(guarded) }
+  return drawPanel(screen, frame, ({ scrollKeys, show, isShown }) => {
+    const open = (page: () => Page) => () => show(page())
+    const tree: Page = {
+      keys: [
+        ...editKeys(actions),
+        { hint: ["v", "details"], bind: { v: open(() => details) } },
+        { hint: ["h", "history"], bind: { h: open(() => history) } },
+      ],
+      head: head(""),
+      body: (columns) => treeBody(cursor, actions, columns),
+      belowBody(size) {
+        const row = cursor.selected()
+        return row ? detailArea(row, editor.shown(), size) : []
+      },
+      wheel: actions.step,
     }
-    const moves: Key = {
-      hint: ["↑↓", "move"],
-      bind: {
-        "up,k": step(-1),
-        "down,j": step(1),
-        pageup: step(-PAGE),
-        pagedown: step(PAGE),
-        home: step(-Infinity),
-        end: step(Infinity),
+    const details: Page = {
+      keys: [...scrollKeys, { bind: { v: open(() => tree) } }],
+      head: head(" · details"),
+      body(columns) {
+        const row = cursor.selected()
+        return row ? [detailHeading(row, columns), ...detailLines(row, editor.shown(), columns)] : []
       },
     }
-    const flip = { h: () => void setShowsHistory(!showsHistory()) }
-    const keys: Key[] = [
-      moves,
-      inTree(["←→", "fold"], { left: actions.fold, right: actions.unfold }),
-      inTree(["space", "done"], { space: actions.toggleDone }),
-      inTree(["s", "status"], { s: actions.setStatus }),
-      inTree(["a", "add"], { a: actions.add }),
-      inTree(["r", "rename"], { "r,return": actions.rename }),
-      inTree(["n", "note"], { n: actions.annotate }),
-      inTree(["d", "delete"], { "d,delete": actions.remove }),
-      inTree(["J K", "reorder"], {
-        "shift+k,shift+up": actions.move("up"),
-        "shift+j,shift+down": actions.move("down"),
-      }),
-      inTree(["< >", "indent"], { "<": actions.move("out"), ">": actions.move("in") }),
-      inTree(["u", "undo"], { u: actions.undo }),
-      { hint: ["h", "history"], bind: flip },
-      inTree(["c", "copy"], { c: actions.copy }),
-      inTree(["i", "import"], { i: actions.import }),
-      inTree(["o", "carry over"], { o: actions.carryOver }),
-    ]
-
-    return {
-      keys,
-      wheel: (by) => step(by)(),
-      page(columns) {
-        const title = line(
-          bold("Tasks"),
-          ...standing(tasks(), screen.isBusy(sessionID)),
-          showsHistory() && muted(" · history"),
-        )
-        const head = [spread(title, line(...planBar(tasks())), columns), ...warningLines(plan()?.warning, columns)]
-        if (!showsHistory()) return { head, keys, body: treeBody(tasks(), tree, new Map(history()?.spent), columns) }
-        return {
-          head,
-          keys: [moves, { hint: ["h", "back to the tree"], bind: flip }],
-          body: historyBody(history()?.changes ?? [], columns),
-        }
-      },
+    const history: Page = {
+      keys: [...scrollKeys, { bind: { h: open(() => tree) } }],
+      head: head(" · history"),
+      body: (columns) => historyBody(changes(), columns),
     }
+
+    const histories = new Feed(screen.views.history)
+    const changes = histories.watch(() => (isShown(history) ? sessionID : undefined))
+    createEffect(on(editor.stored, () => histories.refresh(), { defer: true }))
+    return [tree, details, history]
   })
 }
 
-function treeBody(tasks: readonly Task[], tree: TreeCursor, spent: Map<string, number>, columns: number): Line[] {
-  if (tasks.length === 0)
-    return wrap("No tasks yet. Press a to add one, or i to import a checklist.", columns).map((text) =>
-      line(muted(text)),
-    )
-  const waits = waiting(tasks)
-  return tree.rows().flatMap((row) => {
-    const { task, folded } = row
-    const selected = task === tree.selected()
-    const time = spent.get(task.id)
-    const tag = [folded > 0 && `+${folded}`, task.priority, time && duration(time)].filter(Boolean).join(" · ")
-    const remark = [waitsFor(waits.get(task.id)), task.note].filter(Boolean).join(" · ")
-    const lines = taskLines(row, { columns, most: selected ? SELECTED_LINES : 1, tag, remark })
-    return lines.map((each) => ({ ...each, selected, onClick: () => tree.select(task.id) }))
-  })
+function editKeys(actions: TaskActions): Key[] {
+  return [
+    ...movementKeys("move", actions.step),
+    { hint: ["← →", "fold"], bind: { left: actions.fold, right: actions.unfold } },
+    { hint: ["space", "done"], bind: { space: actions.toggleDone } },
+    { hint: ["s", "status"], bind: { s: actions.setStatus } },
+    { hint: ["a", "add"], bind: { a: actions.add } },
+    { hint: ["r", "rename"], bind: { "r,return": actions.rename } },
+    { hint: ["n", "note"], bind: { n: actions.setNote } },
+    { hint: ["p", "priority"], bind: { p: actions.setPriority } },
+    { hint: ["w", "wait for"], bind: { w: actions.toggleDependency } },
+    { hint: ["d", "delete"], bind: { "d,delete": actions.remove } },
+    {
+      hint: ["K J", "reorder"],
+      bind: { "shift+k,shift+up": actions.move("up"), "shift+j,shift+down": actions.move("down") },
+    },
+    { hint: ["< >", "indent"], bind: { "<": actions.move("out"), ">": actions.move("in") } },
+    { hint: ["u", "undo"], bind: { u: actions.undo } },
+    { hint: ["c", "copy"], bind: { c: actions.copy } },
+    { hint: ["i", "import"], bind: { i: actions.import } },
+    { hint: ["o", "carry over"], bind: { o: actions.carryOver } },
+  ]
 }
 
-function historyBody(changes: readonly HistoryLine[], columns: number): Line[] {
-  if (changes.length === 0) return [line(muted("Nothing has changed yet."))]
-  return changes.toReversed().flatMap(({ at, by, text }) => {
-    const date = new Date(at)
-    const today = date.toDateString() === new Date().toDateString()
-    const when = today ? date.toTimeString().slice(0, 5) : date.toDateString().slice(4, 10)
-    const lead = `${when.padEnd(7)}${by.padEnd(8)}`
-    return wrap(plain(text), columns - lead.length, 3).map((part, index) =>
-      line(muted(index ? " ".repeat(lead.length) : lead), part),
-    )
-  })
+function treeBody(cursor: TreeCursor, actions: TaskActions, columns: number): List | Line[] {
+  const rows = cursor.rows()
+  if (rows.length === 0) return wrap(EMPTY, columns).map((text) => line(muted(text)))
+
+  function rowLines(row: FoldedRow, selected: boolean): Line[] {
+    const { task, folded, spentMs } = row
+    const onClick = () => actions.select(task.id)
+    const lines = taskLines(row, {
+      columns: columns - CURSOR.length,
+      mostLines: 1,
+      tag: joined(folded > 0 && `+${folded}`, task.priority, spentMs !== undefined && duration(spentMs)),
+      remark: joined(obstacle(row), task.status !== "blocked" && task.note),
+      onBoxClick() {
+        onClick()
+        actions.toggleDone()
+      },
+    })
+    return lines.map(({ pieces }, index) => {
+      const gutter = bold(selected && index === 0 ? CURSOR : " ".repeat(CURSOR.length))
+      return { ...line(gutter, ...pieces), selected, onClick }
+    })
+  }
+
+  const selected = cursor.index()
+  const linesOf = (index: number) => rows.slice(index, index + 1).flatMap((row) => rowLines(row, index === selected))
+  return { length: rows.length, selected, linesOf }
+}
+
+function joined(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ")
 }

@@ -2,7 +2,7 @@
 import type { TuiPluginApi, TuiPluginMeta } from "@opencode-ai/plugin/tui"
 import { EVENT_TYPES, signals } from "../../opencode/v1/signals.ts"
 import { createSignal, onCleanup } from "../kit/runtime.ts"
-import { PANEL_PREFIX, type Screen, type SessionInfo } from "../kit/screen.ts"
+import { NO_PROJECT, PANEL_PREFIX, type Screen, type SessionInfo } from "../kit/screen.ts"
 import { localViews } from "./views.ts"
 
 export function screenOf(api: TuiPluginApi, meta: TuiPluginMeta, toastOnPage: Screen["toast"]): Screen {
@@ -59,12 +59,15 @@ export function screenOf(api: TuiPluginApi, meta: TuiPluginMeta, toastOnPage: Sc
       running()
         .flatMap((id) => session(id) ?? [])
         .filter(({ parentID }) => parentID === sessionID),
-    recentSessions: async (directory, limit) =>
-      (await api.client.session.list({ directory, limit, roots: true })).data ?? [],
+    async projectSessions(sessionID, limit) {
+      const { directory, projectID } = state.session.get(sessionID) ?? {}
+      const scope = projectID === NO_PROJECT ? undefined : "project"
+      return (await api.client.session.list({ directory, scope, limit, roots: true })).data ?? []
+    },
 
     colour(tone) {
       const theme = api.theme.current
-      return tone === "selection" ? theme.backgroundElement : tone === "muted" ? theme.textMuted : theme[tone]
+      return tone === "raised" ? theme.backgroundElement : tone === "muted" ? theme.textMuted : theme[tone]
     },
     isFolded: (block) => api.kv.get(`logbook.folded.${block}`, false),
     setFolded: (block, folded) => api.kv.set(`logbook.folded.${block}`, folded),

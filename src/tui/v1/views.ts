@@ -5,6 +5,8 @@ import { App } from "../../app/app.ts"
 import { readOptions, type Settings } from "../../app/options.ts"
 import type { Views } from "../../app/views.ts"
 import { watchFolder } from "../../common/watch.ts"
+import { TurnedOff } from "../kit/feed.ts"
+import { forwardViews } from "../kit/forward-views.ts"
 import { createEffect, on, onCleanup } from "../kit/runtime.ts"
 import type { Screen } from "../kit/screen.ts"
 
@@ -34,17 +36,11 @@ export function localViews(api: TuiPluginApi, { spec }: TuiPluginMeta): Pick<Scr
     }),
   )
 
-  const ready = async (): Promise<Views> => views ?? Promise.reject(new Error("Logbook is turned off."))
   return {
-    views: {
-      plan: async (input) => (await ready()).plan(input),
-      edit: async (input) => (await ready()).edit(input),
-      settings: async (input) => (await ready()).settings(input),
-      history: async (input) => (await ready()).history(input),
-      revert: async (input) => (await ready()).revert(input),
-      research: async (input) => (await ready()).research(input),
-      notebook: async (input) => (await ready()).notebook(input),
-    },
+    views: forwardViews(async (name, input) => {
+      if (!views) throw new TurnedOff("Logbook is turned off.")
+      return views[name](input as never)
+    }),
     onChange(listener) {
       listeners.add(listener)
       return () => listeners.delete(listener)

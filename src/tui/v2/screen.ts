@@ -2,9 +2,11 @@
 import type { Plugin } from "@opencode/plugin/tui"
 import type { Views } from "../../app/views.ts"
 import { signalsOf } from "../../opencode/v2/signals.ts"
-import { ViewRpc } from "../../opencode/v2/view-rpc.ts"
+import { viewRpc } from "../../opencode/v2/view-rpc.ts"
 import { Logbook } from "../../rpc.ts"
-import { PANEL_PREFIX, type PanelName, type Screen, type SessionInfo } from "../kit/screen.ts"
+import { TurnedOff } from "../kit/feed.ts"
+import { forwardViews } from "../kit/forward-views.ts"
+import { NO_PROJECT, PANEL_PREFIX, type PanelName, type Screen, type SessionInfo } from "../kit/screen.ts"
 
 export function screenOf(ctx: Plugin.Context): Screen {
   const { data, ui, client } = ctx
@@ -19,9 +21,10 @@ export function screenOf(ctx: Plugin.Context): Screen {
     renderer: ctx.renderer,
     views: viewsOf(ctx),
     onChange(listener) {
-      // RPC events are live only, so after any gap everything is fetched again.
+      // Not `client.rpc(…).events.on`, which ends for good when the connection drops. And events are live only, so
+      // after any gap everything is fetched again.
       const stops = [
-        client.rpc(Logbook).events.on("changed", (event) => listener(event.data.sessionID)),
+        data.on(`rpc.${Logbook.id}.changed`, (event) => listener(String(event.data.sessionID))),
         data.on("server.connected", () => listener()),
         data.on("plugin.updated", () => listener()),
       ]
@@ -42,14 +45,16 @@ export function screenOf(ctx: Plugin.Context): Screen {
         .family(sessionID)
         .flatMap((id) => session(id) ?? [])
         .filter(({ parentID }) => parentID === sessionID),
-    async recentSessions(directory, limit) {
-      const { data: sessions } = await client.session.list({ directory, limit, parentID: null })
+    async projectSessions(sessionID, limit) {
+      const { location, projectID } = data.session.get(sessionID) ?? {}
+      const within = projectID === NO_PROJECT ? { directory: location?.directory } : { project: projectID }
+      const { data: sessions } = await client.session.list({ ...within, limit, parentID: null })
       return sessions.map(({ id, title }) => ({ id, title: title ?? id }))
     },
 
     colour(tone) {
       const { text, background } = ctx.theme
-      if (tone === "selection") return background.raised.high
+      if (tone === "raised") return background.raised.high
       return tone === "text" ? text.base : tone === "muted" ? text.muted : text.feedback[tone].base
     },
     isFolded: (block) => folded[block] === true,
@@ -64,24 +69,13 @@ export function screenOf(ctx: Plugin.Context): Screen {
 }
 
 function viewsOf({ client, data, location: own }: Plugin.Context): Views {
-  type Call<Input, Output> = (input: Input, options: { location: typeof own }) => Promise<Output>
-  const inProject =
-    <Input extends { sessionID: string }, Output>(call: Call<Input, Output>) =>
-    async (input: Input): Promise<Output> => {
-      // A call without its session's location would start the plugin in another project.
-      if (input.sessionID && !data.session.get(input.sessionID)) await data.session.sync(input.sessionID)
-      const location = data.session.get(input.sessionID)?.location ?? own ?? data.location.default()
-      return call(input, { location }).catch((error: { message?: string }) => Promise.reject(new Error(error.message)))
-    }
-  const { plan, edit } = client.rpc(Logbook)
-  const { settings, history, revert, research, notebook } = client.rpc(ViewRpc)
-  return {
-    plan: inProject(plan),
-    edit: inProject(edit),
-    settings: inProject(settings),
-    history: inProject(history),
-    revert: inProject(revert),
-    research: inProject(research),
-    notebook: inProject(notebook),
-  }
+  return forwardViews(async (name, input) => {
+    // A call without its session's location would start the plugin in another project.
+    if (input.sessionID && !data.session.get(input.sessionID)) await data.session.sync(input.sessionID)
+    const location = data.session.get(input.sessionID)?.location ?? own ?? data.location.default()
+    const call = client.rpc(viewRpc([name]))[name]
+    return call(input, { location }).catch(({ type, message }: { type?: string; message?: string }) => {
+      throw type === "rpc.unavailable" ? new TurnedOff(message) : new Error(message)
+    })
+  })
 }

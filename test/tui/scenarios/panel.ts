@@ -1,6 +1,8 @@
 import { afterEach, expect, test } from "bun:test"
 import { join } from "node:path"
+import { logbook } from "../../harness/cli.ts"
 import { write } from "../../harness/home.ts"
+import { call } from "../../harness/model.ts"
 import { KEYS } from "../../harness/terminal.ts"
 import { until } from "../../harness/until.ts"
 import { lastRound, notesIn, PLAN, planBecomes, planned, task, update } from "../../host/helpers.ts"
@@ -21,6 +23,12 @@ export function panel(host, tui) {
     tui.type(keys)
     await tui.shows(new RegExp(`${title}[\\s\\S]*${keys}`))
     tui.type(KEYS.enter)
+    await tui.hides(title)
+  }
+  async function choose(key, title, option) {
+    tui.type(key)
+    await tui.shows(title)
+    await tui.click(`  ${option}  `)
     await tui.hides(title)
   }
   const shapeBecomes = (id, expected) =>
@@ -86,6 +94,76 @@ export function panel(host, tui) {
     await planBecomes(host, id, ["T1 in_progress", "T2 pending", "T3 done"])
     tui.type("h")
     await tui.shows(/person +T3 Write docs: done[\s\S]*agent +added T1 Write the parser/)
+    tui.type(KEYS.escape)
+    await tui.shows(/❯ \[x\] T3 Write docs[\s\S]*esc close/)
+  })
+
+  test("a click on a box ticks it, and one on a key's hint presses that key", async () => {
+    const id = await openPanel(PLAN)
+    await tui.click("[ ] T2")
+    await planBecomes(host, id, ["T1 in_progress", "T2 done", "T3 pending"])
+    await tui.click("J reorder")
+    await shapeBecomes(id, "T1 T3 T2")
+    await tui.click("K J reorder")
+    await shapeBecomes(id, "T1 T2 T3")
+    await tui.click("history")
+    await tui.click("esc back")
+    await tui.shows("❯ [x] T2")
+  })
+
+  test("priority and dependencies are edited, and the selected task's details show below the tree", async () => {
+    const note = `${"Mind the gap. ".repeat(100)}The end.`
+    const id = await openPanel([PLAN[0], PLAN[1], { ...PLAN[2], note }])
+    tui.type(KEYS.down)
+    await choose("p", "Priority of T2", "high")
+    await answer("w", "Make T2 wait for", "docs")
+    await tui.shows(/waits for T3[\s\S]*T2 pending · high priority[\s\S]*Depends on +T3/)
+    expect(host.plan(id)[1]).toEqual({ ...PLAN[1], priority: "high", depends_on: ["T3"] })
+
+    tui.type(KEYS.down)
+    expect(await tui.shows("v shows the rest")).not.toContain("The end.")
+    tui.type("v")
+    await tui.shows(/end\.[\s\S]*Needed by +T2/)
+    tui.type("v")
+    await answer("w", "Make T3 wait for", "tests")
+    await tui.shows("circular")
+
+    tui.type(KEYS.up)
+    await choose("p", "Priority of T2", "none")
+    await answer("w", "Make T2 wait for", "docs")
+    await until(() => Bun.deepEquals(host.plan(id), [PLAN[0], PLAN[1], { ...PLAN[2], note }]))
+  })
+
+  test("in a worktree, the sessions of the main checkout are offered, and those of other projects are not", async () => {
+    const directory = join(host.home.root, "worktree")
+    Bun.spawnSync(["git", "worktree", "add", directory], { cwd: host.project, env: host.home.env })
+    await planned(host, [task("M", "Begun in main")], { title: "In the checkout" })
+    await planned(host, [task("X", "Not ours")], { title: "Unrelated", directory: host.home.project("other") })
+    const id = await planned(host, PLAN, { directory })
+    const there = host.tui(id)
+    await there.click("T3 Write docs")
+    await there.click("carry over")
+    expect(await there.shows("In the checkout")).not.toContain("Unrelated")
+    await there.click("In the checkout")
+    await planBecomes(host, id, ["T1 in_progress", "T2 pending", "T3 pending", "M pending"])
+    await there.close()
+  })
+
+  test("a task that was left in progress has one time in the panel and the report", async () => {
+    const id = await tui.open()
+    const at = (minutes) => new Date(Date.now() - 10 * 3_600_000 + minutes * 60_000).toISOString()
+    await host.run(id, [call("research_log", { type: "insight", text: "It is slow" })])
+    const changes = [
+      { revision: 1, at: at(0), by: "agent", add: PLAN },
+      { revision: 2, at: at(5.1), by: "agent", set: [{ id: "T2", status: "cancelled" }] },
+    ]
+    const file = host.home.planFile(id)
+    write(file, [PLAN[0], { ...PLAN[1], status: "cancelled" }, PLAN[2]])
+    write(file.replace(/json$/, "history.jsonl"), changes.map((change) => `${JSON.stringify(change)}\n`).join(""))
+    await tui.click("T3 Write docs")
+    await tui.shows(/T1 Write the parser +5m/)
+    await logbook(["report"], { env: host.home.env, cwd: host.project })
+    expect(await Bun.file(join(host.project, "logbook-report.html")).text()).toMatch(/Write the parser.*?>5m</s)
   })
 
   test("the plan is copied, imported and carried over", async () => {

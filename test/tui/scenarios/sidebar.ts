@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test"
+import { logbook } from "../../harness/cli.ts"
 import { write } from "../../harness/home.ts"
 import { gate } from "../../harness/model.ts"
 import { KEYS } from "../../harness/terminal.ts"
@@ -34,6 +35,14 @@ export function sidebar(host, tui) {
     held.release()
     await turn
     await tui.shows(/Tasks 1\/4 · paused.*\n.*\[~\] T1 [\s\S]*\[-\] {3}T1\.2/)
+  })
+
+  test("the bar is the command's, also with a cancelled task", async () => {
+    const id = await tui.open([task("T1", "Shipped", "done"), task("T2", "Dropped", "cancelled")])
+    await tui.shows(/Tasks 1\/2 +━{5}─{5}/)
+    const { stdout } = await logbook(["sessions"], { env: host.home.env, cwd: host.project })
+    const [, filled, empty] = /(━+)(─+) 1\/2/.exec(stdout.split("\n").find((row) => row.includes(id.slice(-5))))
+    expect(filled.length).toBe(Math.floor((filled.length + empty.length) / 2))
   })
 
   test("a click folds the block, and a new terminal remembers that", async () => {

@@ -1,24 +1,25 @@
-// What all our blocks and panels share: the screen, and the feeds of what they show.
+// What the sidebar's blocks and the panels share: the host's screen, and the data that they show.
 
 import type { Settings } from "../app/options.ts"
+import { applyUpdate, type PlanView } from "../app/plan-update.ts"
 import type { Views } from "../app/views.ts"
 import { plain } from "../common/text.ts"
 import { clip, some } from "../common/words.ts"
 import { byID } from "../plan/model/task.ts"
-import type { PlanReply } from "../rpc.ts"
+import { type PlanRows, planRows } from "../plan/present/row.ts"
 import { Feed } from "./kit/feed.ts"
 import { createSignal, onCleanup } from "./kit/runtime.ts"
 import type { Screen } from "./kit/screen.ts"
 
-type FeedOf<Name extends keyof Views> = Feed<Awaited<ReturnType<Views[Name]>>>
+export type ShownPlan = PlanView & PlanRows
 
-export class Desk {
-  readonly plans: FeedOf<"plan">
-  readonly research: FeedOf<"research">
-  /** Undefined while the server half is off. */
+export class TuiState {
+  readonly plans: Feed<ShownPlan>
+  readonly research: Feed<Awaited<ReturnType<Views["research"]>>>
+  /** Undefined until the server half has answered, and while it is turned off. */
   readonly settings: () => Settings | undefined
-  /** The task that the panel opens on. */
-  readonly cursor = createSignal<string>()
+  /** The id of the task that is selected in the panel. */
+  readonly selectedID = createSignal<string>()
   /** Each session's revisions that were made in the panel, for its undo key. */
   readonly ownEdits = new Map<string, number[]>()
   private readonly warned = new Set<string>()
@@ -28,7 +29,14 @@ export class Desk {
     const { views } = screen
     const settings = new Feed(views.settings, (_, { warnings }) => this.warnOnce(warnings))
     this.settings = settings.watch(() => screen.current() ?? "")
-    this.plans = new Feed(views.plan, (sessionID, plan, before) => this.tellOfBlocked(sessionID, plan, before))
+    this.plans = new Feed<ShownPlan>(
+      async (session, before) => {
+        const since = before?.version
+        const plan = applyUpdate(before, await views.planUpdate({ ...session, ...(since && { since }) }))
+        return { ...plan, ...planRows(plan.tasks, plan.facts) }
+      },
+      (sessionID, plan, before) => this.announceBlocked(sessionID, plan, before),
+    )
     this.research = new Feed(views.research)
     onCleanup(
       screen.onChange((sessionID) => {
@@ -44,7 +52,7 @@ export class Desk {
     if (fresh.length) this.screen.toast({ variant: "warning", title: "Logbook", message: plain(fresh.join(" ")) })
   }
 
-  private tellOfBlocked(sessionID: string, plan: PlanReply, before: PlanReply | undefined): void {
+  private announceBlocked(sessionID: string, plan: ShownPlan, before: ShownPlan | undefined): void {
     if (!before || plan.by !== "agent") return
     const earlier = byID(before.tasks)
     const blocked = plan.tasks.filter(({ id, status }) => status === "blocked" && earlier.get(id)?.status !== "blocked")

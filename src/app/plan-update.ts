@@ -1,0 +1,36 @@
+// A plan as the TUI fetches it. A large plan is megabytes, so one that the TUI already has is sent as its changes.
+import { applyDiff, type Diff } from "../plan/history/diff.ts"
+import type { Change } from "../plan/history/history.ts"
+import { byID } from "../plan/model/task.ts"
+import type { PlanFacts } from "../plan/present/row.ts"
+import type { Plan } from "../plan/store/store.ts"
+import type { PlanReply } from "../rpc.ts"
+import { taskFacts } from "./task-facts.ts"
+
+/** Names a change. Its time tells it from the same revision of a history that was deleted and begun again. */
+export type Version = Pick<Change, "revision" | "at">
+
+export interface PlanView extends PlanReply {
+  facts: PlanFacts
+  /** Missing while the tasks may differ from what the history leads to. */
+  version?: Version
+}
+
+/** With `diffs`, `tasks` is empty, and they apply to the tasks of the version that the caller has. */
+export type PlanUpdate = PlanView & { diffs?: Diff[] }
+
+export function planUpdate({ changes, warning }: Plan, reply: PlanReply, since?: Version): PlanUpdate {
+  const last = warning ? undefined : changes.at(-1)
+  const view = { ...reply, facts: taskFacts(changes) }
+  if (!last) return view
+  const version = { revision: last.revision, at: last.at }
+  const known = changes.findLastIndex(({ revision, at }) => revision === since?.revision && at === since.at)
+  return known < 0 ? { ...view, version } : { ...view, version, tasks: [], diffs: changes.slice(known + 1) }
+}
+
+export function applyUpdate(before: PlanView | undefined, { diffs, ...view }: PlanUpdate): PlanView {
+  if (!before || !diffs) return view
+  const tasks = byID(before.tasks)
+  for (const diff of diffs) applyDiff(tasks, diff)
+  return { ...view, tasks: [...tasks.values()] }
+}

@@ -1,0 +1,74 @@
+import { expect, test } from "bun:test"
+import fc from "fast-check"
+import { applyUpdate, planUpdate } from "../../src/app/plan-update.ts"
+import { taskFacts } from "../../src/app/task-facts.ts"
+import { diff } from "../../src/plan/history/diff.ts"
+import { STATUSES } from "../../src/plan/model/task.ts"
+import { obstacle, planRows } from "../../src/plan/present/row.ts"
+import { line } from "../../src/tui/kit/line.ts"
+import { viewport } from "../../src/tui/kit/viewport.ts"
+import { task } from "../host/helpers.ts"
+
+const seeded = { seed: 20261225, numRuns: 200 }
+const MINUTE = 60_000
+const at = (minutes) => new Date(minutes * MINUTE).toISOString()
+
+test("a row has its marker, its label, what holds it up and its time", () => {
+  const tasks = [
+    task("A", "Test", "in_progress", { active_form: "Testing" }),
+    task("B", "Ship", "pending", { depends_on: ["A"] }),
+    task("C", "Sign", "blocked", { parent_id: "A", note: "No key" }),
+  ]
+  const { rows } = planRows(tasks, [["A", { spentMs: 7 }]])
+  expect(rows.map((row) => [row.marker.box, row.depth, row.label, obstacle(row), row.spentMs])).toEqual([
+    ["[~]", 0, "Testing", undefined, 7],
+    ["[!]", 1, "Sign", "No key", undefined],
+    ["[ ]", 0, "Ship", "waits for A", undefined],
+  ])
+})
+
+test("the time of a task that was left in progress ends with the agent's last change", () => {
+  const changes = [
+    { revision: 1, at: at(0), by: "agent", add: [task("A", "Left", "in_progress"), task("B", "Other")] },
+    { revision: 2, at: at(5), by: "agent", set: [{ id: "B", status: "done" }] },
+    { revision: 3, at: at(600), by: "person", set: [{ id: "B", note: "Seen" }] },
+  ]
+  expect(taskFacts(changes)).toEqual([["A", { spentMs: 5 * MINUTE }]])
+})
+
+test("a plan that is fetched as changes is the stored plan", () => {
+  const plan = fc.uniqueArray(fc.tuple(fc.nat(9), fc.constantFrom(...STATUSES)), { selector: ([id]) => id })
+  const step = fc.record({ plan, fetched: fc.boolean(), begunAgain: fc.nat(5) })
+  fc.assert(
+    fc.property(fc.array(step, { maxLength: 12 }), (steps) => {
+      let [changes, stored, shown] = [[], [], undefined]
+      for (const [time, { plan, fetched, begunAgain }] of steps.entries()) {
+        if (begunAgain === 0) [changes, stored] = [[], []]
+        const tasks = plan.map(([id, status]) => task(`T${id}`, "Work", status))
+        changes = [...changes, { revision: changes.length + 1, at: at(time), by: "agent", ...diff(stored, tasks) }]
+        stored = tasks
+        if (!fetched) continue
+        shown = applyUpdate(shown, planUpdate({ changes }, { tasks }, shown?.version))
+        expect(shown.tasks).toEqual(tasks)
+        expect(planUpdate({ changes }, { tasks }, shown.version).tasks).toEqual([])
+      }
+    }),
+    seeded,
+  )
+})
+
+test("a viewport shows all of the selected item, and lays out little more than it shows", () => {
+  const heights = fc.array(fc.integer({ min: 1, max: 3 }), { minLength: 1, maxLength: 300, size: "max" })
+  fc.assert(
+    fc.property(heights, fc.integer({ min: 3, max: 20 }), fc.nat(), fc.nat(400), (heights, rows, pick, top) => {
+      const selected = pick % heights.length
+      let laidOut = 0
+      const linesOf = (index) => ++laidOut && Array(heights[index]).fill({ ...line(), selected: index === selected })
+      const { lines } = viewport({ length: heights.length, selected, linesOf }, rows, top)
+      expect(lines.filter((each) => each.selected)).toHaveLength(heights[selected])
+      expect(lines.length).toBeLessThanOrEqual(rows)
+      expect(laidOut).toBeLessThanOrEqual(2 * rows + 2)
+    }),
+    seeded,
+  )
+})
