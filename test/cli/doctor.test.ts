@@ -91,6 +91,26 @@ test("it finds what the project adds", async () => {
   expect(skill).toContain(join(project, ".opencode/skills/task-planning"))
 })
 
+test("it finds a replaced plugin in the terminal's config that OpenCode 2 reads", async () => {
+  configure({ plugins: [ROOT] })
+  configure({ plugin: ["opencode2-tasks"] }, "tui.json")
+  write(join(home.config, "plugins/opencode2-todo.ts.off"), "")
+  expect((await doctor()).replaced).toContain(`opencode2-tasks is still installed, by ${join(home.config, "tui.json")}`)
+  configure({}, "cli.json")
+  expect((await doctor()).replaced).toBeUndefined()
+  configure({ plugins: ["opencode2-tasks"] }, "cli.json")
+  expect((await doctor()).replaced).toContain(join(home.config, "cli.json"))
+})
+
+test("a plugin of another version than the command is told to update both, and why", async () => {
+  const old = dirname(write(join(home.root, "old/package.json"), { name: "opencode-logbook", version: "0.0.9" }))
+  configure({ plugins: [old] })
+  const { version } = await doctor()
+  expect(version).toContain("The plugin is version 0.0.9")
+  expect(version).toContain("drops the fields that it does not know")
+  expect(version).toContain(`Update both. For the plugin, update ${old}`)
+})
+
 test("it says when /undo can erase journals", async () => {
   const journal = write(join(project, ".opencode/research/ses_1.jsonl"), "")
   expect((await doctor()).undo).toContain("git does not ignore it")

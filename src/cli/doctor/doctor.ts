@@ -3,7 +3,7 @@ import { plain, wrap } from "../../common/text.ts"
 import { count } from "../../common/words.ts"
 import { type ProjectFlags, projectOption } from "../options.ts"
 import { columns, paint, print, printJSON, type Style } from "../output.ts"
-import type { Finding } from "./check.ts"
+import type { Finding } from "./finding.ts"
 
 const MARKS: Record<Finding["status"], [Style, string]> = {
   ok: ["green", "✓"],

@@ -9,8 +9,8 @@ import { journalFolder } from "../../research/journal/files.ts"
 import { withCatalog } from "../../sessions/database/catalog.ts"
 import { databaseFiles, mainDatabase } from "../../sessions/database/places.ts"
 import { presenceFolder } from "../../sessions/presence/presence.ts"
-import { type Finding, verdicts } from "./check.ts"
-import { foldersDownTo } from "./config.ts"
+import { foldersDownTo } from "./config-paths.ts"
+import { type Finding, findingsOf } from "./finding.ts"
 
 export function checkStorage(directory: string, projects: readonly string[] | undefined): Finding[] {
   return [
@@ -23,7 +23,7 @@ export function checkStorage(directory: string, projects: readonly string[] | un
 
 /** Undo restores a git snapshot of the project, which leaves out what git ignores. */
 function checkUndo(directory: string): Finding {
-  const { ok, warning } = verdicts("undo")
+  const { ok, warning } = findingsOf("undo")
   const folder = foldersDownTo(directory).map(journalFolder).findLast(existsSync)
   if (!folder) return ok("This project has no journals yet.")
   const git = (...args: string[]) =>
@@ -39,7 +39,7 @@ function checkUndo(directory: string): Finding {
 }
 
 function checkFolder(contents: string, folder: string): Finding {
-  const { ok, problem } = verdicts("state")
+  const { ok, problem } = findingsOf("state")
   // A folder that is not there yet will be made in the nearest one that is.
   const nearest = foldersDownTo(folder).findLast(existsSync) ?? dirname(folder)
   try {
@@ -53,7 +53,7 @@ function checkFolder(contents: string, folder: string): Finding {
 }
 
 function checkDatabases(projects: readonly string[] | undefined): Finding[] {
-  const { ok, warning, problem } = verdicts("database")
+  const { ok, warning, problem } = findingsOf("database")
   const files = databaseFiles({ projects })
   if (files.length === 0)
     return [warning(`There is no database at ${mainDatabase()}.`, "Start `opencode` once, or set OPENCODE_DB.")]

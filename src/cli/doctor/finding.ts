@@ -1,5 +1,17 @@
+/** The result of one of doctor's checks. */
 export interface Finding {
-  check: "opencode" | "config" | "plugin" | "tui" | "replaced" | "skill" | "undo" | "state" | "database"
+  check:
+    | "opencode"
+    | "config"
+    | "plugin"
+    | "version"
+    | "tui"
+    | "replaced"
+    | "skill"
+    | "undo"
+    | "worktrees"
+    | "state"
+    | "database"
   /** A problem keeps something from working. A warning may be on purpose. */
   status: "ok" | "warning" | "problem"
   message: string
@@ -7,8 +19,8 @@ export interface Finding {
   advice?: string
 }
 
-/** The three ways in which one check can end. */
-export function verdicts(check: Finding["check"]) {
+/** Makes the findings of one check, with a function for each status. */
+export function findingsOf(check: Finding["check"]) {
   return {
     ok: (message: string): Finding => ({ check, status: "ok", message }),
     warning: (message: string, advice?: string): Finding => ({ check, status: "warning", message, advice }),

@@ -1,0 +1,45 @@
+// The plugin and the command are installed separately. Are they the same version?
+import { createHash } from "node:crypto"
+import { homedir } from "node:os"
+import { dirname, isAbsolute, join } from "node:path"
+import { fileURLToPath } from "node:url"
+import type { Major } from "./config-paths.ts"
+import { type Finding, findingsOf } from "./finding.ts"
+import { manifestAt, namesIn, packageFolder } from "./listings.ts"
+
+export const PACKAGE = "opencode-logbook"
+export const COMMAND_FOLDER = dirname(fileURLToPath(new URL("../../../package.json", import.meta.url)))
+
+/** Finds nothing until OpenCode has installed the plugin. */
+export function checkVersion(spec: string, major: Major): Finding[] {
+  const { ok, warning } = findingsOf("version")
+  const cached = isAbsolute(spec) ? undefined : cacheFolder(spec, major)
+  const folder = cached ? join(cached, "node_modules", PACKAGE) : spec
+  const plugin = isAbsolute(folder) ? manifestAt(folder).version : undefined
+  const command = manifestAt(COMMAND_FOLDER).version
+  if (!plugin) return []
+  if (plugin === command) return [ok(`The plugin and the command are both version ${command}.`)]
+
+  const reinstall = major === 1 ? `delete ${cached}` : "run `opencode plugin update`"
+  const update = cached ? reinstall : `update ${packageFolder(spec)}`
+  return [
+    warning(
+      `The plugin is version ${plugin}, and this command is ${command}. They write the same files, and version 0.1 drops the fields that it does not know, such as a task's check.`,
+      `Update both. For the plugin, ${update} and restart OpenCode. For the command, run \`npm install --global ${cached ? spec : packageFolder(spec)}\`.`,
+    ),
+  ]
+}
+
+/** Where OpenCode installs a package, a tarball or a git URL. OpenCode 2 adds a numbered folder at each update. */
+function cacheFolder(spec: string, major: Major): string | undefined {
+  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "opencode")
+  const written = spec === PACKAGE ? `${spec}@latest` : spec
+  const name = process.platform === "win32" ? written.replace(/[<>:"|?*]/g, "_") : written
+  if (major === 1) return join(cache, "packages", name)
+
+  const hash = createHash("sha256").update(spec).digest("hex").slice(0, 12)
+  const ofGitURL = namesIn(join(cache, "npm")).find((each) => each.startsWith("git-") && each.endsWith(hash))
+  const installs = join(cache, "npm", ofGitURL ?? name)
+  const numbers = namesIn(installs).map(Number).filter(Number.isInteger)
+  return numbers.length > 0 ? join(installs, String(Math.max(...numbers))) : undefined
+}
