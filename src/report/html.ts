@@ -50,3 +50,22 @@ export function moment(time: string | number): string {
 export function period(from: number, to: number): string {
   return TIMES.formatRange(from, to)
 }
+
+/** With a true minus sign, which is as wide as a plus. */
+export function minus(change: string): string {
+  return change.replace(/^-/, "−")
+}
+
+export function card(title: string, figure: Content, below: Content, kind = ""): Html {
+  return html`<div class="card ${kind}"><h3>${title}</h3><p class="figure">${figure}</p><p class="below">${below}</p></div>`
+}
+
+/** A thin bar with a coloured part for each status, as long as its amount. */
+export function shareBar(parts: [status: string, amount: number][]): Html {
+  return html`<span class="outcomes">${parts.map(([status, amount]) => amount > 0 && html`<i data-status="${status}" style="flex:${amount}"></i>`)}</span>`
+}
+
+/** A chart's key. Each entry is the classes that draw a sample, and what it stands for. */
+export function legend(entries: ([classes: string, meaning: string] | false | undefined)[]): Html {
+  return html`<p class="legend">${entries.map((entry) => entry && html`<span>${entry[0] && html`<i data-key="${entry[0]}"></i>`}${entry[1]}</span>`)}</p>`
+}

@@ -7,21 +7,25 @@ import type { Notebook } from "../research/notebook/notebook.ts"
 import { joined } from "../research/present/phrases.ts"
 import { Html, html, period, section } from "./html.ts"
 import { plans } from "./plans.ts"
-import { cards, results } from "./results.ts"
-import { approaches, blockers, findings } from "./story.ts"
-import { experimentTable } from "./table.ts"
+import { approaches, blockers, findings } from "./research/findings.ts"
+import { researchCards } from "./research/headline.ts"
+import { results } from "./research/results.ts"
+import { Runs } from "./research/runs.ts"
+import { experimentTable } from "./research/table.ts"
+
+const STYLES = ["page.css", "charts.css", "plot.css", "lists.css", "table.css", "tasks.css"]
 
 export function renderReport(directory: string, notebook: Notebook): string {
-  const { experiments, sessions, skipped } = notebook
-  const numbers = new Map(experiments.map((experiment, index) => [experiment, index + 1]))
+  const { sessions, skipped } = notebook
+  const runs = new Runs(notebook)
   const [start, end] = timeSpan(notebook)
   const sections = [
-    section("results", "Results", results(notebook, numbers)),
+    section("results", "Results", results(notebook, runs)),
     section("approaches", "Approaches", approaches(notebook)),
     section("findings", "Findings", findings(notebook)),
     section("blockers", "Blockers", blockers(notebook)),
     section("plan", "Plan", plans(directory, notebook)),
-    section("experiments", "Experiments", experimentTable(notebook, numbers)),
+    section("experiments", "Experiments", experimentTable(notebook, runs)),
   ].filter((part) => part !== undefined)
   const script = asset("page.js")
   const hash = createHash("sha256").update(script.source).digest("base64")
@@ -34,7 +38,7 @@ export function renderReport(directory: string, notebook: Notebook): string {
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <link rel="icon" href="data:,">
     <title>${basename(directory)}: research report</title>
-    <style>${asset("page.css")}${asset("charts.css")}${asset("lists.css")}</style>
+    <style>${STYLES.map(asset)}</style>
     </head>
     <body>
     <header class="top">
@@ -44,7 +48,7 @@ export function renderReport(directory: string, notebook: Notebook): string {
     </header>
     <main>
     ${skipped.count > 0 && html`<p class="notice">This report leaves out ${count(skipped.count, "unreadable line")} of the journals. <code>logbook research</code> says where.</p>`}
-    ${cards(notebook, end - start)}
+    ${researchCards(notebook, runs, end - start)}
     ${sections.map(({ markup }) => markup)}
     </main>
     <footer class="quiet">Written by <code>logbook report</code> from what the agent logged. Times are in ${Intl.DateTimeFormat().resolvedOptions().timeZone}.</footer>
@@ -55,7 +59,7 @@ export function renderReport(directory: string, notebook: Notebook): string {
 
 /** With the line ends that a browser would hash. */
 function asset(name: string): Html {
-  return new Html(readFileSync(new URL(name, import.meta.url), "utf8").replaceAll("\r\n", "\n"))
+  return new Html(readFileSync(new URL(`assets/${name}`, import.meta.url), "utf8").replaceAll("\r\n", "\n"))
 }
 
 function timeSpan(notebook: Notebook): [start: number, end: number] {

@@ -1,7 +1,7 @@
 // What the agent thought: its approaches and hypotheses, insights, decisions, pivots and blockers.
-import { count } from "../common/words.ts"
-import type { Stamp } from "../research/journal/event.ts"
-import type { Metric } from "../research/notebook/metric.ts"
+import { count } from "../../common/words.ts"
+import type { Stamp } from "../../research/journal/event.ts"
+import type { Metric } from "../../research/notebook/metric.ts"
 import {
   approachTree,
   type Blocker,
@@ -10,9 +10,9 @@ import {
   type Hypothesis,
   type Notebook,
   rankedMetrics,
-} from "../research/notebook/notebook.ts"
-import * as say from "../research/present/phrases.ts"
-import { badge, type Content, type Html, html, moment } from "./html.ts"
+} from "../../research/notebook/notebook.ts"
+import * as say from "../../research/present/phrases.ts"
+import { badge, type Content, type Html, html, moment } from "../html.ts"
 
 const DEEPEST = 6
 const MOST_NOTES = 500

@@ -3,8 +3,8 @@ import { join } from "node:path"
 import { CHROMIUM, openBrowser } from "../harness/browser.ts"
 import { logbook } from "../harness/cli.ts"
 import { write } from "../harness/home.ts"
-import { writeNight } from "./night.ts"
-import { projects } from "./project.ts"
+import { writeNight } from "../research/night.ts"
+import { projects } from "../research/project.ts"
 
 const { home, project } = projects()
 

@@ -1,0 +1,51 @@
+// The Results section: each metric with its chart, and beside the main one the steps that gained most.
+import { count } from "../../common/words.ts"
+import type { Metric } from "../../research/notebook/metric.ts"
+import { type Notebook, rankedMetrics } from "../../research/notebook/notebook.ts"
+import * as say from "../../research/present/phrases.ts"
+import { type Html, html, minus, percent } from "../html.ts"
+import { type ChartOptions, chart } from "./chart.ts"
+import { type Runs, rowID } from "./runs.ts"
+import { largestSteps, type Step, shareText } from "./steps.ts"
+
+const MOST_CHARTS = 60
+const MOST_STEPS = 7
+
+export function results(notebook: Notebook, runs: Runs): Html | false {
+  const [main, ...others] = rankedMetrics(notebook)
+  if (!main) return false
+  const steps = largestSteps(main, MOST_STEPS)
+  const flagged = steps.map(({ point }) => point)
+  const unshown = others.length - MOST_CHARTS
+  return html`<div class="panel main-chart">${figure(main, runs, { size: "large", flagged })}${stepList(main, runs, steps)}</div>
+    <div class="charts">${others.slice(0, MOST_CHARTS).map((metric) => html`<div class="panel">${figure(metric, runs, { size: "small" })}</div>`)}</div>
+    ${unshown > 0 && html`<p class="quiet">${count(unshown, "more metric")}: chart one with <code>logbook report --metric KEY</code>.</p>`}`
+}
+
+function figure(metric: Metric, runs: Runs, options: ChartOptions): Html {
+  const { label, unit, better, baseline, best } = metric
+  const gain = say.gain(metric)
+  const reached =
+    baseline && best && gain && `${say.figure(baseline.value)} → ${say.amount(best.value, unit)} (${minus(gain)})`
+  const noise = say.spread(metric)
+  return html`<figure><figcaption><h3>${label}</h3>
+    <span class="quiet">${say.joined(" · ", !reached && unit, reached, better ? `${better} is better` : "no direction given")}</span></figcaption>
+    ${chart(metric, runs, options)}${noise && html`<p class="quiet noise">Noise: ${noise}.</p>`}</figure>`
+}
+
+function stepList(metric: Metric, runs: Runs, steps: Step[]): Html | false {
+  const items = steps.map((step) => {
+    const run = runs.of(step.point.experiment)
+    const noise = metric.withinNoise(step.point.value, step.from) && html` <em>within noise</em>`
+    return (
+      run &&
+      html`<li><span class="step-number">#${run.number}</span>
+        <span><a href="#${rowID(run)}">${say.brief(run.experiment.name, 120)}</a>${noise}</span>
+        <span class="share">${shareText(step)}</span><i style="width:${percent(step.share * 100)}"></i></li>`
+    )
+  })
+  return (
+    steps.length > 0 &&
+    html`<aside><h3>Largest steps</h3><p class="quiet">Share of the total gain</p><ol class="steps">${items}</ol></aside>`
+  )
+}
