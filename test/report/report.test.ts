@@ -1,10 +1,9 @@
-import { afterAll, beforeAll, describe, expect, test } from "bun:test"
-import { join } from "node:path"
-import { CHROMIUM, openBrowser } from "../harness/browser.ts"
-import { logbook } from "../harness/cli.ts"
+import { beforeAll, describe, expect, test } from "bun:test"
+import { CHROMIUM } from "../harness/browser.ts"
 import { write } from "../harness/home.ts"
 import { writeNight } from "../research/night.ts"
 import { projects } from "../research/project.ts"
+import { useReports } from "./browser.ts"
 
 const { home, project } = projects()
 
@@ -13,30 +12,15 @@ if (!CHROMIUM) console.warn("Found no Chromium, so the report is not tested in a
 test.if(Boolean(process.env.CI))("CI has Chromium", () => expect(CHROMIUM).toBeString())
 
 describe.skipIf(!CHROMIUM)("the report in Chromium", () => {
-  let browser
+  const reports = useReports()
+  const { texts, overflow, troubles } = reports
   let night
-  let page
-  const troubles = []
-
-  async function report(cwd) {
-    expect(await logbook(["report"], { env: home.env, cwd })).toMatchObject({ code: 0 })
-    return `file://${join(cwd, "logbook-report.html")}`
-  }
-  const texts = (selector) => page.locator(selector).allInnerTexts()
-  const overflow = () => page.evaluate(() => document.documentElement.scrollWidth - innerWidth)
-
   beforeAll(async () => {
-    browser = await openBrowser()
-    night = await report(writeNight(project().directory))
-    page = await browser.newPage()
-    page.on("request", (request) => request.isNavigationRequest() || troubles.push(request.url()))
-    page.on("console", (message) => troubles.push(message.text()))
-    page.on("pageerror", (error) => troubles.push(error.message))
+    night = await reports.write(writeNight(project().directory), home.env)
   })
-  afterAll(() => browser.close())
 
   test("tells the whole story, and loads nothing", async () => {
-    await page.goto(night)
+    const page = await reports.open(night)
     expect(await texts(".lead .figure")).toEqual(["80.4 −56.3%"])
     expect(await texts("h2")).toEqual(["Results", "Approaches", "Findings", "Blockers", "Plan", "Experiments"])
     expect(await texts("figcaption h3")).toEqual(["p95_ms", "recall", "index_size"])
@@ -47,26 +31,26 @@ describe.skipIf(!CHROMIUM)("the report in Chromium", () => {
   })
 
   test("sorts with the crashes last, and filters", async () => {
-    await page.goto(night)
+    const page = await reports.open(night)
     for (const first of ["Set cache_mb to 256", "Set probes to 32"]) {
       await page.getByRole("button", { name: "p95_ms" }).click()
       expect((await texts("td.name"))[0]).toStartWith(first)
-      expect((await texts("td.outcome")).slice(-3)).toEqual(["failure", "failure", "running"])
+      expect((await texts("td.outcome")).slice(-3)).toEqual(["failed", "failed", "running"])
     }
     await page.getByRole("searchbox").fill("CODES")
     expect(await texts("output")).toEqual(["4 of 35"])
     await page.getByRole("combobox").selectOption("failure")
-    expect(await texts("tbody tr:visible small")).toEqual(["The codebook did not converge"])
+    expect(await texts("tbody tr:visible .name > small")).toEqual(["The codebook did not converge"])
   })
 
   test("names the point under the pointer", async () => {
-    await page.goto(night)
+    const page = await reports.open(night)
     await page.locator(".record").last().hover()
-    expect(await texts(".tooltip:visible b")).toEqual(["Set cache_mb to 256"])
+    expect(await texts(".tooltip:visible b")).toEqual(["#32 Set cache_mb to 256"])
   })
 
   test("follows the dark theme, and fits a phone", async () => {
-    await page.goto(night)
+    const page = await reports.open(night)
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor)
     const light = await background()
     await page.emulateMedia({ colorScheme: "dark" })
@@ -95,8 +79,7 @@ describe.skipIf(!CHROMIUM)("the report in Chromium", () => {
     log({ type: "blocker", title: text, severity: text })
     log({ type: "decision", question: text, choice: text, alternatives: [text] })
     write(home.planFile("ses_a"), [{ id: "T1", parent_id: null, status: "done", summary: text }])
-    await page.setViewportSize({ width: 360, height: 740 })
-    await page.goto(await report(directory))
+    const page = await reports.open(await reports.write(directory, home.env), { width: 360 })
     expect(await page.locator("img, [onerror]").count()).toBe(0)
     expect(await texts(".task span")).toEqual([text])
     expect(await overflow()).toBe(0)

@@ -1,6 +1,7 @@
 // A metric's chart. Everything is placed in percent, so it fills any width and its text keeps its size.
 import { scaleLinear } from "d3-scale"
 import { curveStepAfter, line } from "d3-shape"
+import { some } from "../../common/words.ts"
 import type { Metric, Point } from "../../research/notebook/metric.ts"
 import * as say from "../../research/present/phrases.ts"
 import { type Html, html, legend, moment, percent } from "../html.ts"
@@ -9,8 +10,7 @@ import { evenly, type Runs, rowID } from "./runs.ts"
 import { type Scale, verticalScale } from "./scale.ts"
 
 const MOST_MARKS = { large: 3000, small: 300 }
-/** In percent of the chart's width, which may be a phone's. */
-const CHARACTER_WIDTH = 2.8
+const MOST_OFF_SCALE = 6
 
 export interface ChartOptions {
   size: "large" | "small"
@@ -51,16 +51,15 @@ export function chart(metric: Metric, runs: Runs, { size, flagged = [] }: ChartO
           (tick) => html`<span class="tick" style="left:${percent(x(tick))}">${noun === "run" && "#"}${tick}</span>`,
         )}
       ${baselineInView && html`<div class="baseline" style="top:${percent(scale.y(baseline.value))}"></div>`}
-      ${bestSoFar(plot)}${laneValues(plot)}${flags(plot, flagged)}${marks.map((each) => mark(plot, each))}
+      ${bestSoFar(plot)}${flags(plot, flagged)}${marks.map((each) => mark(plot, each))}
     </div>
     ${legend([
       best && ["best", "best so far"],
       marks.some(({ shape }) => shape === "dot") && ["mark dot", noun],
       baselineInView && ["baseline", "baseline"],
       marks.some(({ shape }) => shape === "cross") && ["mark cross", "no valid result"],
-      scale.lanes.some(({ lane }) => lane !== "none") && ["lane", "off the scale"],
       marks.length < total && ["", `${marks.length} of ${total} are drawn`],
-    ])}`
+    ])}${offScale(plot)}`
 }
 
 function mark({ metric, scale, x }: Plot, each: Mark): Html {
@@ -74,7 +73,11 @@ function bestSoFar({ metric, scale, x, placeOf }: Plot): Html | undefined {
   const { baseline, best, records } = metric
   if (!baseline || !best) return undefined
   const steps: [number, number][] = []
-  for (const point of [...evenly(records, MOST_MARKS.large), best]) {
+  // The line would be flat within a lane, as if nothing had been gained there. So it starts where it leaves the lane.
+  const onScale = records.findIndex(({ value }) => !scale.laneOf(value))
+  const [before, entry] = [records[onScale - 1], records[onScale]]
+  if (before && entry) steps.push([x(placeOf(entry)), scale.y(before.value)])
+  for (const point of [...evenly(records.slice(onScale), MOST_MARKS.large), best]) {
     // Runs that go on side by side may end in another order than they began in.
     steps.push([Math.max(x(placeOf(point)), steps.at(-1)?.[0] ?? 0), scale.y(point.value)])
   }
@@ -84,24 +87,14 @@ function bestSoFar({ metric, scale, x, placeOf }: Plot): Html | undefined {
     ${gained && html`<path class="gained" d="${gained}"/>`}<path class="best-so-far" d="${path}"/></svg>`
 }
 
-/** A lane has no scale, so a mark in it has its value beside it, where there is room. */
-function laneValues({ metric, marks, scale, x }: Plot): Html[] {
-  return (["above", "below"] as const).flatMap((lane) => {
-    const inLane = marks.filter(({ value }) => scale.laneOf(value) === lane)
-    let usedUpTo = 0
-    return inLane.flatMap(({ place, value = 0, point }, index) => {
-      const text = say.figure(value) + (point && point === metric.baseline ? " (baseline)" : "")
-      const [left, width] = [x(place), (text.length + 1) * CHARACTER_WIDTH]
-      const next = inLane[index + 1]
-      const side = left + width < (next ? x(next.place) : 100) ? "right" : left - width > usedUpTo && "left"
-      usedUpTo = side === "right" ? left + width : left
-      return side
-        ? [
-            html`<span class="lane-value ${side}" style="left:${percent(left)};top:${percent(scale.y(value))}">${text}</span>`,
-          ]
-        : []
-    })
+/** A lane has no scale, so the values in it are written out. */
+function offScale({ metric, marks, scale }: Plot): Html | false {
+  const values = marks.flatMap(({ run, place, value, point }) => {
+    if (value === undefined || !scale.laneOf(value)) return []
+    const role = point && point === metric.baseline ? ", the baseline" : ""
+    return `${say.amount(value, metric.unit)} (${run ? "#" : "reading "}${place}${role})`
   })
+  return values.length > 0 && html`<p class="quiet note off-scale">Off the scale: ${some(values, MOST_OFF_SCALE)}.</p>`
 }
 
 /** Of labels that would overlap, the first stays. */

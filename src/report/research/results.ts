@@ -30,7 +30,7 @@ function figure(metric: Metric, runs: Runs, options: ChartOptions): Html {
   const noise = say.spread(metric)
   return html`<figure><figcaption><h3>${label}</h3>
     <span class="quiet">${say.joined(" · ", !reached && unit, reached, better ? `${better} is better` : "no direction given")}</span></figcaption>
-    ${chart(metric, runs, options)}${noise && html`<p class="quiet noise">Noise: ${noise}.</p>`}</figure>`
+    ${chart(metric, runs, options)}${noise && html`<p class="quiet note">Noise: ${noise}.</p>`}</figure>`
 }
 
 function stepList(metric: Metric, runs: Runs, steps: Step[]): Html | false {

@@ -86,6 +86,9 @@ function domainOf({ results, others, baseline, better }: Values): [low: number, 
   return [low >= 0 ? Math.max(0, low - margin) : low - margin, high + margin]
 }
 
+/** With an exponent, if that is much shorter. */
 function tickFormat(usual: (tick: number) => string, ticks: number[]): (tick: number) => string {
-  return ticks.some((tick) => usual(tick).length > 9) ? (tick) => Number(tick.toPrecision(6)).toExponential() : usual
+  const short = (tick: number) => Number(tick.toPrecision(15)).toExponential()
+  const longest = (format: (tick: number) => string) => Math.max(...ticks.map((tick) => format(tick).length))
+  return longest(usual) > Math.max(9, longest(short)) ? short : usual
 }
