@@ -2,6 +2,7 @@
 import { messageOf } from "../common/errors.ts"
 import { Events } from "./events.ts"
 import type { Host } from "./host.ts"
+import { Ledgers } from "./ledgers.ts"
 import type { Options, Settings } from "./options.ts"
 import { Plans } from "./plans.ts"
 import { Research } from "./research.ts"
@@ -13,6 +14,7 @@ import { createViews, type Views } from "./views.ts"
 
 export class App {
   readonly events = new Events()
+  readonly ledgers = new Ledgers()
   readonly options: Options
   readonly plans: Plans
   /** Missing while the option `research` is off. */
@@ -30,7 +32,7 @@ export class App {
   ) {
     const { options } = settings
     this.options = options
-    this.plans = new Plans(this.events, host)
+    this.plans = new Plans(this.events, this.ledgers, host)
     this.research = options.research ? new Research(directory, options.research === "always", this.events) : undefined
     this.views = createViews(this.plans, this.research, settings)
     this.tools = [

@@ -9,6 +9,7 @@ import { type Plan, PlanStore } from "../plan/store/store.ts"
 import { historyOfTodos, inheritPlan } from "./earlier-plan.ts"
 import type { Events } from "./events.ts"
 import type { Host } from "./host.ts"
+import type { Ledgers } from "./ledgers.ts"
 import { dropUndo, keepUndo, stageUndo } from "./undo.ts"
 
 /** A plan past this many is closed. Everything about it is on disk, so it only opens more slowly next time. */
@@ -33,6 +34,7 @@ export class Plans {
 
   constructor(
     private readonly events: Events,
+    private readonly ledgers: Ledgers,
     private readonly host?: Host,
   ) {}
 
@@ -126,7 +128,9 @@ export class Plans {
 
   private async inherit(sessionID: string, store: PlanStore): Promise<void> {
     const origin = await this.host?.origin(sessionID)
-    if (origin) await inheritPlan(store, await this.store(origin.sessionID), origin)
+    if (!origin) return
+    await inheritPlan(store, await this.store(origin.sessionID), origin)
+    if (!store.isNew()) this.ledgers.of(sessionID).inherit(this.ledgers.of(origin.sessionID), origin.cut)
   }
 
   /** What `start` would store. */
@@ -138,8 +142,8 @@ export class Plans {
 
   private refresh(sessionID: string, file: string | undefined): void {
     const entry = this.opened.get(sessionID)
-    // The context log holds why `autoContinue` gave up, which is shown with the plan.
-    if (!entry || file?.endsWith(".context.jsonl")) this.events.emit("plan.changed", { sessionID })
+    // Both are shown with the plan: the context log holds why `autoContinue` gave up, and the ledger time and proof.
+    if (!entry || /\.(context|ledger)\.jsonl$/.test(file ?? "")) this.events.emit("plan.changed", { sessionID })
     else void entry.store.open()
   }
 }

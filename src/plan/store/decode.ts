@@ -21,6 +21,11 @@ const TaskSchema = v.pipe(
   v.transform((task) => patched(undefined, task)),
 )
 
+export const PlaceSchema = v.looseObject({
+  message: v.string(),
+  seq: v.optional(v.number()),
+  created: v.optional(v.number()),
+})
 const ChangeSchema = v.looseObject({
   revision: v.pipe(v.number(), v.safeInteger()),
   at: v.pipe(
@@ -30,9 +35,7 @@ const ChangeSchema = v.looseObject({
   ),
   by: v.picklist(AUTHORS),
   call: v.optional(v.string()),
-  place: v.optional(
-    v.looseObject({ message: v.string(), seq: v.optional(v.number()), created: v.optional(v.number()) }),
-  ),
+  place: v.optional(PlaceSchema),
   reverts: list(v.number()),
   restores: list(v.number()),
   add: list(TaskSchema),

@@ -1,0 +1,92 @@
+// A session's ledger: what was observed while it worked, one entry a line. It is only ever appended to, and an undo
+// leaves it alone, since money that was spent stays spent.
+import { mkdirSync } from "node:fs"
+import { dirname } from "node:path"
+import * as v from "valibot"
+import { fileError } from "../common/errors.ts"
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "../common/files.ts"
+import { appendLines, LineReader } from "../common/lines.ts"
+import { type Cut, isPastCut } from "../plan/history/place.ts"
+import { PlaceSchema } from "../plan/store/decode.ts"
+import { planFiles } from "../plan/store/plan-file.ts"
+
+/** What every entry has. Each type of entry spreads these into a schema of its own. */
+export const ENTRY_FIELDS = {
+  /** An ISO time. */
+  at: v.pipe(v.string(), v.isoTimestamp()),
+  /** The model's message during which it happened. */
+  place: v.optional(PlaceSchema),
+  /** On an entry that was inherited: the session in which it happened. */
+  from: v.optional(v.string()),
+}
+
+const EntrySchema = v.looseObject({ type: v.string(), ...ENTRY_FIELDS })
+
+export type Entry = v.InferOutput<typeof EntrySchema>
+
+/** The types of entry that hold money and time. They are never inherited, so that nothing counts twice. */
+const SPENDING = ["step"]
+
+export class Ledger {
+  private readonly file: string
+  private readonly reader: LineReader
+  private lines: unknown[] = []
+  /** For each schema that was asked for: the entries that fit it among the first `checked` lines. */
+  private readonly matches = new Map<v.GenericSchema, { checked: number; entries: readonly unknown[] }>()
+
+  constructor(
+    readonly sessionID: string,
+    env?: NodeJS.ProcessEnv,
+  ) {
+    this.file = planFiles(sessionID, env).ledger
+    this.reader = new LineReader(this.file, {
+      reset: () => {
+        this.lines = []
+        this.matches.clear()
+      },
+      line: (value) => this.lines.push(value),
+    })
+  }
+
+  /** The entries that fit the schema, oldest first. It is the same array until another such entry is added. */
+  entries<Output>(schema: v.GenericSchema<unknown, Output>): readonly Output[] {
+    try {
+      this.reader.read()
+    } catch (error) {
+      throw fileError(`read ${this.file}`, error)
+    }
+    const { checked = 0, entries: known = [] } = this.matches.get(schema) ?? {}
+    const added = this.lines.slice(checked).flatMap((line) => {
+      const { success, output } = v.safeParse(schema, line, { abortEarly: true })
+      return success ? [output] : []
+    })
+    const entries = added.length > 0 ? known.concat(added) : known
+    this.matches.set(schema, { checked: this.lines.length, entries })
+    return entries as readonly Output[]
+  }
+
+  /** Appends in one write. Once it returns, the entries outlive the process. */
+  add(...entries: Entry[]): void {
+    try {
+      mkdirSync(dirname(this.file), { recursive: true, mode: PRIVATE_FOLDER })
+      appendLines(this.file, entries, PRIVATE_FILE)
+    } catch (error) {
+      throw fileError(`write ${this.file}`, error)
+    }
+  }
+
+  /**
+   * For a session that has taken over another's history, and with it its task keys: copies the evidence, such as the
+   * runs of checks, up to the cut. Spending stays with the source. A second call copies only what is new.
+   */
+  inherit(source: Ledger, cut?: Cut): void {
+    const known = new Set(this.entries(EntrySchema).map((entry) => JSON.stringify(entry)))
+    const copies = source
+      .entries(EntrySchema)
+      .filter((entry) => !SPENDING.includes(entry.type))
+      .filter(({ at, place }) => !cut || !isPastCut({ by: "agent", revision: 0, at, place }, cut))
+      .map((entry) => v.parse(EntrySchema, { from: source.sessionID, ...entry }))
+      .filter((copy) => !known.has(JSON.stringify(copy)))
+    if (copies.length > 0) this.add(...copies)
+  }
+}
