@@ -62,8 +62,9 @@ export const v1 = {
         agents.set(id, agent)
         return id
       },
-      async send(id, text) {
-        const turn = api("POST", `/session/${id}/message`, { agent: agents.get(id), parts: [{ type: "text", text }] })
+      async send(id, text, { image } = {}) {
+        const parts = [{ type: "text", text }, ...(image ? [{ type: "file", mime: "image/png", url: image }] : [])]
+        const turn = api("POST", `/session/${id}/message`, { agent: agents.get(id), parts })
         turn.catch(() => {}) // A killed host ends the turn's request; `wait` still reports it.
         turns.set(id, turn)
       },

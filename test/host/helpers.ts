@@ -55,8 +55,6 @@ export const definition = (round, name) => round.tools.find((tool) => tool.funct
 /** What we have put into the conversation of a request. */
 export const notesIn = ({ messages }) =>
   messages
-    .filter(({ role }, index) => index > 0 && role !== "tool" && role !== "assistant")
-    .flatMap(
-      (message) =>
-        textOf(message).match(/(?:The user edited the plan|Current plan|The plan has not changed)[^<]*/g) ?? [],
-    )
+    .filter(({ role }, index) => index > 0 && role !== "assistant")
+    .flatMap((message) => textOf(message).match(/<system-reminder>\nLogbook's note.*?<\/system-reminder>/gs) ?? [])
+    .flatMap((note) => note.match(/(?:The user edited the plan|Current plan|The plan has not changed).*(?=\n<)/s) ?? [])

@@ -7,13 +7,14 @@ import { conversation } from "./conversation.ts"
 import { faults } from "./faults.ts"
 import { notes } from "./notes.ts"
 import { options } from "./options.ts"
+import { placement } from "./placement.ts"
 import { store } from "./store.ts"
 import { tools } from "./tools.ts"
 
 export function scenarios(version) {
   describe(`OpenCode ${version}`, () => {
     const host = useHost({ version })
-    for (const group of [tools, store, notes, conversation, faults, cache]) describe(group.name, () => group(host))
+    for (const group of [tools, store, notes, placement, conversation, faults, cache]) describe(group.name, () => group(host))
   })
   describe(`OpenCode ${version}, configured for each project`, () => {
     const host = useHost({ version, plugin: false })

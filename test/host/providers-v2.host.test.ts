@@ -1,0 +1,3 @@
+import { providers } from "./scenarios/providers.ts"
+
+providers(2)
