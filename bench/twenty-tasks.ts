@@ -23,11 +23,7 @@ const listAt = (current, done) =>
 export const CHANGES = {
   todowrite: (current) =>
     call("todowrite", {
-      todos: listAt(current, "completed").map(({ summary, status }) => ({
-        content: summary,
-        status,
-        priority: "medium",
-      })),
+      todos: listAt(current, "completed").map(({ summary, status }) => ({ content: summary, status })),
     }),
   list: (current) => call("tasks", { tasks: listAt(current, "done") }),
   update(current) {
@@ -62,5 +58,20 @@ export async function playTwenty(host, change, { along = false, before = async (
   const reads = results.filter((result) => result.includes("lazy dog")).length
   const failure = results.find((result) => /"error"/.test(result))
   if (reads !== 80 || failure) throw new Error(`The run made ${reads} of its 80 reads. ${failure ?? ""}`)
+  const rounds = host.model.rounds(id)
+  for (const { name, input } of replies.flat()) {
+    const { parameters } = rounds[0].tools.find((tool) => tool.function.name === name).function
+    const [extra] = fieldsOutside(parameters, input)
+    if (extra) throw new Error(`${name} was sent "${extra}", which its schema does not have.`)
+  }
   return id
+}
+
+/** A field that no real model would send would be charged to that tool unfairly. */
+function fieldsOutside(schema, value) {
+  if (Array.isArray(value)) return value.flatMap((item) => fieldsOutside(schema.items, item))
+  if (!schema.properties) return []
+  return Object.entries(value).flatMap(([key, inner]) =>
+    schema.properties[key] ? fieldsOutside(schema.properties[key], inner) : key,
+  )
 }
