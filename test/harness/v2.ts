@@ -45,7 +45,8 @@ export const v2 = {
       wait,
       create: async ({ directory = project, ...rest } = {}) =>
         (await api("POST", "/session", { location: { directory }, ...rest })).id,
-      send: (id, text, { image } = {}) => api("POST", `/session/${id}/prompt`, { text, files: image && [{ uri: image }] }),
+      send: (id, text, { image } = {}) =>
+        api("POST", `/session/${id}/prompt`, { text, files: image && [{ uri: image }] }),
       prompts: async (id) => (await messages(id)).filter(({ type }) => type === "user").map(({ id }) => id),
       compact: (id) => api("POST", `/session/${id}/compact`, {}).then(() => wait(id)),
       fork: async (id, before) => (await api("POST", `/session/${id}/fork`, { before })).id,

@@ -19,11 +19,12 @@ export function asReminder(text: string): string {
   return `<system-reminder>\n${text.replace(/<(?=[\s/]*system-reminder)/gi, "&lt;")}\n</system-reminder>`
 }
 
-/** `notes` holds the notes that follow each message, by its id. */
+/** `notes` holds the notes that follow each message, by its id. With `promptFollows`, the host has yet to add one. */
 export function withNotes<Message>(
   messages: readonly Message[],
   notes: ReadonlyMap<string, readonly string[]>,
   format: MessageFormat<Message>,
+  promptFollows = false,
 ): Message[] {
   const placed: Message[] = []
   let due: readonly string[] = []
@@ -42,6 +43,7 @@ export function withNotes<Message>(
     due = []
     isUnanswered = true
   }
+  if (promptFollows && isUnanswered) placed.push(format.create("model", NO_REPLY))
   return placed
 }
 

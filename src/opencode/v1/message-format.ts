@@ -22,7 +22,10 @@ export function messageFormat(prompt: UserMessage): MessageFormat<StoredMessage>
       const common = { id: ids.messageID, sessionID, time }
       const tokens = { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } }
       const reply = { ...common, ...model, mode, parentID: prompt.id, path: { cwd: "", root: "" }, cost: 0, tokens }
-      return { info: role === "user" ? { ...prompt, ...common } : { ...reply, role: "assistant" }, parts: [textPart(text)] }
+      return {
+        info: role === "user" ? { ...prompt, ...common } : { ...reply, role: "assistant" },
+        parts: [textPart(text)],
+      }
     },
 
     append(message, note) {

@@ -2,9 +2,11 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import { Recent } from "../../common/recent.ts"
 import type { Briefing } from "../conversation/briefing.ts"
+import { withNotes } from "../conversation/reminder.ts"
 import type { LogbookPlugin } from "../plugin.ts"
 import { withoutSkill } from "../skill.ts"
-import { type StoredMessage, toMessage, type UserMessage } from "./messages.ts"
+import { messageFormat } from "./message-format.ts"
+import { type StoredMessage, toMessage } from "./messages.ts"
 import type { Sessions } from "./sessions.ts"
 
 /** A briefing is needed only until it is sent, or retried. This many sessions may be at that point. */
@@ -27,11 +29,7 @@ export function requestHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
     })
     if (!briefing) return
     underWay.set(sessionID, briefing)
-    const briefed = messages.flatMap((message) => [
-      message,
-      ...(briefing.notes.get(message.info.id) ?? []).map((text) => toStoredMessage(text, prompt)),
-    ])
-    messages.splice(0, messages.length, ...briefed)
+    messages.splice(0, messages.length, ...withNotes(messages, briefing.notes, messageFormat(prompt)))
   }
 
   return {
@@ -46,13 +44,8 @@ export function requestHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
       const briefing = system.some((text) => text.includes("<env>")) && underWay.get(sessionID)
       if (!briefing) return
       if (briefing.hidesSkill) system.splice(0, system.length, ...system.map(withoutSkill))
-      system.push(...briefing.system)
+      // Each entry is sent as a message, and some servers take only one.
+      system.push([...system.splice(-1), ...briefing.system].join("\n\n"))
     },
   }
-}
-
-function toStoredMessage(note: string, prompt: UserMessage): StoredMessage {
-  const ids = { id: "prt_logbook", sessionID: prompt.sessionID, messageID: "msg_logbook" }
-  const text = `<system-reminder>\n${note}\n</system-reminder>`
-  return { info: { ...prompt, id: ids.messageID }, parts: [{ ...ids, type: "text", text, synthetic: true }] }
 }

@@ -2,8 +2,10 @@
 import type { Plugin } from "@opencode/plugin"
 import type { SessionContext, SessionRequestMessage } from "@opencode/plugin/promise/session"
 import { todowriteDescription } from "../../app/tools/todowrite.ts"
+import { withNotes } from "../conversation/reminder.ts"
 import type { LogbookPlugin } from "../plugin.ts"
 import { withoutSkill } from "../skill.ts"
+import { messageFormat } from "./message-format.ts"
 import { toMessages } from "./messages.ts"
 import type { Sessions } from "./sessions.ts"
 
@@ -40,19 +42,9 @@ async function brief(plugin: LogbookPlugin, request: SessionContext, aside: bool
   if (!briefing) return
   if (briefing.hidesSkill) request.system = request.system.map((part) => ({ ...part, text: withoutSkill(part.text) }))
   for (const text of briefing.system) request.system.push({ type: "text", text })
-  // From the end, so that an insertion moves no place still to be visited.
-  for (let index = messages.length - 1, end = messages.length; index >= 0; index--) {
-    const notes = briefing.notes.get(messages[index]?.id ?? "")
-    if (notes) messages.splice(end, 0, ...notes.map(toRequestMessage))
-    // A call's results follow it as messages without ids, and nothing may come between.
-    if (messages[index]?.role !== "tool") end = index
-  }
+  request.messages = withNotes(messages, briefing.notes, messageFormat, aside)
 }
 
 function isCheckpoint({ content: [first] }: SessionRequestMessage): boolean {
   return first?.type === "compaction" || (first?.type === "text" && first.text.startsWith("<conversation-checkpoint>"))
-}
-
-function toRequestMessage(text: string): SessionRequestMessage {
-  return { role: "system", content: [{ type: "text", text }] }
 }

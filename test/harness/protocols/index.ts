@@ -35,11 +35,16 @@ export function protocolNamed(name) {
   return { model: "model", path: "/v1", callID: (number) => `call_${number}`, ...PROTOCOLS[name] }
 }
 
+const isSummary = ({ content }) => JSON.stringify(content ?? "").includes("<conversation-checkpoint>")
+
 function refuseAsQwen(messages) {
   return messages.slice(1).some(({ role }) => role === "system") && "A system message must be the first message."
 }
 
-function refuseAsMistral(messages) {
+function refuseAsMistral(request) {
+  // After a compaction OpenCode 2 itself sends two user messages in a row. A real template refuses that, with or
+  // without a plugin. It is let through here, or nothing after a compaction could be tested.
+  const messages = request.filter((message, index) => !(isSummary(message) && request[index + 1]?.role === "user"))
   const roles = messages.map(({ role }) => role)
   if (roles.some((role, index) => role === "user" && roles[index - 1] === "tool")) {
     return "A user message must not follow a tool result."

@@ -14,7 +14,8 @@ import { tools } from "./tools.ts"
 export function scenarios(version) {
   describe(`OpenCode ${version}`, () => {
     const host = useHost({ version })
-    for (const group of [tools, store, notes, placement, conversation, faults, cache]) describe(group.name, () => group(host))
+    for (const group of [tools, store, notes, placement, conversation, faults, cache])
+      describe(group.name, () => group(host))
   })
   describe(`OpenCode ${version}, configured for each project`, () => {
     const host = useHost({ version, plugin: false })

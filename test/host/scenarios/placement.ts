@@ -6,8 +6,7 @@ import { write } from "../../harness/home.ts"
 import { call, textOf } from "../../harness/model.ts"
 import { lastRound, look, notesIn, PLAN, planned, task } from "../helpers.ts"
 
-const PIXEL =
-  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
+const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 
 export function placement(host) {
   const edit = (id, summary = "Announce it") => write(host.home.planFile(id), [...PLAN, task("T4", summary)])
