@@ -1,0 +1,44 @@
+// Runs git without blocking the thread, and without side effects: no hook runs, and the index is not refreshed.
+import { execFile } from "node:child_process"
+import { devNull } from "node:os"
+import { errorCode } from "./errors.ts"
+
+const TIMEOUT_MS = 60_000
+const MOST_OUTPUT_BYTES = 256 * 2 ** 20
+const SETTINGS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "core.quotePath=false"]
+/** Set in a process that a git hook started, where they would point us at another repository than the directory's. */
+const INHERITED_LOCATIONS = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"]
+
+export interface GitOptions {
+  /** Added to this process's environment. */
+  env?: Record<string, string>
+  /** For standard input. */
+  input?: string
+  signal?: AbortSignal
+}
+
+/** Git's standard output, whole. It rejects with git's own message if git fails, is missing or takes over a minute. */
+export function git(directory: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
+  const inherited = Object.entries(process.env).filter(([name]) => !INHERITED_LOCATIONS.includes(name))
+  const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", ...options.env }
+  const all = ["-C", directory, ...SETTINGS.flatMap((setting) => ["-c", setting]), ...args]
+  const limits = { timeout: TIMEOUT_MS, maxBuffer: MOST_OUTPUT_BYTES, signal: options.signal }
+  return new Promise((resolve, reject) => {
+    const child = execFile("git", all, { env, windowsHide: true, ...limits }, (error, stdout, stderr) => {
+      if (!error) return resolve(stdout)
+      const timedOut = error.killed && "it took over a minute"
+      const reason = errorCode(error) === "ENOENT" ? "git is not installed" : timedOut || stderr.trim() || error.message
+      reject(new Error(`Cannot run git ${args[0]} in ${directory}: ${reason}`, { cause: error }))
+    })
+    // If git exits without reading its input, its exit code says why.
+    child.stdin?.on("error", () => {}).end(options.input)
+  })
+}
+
+/** Git's trimmed output, or undefined if it fails: for questions that may have no answer, such as HEAD outside git. */
+export function askGit(directory: string, args: readonly string[], options?: GitOptions): Promise<string | undefined> {
+  return git(directory, args, options).then(
+    (output) => output.trim(),
+    () => undefined,
+  )
+}

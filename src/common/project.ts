@@ -1,0 +1,112 @@
+// A project is a git repository with all its worktrees and subfolders, or else a plain folder. A submodule is a
+// repository, and so a project of its own. All of this is read from git's small pointer files: nothing is spawned.
+import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs"
+import { dirname, join, relative, resolve } from "node:path"
+
+export interface Project {
+  /**
+   * The same for every directory of the project, and there for as long as the repository is: the main checkout, a bare
+   * repository's own folder, or the plain folder.
+   */
+  root: string
+  /** The top of the checkout that holds the directory. It is `root`, except in a linked worktree. */
+  worktree: string
+  /** The directory's path from `worktree`; empty at the top. */
+  subfolder: string
+  /** Absent outside git. */
+  git?: GitFolders
+}
+
+interface GitFolders {
+  /** Holds this worktree's HEAD and index. */
+  own: string
+  /** Holds what all worktrees share: objects, refs and configuration. */
+  shared: string
+}
+
+/** The project that a directory belongs to. Its paths have no symlinks in them. The directory need not exist. */
+export function projectOf(directory: string): Project {
+  const start = realPath(directory)
+  for (let worktree = start; ; worktree = dirname(worktree)) {
+    const git = gitFolders(worktree)
+    if (git) {
+      const isMain = git.own === git.shared && git.own !== worktree
+      const root = isMain ? worktree : mainCheckout(git.shared)
+      return { root, worktree, subfolder: relative(worktree, start), git }
+    }
+    if (dirname(worktree) === worktree) return { root: start, worktree: start, subfolder: "" }
+  }
+}
+
+/** The branch that the project's `worktree` has checked out. There is none outside git, or on a detached HEAD. */
+export function branchOf({ git }: Project): string | undefined {
+  const branch = git && /^ref: refs\/heads\/(.+)/.exec(readPointer(join(git.own, "HEAD")) ?? "")?.[1]
+  // A repository that keeps its refs in a reftable has only this placeholder in the file.
+  return branch === ".invalid" ? undefined : branch
+}
+
+/** The project's `root`, and then the top of each linked worktree that still exists. */
+export function worktreesOf({ root, worktree, git }: Project): string[] {
+  if (!git) return [root]
+  const records = join(git.shared, "worktrees")
+  const linked = namesIn(records).flatMap((name) => {
+    const dotGit = readPointer(join(records, name, "gitdir"))
+    const top = dotGit && realPath(dirname(resolve(records, name, dotGit)))
+    return top && gitFolders(top)?.shared === git.shared ? [top] : []
+  })
+  // Git has no record of where a worktree went that was moved by hand.
+  return [...new Set([root, ...linked, worktree])]
+}
+
+/** Defined if `folder` is the top of a checkout, or a bare repository. */
+function gitFolders(folder: string): GitFolders | undefined {
+  const dotGit = join(folder, ".git")
+  const target = /^gitdir: (.+)/.exec(readPointer(dotGit) ?? "")?.[1]
+  const own = target ? resolve(folder, target) : isBare(folder) ? folder : dotGit
+  if (readPointer(join(own, "HEAD")) === undefined) return undefined
+  return { own: realPath(own), shared: realPath(resolve(own, readPointer(join(own, "commondir")) ?? ".")) }
+}
+
+function isBare(folder: string): boolean {
+  return readPointer(join(folder, "HEAD")) !== undefined && coreSetting(folder, "bare") === "true"
+}
+
+function mainCheckout(shared: string): string {
+  // A submodule's git folder lies inside its parent's, and names its checkout.
+  const named = coreSetting(shared, "worktree")
+  const checkout = realPath(resolve(shared, named ?? ".."))
+  return gitFolders(checkout)?.own === shared ? checkout : shared
+}
+
+function coreSetting(gitFolder: string, key: "bare" | "worktree"): string | undefined {
+  const config = readPointer(join(gitFolder, "config")) ?? ""
+  return new RegExp(`^\\s*${key} = "?(.+?)"?\\s*$`, "m").exec(config)?.[1]
+}
+
+/** Undefined for anything but a readable, regular file: reading a pipe would block. */
+function readPointer(file: string): string | undefined {
+  try {
+    return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, "utf8").trim() : undefined
+  } catch {
+    return undefined
+  }
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort()
+  } catch {
+    return []
+  }
+}
+
+/** With symlinks resolved, as far as the path exists. */
+export function realPath(path: string): string {
+  const whole = resolve(path)
+  try {
+    return realpathSync(whole)
+  } catch {
+    const above = dirname(whole)
+    return above === whole ? whole : join(realPath(above), relative(above, whole))
+  }
+}
