@@ -8,9 +8,9 @@
 import { execFileSync } from "node:child_process"
 import { Events } from "../src/app/events.ts"
 import { Research } from "../src/app/research.ts"
-import { journalFile } from "../src/research/journal/files.ts"
+import { journalFile } from "../src/research/journal/places.ts"
 import { scratchHome, write } from "../test/harness/home.ts"
-import { median } from "./measure.ts"
+import { median, timed } from "./measure.ts"
 
 const SESSIONS = 20
 
@@ -42,20 +42,15 @@ function fill(directory, events) {
   }
 }
 
-function timed(work) {
-  const start = performance.now()
-  work()
-  return performance.now() - start
-}
-
-function measure(directory) {
-  const lab = new Research(directory, false, new Events())
-  const read = timed(() => lab.pointer("ses_new", true))
-  const rounds = Array.from({ length: 100 }, (_, round) =>
-    timed(() => {
-      for (const step of [0, 1, 2]) lab.log("ses_new", event(round * 3 + step))
-    }),
-  )
+async function measure(directory) {
+  const research = new Research(directory, false, new Events())
+  const read = await timed(() => research.digest("ses_new", true))
+  const rounds = []
+  for (let round = 0; round < 100; round++) {
+    rounds.push(
+      await timed(() => Promise.all([0, 1, 2].map((step) => research.log("ses_new", event(round * 3 + step))))),
+    )
+  }
   const { maxRSS } = process.resourceUsage()
   return { read, call: median(rounds) / 3, memory: maxRSS / 1024 }
 }
@@ -91,4 +86,4 @@ export default async function () {
   }
 }
 
-if (import.meta.main) console.log(JSON.stringify(measure(process.argv[2])))
+if (import.meta.main) console.log(JSON.stringify(await measure(process.argv[2])))

@@ -1,103 +1,161 @@
 // A project's research, as the plugin uses it: log, recall, remind and show.
-import { spawnSync } from "node:child_process"
+import { randomUUID } from "node:crypto"
 import { Refusal } from "../common/errors.ts"
-import { some } from "../common/words.ts"
-import type { Task } from "../plan/model/task.ts"
+import type { Fields } from "../common/loose.ts"
+import { type Project, projectOf } from "../common/project.ts"
+import { inSlices } from "../common/slices.ts"
+import { count, some } from "../common/words.ts"
 import { checkSize, readCall } from "../research/input/read-call.ts"
-import { stamped } from "../research/journal/files.ts"
-import { JournalReader } from "../research/journal/reader.ts"
-import { Recorder, type Status } from "../research/journal/recorder.ts"
+import { stamped } from "../research/journal/append.ts"
+import { readCheckout } from "../research/journal/code.ts"
+import type { AgentEvent } from "../research/journal/event.ts"
+import { journalFolder, journalsOf, notebookDirectory } from "../research/journal/places.ts"
+import { Recorder } from "../research/journal/recorder.ts"
+import { NotebookBuilder } from "../research/notebook/builder.ts"
+import { isSmall, LARGEST, LiveNotebook } from "../research/notebook/live.ts"
 import { hasFindings, type Notebook } from "../research/notebook/notebook.ts"
-import { completed, prepareAnswer } from "../research/present/answer.ts"
+import { resolve } from "../research/notebook/resolve.ts"
+import { Answers, heading } from "../research/present/answer.ts"
 import { digest, pointer } from "../research/present/digest.ts"
 import { recall } from "../research/present/recall.ts"
-import { type NotebookPage, notebookPage, type ResearchView, researchView } from "../research/present/view.ts"
+import {
+  type NotebookPage,
+  notebookPage,
+  noticePage,
+  noticeView,
+  type ResearchView,
+  researchView,
+} from "../research/present/view.ts"
 import type { Events } from "./events.ts"
 
 export class Research {
-  private readonly reader: JournalReader
-  private readonly recorder: Recorder
-  /** The metrics whose direction has been asked for. */
-  private readonly asked = new Set<string>()
+  readonly project: Project
+  /** Takes the automatic events. */
+  readonly recorder: Recorder
+  private readonly live: LiveNotebook
+  private readonly answers = new Answers()
+  /** While the journals are too large to read, this stands in for the notebook. It has only what was logged since. */
+  private readonly standIn = new NotebookBuilder(`-${randomUUID().slice(0, 4)}-`)
 
   /** With `always`, every session gets a journal; without, only one that logs. */
   constructor(
-    private readonly directory: string,
+    directory: string,
     always: boolean,
     private readonly events: Events,
   ) {
-    this.reader = new JournalReader(directory)
-    this.recorder = new Recorder(directory, always)
+    this.project = projectOf(directory)
+    this.recorder = new Recorder(this.project, always)
+    this.live = LiveNotebook.of(this.project)
   }
 
-  /** Appends the event, and answers with what the notebook knows about it. */
-  log(sessionID: string, input: unknown): string {
-    try {
-      const { event: given, extra, repairs } = readCall(input)
-      const fold = this.reader.read()
-      const event = completed(fold, sessionID, given, repairs)
-      if (event.type === "experiment_end") event.commit = headCommit(this.directory) ?? event.commit
-      const line = { ...stamped(sessionID, "agent", event), ...extra }
-      checkSize(line)
-      const answer = prepareAnswer(fold, sessionID, event)
-      this.recorder.write(line)
-      this.events.emit("research.logged", { sessionID })
-      const repaired = repairs.length ? [`Repaired: ${some(repairs, 6, "; ")}.`] : []
-      return [...answer(this.reader.read(), this.asked), ...repaired].join(" ")
-    } catch (error) {
+  /** Where the journals are written. */
+  get folder(): string {
+    return journalFolder(notebookDirectory(this.project))
+  }
+
+  /** A `research_log` call: appends the event, and answers with what the notebook knows about it. */
+  log(sessionID: string, input: unknown): Promise<string> {
+    return this.inTurn(async (before) => {
+      const { event, extra, repairs } = readCall(input)
+
+      const resolved = resolve(before, sessionID, event)
+      if (event.type === "experiment_end" && !resolved.isUpdate) {
+        const checkout = await readCheckout(this.project)
+        Object.assign(resolved.event, checkout, { commit: checkout.commit ?? event.commit })
+      }
+
+      const after = await this.save(before, sessionID, resolved.event, extra)
+
+      const repaired = some([...repairs, ...resolved.repairs], 6, "; ")
+      const news = after === this.standIn ? [this.tooLarge()] : this.answers.about(after, sessionID, resolved)
+      return [heading(resolved), ...news, ...(repaired ? [`Repaired: ${repaired}.`] : [])].join(" ")
+    }).catch((error) => {
       throw error instanceof Refusal ? new Refusal(`${error.message} Nothing was logged.`) : error
-    }
+    })
   }
 
-  recall(sessionID: string, input: unknown): string {
-    return recall(this.reader.read().notebook, sessionID, input)
+  recall(sessionID: string, input: unknown): Promise<string> {
+    return this.inTurn((builder) => {
+      if (builder === this.standIn) throw new Refusal(this.tooLarge())
+      return inSlices(recall(builder.notebook, sessionID, input))
+    })
   }
 
-  /** The first call is the session's start. Repeats are ignored. */
-  status(sessionID: string, status: Status, tool?: string): void {
-    this.recorder.status(sessionID, status, tool)
+  /** For a model that has lost its context. */
+  digest(sessionID: string, canRecall: boolean): Promise<string | undefined> {
+    return this.describe((notebook) => digest(notebook, sessionID, canRecall), String)
   }
 
-  progress(sessionID: string, tasks: readonly Task[]): void {
-    this.recorder.progress(sessionID, tasks)
+  /** For a session that has logged nothing yet, in a project where others have. It never waits for a large notebook. */
+  async pointer(sessionID: string, canRecall: boolean): Promise<string | undefined> {
+    if (!isSmall(this.project)) return this.recorder.hasJournal(sessionID) ? undefined : pointer(undefined, canRecall)
+    return this.describe(
+      (notebook) => (notebook.sessions.has(sessionID) ? undefined : pointer(notebook, canRecall)),
+      String,
+    )
   }
 
-  end(sessionID: string): void {
-    this.recorder.end(sessionID, () => this.reader.read().open.has(sessionID))
+  /** The sidebar's block. A session that has logged nothing has none, and a large notebook is not read to learn that. */
+  async view(sessionID: string): Promise<ResearchView | undefined> {
+    if (journalsOf(this.project, sessionID).length === 0 && !isSmall(this.project)) return undefined
+    return this.describe(
+      (notebook) => (notebook.sessions.has(sessionID) ? researchView(notebook, sessionID) : undefined),
+      noticeView,
+    )
   }
 
-  close(): void {
-    this.recorder.close()
+  page(sessionID?: string): Promise<NotebookPage | undefined> {
+    return this.describe((notebook) => notebookPage(notebook, sessionID), noticePage)
   }
 
-  digest(sessionID: string, canRecall: boolean): string | undefined {
-    const notebook = this.findings()
-    return notebook && digest(notebook, sessionID, canRecall)
+  /** The session was deleted. Its journal may have been left open by an earlier process. */
+  async end(sessionID: string): Promise<void> {
+    const { recorder } = this
+    if (recorder.hasStarted(sessionID) || !recorder.hasJournal(sessionID)) return recorder.end(sessionID, true)
+    await this.inTurn(({ open }) => recorder.end(sessionID, open.has(sessionID)))
   }
 
-  /** For a session that has logged nothing yet, in a project where others have. */
-  pointer(sessionID: string, canRecall: boolean): string | undefined {
-    const notebook = this.findings()
-    return notebook && !notebook.sessions.has(sessionID) ? pointer(notebook, canRecall) : undefined
+  /** Runs `work` on the notebook as it is on disk, with no other work on it in between. */
+  inTurn<Result>(work: (builder: NotebookBuilder) => Result | Promise<Result>): Promise<Result> {
+    return this.live.inTurn(async () => work(await this.read()))
   }
 
-  view(sessionID: string): ResearchView | undefined {
-    const notebook = this.findings()
-    return notebook?.sessions.has(sessionID) ? researchView(notebook, sessionID) : undefined
+  /** Appends an event and announces it. Returns the notebook with the event in it. Call it within `inTurn`. */
+  async save(before: NotebookBuilder, sessionID: string, event: AgentEvent, extra?: Fields): Promise<NotebookBuilder> {
+    const line = { ...stamped(sessionID, "agent", event), ...extra }
+    checkSize(line)
+    this.recorder.write(line)
+    this.events.emit("research.logged", { sessionID })
+    if (before !== this.standIn) return this.read()
+    before.take({ ...line, line: 0, event })
+    return before
   }
 
-  page(): NotebookPage | undefined {
-    const notebook = this.findings()
-    return notebook && notebookPage(notebook)
+  /** Why nothing is compared, if `builder` is not the whole notebook. */
+  declined(builder: NotebookBuilder): string | undefined {
+    return builder === this.standIn ? this.tooLarge() : undefined
   }
 
-  private findings(): Notebook | undefined {
-    const { notebook } = this.reader.read()
-    return hasFindings(notebook) ? notebook : undefined
+  private async read(): Promise<NotebookBuilder> {
+    return (await this.live.read(this.project)) ?? this.standIn
   }
-}
 
-function headCommit(directory: string): string | undefined {
-  const git = spawnSync("git", ["rev-parse", "--short", "HEAD"], { cwd: directory, encoding: "utf8", timeout: 2000 })
-  return git.status === 0 ? git.stdout.trim() : undefined
+  /** Undefined if nothing has been logged. */
+  private describe<Shown>(
+    show: (notebook: Notebook) => Shown,
+    showNotice: (notice: string) => Shown,
+  ): Promise<Shown | undefined> {
+    return this.inTurn((builder) => {
+      if (builder === this.standIn) return showNotice(this.tooLarge())
+      return hasFindings(builder.notebook) ? show(builder.notebook) : undefined
+    })
+  }
+
+  private tooLarge(): string {
+    const limit = `${LARGEST.megabytes} MB or ${count(LARGEST.files, "file")}`
+    return (
+      `The journals are over ${limit}, so OpenCode does not read them. Logging and \`logbook research\` still work. ` +
+      `To archive old journals, move them from ${this.folder} into a subfolder of it.`
+    )
+  }
 }

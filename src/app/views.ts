@@ -56,9 +56,11 @@ export function createViews(plans: Plans, research: Research | undefined, settin
     },
     settings: async (_: Session): Promise<Settings> => settings,
     research: async ({ sessionID }: Session): Promise<{ view: ResearchView | null }> => ({
-      view: research?.view(sessionID) ?? null,
+      view: (await research?.view(sessionID)) ?? null,
     }),
-    notebook: async (_: Session): Promise<{ page: NotebookPage | null }> => ({ page: research?.page() ?? null }),
+    notebook: async ({ sessionID }: Session): Promise<{ page: NotebookPage | null }> => ({
+      page: (await research?.page(sessionID)) ?? null,
+    }),
   }
 }
 

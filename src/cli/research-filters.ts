@@ -1,12 +1,13 @@
 // Which notebook `logbook research` and `logbook report` look at.
 import { existsSync, statSync } from "node:fs"
-import { dirname, join, resolve } from "node:path"
+import { dirname, resolve } from "node:path"
 import { type Command, Option } from "commander"
 import { Refusal } from "../common/errors.ts"
 import { quote } from "../common/loose.ts"
+import { projectOf } from "../common/project.ts"
 import { count, some } from "../common/words.ts"
 import type { Better } from "../research/journal/event.ts"
-import { journalFolder } from "../research/journal/files.ts"
+import { journalFolder, notebookDirectory } from "../research/journal/places.ts"
 import { readNotebook } from "../research/notebook/load.ts"
 import { type Notebook, rankedMetrics } from "../research/notebook/notebook.ts"
 import { ofMetric, ofSession } from "../research/notebook/select.ts"
@@ -30,19 +31,21 @@ export function withFilters(command: Command): Command {
 }
 
 export function openNotebook(filters: Filters): { directory: string; notebook: Notebook } {
-  const directory = filters.dir === undefined ? projectAround(process.cwd()) : existingFolder(filters.dir)
-  let notebook = readNotebook(directory)
+  const start = filters.dir === undefined ? folderWithJournals(process.cwd()) : existingFolder(filters.dir)
+  const directory = notebookDirectory(projectOf(start))
+  let notebook = readNotebook(start)
   warnOfSkipped(notebook)
   if (filters.session !== undefined) notebook = ofSession(notebook, sessionNamed(notebook, filters.session))
   const metric = filters.metric ?? (filters.better && soleMetric(notebook))
   return { directory, notebook: metric === undefined ? notebook : ofMetric(notebook, metric, filters.better) }
 }
 
-/** The nearest folder with journals, looking no higher than the root of the repository. */
-function projectAround(start: string): string {
+/** Outside git nothing marks a project's top, so the nearest folder with journals is taken for it. */
+function folderWithJournals(start: string): string {
+  if (projectOf(start).git) return start
   for (let folder = start; ; folder = dirname(folder)) {
     if (existsSync(journalFolder(folder))) return folder
-    if (existsSync(join(folder, ".git")) || dirname(folder) === folder) return start
+    if (dirname(folder) === folder) return start
   }
 }
 

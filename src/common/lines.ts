@@ -4,8 +4,10 @@ import * as fs from "node:fs"
 import { decodeText, encodingOf } from "./encoding.ts"
 import { fingerprint } from "./files.ts"
 import { Recent } from "./recent.ts"
+import { atOnce, type Steps } from "./slices.ts"
 
-const CHUNK = 1 << 20
+/** As much as is parsed without a pause. */
+const CHUNK = 1 << 17
 const LINE_END = /\r?\n|\r(?=[^\n])/g
 
 /** This process's latest appends: a file's fingerprint before each, and after. */
@@ -53,18 +55,23 @@ export class LineReader {
   ) {}
 
   read(): void {
+    atOnce(this.steps())
+  }
+
+  /** The same as `read`, for a file that may be large. */
+  *steps(): Steps {
     const current = fingerprint(this.file)
     if (current === this.seen) return
     if (current === undefined) this.restart()
-    else this.readNew(current)
+    else yield* this.readNew(current)
     this.seen = current
   }
 
-  private readNew(current: string): void {
+  private *readNew(current: string): Steps {
     const descriptor = fs.openSync(this.file, "r")
     try {
       const { size } = fs.fstatSync(descriptor)
-      if (this.offset > 0 && !this.hasOnlyGrown(descriptor, current)) this.restart()
+      if (this.offset > 0 && !(yield* this.hasOnlyGrown(descriptor, current))) this.restart()
       if (isUtf16(descriptor)) {
         this.takeLast(Buffer.from(decodeText(readAt(descriptor, 0, size))))
         return
@@ -72,6 +79,7 @@ export class LineReader {
       let length = CHUNK
       while (this.offset + length < size) {
         length = this.takeWhole(readAt(descriptor, this.offset, length)) > 0 ? CHUNK : length * 2
+        yield
       }
       this.takeLast(readAt(descriptor, this.offset, size - this.offset))
     } finally {
@@ -79,11 +87,12 @@ export class LineReader {
     }
   }
 
-  private hasOnlyGrown(descriptor: number, current: string): boolean {
+  private *hasOnlyGrown(descriptor: number, current: string): Steps<boolean> {
     for (let step = ownAppends.get(this.seen); step; step = ownAppends.get(step)) if (step === current) return true
     const hash = createHash("sha1")
     for (let start = 0; start < this.offset; start += CHUNK) {
       hash.update(readAt(descriptor, start, Math.min(CHUNK, this.offset - start)))
+      yield
     }
     return hash.digest().equals(this.hash.copy().digest())
   }

@@ -7,12 +7,12 @@ export function journalSessions({ events, research, attempt }: App, host: Host):
   if (!research) return
   events.on("session.changed", ({ sessionID, state, tool }) => {
     const status = isRunning(state) ? "busy" : state === "error" ? "error" : "idle"
-    void attempt("write the journal", () => research.status(sessionID, status, tool))
+    void attempt("write the journal", () => research.recorder.status(sessionID, status, tool))
   })
   events.on("plan.changed", ({ sessionID, plan }) => {
     if (!plan?.revision) return
     void attempt("write the journal", async () => {
-      if (await host.owns(sessionID)) research.progress(sessionID, plan.tasks)
+      if (await host.owns(sessionID)) research.recorder.progress(sessionID, plan.tasks)
     })
   })
   events.on("session.deleted", ({ sessionID }) => void attempt("end the journal", () => research.end(sessionID)))

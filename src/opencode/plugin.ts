@@ -89,7 +89,7 @@ export class LogbookPlugin {
 
   close(): void {
     this.stopWatching()
-    void this.app.attempt("end the journals", () => this.app.research?.close())
+    void this.app.attempt("end the journals", () => this.app.research?.recorder.close())
     void this.app.attempt("release the presence files", () => this.presence.close())
   }
 }

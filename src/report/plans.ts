@@ -1,8 +1,6 @@
 // The plans of the sessions that did the research, each with a timeline of its tasks.
 import { endedSpans, taskFacts } from "../app/task-facts.ts"
 import { Refusal } from "../common/errors.ts"
-import { LineReader } from "../common/lines.ts"
-import { isFields } from "../common/loose.ts"
 import { duration } from "../common/words.ts"
 import { applyEdit } from "../plan/edit/apply.ts"
 import { diff } from "../plan/history/diff.ts"
@@ -12,7 +10,7 @@ import { readTodos } from "../plan/input/read-edit.ts"
 import type { Task } from "../plan/model/task.ts"
 import { planRows } from "../plan/present/row.ts"
 import { readHistory, readPlan } from "../plan/store/peek.ts"
-import { journalFile } from "../research/journal/files.ts"
+import { readProgress } from "../research/journal/progress.ts"
 import type { Notebook } from "../research/notebook/notebook.ts"
 import { joined } from "../research/present/phrases.ts"
 import { type Html, html, percent, period } from "./html.ts"
@@ -39,17 +37,15 @@ export function plans(directory: string, { sessions }: Notebook): Html | false {
 /** For a session of another machine or another plugin, the journal's `progress` events are all that there is. */
 function fromJournal(directory: string, sessionID: string): Past {
   const past: Past = { tasks: [], changes: [] }
-  const line = (value: unknown, revision: number): void => {
-    if (!isFields(value) || value.type !== "progress" || Number.isNaN(Date.parse(String(value.ts)))) return
+  for (const [revision, { ts, todos }] of readProgress(directory, sessionID).entries()) {
     try {
-      const { tasks } = applyEdit(past.tasks, readTodos({ todos: value.todos }))
-      past.changes.push({ ...diff(past.tasks, tasks), revision, at: String(value.ts), by: "agent" })
+      const { tasks } = applyEdit(past.tasks, readTodos({ todos }))
+      past.changes.push({ ...diff(past.tasks, tasks), revision: revision + 1, at: ts, by: "agent" })
       past.tasks = tasks
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
     }
   }
-  new LineReader(journalFile(directory, sessionID), { line, reset() {} }).read()
   return past
 }
 

@@ -64,10 +64,10 @@ describe.skipIf(!CHROMIUM)("the report in Chromium", () => {
   test("shows markup and endless words as text, and the stored plan", async () => {
     const text = `</script><img src=x onerror=alert(1)>"'${"w".repeat(300)}`
     const { directory, log } = project()
-    log({ type: "approach", id: text, title: text, description: text })
-    log({ type: "hypothesis", text, status: text })
+    await log({ type: "approach", id: text, title: text, description: text })
+    await log({ type: "hypothesis", text, status: text })
     for (const value of [2, 1]) {
-      log({
+      await log({
         type: "experiment_end",
         name: text,
         approach_id: text,
@@ -76,8 +76,8 @@ describe.skipIf(!CHROMIUM)("the report in Chromium", () => {
         better: "lower",
       })
     }
-    log({ type: "blocker", title: text, severity: text })
-    log({ type: "decision", question: text, choice: text, alternatives: [text] })
+    await log({ type: "blocker", title: text, severity: text })
+    await log({ type: "decision", question: text, choice: text, alternatives: [text] })
     write(home.planFile("ses_a"), [{ id: "T1", parent_id: null, status: "done", summary: text }])
     const page = await reports.open(await reports.write(directory, home.env), { width: 360 })
     expect(await page.locator("img, [onerror]").count()).toBe(0)

@@ -28,7 +28,7 @@ test("prints the notebook within the terminal's width, also from a subfolder", a
 test("--json has the documented keys", async () => {
   const notebook = await json([])
   expect(Object.keys(notebook).join(" ")).toBe(
-    "approaches hypotheses experiments metrics decisions insights directions blockers skipped",
+    "approaches hypotheses experiments metrics decisions insights directions blockers skipped goal",
   )
   expect(notebook.metrics.p95_ms).toMatchObject({
     better: "lower",
@@ -40,7 +40,7 @@ test("--json has the documented keys", async () => {
 test("--session, --metric and --better narrow it", async () => {
   const { directory, save, log } = project()
   save(sample("tracker.jsonl"), "ses_tracker")
-  log({ type: "experiment_end", name: "Other", metrics: { seconds: 1 } })
+  await log({ type: "experiment_end", name: "Other", metrics: { seconds: 1 } })
   const { metrics, experiments } = await json([
     "--dir",
     directory,
@@ -63,7 +63,7 @@ test("--session, --metric and --better narrow it", async () => {
 
 test("a model's text stays text in a spreadsheet and in a terminal", async () => {
   const { directory, run: experiment } = project()
-  experiment('=SUM(A1,"x")', -2, { params: { mode: "@cmd" }, summary: "\x1b[2Jwiped\x07" })
+  await experiment('=SUM(A1,"x")', -2, { params: { mode: "@cmd" }, summary: "\x1b[2Jwiped\x07" })
   const csv = (await run(["research", "--csv"], directory)).stdout
   expect(csv).toStartWith("session_id,id,name,status,approach,started,ended,commit,summary,metrics.loss,params.mode\n")
   expect(csv).toContain(`"'=SUM(A1,""x"")"`)
@@ -73,7 +73,7 @@ test("a model's text stays text in a spreadsheet and in a terminal", async () =>
 
 test("unreadable lines are counted and located", async () => {
   const { directory, file, log } = project()
-  log({ type: "insight", text: "Hot" })
+  await log({ type: "insight", text: "Hot" })
   appendFileSync(file, 'oops\n{"type":"musing"}\n')
   const { code, stdout, stderr } = await run(["research", "--json"], directory)
   expect([code, JSON.parse(stdout).skipped]).toEqual([0, 2])

@@ -5,8 +5,7 @@ import fc from "fast-check"
 import { Refusal } from "../../src/common/errors.ts"
 import { renderReport } from "../../src/report/report.ts"
 import { EVENT_TYPES, FIELDS } from "../../src/research/journal/event.ts"
-import { journalFile, journalFolder } from "../../src/research/journal/files.ts"
-import { JournalReader } from "../../src/research/journal/reader.ts"
+import { journalFile, journalFolder } from "../../src/research/journal/places.ts"
 import { readNotebook } from "../../src/research/notebook/load.ts"
 import { approachTree } from "../../src/research/notebook/notebook.ts"
 import { experimentsCSV, notebookJSON } from "../../src/research/present/export.ts"
@@ -48,49 +47,54 @@ test("writers killed at 200 seeded moments lose nothing that they acknowledged",
   }
 })
 
-test("a write that runs out of room fails clearly, and the journal goes on afterwards", () => {
+test("a write that runs out of room fails clearly, and the journal goes on afterwards", async () => {
   const { directory, log } = project()
   const capped = ["sh", "-c", `trap '' XFSZ; ulimit -f 100; exec "$@"`, "sh", ...WRITER, directory, "ses_a", "w"]
   const { stdout, stderr } = Bun.spawnSync(capped, { env: home.env })
   expect(stderr.toString()).toMatch(/^Cannot write .*ses_a.jsonl: the file is at its size limit/)
-  log({ type: "insight", text: "Room again" })
+  await log({ type: "insight", text: "Room again" })
   expect(insights(directory)).toEqual([...linesOf(stdout.toString()), "Room again"])
 })
 
-test("a blocked folder fails the call clearly, and nothing is missing once it is free", () => {
-  const { directory, lab, log } = project()
+test("a blocked folder fails the call clearly, and nothing is missing once it is free", async () => {
+  const { directory, research, log } = project()
   const obstacle = write(join(directory, ".opencode"), "")
-  lab.status("ses_a", "busy")
-  expect(() => log({ type: "insight", text: "Lost" })).toThrow(/Cannot write .*a file stands where a folder should be/)
-  expect(lab.digest("ses_a", true)).toBeUndefined()
+  research.recorder.status("ses_a", "busy")
+  await expect(log({ type: "insight", text: "Lost" })).rejects.toThrow(
+    /Cannot write .*a file stands where a folder should be/,
+  )
+  expect(await research.digest("ses_a", true)).toBeUndefined()
   rmSync(obstacle)
-  log({ type: "insight", text: "Kept" })
+  await log({ type: "insight", text: "Kept" })
   expect(insights(directory)).toEqual(["Kept"])
-  expect(new JournalReader(directory).read().open).toContain("ses_a")
+  expect(await research.inTurn(({ open }) => open)).toContain("ses_a")
 })
 
-test.skipIf(!existsSync("/dev/full"))("a full disk is named, and the start that it held up is written later", () => {
-  const { directory, file, log } = project()
-  mkdirSync(journalFolder(directory), { recursive: true })
-  symlinkSync("/dev/full", file)
-  expect(() => log({ type: "insight", text: "Lost" })).toThrow(/Cannot write .*the disk is full/)
-  rmSync(file)
-  log({ type: "insight", text: "Kept" })
-  expect(journal(directory).map(({ type }) => type)).toEqual(["session_start", "insight"])
-})
+test.skipIf(!existsSync("/dev/full"))(
+  "a full disk is named, and the start that it held up is written later",
+  async () => {
+    const { directory, file, log } = project()
+    mkdirSync(journalFolder(directory), { recursive: true })
+    symlinkSync("/dev/full", file)
+    await expect(log({ type: "insight", text: "Lost" })).rejects.toThrow(/Cannot write .*the disk is full/)
+    rmSync(file)
+    await log({ type: "insight", text: "Kept" })
+    expect(journal(directory).map(({ type }) => type)).toEqual(["session_start", "insight"])
+  },
+)
 
 // No mode keeps root out.
-test.skipIf(process.getuid() === 0)("a read-only project fails the call clearly", () => {
+test.skipIf(process.getuid() === 0)("a read-only project fails the call clearly", async () => {
   const { directory, log } = project()
   chmodSync(directory, 0o555)
-  expect(() => log({ type: "insight", text: "Hot" })).toThrow(/Cannot write .*permission is denied/)
+  await expect(log({ type: "insight", text: "Hot" })).rejects.toThrow(/Cannot write .*permission is denied/)
 })
 
-test("a folder that vanishes comes back, and a journal that cannot be read is named", () => {
+test("a folder that vanishes comes back, and a journal that cannot be read is named", async () => {
   const { directory, log } = project()
-  log({ type: "insight", text: "Gone" })
+  await log({ type: "insight", text: "Gone" })
   rmSync(join(directory, ".opencode"), { recursive: true })
-  log({ type: "insight", text: "Back" })
+  await log({ type: "insight", text: "Back" })
   mkdirSync(journalFile(directory, "ses_folder"))
   expect(insights(directory)).toEqual(["Back"])
   expect(readNotebook(directory).skipped.first).toMatchObject([{ file: journalFile(directory, "ses_folder") }])
@@ -135,35 +139,38 @@ function expectSound(directory) {
   expect(approachTree(notebook)).toHaveLength(notebook.approaches.length)
   for (const { best } of notebook.metrics.values()) expect(best?.experiment?.status ?? "success").toBe("success")
   expect(experimentsCSV(notebook)).toHaveLength(notebook.experiments.length + 1)
-  expect(renderReport(directory, notebook)).not.toMatch(/NaN|Infinity|undefined/)
+  const page = renderReport(directory, notebook).replace(/<(script|style).*?<\/\1>/gs, "")
+  expect(page.match(/.{0,80}(NaN|Infinity|undefined)/)).toBeNull()
   return notebook
 }
 
-test("any tool input is logged or refused, and reading as it comes equals reading it all at once", () => {
+test("any tool input is logged or refused, and reading as it comes equals reading it all at once", async () => {
   const calls = fc.array(fc.oneof({ arbitrary: event, weight: 9 }, value), { minLength: 10, maxLength: 25 })
-  const check = (inputs) => {
-    const { directory, lab, log } = project()
-    const follower = new JournalReader(directory)
+  const check = async (inputs) => {
+    const { directory, research, log } = project()
+    const followed = () => research.inTurn(({ notebook }) => notebookJSON(notebook))
     for (const input of inputs) {
-      for (const call of [() => log(input), () => lab.recall("ses_a", input)]) {
+      for (const call of [() => log(input), () => research.recall("ses_a", input)]) {
         try {
-          expect(Buffer.byteLength(call())).toBeLessThanOrEqual(4000)
+          expect(Buffer.byteLength(await call())).toBeLessThanOrEqual(4000)
         } catch (error) {
           if (!(error instanceof Refusal)) throw error
         }
       }
-      notebookJSON(follower.read().notebook)
+      await followed()
     }
     const notebook = expectSound(directory)
     expect(notebook.skipped.count).toBe(0)
-    expect(notebookJSON(follower.read().notebook)).toEqual(notebookJSON(notebook))
-    expect(Buffer.byteLength(lab.digest("ses_a", true) ?? "")).toBeLessThanOrEqual(2000)
-    expect(JSON.parse(JSON.stringify([lab.view("ses_a") ?? 0, lab.page() ?? 0]))).toHaveLength(2)
+    expect(await followed()).toEqual(notebookJSON(notebook))
+    expect(Buffer.byteLength((await research.digest("ses_a", true)) ?? "")).toBeLessThanOrEqual(2000)
+    expect(
+      JSON.parse(JSON.stringify([(await research.view("ses_a")) ?? 0, (await research.page()) ?? 0])),
+    ).toHaveLength(2)
   }
-  fc.assert(fc.property(calls, check), { seed: 4, numRuns: Number(process.env.FUZZ_RUNS ?? 60) })
+  await fc.assert(fc.asyncProperty(calls, check), { seed: 4, numRuns: Number(process.env.FUZZ_RUNS ?? 60) })
 })
 
-test("any damage to a journal costs only the damaged lines", () => {
+test("any damage to a journal costs only the damaged lines", async () => {
   const clean = sample("tracker.jsonl").trim().split("\n")
   const stamped = fc
     .tuple(event, value, value)

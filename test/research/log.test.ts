@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test"
 import { existsSync, mkdirSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 import { RESEARCH_GUIDANCE, researchTools } from "../../src/app/tools/research.ts"
-import { journalFolder } from "../../src/research/journal/files.ts"
+import { journalFolder } from "../../src/research/journal/places.ts"
 import { journal, projects, sample } from "./project.ts"
 
 const { home, project } = projects()
@@ -11,7 +11,7 @@ const lastEvent = (directory) => {
   return event
 }
 
-test("every type is stored with all its fields", () => {
+test("every type is stored with all its fields", async () => {
   const { directory, log } = project()
   const lines = sample("tracker.jsonl")
     .trim()
@@ -20,13 +20,13 @@ test("every type is stored with all its fields", () => {
   const events = lines.filter(({ source }) => source === "agent").map(({ ts, session_id, source, ...event }) => event)
   expect(new Set(events.map(({ type }) => type)).size).toBe(10)
   for (const event of events) {
-    expect(log(event)).not.toMatch(/Warning|Repaired/)
+    expect(await log(event)).not.toMatch(/Warning|Repaired/)
     expect(lastEvent(directory)).toEqual(event)
   }
 })
 
-test("the definitions and the guidance fit in 2,600 bytes", () => {
-  const tools = researchTools(project().lab).map(({ name, description, schema }) => ({
+test("the definitions and the guidance fit in 2,600 bytes", async () => {
+  const tools = researchTools(project().research).map(({ name, description, schema }) => ({
     type: "function",
     function: { name, description, parameters: schema },
   }))
@@ -68,34 +68,36 @@ describe("repairs", () => {
       { type: "insight", text: "Hot", tags: ["io"] },
       { type: "insight", text: "Hot", tags: ["io"] },
     ],
-  ])("%s", (_, input, stored) => {
+  ])("%s", async (_, input, stored) => {
     const { directory, log } = project()
-    log(input)
+    await log(input)
     expect(lastEvent(directory)).toEqual(stored)
   })
 
-  test("are reported", () => {
-    expect(project().log({ ...end, status: "oom" })).toContain('Repaired: read "oom" as failure.')
+  test("are reported", async () => {
+    expect(await project().log({ ...end, status: "oom" })).toContain('Repaired: read "oom" as failure.')
   })
 
-  test("a caller's time, session and source are ignored", () => {
+  test("a caller's time, session and source are ignored", async () => {
     const { directory, log } = project()
-    log({ type: "insight", text: "Hot", ts: "1999-01-01", session_id: "other", source: "auto" })
+    await log({ type: "insight", text: "Hot", ts: "1999-01-01", session_id: "other", source: "auto" })
     const line = journal(directory).at(-1)
     expect(line).toMatchObject({ session_id: "ses_a", source: "agent" })
     expect(line.ts).not.toStartWith("1999")
   })
 
-  test("a missing id is assigned, returned and new to the project", () => {
+  test("a missing id is assigned, returned and new to the project", async () => {
     const { log } = project()
-    expect(log({ type: "experiment_start", name: "one" })).toBe("Logged experiment_start E1.")
-    expect(log({ type: "experiment_start", name: "two" }, "ses_b")).toBe("Logged experiment_start E2.")
-    expect(log({ type: "experiment_end", status: "failure" })).toBe("Logged experiment_end E1.")
+    expect(await log({ type: "experiment_start", name: "one" })).toBe("Logged experiment_start E1.")
+    expect(await log({ type: "experiment_start", name: "two" }, "ses_b")).toBe("Logged experiment_start E2.")
+    expect(await log({ type: "experiment_end", status: "failure" })).toBe("Logged experiment_end E1.")
   })
 
-  test("an unknown reference is logged with a warning", () => {
+  test("an unknown reference is logged with a warning", async () => {
     const { directory, log } = project()
-    expect(log({ type: "hypothesis", text: "Hot", approach_id: "A9" })).toContain('approach_id "A9" was never logged')
+    expect(await log({ type: "hypothesis", text: "Hot", approach_id: "A9" })).toContain(
+      'approach_id "A9" was never logged',
+    )
     expect(lastEvent(directory).approach_id).toBe("A9")
   })
 })
@@ -113,9 +115,9 @@ test.each([
   ["over 64 kB", { type: "insight", text: "é".repeat(33_000) }, /at most 64 kB/],
   ["far over 64 kB", { type: "insight", text: "x".repeat(20e6) }, /at most 64 kB/],
   ["endless nesting", { type: "experiment_start", params: `${'{"a":'.repeat(5000)}1${"}".repeat(5000)}` }, /32 levels/],
-])("%s is refused and leaves no trace", (_, input, message) => {
+])("%s is refused and leaves no trace", async (_, input, message) => {
   const { directory, log } = project()
-  expect(() => log(input)).toThrow(message)
+  await expect(log(input)).rejects.toThrow(message)
   expect(readdirSync(directory)).toEqual([])
 })
 
@@ -125,18 +127,18 @@ describe("in a repository", () => {
       .stdout.toString()
       .trim()
 
-  test("the folder ignores itself, and results carry the commit", () => {
+  test("the folder ignores itself, and results carry the commit", async () => {
     const { directory, run } = project({ directory: home.project("ignored") })
-    run("baseline", 1)
+    await run("baseline", 1)
     expect(git(directory, "status", "--porcelain")).toBe("")
     expect(readdirSync(join(directory, ".opencode"))).toEqual(["research"])
     expect(lastEvent(directory).commit).toBe(git(directory, "rev-parse", "--short", "HEAD"))
   })
 
-  test("an existing folder is left as it is", () => {
+  test("an existing folder is left as it is", async () => {
     const { directory, run } = project()
     mkdirSync(journalFolder(directory), { recursive: true })
-    run("baseline", 1)
+    await run("baseline", 1)
     expect(existsSync(join(journalFolder(directory), ".gitignore"))).toBe(false)
   })
 })
@@ -145,21 +147,21 @@ describe("automatic events", () => {
   const task = (status) => [{ id: "T1", parent_id: null, status, summary: "Tune" }]
   const told = (directory) => journal(directory).map(({ type, status, tool }) => [type, status, tool].join(" ").trim())
 
-  test("a journal opens with the start and the latest status and progress, and repeats add nothing", () => {
-    const { directory, lab, log } = project()
-    lab.status("ses_a", "busy")
-    lab.progress("ses_a", task("pending"))
-    lab.progress("ses_a", task("done"))
-    lab.status("ses_a", "busy", "bash")
+  test("a journal opens with the start and the latest status and progress, and repeats add nothing", async () => {
+    const { directory, research, log } = project()
+    research.recorder.status("ses_a", "busy")
+    research.recorder.progress("ses_a", task("pending"))
+    research.recorder.progress("ses_a", task("done"))
+    research.recorder.status("ses_a", "busy", "bash")
     expect(readdirSync(directory)).toEqual([])
-    log({ type: "insight", text: "Hot" })
-    lab.status("ses_a", "busy", "bash")
-    lab.progress("ses_a", task("done"))
-    lab.status("ses_a", "idle")
-    lab.status("ses_a", "idle")
-    lab.end("ses_a")
-    lab.close()
-    lab.close()
+    await log({ type: "insight", text: "Hot" })
+    research.recorder.status("ses_a", "busy", "bash")
+    research.recorder.progress("ses_a", task("done"))
+    research.recorder.status("ses_a", "idle")
+    research.recorder.status("ses_a", "idle")
+    await research.end("ses_a")
+    research.recorder.close()
+    research.recorder.close()
     expect(told(directory)).toEqual([
       "session_start",
       "progress",
@@ -175,19 +177,19 @@ describe("automatic events", () => {
     })
   })
 
-  test("a session that a killed host left open is ended once when it is deleted", () => {
+  test("a session that a killed host left open is ended once when it is deleted", async () => {
     const { directory, log } = project()
-    log({ type: "insight", text: "Hot" })
-    const { lab } = project({ directory })
-    lab.end("ses_a")
-    lab.end("ses_a")
+    await log({ type: "insight", text: "Hot" })
+    const { research } = project({ directory })
+    await research.end("ses_a")
+    await research.end("ses_a")
     expect(told(directory)).toEqual(["session_start", "insight", "session_end"])
   })
 
-  test("the largest plan still fits in an event", () => {
-    const { directory, lab } = project({ always: true })
-    lab.status("ses_a", "busy")
-    lab.progress(
+  test("the largest plan still fits in an event", async () => {
+    const { directory, research } = project({ always: true })
+    research.recorder.status("ses_a", "busy")
+    research.recorder.progress(
       "ses_a",
       Array.from({ length: 2000 }, (_, id) => ({ id: `T${id}`, status: "done", summary: "x".repeat(2000) })),
     )

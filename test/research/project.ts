@@ -4,7 +4,7 @@ import { existsSync, mkdtempSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { Events } from "../../src/app/events.ts"
 import { Research } from "../../src/app/research.ts"
-import { journalFile } from "../../src/research/journal/files.ts"
+import { journalFile } from "../../src/research/journal/places.ts"
 import { ROOT, scratchHome, write } from "../harness/home.ts"
 
 export const sample = (name) => readFileSync(join(ROOT, "test/samples/research", name), "utf8")
@@ -24,17 +24,17 @@ export function projects() {
   afterAll(home.remove)
 
   function project({ always = false, directory = mkdtempSync(join(home.root, "project-")) } = {}) {
-    const lab = new Research(directory, always, new Events())
-    const log = (event, sessionID = "ses_a") => lab.log(sessionID, event)
+    const research = new Research(directory, always, new Events())
+    const log = (event, sessionID = "ses_a") => research.log(sessionID, event)
     return {
       directory,
-      lab,
+      research,
       log,
       file: journalFile(directory, "ses_a"),
       save: (content, sessionID = "ses_a") => write(journalFile(directory, sessionID), content),
       /** A whole experiment that reports `loss`. Returns the answer to its end. */
-      run(name, loss, { params, approach_id, sessionID, ...end } = {}) {
-        log({ type: "experiment_start", name, params, approach_id }, sessionID)
+      async run(name, loss, { params, approach_id, sessionID, ...end } = {}) {
+        await log({ type: "experiment_start", name, params, approach_id }, sessionID)
         return log({ type: "experiment_end", status: "success", metrics: { loss }, better: "lower", ...end }, sessionID)
       },
     }

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from "bun:test"
 import { existsSync, mkdirSync, readFileSync, rmdirSync } from "node:fs"
 import { join } from "node:path"
 import { RESEARCH_GUIDANCE } from "../../src/app/tools/research.ts"
-import { journalFile } from "../../src/research/journal/files.ts"
+import { journalFile } from "../../src/research/journal/places.ts"
 import { startHost } from "../harness/host.ts"
 import { call, gate, textOf } from "../harness/model.ts"
 import { KEYS } from "../harness/terminal.ts"
@@ -100,7 +100,7 @@ export function researchScenarios(version) {
       ...experiment("baseline", 1, { params: { lr: 0.1 } }),
       call("research_recall", { metric: "loss" }),
     ])
-    const expected = ["E1", "is the baseline", "The types are", "Already tried as E1", "new best", "best 1 by E2"]
+    const expected = ["E1", "is the baseline", "The types are", "Already tried as E1", "no clear gain", "best 1 by E2"]
     expect(results).toEqual(expected.map((text) => expect.stringContaining(text)))
     expect(journal(directory, id).find(({ type }) => type === "experiment_end")).toMatchObject({
       session_id: id,

@@ -4,10 +4,14 @@ import { Events } from "../../src/app/events.ts"
 import { Research } from "../../src/app/research.ts"
 
 const [directory, sessionID, name] = process.argv.slice(2)
-const lab = new Research(directory, false, new Events())
+const research = new Research(directory, false, new Events())
 for (let number = 0; ; number++) {
   try {
-    lab.log(sessionID, { type: "insight", text: `${name}.${number}`, evidence: "x".repeat((number * 7919) % 9000) })
+    await research.log(sessionID, {
+      type: "insight",
+      text: `${name}.${number}`,
+      evidence: "x".repeat((number * 7919) % 9000),
+    })
   } catch (error) {
     writeSync(2, error.message)
     process.exit(1)

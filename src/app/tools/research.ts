@@ -1,5 +1,6 @@
 // Every byte here is sent with each model request, so the words are few.
-import { EVENT_TYPES, FIELDS } from "../../research/journal/event.ts"
+
+import { CALL_TYPES } from "../../research/input/read-call.ts"
 import type { Research } from "../research.ts"
 import type { Tool } from "./tool.ts"
 
@@ -9,20 +10,26 @@ export const RESEARCH_GUIDANCE =
 
 const text = { type: "string" }
 
+const texts = (names: string) => Object.fromEntries(names.split(" ").map((name) => [name, text]))
+
+// Some providers make a model write fields in the schema's order. One that the description names earlier would be lost.
 const LOG_FIELDS = {
-  type: { type: "string", enum: EVENT_TYPES },
-  ...Object.fromEntries(Object.values(FIELDS).flatMap((fields) => fields.map((field) => [field, text]))),
+  type: { type: "string", enum: CALL_TYPES },
+  ...texts("id experiment_id blocker_id title name text key"),
+  value: { type: "number" },
+  ...texts("unit question choice from to reason fix status description"),
   params: { type: "object" },
   metrics: { type: "object" },
-  value: { type: "number" },
   better: { type: "string", enum: ["lower", "higher"] },
+  ...texts("summary approach_id hypothesis_id parent_id from_approach_id to_approach_id"),
   alternatives: { type: "array", items: text },
+  ...texts("reasoning evidence severity impact"),
 }
 
 const LOG_DESCRIPTION =
-  "Log one research event. approach: title, status (active|succeeded|failed|abandoned|paused), description. " +
-  "hypothesis, insight: text. experiment_start: name, params, approach_id. " +
-  "experiment_end: experiment_id, status (success|failure|partial), metrics {key: number}, better (for the first), summary. " +
+  "Log one research event. approach: title, status (active|succeeded|failed|abandoned|paused). " +
+  "hypothesis, insight: text. goal (starts a new baseline): text. experiment_start: name, params. " +
+  "experiment_end: experiment_id, status (success|failure|partial|discarded), metrics, better (for the first). " +
   "metric: key, value. decision: question, choice. direction: from, to, reason. blocker: title. " +
   "blocker_resolved: blocker_id, fix. Omit id to get one; reuse it to update."
 

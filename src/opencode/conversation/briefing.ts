@@ -76,13 +76,13 @@ export async function briefingFor(round: Round, sources: Sources): Promise<Brief
 }
 
 /** The digest once after each compaction, and a pointer at the start of a session. Empty text marks it as done. */
-function recall(
+async function recall(
   research: Research,
   { sessionID, messages, compacted, mayCall }: Round,
   present: Note[],
-): string | undefined {
+): Promise<string | undefined> {
   if (present.some(({ research }) => research)) return undefined
   const canRecall = mayCall("research_recall")
-  if (compacted) return research.digest(sessionID, canRecall) ?? ""
+  if (compacted) return (await research.digest(sessionID, canRecall)) ?? ""
   return messages.some(({ fromModel }) => fromModel) ? undefined : research.pointer(sessionID, canRecall)
 }

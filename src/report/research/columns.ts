@@ -1,5 +1,5 @@
 // The table's columns of numbers.
-import { own } from "../../research/input/values.ts"
+import { own } from "../../research/journal/values.ts"
 import type { Metric, Point } from "../../research/notebook/metric.ts"
 import * as say from "../../research/present/phrases.ts"
 import { type Content, html, minus } from "../html.ts"

@@ -1,6 +1,6 @@
 // Every run in a table, which the page's script sorts and filters.
 import { count } from "../../common/words.ts"
-import { own } from "../../research/input/values.ts"
+import { own } from "../../research/journal/values.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
 import { type Experiment, groupBy, type Notebook, rankedMetrics } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"

@@ -1,4 +1,4 @@
-// The events that an agent logs. The journal's format is that of opencode-research-tracker.
+// The events of a journal. Its format is that of opencode-research-tracker, with more fields.
 import type { Fields } from "../../common/loose.ts"
 
 /** The largest line that is written to a journal. */
@@ -25,7 +25,67 @@ export type Outcome = "success" | "failure" | "partial"
 
 export const EVENT_TYPES = Object.keys(FIELDS) as EventType[]
 
-interface Structured {
+/** With these, one `experiment_end` can tell of a whole experiment. */
+const MORE_FIELDS: Partial<Record<EventType, Field[]>> = {
+  experiment_end: ["name", "params", "approach_id", "hypothesis_id", "commit"],
+  metric: ["experiment_id"],
+}
+
+/** An event needs one of these. */
+const CONTENT: Record<EventType, Field[]> = {
+  approach: ["title", "description", "status", "parent_id"],
+  hypothesis: ["text", "status", "approach_id"],
+  experiment_start: ["name", "params", "id"],
+  experiment_end: ["status", "summary", "metrics"],
+  metric: ["value", "better", "unit"],
+  decision: ["choice", "question", "reasoning"],
+  insight: ["text", "evidence"],
+  direction: ["to", "reason", "from", "to_approach_id", "from_approach_id"],
+  blocker: ["title", "description", "severity"],
+  blocker_resolved: ["blocker_id", "fix"],
+}
+
+export const COMPARISONS = ["<", "<=", ">", ">="] as const
+
+/** A bound that a run must keep to be the best, such as `time < 2000`. */
+export interface Limit {
+  metric: string
+  is: (typeof COMPARISONS)[number]
+  value: number
+  unit?: string
+}
+
+/** One metric to lower or raise, and limits on others. */
+export interface Goal {
+  metric: string
+  better: Better
+  limits: Limit[]
+}
+
+export type Range = [low: number, high: number]
+
+/** The fields that Logbook works out itself. A model cannot set them, so its claim never passes for a measurement. */
+export interface OwnFields {
+  /** Of an `experiment_start`: the id that the agent asked for, which a finished experiment has. */
+  asked_id?: string
+  /** Logbook ran the command and read the numbers from its output. */
+  measured?: boolean
+  /** How often the command ran, if more than once, and the lowest and highest value of each metric. */
+  runs?: number
+  ranges?: Record<string, Range>
+  /** The commit under `refs/logbook/` that holds the code as it ran. */
+  snapshot?: string
+  /** The work tree differed from `commit`. */
+  dirty?: boolean
+  branch?: string
+  /** Of a `failure`: the run was valid, but is not to count. */
+  discarded?: boolean
+  /** These make a `metric` event a goal. Stored that way, a reader that knows no goals still gets the direction. */
+  limits?: Limit[]
+  new_series?: boolean
+}
+
+interface StructuredFields {
   params?: Fields
   metrics?: Fields
   value?: number
@@ -33,8 +93,10 @@ interface Structured {
   alternatives?: string[]
 }
 
+type TextFields = { [Name in Exclude<Field, keyof StructuredFields> | "command"]?: string }
+
 /** Flat, as the model sends it and the journal holds it. A blank field is absent. */
-export type AgentEvent = { type: EventType } & Structured & { [Name in Exclude<Field, keyof Structured>]?: string }
+export type AgentEvent = { type: EventType } & StructuredFields & TextFields & OwnFields
 
 /** Where and when something was logged. */
 export interface Stamp {
@@ -42,4 +104,22 @@ export interface Stamp {
   ts: string
 }
 
+/** A journal's line that matters to the notebook. */
 export type Entry = Stamp & { line: number; event: AgentEvent | { type: "session_start" | "session_end" } }
+
+export function fieldsOf(type: EventType): Field[] {
+  return [...FIELDS[type], ...(MORE_FIELDS[type] ?? [])]
+}
+
+/** Why the event says nothing, if it does not. */
+export function whatIsMissing(event: AgentEvent): string | undefined {
+  const { type } = event
+  const lacksKey = type === "metric" && !event.key
+  if (!lacksKey && CONTENT[type].some((field) => field in event)) return undefined
+  return `${lacksKey ? "metric needs a key" : `This ${type} is empty`}. Its fields are ${FIELDS[type].join(", ")}.`
+}
+
+/** With `newSeries`, the metric's later values get a new baseline and are not compared with its earlier ones. */
+export function goalEvent({ metric, better, limits }: Goal, newSeries: boolean): AgentEvent {
+  return { type: "metric", key: metric, better, limits, ...(newSeries && { new_series: true }) }
+}

@@ -1,142 +1,188 @@
-// The part of the fold that follows experiments from start to end, and their values into metrics.
-
-import { type Measure, readMeasure } from "../input/values.ts"
-import type { AgentEvent, Outcome, Stamp } from "../journal/event.ts"
-import { setupOf } from "./fingerprint.ts"
-import { Metric } from "./metric.ts"
-import type { Approach, Experiment, Notebook } from "./notebook.ts"
-import { Register } from "./register.ts"
+// Follows experiments from start to end, and puts their values into metrics.
+import type { AgentEvent, Outcome, Range, Stamp } from "../journal/event.ts"
+import { type Measure, own, readMeasure } from "../journal/values.ts"
+import { fingerprintOf } from "./fingerprint.ts"
+import { IdIndex } from "./id-index.ts"
+import type { Metrics } from "./metrics.ts"
+import type { Experiment, Notebook } from "./notebook.ts"
 
 type Links = Pick<Experiment, "approach" | "hypothesis">
 
-export class Experiments extends Register<Experiment> {
-  private readonly running = new Map<string, Set<Experiment>>()
+export class Experiments extends IdIndex<Experiment> {
+  /** For each session, its running experiments, each with the id that the agent gave it. */
+  private readonly running = new Map<string, Map<Experiment, string>>()
   /** For each session, the last experiment that its end cut short. After a mere reload, the result still comes. */
   private readonly cutShort = new Map<string, Experiment>()
-  private readonly bySetup = new Map<string, Experiment[]>()
+  private readonly byFingerprint = new Map<string, Experiment[]>()
 
-  constructor(private readonly notebook: Notebook) {
-    super("E", notebook.experiments)
+  constructor(
+    prefix: string,
+    private readonly notebook: Notebook,
+    private readonly metrics: Metrics,
+  ) {
+    super(prefix, notebook.experiments)
   }
 
+  /** Starting a finished experiment again makes a new one. */
   start(event: AgentEvent, stamp: Stamp, id: string, links: Links): void {
-    this.describe(this.own(stamp.session_id, id) ?? this.begin(id, stamp), event, links)
+    const known = this.own(stamp.session_id, id)
+    this.describe(known && !known.ended ? known : this.begin(id, stamp, event.asked_id), event, links)
   }
 
   end(event: AgentEvent, stamp: Stamp, spareID: string, links: Links): void {
     const experiment = this.ending(stamp.session_id, event) ?? this.begin(event.experiment_id ?? spareID, stamp)
-    const unfinished = experiment.ended === undefined
-    this.describe(experiment, event, links)
-    if (event.status && !unfinished) this.reconsider(experiment)
-    experiment.status = (event.status as Outcome | undefined) ?? (unfinished ? "success" : experiment.status)
+    if (!experiment.ended) this.finish(experiment, event, stamp)
+    if (event.status) {
+      // A run that Logbook saw fail is a success only on the agent's word.
+      if (event.status === "success" && !event.measured && !experiment.discarded && experiment.status !== "success")
+        experiment.measured = false
+      experiment.status = event.status as Outcome
+      experiment.discarded = (event.status === "failure" && event.discarded) || undefined
+    }
     experiment.summary = event.summary ?? experiment.summary
-    experiment.commit ??= event.commit
-    experiment.ended ??= stamp.ts
-    this.running.get(experiment.session_id)?.delete(experiment)
-
-    const earlier = unfinished ? Object.entries(experiment.metrics) : []
-    let { better } = event
-    for (const [label, value] of earlier) {
-      if (typeof value === "number") this.notebook.metrics.get(label)?.add({ ...stamp, value, experiment })
-    }
-    for (const [key, given] of Object.entries(event.metrics ?? {})) {
-      const measure = readMeasure(given)
-      if (!measure) {
-        report(experiment, key, given)
-        continue
-      }
-      const metric = this.record(key, measure, stamp, { experiment })
-      metric.better = better ?? metric.better
-      better = undefined
-    }
+    this.describe(experiment, event, links)
+    for (const [key, given] of Object.entries(event.metrics ?? {})) this.setValue(experiment, key, given, event)
+    this.setDirection(event)
+    this.refresh(experiment)
   }
 
-  /** A value that is logged while one experiment runs is that experiment's. */
-  measure({ key = "", value, unit, better, experiment_id }: AgentEvent, stamp: Stamp, approach?: Approach): void {
-    const running = this.running.get(stamp.session_id)
-    const [sole] = running?.size === 1 ? running : []
-    const experiment = this.find(stamp.session_id, experiment_id) ?? sole
-    const metric =
-      value === undefined ? this.metric(key, unit) : this.record(key, { value, unit }, stamp, { experiment, approach })
-    metric.better = better ?? metric.better
+  /** Gives a `metric` event's value to the experiment that it names, or to the only one that runs. False if none. */
+  addValue(sessionID: string, event: AgentEvent, measure: Measure): boolean {
+    const experiment = this.measuring(sessionID, event)
+    if (!experiment) return false
+    this.setNumber(experiment, event.key ?? "", measure, event)
+    this.refresh(experiment)
+    return true
   }
 
   abandon(sessionID: string): void {
-    for (const experiment of this.running.get(sessionID) ?? []) {
+    for (const experiment of this.runningIn(sessionID)) {
       experiment.status = "no_result"
       this.cutShort.set(sessionID, experiment)
     }
     this.running.delete(sessionID)
   }
 
-  /** The experiment that an `experiment_end` means. Without an id, it is the latest that runs, of that name if given. */
-  ending(sessionID: string, { experiment_id, name }: AgentEvent): Experiment | undefined {
-    const named = this.find(sessionID, experiment_id)
-    // Under another name, another session's experiment is not the one meant.
-    if (named) return named.session_id === sessionID || !name || name === named.name ? named : undefined
-    const wanted = experiment_id ?? name
-    const candidates = [this.cutShort.get(sessionID), ...(this.running.get(sessionID) ?? [])]
+  runningIn(sessionID: string): Experiment[] {
+    return [...(this.running.get(sessionID)?.keys() ?? [])]
+  }
+
+  /** The experiment that a `metric` event's value belongs to. */
+  measuring(sessionID: string, { experiment_id }: AgentEvent): Experiment | undefined {
+    const named = this.named(sessionID, experiment_id)
+    if (named) return named.ended && named.session_id !== sessionID ? undefined : named
+    return this.running.get(sessionID)?.size === 1 ? this.runningIn(sessionID)[0] : undefined
+  }
+
+  /**
+   * The experiment that an `experiment_end` means; undefined if it tells of a new one. Without an id, it is the latest
+   * that runs, of that name if one is given.
+   */
+  ending(sessionID: string, event: AgentEvent): Experiment | undefined {
+    const named = this.named(sessionID, event.experiment_id)
+    if (named) return isMeant(named, sessionID, event) ? named : undefined
+    const wanted = event.experiment_id ?? event.name
+    const candidates = [this.cutShort.get(sessionID), ...this.runningIn(sessionID)]
     return candidates.findLast((other) => other && !other.ended && (wanted === undefined || other.name === wanted))
   }
 
-  /** The latest other experiment with the same name and parameters. */
-  twin(experiment: Experiment): Experiment | undefined {
-    const setup = setupOf(experiment)
-    return this.bySetup.get(setup)?.findLast((other) => other !== experiment && setupOf(other) === setup)
+  /** The latest other experiment that this one repeats. */
+  repeatedBy(experiment: Experiment): Experiment | undefined {
+    const { fingerprint } = experiment
+    return this.byFingerprint
+      .get(fingerprint)
+      ?.findLast((each) => each !== experiment && each.fingerprint === fingerprint)
   }
 
-  /** The metric that a value belongs to. One without a unit joins the first metric of its key. */
-  metricFor(key: string, unit: string | undefined): Metric | undefined {
-    const first = this.notebook.metrics.get(key)
-    return unit && first?.unit && first.unit !== unit ? this.notebook.metrics.get(`${key} (${unit})`) : first
+  /** A running experiment also answers to the id that the agent asked for, as its end may be in the same message. */
+  private named(sessionID: string, id: string | undefined): Experiment | undefined {
+    const found = this.find(sessionID, id)
+    if (!found?.ended) return found
+    return [...(this.running.get(sessionID) ?? [])].findLast(([, asked]) => asked === id)?.[0] ?? found
   }
 
-  private metric(key: string, unit: string | undefined): Metric {
-    const { metrics } = this.notebook
-    const metric = this.metricFor(key, unit) ?? new Metric(key, metrics.has(key) ? `${key} (${unit})` : key)
-    metric.unit ??= unit
-    metric.better ??= metrics.get(key)?.better
-    metrics.set(metric.label, metric)
-    return metric
-  }
-
-  private record(
-    key: string,
-    { value, unit }: Measure,
-    stamp: Stamp,
-    owners: { experiment?: Experiment; approach?: Approach },
-  ): Metric {
-    const metric = this.metric(key, unit)
-    if (owners.experiment) report(owners.experiment, metric.label, value)
-    metric.add({ ...stamp, value, ...owners })
-    return metric
-  }
-
-  private begin(id: string, stamp: Stamp): Experiment {
-    const experiment = this.add({ id, ...stamp, name: id, status: "running", params: {}, metrics: {} })
-    this.running.set(stamp.session_id, (this.running.get(stamp.session_id) ?? new Set()).add(experiment))
+  private begin(id: string, { session_id, ts }: Stamp, askedID = id): Experiment {
+    const number = this.notebook.experiments.length + 1
+    const blank = { params: {}, metrics: {}, measured: false, fingerprint: "" }
+    const experiment = this.add({ id, session_id, ts, number, name: id, status: "running", ...blank })
+    this.running.set(session_id, (this.running.get(session_id) ?? new Map()).set(experiment, askedID))
     return experiment
   }
 
-  private describe(experiment: Experiment, { name, params }: AgentEvent, { approach, hypothesis }: Links): void {
-    experiment.approach = approach ?? experiment.approach
-    experiment.hypothesis = hypothesis ?? experiment.hypothesis
-    if (!name && !params) return
-    experiment.name = name ?? experiment.name
-    experiment.params = params ?? experiment.params
-    if (experiment.status === "success") this.reconsider(experiment)
-    const setup = setupOf(experiment)
-    const same = this.bySetup.get(setup)
-    if (same) same.push(experiment)
-    else this.bySetup.set(setup, [experiment])
+  /** Only the first end says which code ran. */
+  private finish(
+    experiment: Experiment,
+    { commit, dirty, branch, snapshot, measured, runs }: AgentEvent,
+    stamp: Stamp,
+  ): void {
+    Object.assign(experiment, { status: "success", ended: stamp.ts, commit, dirty, branch, snapshot, runs })
+    experiment.measured = measured === true
+    if (stamp.session_id !== experiment.session_id) experiment.endedBy = stamp.session_id
+    if (branch) this.notebook.gitBranches.add(branch)
+    this.running.get(experiment.session_id)?.delete(experiment)
   }
 
-  private reconsider({ metrics }: Experiment): void {
-    for (const label of Object.keys(metrics)) this.notebook.metrics.get(label)?.reconsider()
+  private describe(experiment: Experiment, event: AgentEvent, { approach, hypothesis }: Links): void {
+    const { name, params, command, snapshot } = event
+    experiment.approach = approach ?? experiment.approach
+    experiment.hypothesis = hypothesis ?? experiment.hypothesis
+    experiment.command ??= command
+    if (!name && !params && !snapshot) return
+    experiment.name = name ?? experiment.name
+    experiment.params = params ?? experiment.params
+    experiment.fingerprint = fingerprintOf(experiment)
+    const same = this.byFingerprint.get(experiment.fingerprint)
+    if (same) same.push(experiment)
+    else this.byFingerprint.set(experiment.fingerprint, [experiment])
+  }
+
+  /** What is not a number is kept as it was reported, but never in the place of a number. */
+  private setValue(experiment: Experiment, key: string, given: unknown, event: AgentEvent): void {
+    const measure = readMeasure(given)
+    if (measure) this.setNumber(experiment, key, measure, event)
+    else if (typeof experiment.metrics[key] !== "number")
+      store(experiment, key, typeof given === "number" ? String(given) : given)
+  }
+
+  private setNumber(experiment: Experiment, key: string, measure: Measure, { measured, ranges }: AgentEvent): void {
+    const { metric, value } = this.metrics.place(key, measure)
+    const before = experiment.metrics[metric.label]
+    if (typeof before !== "number") metric.addExperiment(experiment)
+    store(experiment, metric.label, value)
+    if (!measured && before !== value) {
+      experiment.measured = false
+      experiment.ranges?.delete(metric.label)
+    }
+    const range = ranges && (own(ranges, key) as Range | undefined)
+    if (!range) return
+    const scale = value / measure.value || 1
+    experiment.ranges = (experiment.ranges ?? new Map()).set(metric.label, [range[0] * scale, range[1] * scale])
+  }
+
+  /** `better` is about the first metric. It does not name that metric, so it never changes a direction that is set. */
+  private setDirection({ better, metrics }: AgentEvent): void {
+    if (!better || !metrics) return
+    const [key = ""] = Object.keys(metrics)
+    const [metric] = this.metrics.ofKey(key)
+    if (metric && !metric.better) this.metrics.declare(key, { better })
+  }
+
+  private refresh(experiment: Experiment): void {
+    for (const label of Object.keys(experiment.metrics)) this.notebook.metrics.get(label)?.refresh(experiment)
   }
 }
 
-// Not an assignment, which a key of `__proto__` would turn into something else.
-function report({ metrics }: Experiment, label: string, value: unknown): void {
-  Object.defineProperty(metrics, label, { value, enumerable: true, writable: true, configurable: true })
+/** Whether an `experiment_end` is about the experiment that has its id, and not about another run under that id. */
+function isMeant(experiment: Experiment, sessionID: string, event: AgentEvent): boolean {
+  const { name = experiment.name, params = experiment.params, metrics, discarded } = event
+  const isOwn = experiment.session_id === sessionID
+  if (!experiment.ended) return isOwn || name === experiment.name
+  if (!isOwn && experiment.endedBy !== sessionID) return discarded === true && !metrics && name === experiment.name
+  const wasDescribed = experiment.fingerprint !== ""
+  return !metrics || !wasDescribed || fingerprintOf({ ...experiment, name, params }) === experiment.fingerprint
+}
+
+function store({ metrics }: Experiment, label: string, value: unknown): void {
+  if (label !== "__proto__") metrics[label] = value
+  else Object.defineProperty(metrics, label, { value, enumerable: true, writable: true, configurable: true })
 }

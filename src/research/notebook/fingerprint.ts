@@ -1,19 +1,25 @@
 // Tells whether two experiments are the same one, run again.
 import { isFields } from "../../common/loose.ts"
-import { readMeasure } from "../input/values.ts"
+import { asParameter } from "../journal/values.ts"
 import type { Experiment } from "./notebook.ts"
 
-/** Equal for experiments of one name and the same parameters, whatever their order and the spelling of numbers. */
-export function setupOf({ name, params }: Pick<Experiment, "name" | "params">): string {
-  return JSON.stringify([name.toLowerCase().replace(/\s+/g, " "), canonical(params)])
+/**
+ * Equal for runs with the same parameters, in any order, and the same command and snapshot. Where the code is not
+ * known, the name stands in for it.
+ */
+export function fingerprintOf({ name, params, command, snapshot }: Experiment): string {
+  return JSON.stringify([snapshot ? [command, snapshot] : name.toLowerCase().replace(/\s+/g, " "), canonical(params)])
+}
+
+/** Whether runs with this one's fingerprint differ only by chance. A name alone does not say that. */
+export function canShowNoise({ measured, snapshot, params }: Experiment): boolean {
+  return measured ? snapshot !== undefined : Object.keys(params).length > 0
 }
 
 function canonical(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(canonical)
-  if (isFields(value)) {
-    const keys = Object.keys(value).sort()
-    return Object.fromEntries(keys.map((key) => [key, canonical(value[key])]))
-  }
-  const measure = readMeasure(value)
-  return measure && !measure.unit ? measure.value : value
+  if (typeof value === "string") return asParameter(value.trim())
+  if (!isFields(value)) return value
+  const keys = Object.keys(value).sort()
+  return Object.fromEntries(keys.map((key) => [key, canonical(value[key])]))
 }

@@ -1,11 +1,16 @@
-// Looks at a project's findings without changing anything.
-
-import { JournalReader } from "../journal/reader.ts"
+// Reads a project's notebook in one go, for the command. It changes nothing, and has no size limit.
+import { projectOf } from "../../common/project.ts"
+import { atOnce } from "../../common/slices.ts"
+import { listJournals } from "../journal/listing.ts"
+import { journalFolders } from "../journal/places.ts"
 import type { Notebook } from "./notebook.ts"
+import { NotebookReader } from "./reader.ts"
 import { ofSession } from "./select.ts"
 
+/** `directory` is any folder of the project. */
 export function readNotebook(directory: string): Notebook {
-  return new JournalReader(directory).read().notebook
+  const listed = atOnce(listJournals(journalFolders(projectOf(directory))))
+  return atOnce(new NotebookReader().read(listed ?? [])).notebook
 }
 
 /** What one session logged. */

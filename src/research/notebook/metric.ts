@@ -1,16 +1,17 @@
-// One metric's values, and what follows from them. A new value costs the same however many came before.
-import type { Better, Stamp } from "../journal/event.ts"
-import { setupOf } from "./fingerprint.ts"
+// One series of a metric's values, and what follows from them. A new value costs the same however many came before.
+import type { Better, Goal, Range, Stamp } from "../journal/event.ts"
+import { canShowNoise } from "./fingerprint.ts"
+import { type Breach, breachOf, type Column } from "./limits.ts"
 import type { Approach, Experiment } from "./notebook.ts"
 
 export interface Point extends Stamp {
   value: number
-  /** Absent for a value that was logged outside any experiment. */
+  /** Absent for a reading: a value that was logged outside any experiment. */
   experiment?: Experiment
   approach?: Approach
 }
 
-/** The results of one setup that was run several times. */
+/** The results of one experiment that was run several times. */
 export interface Repeats {
   name: string
   runs: number
@@ -20,38 +21,73 @@ export interface Repeats {
 
 export class Metric {
   better?: Better
-  /** Every value in the order of logging, failed experiments' too: one for each experiment. */
-  private readonly all = new Map<object, Point>()
-  private readonly loose = new Tally()
-  private results: Tally | undefined = new Tally()
+  unit?: string
+  goal?: Goal
+  /** The series before this one. */
+  previous?: Metric
+  /** The latest value that is not 0, of any run. */
+  recent?: number
+  /** In the order in which they started. Each holds its own value: a point for each would triple a notebook's size. */
+  private readonly experiments: Experiment[] = []
+  private readonly readings: Point[] = []
+  /** Made on first use, and dropped when something that it has counted changes. */
+  private cached?: Tally
 
   constructor(
     readonly key: string,
-    /** The key, followed by the unit if the key was first used with another. */
+    /** The key, followed by the unit if the key was first used with one that does not convert to it. */
     readonly label: string,
-    public unit?: string,
+    private readonly metricsOfKey: (key: string) => readonly Column[],
   ) {}
 
-  add(point: Point): void {
-    const { experiment } = point
-    if (experiment && this.results?.has(experiment)) this.reconsider()
-    // A value that does not count yet moves to the end, so that the order is that of the results.
-    if (experiment && this.results) this.all.delete(experiment)
-    this.all.set(experiment ?? point, point)
-    if (!experiment) this.loose.add(point)
-    else if (experiment.status === "success") this.results?.add(point)
+  addReading(point: Point): void {
+    this.readings.push(point)
+    if (this.cached && !this.cached.points[0]?.experiment) this.cached.add(point)
   }
 
-  /** An experiment that has counted was changed. */
-  reconsider(): void {
-    this.results = undefined
+  /** The experiment has its first value for this metric. `refresh` must follow. */
+  addExperiment(experiment: Experiment): void {
+    const { experiments } = this
+    experiments.splice(experiments.findLastIndex(({ number }) => number < experiment.number) + 1, 0, experiment)
   }
 
+  /** Takes in an experiment that has ended or changed, in whichever series it is. */
+  refresh(experiment: Experiment): void {
+    const { cached } = this
+    const last = cached?.points.at(-1)?.experiment
+    if (cached && this.has(experiment)) {
+      if (!last || last.number >= experiment.number) this.cached = undefined
+      else if (experiment.status === "success") cached.add(this.pointOf(experiment))
+    }
+    for (let earlier = this.previous; earlier; earlier = earlier.previous) earlier.cached = undefined
+  }
+
+  has(experiment: Experiment): boolean {
+    return this.experiments.lastIndexOf(experiment) >= 0
+  }
+
+  get isEmpty(): boolean {
+    return this.experiments.length + this.readings.length === 0
+  }
+
+  get lastExperiment(): Experiment | undefined {
+    return this.experiments.at(-1)
+  }
+
+  /** All of the metric's series, oldest first, ending with this one. */
+  get series(): Metric[] {
+    const series: Metric[] = []
+    for (let each: Metric | undefined = this; each; each = each.previous) series.push(each)
+    return series.reverse()
+  }
+
+  /** Every value, also those that do not count. */
   get points(): Point[] {
-    return [...this.all.values()]
+    const counted = new Map(this.counted.map((point) => [point.experiment, point]))
+    return [...this.readings, ...this.experiments.map((each) => counted.get(each) ?? this.pointOf(each))]
   }
 
-  /** The values that compete: those of successful experiments, or, until there is one, those outside any. */
+  /** The values that are compared: those of successful experiments or, until there is one, the readings. */
   get counted(): readonly Point[] {
     return this.tally.points
   }
@@ -60,87 +96,122 @@ export class Metric {
     return this.counted[0]
   }
 
+  /** Each value that kept the limits and beat all before it. Empty without a direction. */
+  get records(): readonly Point[] {
+    return this.tally.records
+  }
+
   get best(): Point | undefined {
-    return this.better && this.tally[this.better]
+    return this.records.at(-1)
   }
 
-  get range(): [low: number, high: number] | undefined {
-    const { lower, higher } = this.tally
-    return lower && higher && [lower.value, higher.value]
+  /** What the best would be without the best. */
+  get runnerUp(): Point | undefined {
+    const { counted, best } = this
+    let runnerUp = this.records.at(-2)
+    for (const point of best ? counted.slice(counted.lastIndexOf(best) + 1) : []) {
+      if (this.outdoes(point, runnerUp)) runnerUp = point
+    }
+    return runnerUp
   }
 
-  /** The repeated setup whose results differ most. */
+  get range(): Range | undefined {
+    return this.tally.range
+  }
+
+  /** The repeated experiment whose results differ most. */
   get noise(): Repeats | undefined {
     return this.tally.widest
+  }
+
+  /** The limits of this metric's goal that an experiment does not keep. */
+  breaches(experiment: Experiment | undefined): Breach[] {
+    if (!experiment || !this.goal) return []
+    return this.goal.limits.flatMap((limit) => breachOf(limit, experiment, this.metricsOfKey(limit.metric)) ?? [])
   }
 
   beats(value: number, other: number): boolean {
     return this.better !== undefined && (this.better === "lower" ? value < other : value > other)
   }
 
-  /** Whether repeats of one setup have differed by as much as these two do. */
+  /** Whether a value would take the place of `best`. */
+  outdoes({ value, experiment }: Point, best: Point | undefined): boolean {
+    return (best ? this.beats(value, best.value) : this.better !== undefined) && this.breaches(experiment).length === 0
+  }
+
+  /** Whether repeats of one experiment have differed by as much as these two do. */
   withinNoise(value: number, other: number): boolean {
     const { noise } = this
     return noise !== undefined && value !== other && Math.abs(value - other) <= (noise.high - noise.low) * (1 + 1e-9)
   }
 
-  /** Each value that was the best when it came, from the baseline on. */
-  get records(): Point[] {
-    const records: Point[] = []
-    for (const point of this.better ? this.counted : []) {
-      const last = records.at(-1)
-      if (!last || this.beats(point.value, last.value)) records.push(point)
-    }
-    return records
+  hasValueOf(sessionID: string): boolean {
+    const isReported = (experiment: Experiment) => reporterOf(experiment) === sessionID
+    return this.experiments.some(isReported) || this.readings.some(({ session_id }) => session_id === sessionID)
   }
 
-  /** The same metric with only some of its values. */
-  filter(keep: (point: Point) => boolean): Metric {
-    const copy = new Metric(this.key, this.label, this.unit)
-    copy.better = this.better
-    for (const point of this.all.values()) if (keep(point)) copy.add(point)
+  /** A copy of this series alone; with a session, only of the values that it reported. */
+  copy(sessionID?: string): Metric {
+    const { better, unit, goal } = this
+    const copy = Object.assign(new Metric(this.key, this.label, this.metricsOfKey), { better, unit, goal })
+    const isKept = (reporter: string) => sessionID === undefined || reporter === sessionID
+    for (const point of this.readings) if (isKept(point.session_id)) copy.readings.push(point)
+    for (const experiment of this.experiments) if (isKept(reporterOf(experiment))) copy.experiments.push(experiment)
     return copy
   }
 
+  private pointOf(experiment: Experiment): Point {
+    const value = experiment.metrics[this.label] as number
+    return { session_id: reporterOf(experiment), ts: experiment.ended ?? experiment.ts, value, experiment }
+  }
+
   private get tally(): Tally {
-    if (!this.results) {
-      this.results = new Tally()
-      for (const point of this.all.values()) if (point.experiment?.status === "success") this.results.add(point)
-    }
-    return this.results.points.length ? this.results : this.loose
+    if (this.cached && this.cached.better === this.better && this.cached.goal === this.goal) return this.cached
+    const tally = new Tally(this, this.better, this.goal)
+    for (const experiment of this.experiments) if (experiment.status === "success") tally.add(this.pointOf(experiment))
+    if (tally.points.length === 0) for (const point of this.readings) tally.add(point)
+    this.cached = tally
+    return tally
   }
 }
 
+function reporterOf({ endedBy, session_id }: Experiment): string {
+  return endedBy ?? session_id
+}
+
+/** The running totals of a metric's counted values, under one direction and goal. */
 class Tally {
   readonly points: Point[] = []
-  lower?: Point
-  higher?: Point
+  readonly records: Point[] = []
+  range?: Range
   widest?: Repeats
-  private readonly experiments = new Set<Experiment>()
-  private readonly repeats = new Map<string, Repeats>()
+  private readonly repeats = new Map<string | Experiment, Repeats>()
 
-  has(experiment: Experiment): boolean {
-    return this.experiments.has(experiment)
-  }
+  constructor(
+    private readonly metric: Metric,
+    readonly better: Better | undefined,
+    readonly goal: Goal | undefined,
+  ) {}
 
   add(point: Point): void {
     const { value, experiment } = point
     this.points.push(point)
-    if (!this.lower || value < this.lower.value) this.lower = point
-    if (!this.higher || value > this.higher.value) this.higher = point
-    if (!experiment) return
-    this.experiments.add(experiment)
-    // Without parameters, two runs of one name may differ in anything, so their spread is not noise.
-    if (Object.keys(experiment.params).length) this.repeat(experiment, value)
+    if (this.metric.outdoes(point, this.records.at(-1))) this.records.push(point)
+    this.range = [Math.min(this.range?.[0] ?? value, value), Math.max(this.range?.[1] ?? value, value)]
+    if (experiment) this.addRuns(experiment, value)
   }
 
-  private repeat(experiment: Experiment, value: number): void {
-    const setup = setupOf(experiment)
-    const repeats = this.repeats.get(setup) ?? { name: experiment.name, runs: 0, low: value, high: value }
-    this.repeats.set(setup, repeats)
-    repeats.runs++
-    repeats.low = Math.min(repeats.low, value)
-    repeats.high = Math.max(repeats.high, value)
+  private addRuns(experiment: Experiment, value: number): void {
+    const range = experiment.ranges?.get(this.metric.label)
+    const isRepeatable = canShowNoise(experiment)
+    if (!range && !isRepeatable) return
+    const key = isRepeatable ? experiment.fingerprint : experiment
+    const [low, high] = range ?? [value, value]
+    const repeats = this.repeats.get(key) ?? { name: experiment.name, runs: 0, low, high }
+    this.repeats.set(key, repeats)
+    repeats.runs += (range && experiment.runs) || 1
+    repeats.low = Math.min(repeats.low, low)
+    repeats.high = Math.max(repeats.high, high)
     const widest = this.widest ? this.widest.high - this.widest.low : -1
     if (repeats.runs > 1 && repeats.high - repeats.low > widest) this.widest = repeats
   }

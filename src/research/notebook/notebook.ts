@@ -1,6 +1,7 @@
-// What a project's journals add up to.
+// A journal is one session's log of events. The notebook is what all of a project's journals add up to.
 import type { Fields } from "../../common/loose.ts"
-import type { ApproachStatus, Outcome, Stamp } from "../journal/event.ts"
+import type { ApproachStatus, Goal, Outcome, Range, Stamp } from "../journal/event.ts"
+import type { Skipped } from "../journal/journal.ts"
 import type { Metric } from "./metric.ts"
 
 export interface Item extends Stamp {
@@ -24,6 +25,8 @@ export interface Hypothesis extends Item {
 }
 
 export interface Experiment extends Item {
+  /** Its place in the project, from 1, in the order of starting. */
+  number: number
   name: string
   /** `no_result`: its session ended while it ran. */
   status: Outcome | "running" | "no_result"
@@ -33,8 +36,25 @@ export interface Experiment extends Item {
   /** Numbers by their metric's label, and whatever else was reported. */
   metrics: Fields
   summary?: string
-  commit?: string
   ended?: string
+  /** The session that logged its result, if that is not the one that started it. */
+  endedBy?: string
+  /** A `failure` that was a valid run, but is not to count. */
+  discarded?: boolean
+  /** Logbook ran `command` and read the numbers. Otherwise they are what the agent reported. */
+  measured: boolean
+  command?: string
+  /** If the command ran several times: how often, and each metric's lowest and highest value by its label. */
+  runs?: number
+  ranges?: Map<string, Range>
+  /** The commit that was checked out. If `dirty`, the code that ran was another. */
+  commit?: string
+  dirty?: boolean
+  branch?: string
+  /** The commit that holds the code exactly as it ran. */
+  snapshot?: string
+  /** Equal for repeats of one experiment. */
+  fingerprint: string
 }
 
 export interface Decision extends Stamp {
@@ -66,34 +86,32 @@ export interface Blocker extends Item {
   impact?: string
 }
 
-export interface Unreadable {
-  file: string
-  /** Absent when the whole file cannot be read. */
-  line?: number
-  reason: string
-}
-
 /** What a session has worked on. */
 export interface Focus {
   /** The approaches that it touched, the latest last. */
   approaches: Set<Approach>
   latest: string
+  /** The metric of the latest goal that it set. */
+  goalKey?: string
 }
 
 export interface Notebook {
   approaches: Approach[]
   hypotheses: Hypothesis[]
   experiments: Experiment[]
-  /** By label. */
+  /** Each metric's latest series, by its label. */
   metrics: Map<string, Metric>
+  /** The goal that was set last. */
+  goal?: Goal
+  /** The git branches that experiments ran on. */
+  gitBranches: Set<string>
   decisions: Decision[]
   insights: Insight[]
   directions: Direction[]
   blockers: Blocker[]
   /** The sessions that have findings, the one that logged last at the end. */
   sessions: Map<string, Focus>
-  /** How many lines are unreadable, and where the first of them are. */
-  skipped: { count: number; first: Unreadable[] }
+  skipped: Skipped
 }
 
 export function emptyNotebook(): Notebook {
@@ -102,6 +120,7 @@ export function emptyNotebook(): Notebook {
     hypotheses: [],
     experiments: [],
     metrics: new Map(),
+    gitBranches: new Set(),
     decisions: [],
     insights: [],
     directions: [],
@@ -127,9 +146,37 @@ export function activeApproach({ sessions }: Notebook, sessionID?: string): Appr
     .findLast(({ status, left }) => status === "active" && !left)
 }
 
-/** The metrics, those with a direction first: they are the ones being optimised. */
-export function rankedMetrics({ metrics }: Notebook): Metric[] {
-  return [...metrics.values()].sort((a, b) => Number(!a.better) - Number(!b.better))
+/** The goal that a session follows: that of the metric which it last set one for, or else the project's latest. */
+export function goalOf({ sessions, metrics, goal }: Notebook, sessionID?: string): Goal | undefined {
+  const key = sessionID === undefined ? undefined : sessions.get(sessionID)?.goalKey
+  return (key === undefined ? undefined : metrics.get(key)?.goal) ?? goal
+}
+
+/** The goal's metric first, then those that it limits, those of other goals, those with a direction, and the rest. */
+export function rankedMetrics(notebook: Notebook, sessionID?: string): Metric[] {
+  const followed = goalOf(notebook, sessionID)
+  const rank = ({ key, goal, better, lastExperiment }: Metric) => {
+    // If the goal's key came in units that do not convert, the one in use leads.
+    if (key === followed?.metric) return -(lastExperiment?.number ?? 0)
+    if (followed?.limits.some(({ metric }) => metric === key)) return 1
+    return goal ? 2 : better ? 3 : 4
+  }
+  return [...notebook.metrics.values()].sort((a, b) => rank(a) - rank(b))
+}
+
+/** The commit that holds an experiment's code, if one is known to. */
+export function codeOf({ snapshot, commit, dirty }: Experiment): string | undefined {
+  return snapshot ?? (dirty ? undefined : commit)
+}
+
+/** An experiment's git branch, where the notebook has several to tell apart. */
+export function branchToName({ gitBranches }: Notebook, experiment: Experiment | undefined): string | undefined {
+  return gitBranches.size > 1 ? experiment?.branch : undefined
+}
+
+export function isWithin(approach: Approach, ancestor: Approach): boolean {
+  for (let step: Approach | undefined = approach; step; step = step.parent) if (step === ancestor) return true
+  return false
 }
 
 export interface Branch {

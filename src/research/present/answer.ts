@@ -1,148 +1,125 @@
 // What a logged event is told in return: how it stands against what the project already knows.
-import { Refusal } from "../../common/errors.ts"
-import { quote } from "../../common/loose.ts"
 import { some } from "../../common/words.ts"
-import { readMeasure } from "../input/values.ts"
 import type { AgentEvent } from "../journal/event.ts"
-import { type Fold, isWithin } from "../notebook/fold.ts"
-import type { Metric, Point } from "../notebook/metric.ts"
-import { openBlockers } from "../notebook/notebook.ts"
+import { type Measure, readMeasure } from "../journal/values.ts"
+import type { NotebookBuilder } from "../notebook/builder.ts"
+import type { Metric } from "../notebook/metric.ts"
+import { type Experiment, goalOf } from "../notebook/notebook.ts"
+import type { Resolved } from "../notebook/resolve.ts"
+import { unitInKey } from "../notebook/units.ts"
 import * as say from "./phrases.ts"
+import { bestSoFar, verdict } from "./verdict.ts"
 
 const MOST_COMPARED = 4
 
-/** The event with the ids and the status that it left out, so that its line means the same to every reader. */
-export function completed(fold: Fold, sessionID: string, event: AgentEvent, repairs: string[]): AgentEvent {
-  const { type, id, title, text, description } = event
-  if (type === "experiment_start") return { ...event, id: id ?? fold.experiments.freshID() }
-  if (type === "experiment_end") {
-    const experiment = fold.experiments.ending(sessionID, event)
-    const status = event.status ?? (experiment?.ended ? experiment.status : "success")
-    if (!event.status && !experiment?.ended) repairs.push("took the missing status as success")
-    return { ...event, experiment_id: experiment?.id ?? event.experiment_id ?? fold.experiments.freshID(), status }
-  }
-  if (type === "blocker_resolved") {
-    const blocker_id = event.blocker_id ?? fold.soleBlocker(sessionID)?.id
-    if (blocker_id) return { ...event, blocker_id }
-    const open = openBlockers(fold.notebook).map((blocker) => say.brief(`${blocker.id} ${blocker.title}`, 60))
-    throw new Refusal(`blocker_resolved needs a blocker_id. Open blockers: ${some(open, 5) || "none"}.`)
-  }
-  if (id || (type !== "approach" && type !== "hypothesis" && type !== "blocker")) return event
-  const wording = type === "hypothesis" ? "text" : "title"
-  if (!title && !text && !description)
-    throw new Refusal(`This ${type} needs a ${wording}, or the id of an earlier one.`)
-  const register = { approach: fold.approaches, hypothesis: fold.hypotheses, blocker: fold.blockers }[type]
-  return { ...event, id: register.freshID() }
-}
-
-/** Looks at the notebook before the event is in it. The result gives the answer once it is. */
-export function prepareAnswer(
-  fold: Fold,
-  sessionID: string,
-  event: AgentEvent,
-): (after: Fold, asked: Set<string>) => string[] {
-  const { type, id, experiment_id, blocker_id, key } = event
-  const known = fold.subject(sessionID, event) ?? (type === "experiment_start" && fold.experiments.own(sessionID, id))
+export function heading({ event, isUpdate }: Resolved): string {
+  const { type, id, key, better, limits, experiment_id, blocker_id } = event
+  if (key && better && limits) return `Goal: ${say.goalText({ metric: key, better, limits })}.`
   const name = say.brief(id ?? key ?? experiment_id ?? blocker_id ?? "", 80)
-  const heading = `${say.joined(" ", known ? "Updated" : "Logged", type, name)}.`
-  const warnings = unknownReferences(fold, sessionID, event)
-  const ending = type === "experiment_end" ? fold.experiments.ending(sessionID, event) : undefined
-  // What was logged while the experiment ran only counts now.
-  const pending = Object.entries(ending && !ending.ended ? ending.metrics : {})
-  const metrics = Object.fromEntries([...pending, ...Object.entries(event.metrics ?? {})])
-  const values = valuesOf({ ...event, metrics }).map((value) => ({
-    ...value,
-    best: fold.experiments.metricFor(value.key, value.unit)?.best,
-  }))
+  return `${say.joined(" ", isUpdate ? "Updated" : "Logged", type, name)}.`
+}
 
-  return (after, asked) => {
-    const { experiments } = after
-    const started = type === "experiment_start" ? experiments.own(sessionID, id) : undefined
-    const twin = started && experiments.twin(started)
-    const measured = values.flatMap(({ key, unit, ...rest }) => {
-      const metric = experiments.metricFor(key, unit)
-      return metric ? [{ metric, ...rest }] : []
-    })
-    const counts = type === "metric" || event.status === "success"
-    const verdicts = measured.slice(0, MOST_COMPARED).map(({ metric, value, best }) => {
-      const point = metric.counted.findLast((point) => type === "metric" || point.experiment?.id === experiment_id)
-      return counts && point && point.value === value ? verdict(metric, point, best) : bestSoFar(metric)
-    })
-    const unasked = measured.map(({ metric }) => metric).filter(({ better, label }) => !better && !asked.has(label))
-    for (const { label } of unasked) asked.add(label)
+export class Answers {
+  /** The labels of the metrics whose direction has been asked for. Each is asked for once. */
+  private readonly asked = new Set<string>()
+
+  /** The sentences that follow the heading. The notebook has the event in it. */
+  about(builder: NotebookBuilder, sessionID: string, { event, isUpdate, warnings }: Resolved): string[] {
+    const sentences =
+      event.type === "experiment_start"
+        ? [alreadyTried(builder, sessionID, event)]
+        : event.limits
+          ? [newSeries(builder, event)]
+          : this.results(builder, sessionID, event, isUpdate)
+    return [...sentences, ...warnings].filter((sentence) => typeof sentence === "string")
+  }
+
+  private results(builder: NotebookBuilder, sessionID: string, event: AgentEvent, isUpdate: boolean): Sentence[] {
+    if (event.type !== "experiment_end" && event.type !== "metric") return []
+    const { experiments, notebook } = builder
+    const isEnd = event.type === "experiment_end"
+    const experiment = isEnd
+      ? experiments.find(sessionID, event.experiment_id)
+      : experiments.measuring(sessionID, event)
+    const values = valuesOf(event)
+    const metrics = isEnd
+      ? Object.keys(experiment?.metrics ?? {}).flatMap(
+          (label) => (typeof experiment?.metrics[label] === "number" && notebook.metrics.get(label)) || [],
+        )
+      : [
+          (values[0] && builder.metrics.find(...values[0])?.metric) ?? notebook.metrics.get(event.key ?? "") ?? [],
+        ].flat()
+
+    const goal = goalOf(notebook, sessionID)
+    const ofGoal = metrics.filter(({ key }) => key === goal?.metric)
+    const shown = ofGoal.length ? ofGoal : metrics
+    const counts = !isEnd || experiment?.status === "success"
+    const hasValue = isEnd || values.length > 0
+    const words = Object.entries(event.metrics ?? {}).filter(([, value]) => !readMeasure(value))
     return [
-      heading,
-      twin && `Already tried as ${say.brief(say.experimentText(twin), 400)}.`,
-      started?.ended && `It has already ended (${started.status}); use a new id for a new run.`,
-      !counts &&
-        measured.length > 0 &&
-        `As a ${event.status === "failure" ? "failure" : "partial result"} it cannot be best.`,
-      ...verdicts,
-      unasked.length > 0 && question(unasked),
-      ...warnings,
-    ].filter((sentence) => typeof sentence === "string")
+      !counts && shown.length > 0 && `As a ${resultNoun(event)} it cannot be best.`,
+      ...shown.slice(0, MOST_COMPARED).map((metric) => {
+        const point = counts && hasValue && metric.counted.findLast((each) => each.experiment === experiment)
+        return point ? verdict(builder, metric, point, isUpdate) : bestSoFar(notebook, metric)
+      }),
+      ...values.flatMap(([key, measure]) => unitRemark(builder, key, measure) ?? []).slice(0, MOST_COMPARED),
+      isEnd && directionKept(builder, event),
+      this.question(shown, experiment),
+      words.length > 0 && `Warning: not a number, so not compared: ${say.pairs(Object.fromEntries(words), 4)}.`,
+    ]
+  }
+
+  private question(metrics: Metric[], experiment: Experiment | undefined): Sentence {
+    const unasked = metrics.filter(({ better, label }) => !better && !this.asked.has(label))
+    if (unasked.length === 0 || experiment?.measured) return undefined
+    for (const { label } of unasked) this.asked.add(label)
+    const names = unasked.map(({ label }) => say.brief(label, 60))
+    return `Is lower or higher better for ${some(names, MOST_COMPARED)}? To track a best, log {type: "metric", key, better} once.`
   }
 }
 
-function valuesOf({ key, value, unit, metrics = {} }: AgentEvent): { key: string; value?: number; unit?: string }[] {
-  if (key !== undefined) return [{ key, value, unit }]
-  return Object.entries(metrics).flatMap(([key, given]) => {
+type Sentence = string | false | undefined
+
+function resultNoun({ status, discarded }: AgentEvent): string {
+  return discarded ? "discarded run" : status === "failure" ? "failure" : "partial result"
+}
+
+function alreadyTried({ experiments, notebook }: NotebookBuilder, sessionID: string, { id }: AgentEvent): Sentence {
+  const started = experiments.own(sessionID, id)
+  const earlier = started && experiments.repeatedBy(started)
+  return earlier && `Already tried as ${say.brief(say.experimentText(earlier, notebook, sessionID), 400)}.`
+}
+
+function newSeries({ notebook }: NotebookBuilder, { key = "" }: AgentEvent): string {
+  const earlier = notebook.metrics.get(key)?.previous ? " Earlier results stay, as a series of their own." : ""
+  return `The next result is the baseline.${earlier}`
+}
+
+function valuesOf({ key, value, unit, metrics = {} }: AgentEvent): [key: string, measure: Measure][] {
+  if (key !== undefined) return value === undefined ? [] : [[key, { value, unit }]]
+  return Object.entries(metrics).flatMap(([key, given]): [string, Measure][] => {
     const measure = readMeasure(given)
-    return measure ? [{ key, ...measure }] : []
+    return measure ? [[key, measure]] : []
   })
 }
 
-function verdict(metric: Metric, point: Point, before: Point | undefined): string | undefined {
-  const { baseline, best } = metric
-  const result = `${say.brief(metric.label, 60)} ${say.amount(point.value, metric.unit)}`
-  if (!baseline || point === baseline) return `${result} is the baseline.`
-  const fromBaseline = `${say.change(baseline.value, point.value)} from the baseline`
-  if (!best) return `${result} is ${fromBaseline}.`
-  const rival = best === point ? before : best
-  if (!rival || (rival.experiment === point.experiment && point.experiment))
-    return `${result} is the best, ${fromBaseline}.`
-  const noise = metric.withinNoise(point.value, rival.value) ? ` That is within noise: ${say.spread(metric)}.` : ""
-  const against = `${say.change(rival.value, point.value)} from ${say.valueBy(metric, rival)}`
-  if (best === point)
-    return `${result} is a new best: ${say.joined(", ", against, rival !== baseline && fromBaseline)}.${noise}`
-  if (point.value === best.value) return `${result} equals the best, ${say.valueBy(metric, best)}.`
-  return `${result} is worse than the best: ${against}.${noise}`
-}
-
-function bestSoFar(metric: Metric): string | undefined {
-  return metric.best && `The best ${say.brief(metric.label, 60)} is ${say.valueBy(metric, metric.best)}.`
-}
-
-function question(metrics: Metric[]): string {
-  const names = some(
-    metrics.map(({ label }) => say.brief(label, 60)),
-    MOST_COMPARED,
-  )
-  return `Is lower or higher better for ${names}? To track a best, log {type: "metric", key, better} once.`
-}
-
-function unknownReferences(fold: Fold, sessionID: string, event: AgentEvent): string[] {
-  const { approaches, hypotheses, experiments, blockers } = fold
-  const registers = {
-    parent_id: approaches,
-    approach_id: approaches,
-    from_approach_id: approaches,
-    to_approach_id: approaches,
-    hypothesis_id: hypotheses,
-    experiment_id: experiments,
-    blocker_id: blockers,
+/** Says so if a value was kept apart from its key's other values, or if its unit was a guess. */
+export function unitRemark({ metrics }: NotebookBuilder, key: string, measure: Measure): string | undefined {
+  const metric = metrics.find(key, measure)?.metric
+  const [first] = metrics.ofKey(key)
+  if (!metric || !first) return undefined
+  const sent = `${say.brief(key, 60)} ${say.amount(measure.value, measure.unit)}`
+  if (metric !== first) {
+    const others = first.unit ? `are in ${say.brief(first.unit, 20)}` : "have no unit"
+    return `Warning: ${sent} is not compared with the earlier values that ${others}. Keep to one unit.`
   }
-  const warnings = Object.entries(registers).flatMap(([field, register]) => {
-    const id = event[field as keyof typeof registers]
-    const whole = field === "experiment_id" && event.name
-    return id && !whole && !register.find(sessionID, id) ? [`Warning: ${field} ${quote(id)} was never logged.`] : []
-  })
-  const parent = approaches.find(sessionID, event.parent_id)
-  const child = parent && approaches.find(sessionID, event.id)
-  if (child && child === fold.subject(sessionID, event) && isWithin(parent, child)) {
-    warnings.push("Warning: an approach cannot be below itself, so its parent stays.")
-  }
-  const words = Object.entries(event.metrics ?? {}).filter(([, value]) => !readMeasure(value))
-  if (words.length) warnings.push(`Warning: not a number, so not compared: ${say.pairs(Object.fromEntries(words), 4)}.`)
-  return warnings
+  const isGuess = !measure.unit && measure.value !== 0 && metric.unit && !unitInKey(key)
+  return isGuess ? `Took ${sent} to be in ${say.brief(metric.unit ?? "", 20)}.` : undefined
+}
+
+function directionKept({ metrics }: NotebookBuilder, event: AgentEvent): Sentence {
+  const [key = ""] = Object.keys(event.metrics ?? {})
+  const [metric] = metrics.ofKey(key)
+  if (!event.better || !metric?.better || metric.better === event.better) return undefined
+  return `For ${say.brief(key, 60)}, ${metric.better} stays better. To set a direction, log {type: "metric", key, better}.`
 }

@@ -1,13 +1,23 @@
 // The notebook in a few lines, for a model that has lost its context or never had it.
 import { count } from "../../common/words.ts"
-import { activeApproach, approachTree, type Notebook, openBlockers, rankedMetrics } from "../notebook/notebook.ts"
+import {
+  activeApproach,
+  approachTree,
+  type Experiment,
+  goalOf,
+  type Notebook,
+  openBlockers,
+  rankedMetrics,
+} from "../notebook/notebook.ts"
 import * as say from "./phrases.ts"
 
 const DIGEST_BYTES = 2000
 const LINE_BYTES = 240
+/** Up to this many experiments, the digest lists them all. */
+const FEW = 25
 const MORE_BYTES = " (and 1,000,000 more)".length
 
-interface Section {
+export interface Section {
   title: string
   size: number
   /** The lines by importance. Only those that are shown get written. */
@@ -21,37 +31,59 @@ export function section<Value>(title: string, values: readonly Value[], text: (v
 export function digest(notebook: Notebook, sessionID: string, canRecall: boolean): string {
   const { experiments, insights, decisions, directions, hypotheses } = notebook
   const active = activeApproach(notebook, sessionID)
-  const unfinished = experiments.filter(({ status }) => status === "running")
-  const failed = experiments.filter(({ status }) => status === "failure")
-  const advice = canRecall ? " Search it with research_recall before you try something." : ""
+  const goal = goalOf(notebook, sessionID)
+  const metrics = rankedMetrics(notebook, sessionID)
+  const [main] = metrics
+  const listed = (title: string, isListed: (experiment: Experiment) => unknown, most?: number) =>
+    section(title, experiments.filter(isListed).reverse().slice(0, most), (each) =>
+      say.experimentText(each, notebook, sessionID),
+    )
+  const isFew = experiments.length <= FEW
   const sections = [
-    section("Results", rankedMetrics(notebook), say.standing),
+    // With a goal, the numbers that a command merely printed would crowd out the rest.
+    section(
+      "Results",
+      metrics.filter(({ better }) => !goal || better),
+      (metric) => say.standing(metric, notebook),
+    ),
+    section(
+      "Code of the best",
+      [main?.best?.experiment ?? []].flat().flatMap((best) => (best.snapshot && say.restoreCommand(best)) || []),
+      String,
+    ),
     section("Active approach", active ? [active] : [], say.approachText),
     section("Open blockers", openBlockers(notebook).reverse(), say.blockerText),
-    section("Dead ends", deadEnds(notebook).reverse(), (text) => text),
-    section("Running", unfinished.reverse(), say.experimentText),
+    section("Dead ends", deadEnds(notebook).reverse(), String),
+    listed("Running", ({ status }) => status === "running"),
     section("Insights", insights.toReversed(), say.insightText),
-    section("Failed experiments", failed.reverse(), say.experimentText),
+    listed("Experiments", ({ status }) => isFew && status !== "running"),
+    listed("Failed experiments", ({ status }) => !isFew && status === "failure"),
     section("Decisions", decisions.toReversed(), say.decisionText),
     section("Pivots", directions.filter(({ from_approach_id: id }) => !id).reverse(), say.directionText),
     section("Hypotheses", hypotheses.toReversed(), say.hypothesisText),
-    section(
-      "Latest",
-      experiments
-        .filter(({ ended, status }) => ended && status !== "failure")
-        .slice(-3)
-        .reverse(),
-      say.experimentText,
-    ),
+    listed("Latest", ({ ended, status }) => !isFew && ended && status !== "failure", 3),
+    section("Earlier series", main?.previous?.series.reverse() ?? [], (metric) => say.standing(metric, notebook)),
   ]
-  return fit(`Research journal of this project: ${inventory(notebook)}.${advice}`, sections, DIGEST_BYTES)
+  const heading = say.joined(
+    " ",
+    `Research journal of this project: ${inventory(notebook)}.`,
+    goal && `Goal: ${say.brief(say.goalText(goal), LINE_BYTES)}.`,
+    canRecall && "Search it with research_recall before you try something.",
+  )
+  return fit(heading, sections, DIGEST_BYTES)
 }
 
-export function pointer(notebook: Notebook, canRecall: boolean): string {
+/** One line for a new session. Without the notebook, it has no figures. */
+export function pointer(notebook: Notebook | undefined, canRecall: boolean): string {
+  const where = canRecall ? "call research_recall first" : "see .opencode/research in its main checkout first"
+  return `This project has a research journal${notebook ? ` (${headline(notebook)})` : ""}. For related work, ${where}.`
+}
+
+function headline(notebook: Notebook): string {
+  const { goal } = notebook
   const [metric] = rankedMetrics(notebook)
-  const best = metric?.best && `; best ${say.brief(metric.label, 40)} ${say.amount(metric.best.value, metric.unit)}`
-  const where = canRecall ? "call research_recall first" : "see .opencode/research first"
-  return `This project has a research journal (${inventory(notebook)}${best ?? ""}). For related work, ${where}.`
+  const best = metric?.best && `best ${say.brief(metric.label, 40)} ${say.amount(metric.best.value, metric.unit)}`
+  return say.joined("; ", inventory(notebook), goal && `goal ${say.brief(say.goalText(goal), 120)}`, best)
 }
 
 export function inventory(notebook: Notebook): string {

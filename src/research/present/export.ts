@@ -1,32 +1,51 @@
 // The notebook for other programs: the JSON of `logbook research --json`, and the experiments as CSV.
 
-import { own } from "../input/values.ts"
+import type { Goal } from "../journal/event.ts"
+import { own } from "../journal/values.ts"
 import type { Metric, Point } from "../notebook/metric.ts"
 import type { Experiment, Notebook } from "../notebook/notebook.ts"
-import { valueText } from "./phrases.ts"
+import { goalText, valueText } from "./phrases.ts"
 
 export function notebookJSON(notebook: Notebook): object {
   const { approaches, hypotheses, experiments, metrics, decisions, insights, directions, blockers, skipped } = notebook
   return {
     approaches: approaches.map(({ parent, left: _, ...rest }) => ({ ...rest, parent_id: parent?.id ?? null })),
     hypotheses: hypotheses.map(({ approach, ...rest }) => ({ ...rest, approach_id: approach?.id ?? null })),
-    experiments: experiments.map(({ approach, hypothesis, ...rest }) => ({
-      ...rest,
-      approach_id: approach?.id ?? null,
-      hypothesis_id: hypothesis?.id ?? null,
-    })),
+    experiments: experiments.map(experimentJSON),
     metrics: Object.fromEntries([...metrics].map(([label, metric]) => [label, metricJSON(metric)])),
     decisions,
     insights,
     directions,
     blockers,
     skipped: skipped.count,
+    goal: notebook.goal ? goalJSON(notebook.goal) : null,
   }
 }
 
-function metricJSON({ better, baseline, best, unit, noise }: Metric): object {
+function experimentJSON(experiment: Experiment): object {
+  const { approach, hypothesis, ranges, number: _, fingerprint: __, endedBy: ___, ...stored } = experiment
+  const links = { approach_id: approach?.id ?? null, hypothesis_id: hypothesis?.id ?? null }
+  return { ...stored, ranges: ranges && Object.fromEntries(ranges), ...links }
+}
+
+function goalJSON(goal: Goal): object {
+  return { text: goalText(goal), ...goal }
+}
+
+function metricJSON(metric: Metric): object {
+  return { ...seriesJSON(metric), earlier: metric.previous?.series.map(seriesJSON) }
+}
+
+function seriesJSON({ better, baseline, best, unit, noise, goal }: Metric): object {
   const result = (point?: Point) => (point ? { experiment: point.experiment?.id ?? null, value: point.value } : null)
-  return { better: better ?? null, baseline: result(baseline), best: result(best), unit, noise }
+  return {
+    better: better ?? null,
+    baseline: result(baseline),
+    best: result(best),
+    unit,
+    noise,
+    goal: goal && goalJSON(goal),
+  }
 }
 
 type Column = [heading: string, cell: (experiment: Experiment) => unknown]
@@ -43,12 +62,18 @@ const COLUMNS: Column[] = [
   ["summary", ({ summary }) => summary],
 ]
 
+/** These come last, and only where some experiment has them. */
+const OPTIONAL = ["measured", "discarded", "command", "snapshot", "dirty", "branch"] as const
+
 /** A heading, and then a row for each experiment. */
 export function experimentsCSV({ experiments, metrics }: Notebook): string[] {
   const columnsOf = (group: "metrics" | "params", keys: Iterable<string>) =>
     [...keys].map((key): Column => [`${group}.${key}`, (each) => own(each[group], key)])
   const params = new Set(experiments.flatMap((each) => Object.keys(each.params)))
-  const columns = [...COLUMNS, ...columnsOf("metrics", metrics.keys()), ...columnsOf("params", params)]
+  const optional = OPTIONAL.filter((field) => experiments.some((each) => each[field])).map(
+    (field): Column => [field, (each) => each[field]],
+  )
+  const columns = [...COLUMNS, ...columnsOf("metrics", metrics.keys()), ...columnsOf("params", params), ...optional]
   const rows = experiments.map((experiment) => columns.map(([, cell]) => cell(experiment)))
   return [columns.map(([heading]) => heading), ...rows].map((cells) => cells.map(csvCell).join(","))
 }

@@ -5,6 +5,7 @@ import {
   approachTree,
   type Branch,
   type Experiment,
+  goalOf,
   type Notebook,
   openBlockers,
   rankedMetrics,
@@ -32,6 +33,8 @@ export interface PageSection {
 type Look = [mark: string, tone: Tone]
 
 const TEXT_BYTES = 600
+/** Each needs a pass over all experiments, so they are fewer than other rows. */
+const MOST_METRICS = 20
 const DEEPEST = 8
 const SPARK_COLUMNS = 24
 const NOTE: Look = ["•", "muted"]
@@ -46,17 +49,26 @@ const LOOKS = {
   failure: ["✗", "error"],
   partial: ["~", "warning"],
   no_result: ["?", "muted"],
+  discarded: ["–", "muted"],
+  past_limit: ["!", "warning"],
+  record: ["★", "success"],
 } satisfies Record<string, Look>
 
 /** Each section holds at most `most` items: of those that come in time, the latest. */
-export function pageSections(notebook: Notebook, most: number): PageSection[] {
-  const metrics = rankedMetrics(notebook)
+export function pageSections(notebook: Notebook, most: number, sessionID?: string): PageSection[] {
+  const mostMetrics = Number.isFinite(most) ? Math.min(most, MOST_METRICS) : most
+  const goal = goalOf(notebook, sessionID)
+  const metrics = rankedMetrics(notebook, sessionID)
   const [main] = metrics
-  const records = new Set(main?.records.slice(1).map(({ experiment }) => experiment))
-  const first = <Value>(title: string, values: Value[], rows: (value: Value) => Row | Row[]): PageSection => ({
+  const first = <Value>(
+    title: string,
+    values: Value[],
+    rows: (value: Value) => Row | Row[],
+    room = most,
+  ): PageSection => ({
     title,
-    rows: values.slice(0, most).flatMap(rows),
-    more: Math.max(0, values.length - most),
+    rows: values.slice(0, room).flatMap(rows),
+    more: Math.max(0, values.length - room),
   })
   const latest: typeof first = (title, values, rows) => ({
     ...first(title, values.slice(-most), rows),
@@ -64,7 +76,9 @@ export function pageSections(notebook: Notebook, most: number): PageSection[] {
   })
   const resolved = notebook.blockers.filter(({ status }) => status === "resolved")
   return [
-    first("Results", metrics, metricRows),
+    first("Goal", goal ? [goal] : [], (each) => row(["◎", "warning"], say.goalText(each))),
+    first("Results", metrics, (metric) => metricRows(notebook, metric, metric === main), mostMetrics),
+    latest("Earlier series", main?.previous?.series ?? [], (metric) => metricRows(notebook, metric, false)),
     latest("Open blockers", openBlockers(notebook), (blocker) => row(["!", "error"], say.blockerText(blocker))),
     first("Approaches", approachTree(notebook), approachRow),
     latest("Hypotheses", notebook.hypotheses, ({ text, status }) => row(NOTE, text, status)),
@@ -72,7 +86,7 @@ export function pageSections(notebook: Notebook, most: number): PageSection[] {
     latest("Decisions", notebook.decisions, (decision) => row(NOTE, say.decisionText(decision))),
     latest("Pivots", notebook.directions, (direction) => row(NOTE, say.directionText(direction))),
     latest("Resolved blockers", resolved, (blocker) => row(["✓", "success"], say.blockerText(blocker))),
-    latest("Experiments", notebook.experiments, (each) => experimentRow(each, main, records.has(each))),
+    latest("Experiments", notebook.experiments, experimentRows(notebook, main)),
   ].filter(({ rows }) => rows.length > 0)
 }
 
@@ -80,9 +94,14 @@ function row([mark, tone]: Look, text: string, detail = "", depth = 0): Row {
   return { mark, tone, text: say.brief(text, TEXT_BYTES), detail: say.brief(detail, TEXT_BYTES), depth }
 }
 
-function metricRows(metric: Metric): Row[] {
+function metricRows(notebook: Notebook, metric: Metric, isMain: boolean): Row[] {
   const { label, unit, better, baseline, best, range, counted } = metric
-  const direction = better ? `${better} is better` : "no direction given, so no best"
+  const limits = notebook.goal?.limits.filter((limit) => limit.metric === metric.key).map(say.limitText) ?? []
+  const direction = better
+    ? say.joined(", ", `${better} is better`, !best && "no run is within the limits")
+    : limits.length
+      ? `limit ${limits.join(", ")}`
+      : "no direction given, so no best"
   if (!baseline || !range) return [row(NOTE, label, "no successful result yet")]
   const gain = say.gain(metric)
   const varied = range[0] < range[1] && `range ${say.figure(range[0])} to ${say.figure(range[1])}`
@@ -96,9 +115,13 @@ function metricRows(metric: Metric): Row[] {
       counted.map(({ value }) => value),
       SPARK_COLUMNS,
     )
-  const below = [say.joined(" ", trend, best?.experiment && `best: ${say.titled(best.experiment)}`), say.spread(metric)]
+  const winner = best?.experiment
+  const credit =
+    winner && say.joined(" ", `best: ${say.titled(winner)}`, say.onBranch(notebook, winner), `(${say.origin(winner)})`)
+  const restore = isMain && winner && say.restoreCommand(winner)
+  const below = [say.joined(" ", trend, credit), say.spread(metric), restore && `its code: ${restore}`]
   return [
-    row(best ? ["★", "success"] : NOTE, `${label} ${reached}`, direction),
+    row(best ? LOOKS.record : NOTE, `${label} ${reached}`, direction),
     ...below.flatMap((text) => (text ? [row([" ", "muted"], "", text)] : [])),
   ]
 }
@@ -111,18 +134,32 @@ function approachRow({ approach, depth, experiments }: Branch): Row {
   return row(LOOKS[isLeft ? "abandoned" : status], title, detail, Math.min(depth, DEEPEST))
 }
 
-function experimentRow(experiment: Experiment, main: Metric | undefined, isRecord: boolean): Row {
-  const { id, name, status, metrics, params, summary } = experiment
-  const value = main && metrics[main.label]
-  const baseline = main?.baseline
-  const compared = status === "success" && typeof value === "number" && baseline && baseline.experiment !== experiment
-  const detail = say.joined(
-    " · ",
-    status !== "success" && say.statusWords(status),
-    main && typeof value === "number" ? say.pairs({ [main.label]: value }) : say.pairs(metrics, 3),
-    compared && say.change(baseline.value, value),
-    say.pairs(params, 4),
-    summary !== name && summary,
+/** Makes the row of an experiment, which is judged in the series of the main metric that it belongs to. */
+function experimentRows(notebook: Notebook, main: Metric | undefined): (experiment: Experiment) => Row {
+  const allSeries = main?.series ?? []
+  const records = new Set(
+    allSeries
+      .flatMap(({ records, baseline }) => records.filter((point) => point !== baseline))
+      .map(({ experiment }) => experiment),
   )
-  return row(isRecord ? ["★", "success"] : LOOKS[status], say.joined(" ", id, name !== id && name), detail)
+  return (experiment) => {
+    const { id, name, status, metrics, params, summary, discarded } = experiment
+    const series = allSeries.findLast((each) => each.has(experiment))
+    const value = series && (metrics[series.label] as number)
+    const baseline = status === "success" ? series?.baseline : undefined
+    const breaches = baseline && series && say.breachesText(series.breaches(experiment))
+    const values = series ? say.pairs({ [series.label]: value }) : say.pairs(metrics, 3)
+    const detail = say.joined(
+      " · ",
+      status !== "success" && say.outcomeWords(experiment),
+      values && `${values} ${say.origin(experiment)}`,
+      baseline && value !== undefined && baseline.experiment !== experiment && say.change(baseline.value, value),
+      breaches,
+      say.pairs(params, 4),
+      say.onBranch(notebook, experiment),
+      summary !== name && summary,
+    )
+    const look = records.has(experiment) ? "record" : discarded ? "discarded" : breaches ? "past_limit" : status
+    return row(LOOKS[look], say.joined(" ", id, name !== id && name), detail)
+  }
 }

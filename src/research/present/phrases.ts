@@ -1,8 +1,22 @@
 // How findings are put into words, for the model, the terminal and the report alike.
 import type { Fields } from "../../common/loose.ts"
 import { clip, count, some } from "../../common/words.ts"
+import type { Goal, Limit } from "../journal/event.ts"
+import type { Breach } from "../notebook/limits.ts"
 import type { Metric, Point } from "../notebook/metric.ts"
-import type { Approach, Blocker, Decision, Direction, Experiment, Hypothesis, Insight } from "../notebook/notebook.ts"
+import {
+  type Approach,
+  type Blocker,
+  branchToName,
+  codeOf,
+  type Decision,
+  type Direction,
+  type Experiment,
+  goalOf,
+  type Hypothesis,
+  type Insight,
+  type Notebook,
+} from "../notebook/notebook.ts"
 
 /** One line of at most `bytes`. */
 export function brief(text: string, bytes: number): string {
@@ -32,22 +46,78 @@ export function statusWords(status: string): string {
   return status.replace("_", " ")
 }
 
+/** An experiment's status, with a discarded run told from a failed one. */
+export function outcomeWords({ status, discarded }: Experiment): string {
+  return discarded ? "discarded" : statusWords(status)
+}
+
+/** Where an experiment's numbers come from. */
+export function origin({ measured }: Experiment): "measured" | "reported" {
+  return measured ? "measured" : "reported"
+}
+
+export function limitText({ metric, is, value, unit }: Limit): string {
+  return `${brief(metric, 60)} ${is} ${value}${unit ? ` ${brief(unit, 20)}` : ""}`
+}
+
+/** As it is written: "min length, time < 2000". */
+export function goalText({ metric, better, limits }: Goal): string {
+  return [`${better === "lower" ? "min" : "max"} ${brief(metric, 60)}`, ...limits.map(limitText)].join(", ")
+}
+
+/** Empty if there are none. */
+export function breachesText(breaches: readonly Breach[]): string {
+  const text = ({ limit, value, unit }: Breach) =>
+    value === undefined
+      ? `it has no value to check ${limitText(limit)}`
+      : `${amount(value, unit)} breaks the limit ${limitText(limit)}`
+  return some(breaches.map(text), 3)
+}
+
+/** The command that brings an experiment's code back into the work tree, from any folder of it. */
+export function restoreCommand(experiment: Experiment): string | undefined {
+  const commit = codeOf(experiment)
+  return commit && /^[0-9a-f]{4,64}$/.test(commit) ? `git restore --source=${commit.slice(0, 12)} :/` : undefined
+}
+
 export function valueText(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value)
 }
 
 export function pairs(fields: Fields, most = 6): string {
   const text = (value: unknown) => (typeof value === "number" ? figure(value) : brief(valueText(value), 40))
-  const all = Object.entries(fields).map(([key, value]) => `${brief(key, 40)}=${text(value)}`)
-  return some(all, most, " ")
+  const keys = Object.keys(fields)
+  const shown = keys.slice(0, most).map((key) => `${brief(key, 40)}=${text(fields[key])}`)
+  return joined(" ", ...shown, keys.length > most && `and ${keys.length - most} more`)
 }
 
 export function titled({ id, name }: Experiment): string {
   return name === id ? brief(id, 40) : `${brief(id, 40)} "${brief(name, 80)}"`
 }
 
-export function valueBy({ unit }: Metric, { value, experiment }: Point): string {
-  return amount(value, unit) + (experiment ? ` by ${titled(experiment)}` : "")
+/** With a notebook, it names the experiment's branch where there are several. */
+export function valueBy({ unit }: Metric, { value, experiment }: Point, notebook?: Notebook): string {
+  return joined(
+    " ",
+    amount(value, unit),
+    experiment && `by ${titled(experiment)}`,
+    notebook && onBranch(notebook, experiment),
+  )
+}
+
+export function onBranch(notebook: Notebook, experiment: Experiment | undefined): string | undefined {
+  const branch = branchToName(notebook, experiment)
+  return branch && `on ${brief(branch, 60)}`
+}
+
+/** A value, and its range if it is the median of several runs. */
+export function valueWithRange({ label, unit }: Metric, { value, experiment }: Point): string {
+  const range = experiment?.ranges?.get(label)
+  return joined(
+    " ",
+    amount(value, unit),
+    range && `(median of ${experiment?.runs}, ${figure(range[0])} to ${figure(range[1])})`,
+  )
 }
 
 /** The change from baseline to best, marked if it may be noise. */
@@ -62,13 +132,14 @@ export function spread({ noise, unit }: Metric): string | undefined {
   return `${count(noise.runs, "run")} of "${brief(noise.name, 60)}" spread by ${amount(noise.high - noise.low, unit)}`
 }
 
-export function standing(metric: Metric): string {
+/** A series in one line: its baseline, its best and its noise. */
+export function standing(metric: Metric, notebook?: Notebook): string {
   const { baseline, best, better, range, unit } = metric
   const name = `${brief(metric.label, 60)} (${better ? `${better} is better` : "no direction given"})`
   if (!baseline || !range) return `${name}: no successful result yet`
   const rest = best
-    ? `best ${valueBy(metric, best)} (${gain(metric) ?? "the baseline"})`
-    : `range ${figure(range[0])} to ${amount(range[1], unit)}`
+    ? `best ${valueBy(metric, best, notebook)} (${joined(", ", gain(metric) ?? "the baseline", best.experiment && origin(best.experiment))})`
+    : joined(", ", `range ${figure(range[0])} to ${amount(range[1], unit)}`, better && "none within the limits")
   return joined("; ", `${name}: baseline ${amount(baseline.value, unit)}, ${rest}`, spread(metric))
 }
 
@@ -76,10 +147,19 @@ export function joined(separator: string, ...parts: (string | false | undefined)
   return parts.filter(Boolean).join(separator)
 }
 
-export function experimentText(experiment: Experiment): string {
-  const { params, status, metrics, summary } = experiment
-  const result = joined(", ", statusWords(status), pairs(metrics, 4), summary !== experiment.name && summary)
-  return `${joined(" ", titled(experiment), pairs(params))}: ${result}`
+/** The metrics of the session's goal come first, and stand alone if the experiment has them. */
+export function experimentText(experiment: Experiment, notebook: Notebook, sessionID?: string): string {
+  const { params, metrics, summary, name, status } = experiment
+  const goal = goalOf(notebook, sessionID)
+  const wanted = goal && Object.hasOwn(metrics, goal.metric) ? [goal, ...goal.limits].map(({ metric }) => metric) : []
+  const ofGoal = Object.fromEntries(
+    wanted.filter((key) => Object.hasOwn(metrics, key)).map((key) => [key, metrics[key]]),
+  )
+  const values = pairs(wanted.length ? ofGoal : metrics, 4)
+  const isPastLimit = status === "success" && wanted[0] && notebook.metrics.get(wanted[0])?.breaches(experiment).length
+  const outcome = isPastLimit ? "past a limit" : outcomeWords(experiment)
+  const result = joined(", ", outcome, values && `${origin(experiment)} ${values}`, summary !== name && summary)
+  return `${joined(" ", titled(experiment), pairs(params), onBranch(notebook, experiment))}: ${result}`
 }
 
 export function approachText({ id, title, status, description, left }: Approach): string {

@@ -1,19 +1,27 @@
 // Searches the notebook for a model, within a size bound.
 import { Refusal } from "../../common/errors.ts"
-import { type Fields, isFields, quote, unstring } from "../../common/loose.ts"
-import { some } from "../../common/words.ts"
-import { isTooDeep, readText } from "../input/values.ts"
-import { isWithin } from "../notebook/fold.ts"
+import { type Fields, isFields, unstring } from "../../common/loose.ts"
+import type { Steps } from "../../common/slices.ts"
+import { isTooDeep, readText } from "../journal/values.ts"
 import type { Metric } from "../notebook/metric.ts"
-import { type Approach, type Experiment, hasFindings, type Notebook } from "../notebook/notebook.ts"
-import { digest, fit, section } from "./digest.ts"
+import {
+  type Approach,
+  codeOf,
+  type Experiment,
+  goalOf,
+  hasFindings,
+  isWithin,
+  type Notebook,
+} from "../notebook/notebook.ts"
+import { metricNamed, noSuch } from "../notebook/select.ts"
+import { digest, fit, type Section, section } from "./digest.ts"
 import * as say from "./phrases.ts"
 
 const RECALL_BYTES = 4000
 const LINE_BYTES = 400
 const LONGEST_QUERY = 500
 
-export function recall(notebook: Notebook, sessionID: string, input: unknown): string {
+export function* recall(notebook: Notebook, sessionID: string, input: unknown): Steps<string> {
   const given = unstring(input, "The input")
   if (isTooDeep(given)) throw new Refusal("query, approach and metric each take a text.")
   const fields: Fields = isFields(given) ? given : { query: given }
@@ -25,6 +33,7 @@ export function recall(notebook: Notebook, sessionID: string, input: unknown): s
   if (!query && !approach && !metric) return digest(notebook, sessionID, false)
 
   const scope = {
+    sessionID,
     approaches: approach ? approachesNamed(notebook, approach) : undefined,
     metric: metric ? metricNamed(notebook, metric) : undefined,
   }
@@ -32,73 +41,112 @@ export function recall(notebook: Notebook, sessionID: string, input: unknown): s
     .toLowerCase()
     .split(/[\s,"]+/)
     .filter(Boolean)
-  const all = search(notebook, scope, (text) => words.every((word) => text.includes(word)))
-  if (all.some(({ size }) => size > 0)) return fit("Found in the research journal:", all, RECALL_BYTES, LINE_BYTES)
-  const any = search(notebook, scope, (text) => words.filter((word) => text.includes(word)).length)
+  const goal = scope.metric ? scope.metric.goal : goalOf(notebook, sessionID)
+  const lead = goal ? `Goal: ${say.brief(say.goalText(goal), LINE_BYTES)}. ` : ""
+  const all = yield* search(notebook, scope, (text) => Number(words.every((word) => text.includes(word))))
+  if (all.some(({ size }) => size > 0))
+    return fit(`${lead}Found in the research journal:`, all, RECALL_BYTES, LINE_BYTES)
+  const any = yield* search(notebook, scope, (text) => words.filter((word) => text.includes(word)).length)
   if (!any.some(({ size }) => size > 0)) return "Nothing in the research journal matches. Send {} for the digest."
-  return fit("Nothing has all of those words. These have some:", any, RECALL_BYTES, LINE_BYTES)
+  return fit(`${lead}Nothing has all of those words. These have some:`, any, RECALL_BYTES, LINE_BYTES)
 }
 
 interface Scope {
+  sessionID: string
   approaches?: Set<Approach>
   metric?: Metric
 }
 
-function search(notebook: Notebook, { approaches, metric }: Scope, score: (text: string) => number | boolean) {
-  /** The closest match first, and of equals the latest. */
-  const matching = <Value>(values: readonly Value[], text: (value: Value) => string): Value[] =>
-    values
-      .map((value) => ({ value, score: Number(score(text(value).toLowerCase())) }))
-      .filter((match) => match.score > 0)
-      .reverse()
-      .sort((a, b) => b.score - a.score)
-      .map(({ value }) => value)
-  const found = <Value>(title: string, values: readonly Value[], text: (value: Value) => string) =>
-    section(title, matching(values, text), text)
-  const inScope = (approach?: Approach) => !approaches || (approach !== undefined && approaches.has(approach))
+/** How well a lower-case text matches; 0 is not at all. */
+type Score = (text: string) => number
 
-  const tried = notebook.experiments.filter(({ approach }) => inScope(approach))
-  const experiments = matching(tried, searchable)
+function* search(notebook: Notebook, { sessionID, approaches, metric }: Scope, score: Score): Steps<Section[]> {
+  function* found<Value>(title: string, values: readonly Value[], text: (value: Value) => string): Steps<Section> {
+    return section(title, yield* matching(values, text, score), text)
+  }
+  const inScope = ({ approach }: { approach?: Approach }) => !approaches || (approach && approaches.has(approach))
+  const standing = (each: Metric) => say.standing(each, notebook)
+
+  const experiments = yield* matching(notebook.experiments.filter(inScope), searchable, score)
   if (metric) {
-    const ranked = section("Experiments", ranking(metric, experiments), say.experimentText)
-    return [section("Results", [metric], say.standing), ranked]
+    const ranked = yield* ranking(metric, experiments)
+    const withValue = (each: Experiment) => say.experimentText(each, { ...notebook, goal: metric.goal })
+    return [
+      section("Results", [metric], standing),
+      section("Experiments", ranked, withValue),
+      section("Earlier series", metric.previous?.series.reverse() ?? [], standing),
+    ]
   }
   const linked = [
-    found("Approaches", notebook.approaches.filter(inScope), say.approachText),
-    found(
-      "Hypotheses",
-      notebook.hypotheses.filter(({ approach }) => inScope(approach)),
-      say.hypothesisText,
+    yield* found(
+      "Approaches",
+      notebook.approaches.filter((approach) => inScope({ approach })),
+      say.approachText,
     ),
-    section("Experiments", experiments, say.experimentText),
+    yield* found("Hypotheses", notebook.hypotheses.filter(inScope), say.hypothesisText),
+    section("Experiments", experiments, (each) =>
+      say.joined("; ", say.experimentText(each, notebook, sessionID), codeText(each)),
+    ),
   ]
   if (approaches) return linked
+  // A metric's standing takes a pass over its values, so one with no direction is matched by its label alone.
+  const metrics = yield* matching(
+    [...notebook.metrics.values()],
+    (each) => (each.better ? standing(each) : each.label),
+    score,
+  )
   return [
-    found("Results", [...notebook.metrics.values()], say.standing),
+    section("Results", metrics, standing),
     ...linked,
-    found("Insights", notebook.insights, say.insightText),
-    found("Decisions", notebook.decisions, say.decisionText),
-    found("Pivots", notebook.directions, say.directionText),
-    found("Blockers", notebook.blockers, (blocker) =>
+    yield* found("Insights", notebook.insights, say.insightText),
+    yield* found("Decisions", notebook.decisions, say.decisionText),
+    yield* found("Pivots", notebook.directions, say.directionText),
+    yield* found("Blockers", notebook.blockers, (blocker) =>
       say.joined("; ", say.blockerText(blocker), blocker.status === "resolved" && blocker.description),
     ),
   ]
 }
 
-function searchable({ id, name, status, summary, params, metrics, commit, approach }: Experiment): string {
+/** The closest match first, and of equals the latest. */
+function* matching<Value>(values: readonly Value[], text: (value: Value) => string, score: Score): Steps<Value[]> {
+  const byScore: Value[][] = []
+  for (const value of values) {
+    const points = score(text(value).toLowerCase())
+    if (points > 0) {
+      byScore[points] ??= []
+      byScore[points].push(value)
+    }
+    yield
+  }
+  return byScore.flat().reverse() as Value[]
+}
+
+function searchable(experiment: Experiment): string {
+  const { id, name, summary, params, metrics, approach, command, branch } = experiment
   const values = [...Object.entries(params), ...Object.entries(metrics)].map(
     ([key, value]) => `${key}=${say.valueText(value)}`,
   )
-  return say.joined(" ", id, name, say.statusWords(status), summary, commit, approach?.title, values.join(" "))
+  const words = [say.outcomeWords(experiment), summary, codeOf(experiment), command, branch, approach?.title]
+  return say.joined(" ", id, name, ...words, values.join(" "))
 }
 
-/** Those that report the metric, the best first and the unsuccessful last. */
-function ranking({ label, better }: Metric, experiments: Experiment[]): Experiment[] {
-  const sign = better ? { lower: 1, higher: -1 }[better] : 0
-  const failed = ({ status }: Experiment) => Number(status !== "success")
+function codeText({ snapshot }: Experiment): string | undefined {
+  return snapshot && `code in commit ${snapshot.slice(0, 12)}`
+}
+
+/** Those of the metric's latest series: the best first, and last those that cannot be best. */
+function* ranking(metric: Metric, experiments: Experiment[]): Steps<Experiment[]> {
+  const sign = metric.better ? { lower: 1, higher: -1 }[metric.better] : 0
+  const values = new Map(metric.points.map(({ experiment, value }) => [experiment, value]))
+  yield
   return experiments
-    .filter(({ metrics }) => typeof metrics[label] === "number")
-    .sort((a, b) => failed(a) - failed(b) || sign * (Number(a.metrics[label]) - Number(b.metrics[label])))
+    .filter((experiment) => values.has(experiment))
+    .map((experiment) => {
+      const isOut = experiment.status !== "success" || metric.breaches(experiment).length > 0
+      return { experiment, out: Number(isOut), value: values.get(experiment) ?? 0 }
+    })
+    .sort((a, b) => a.out - b.out || sign * (a.value - b.value))
+    .map(({ experiment }) => experiment)
 }
 
 /** The approaches of that id or title, and all below them. */
@@ -107,25 +155,9 @@ function approachesNamed({ approaches }: Notebook, name: string): Set<Approach> 
   const byID = approaches.filter(({ id }) => id.toLowerCase() === wanted)
   const roots = byID.length ? byID : approaches.filter(({ title }) => title.toLowerCase().includes(wanted))
   if (roots.length) return new Set(approaches.filter((approach) => roots.some((root) => isWithin(approach, root))))
-  throw unknown(
+  throw noSuch(
     "approach",
     name,
     approaches.map(({ id, title }) => `${id} ${title}`),
   )
-}
-
-export function metricNamed({ metrics }: Notebook, name: string): Metric {
-  const labels = [...metrics.keys()]
-  const metric =
-    metrics.get(name) ?? metrics.get(labels.find((key) => key.toLowerCase() === name.toLowerCase()) ?? name)
-  if (metric) return metric
-  throw unknown("metric", name, labels)
-}
-
-function unknown(kind: string, name: string, known: string[]): Refusal {
-  const names = some(
-    known.map((text) => say.brief(text, 60)),
-    20,
-  )
-  return new Refusal(`There is no ${kind} ${quote(name)}. ${names ? `The journal has ${names}.` : "None was logged."}`)
 }

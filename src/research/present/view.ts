@@ -1,8 +1,8 @@
 // The notebook as the TUI shows it: plain JSON of a bounded size, since it crosses RPC at every change.
 
 import type { Metric } from "../notebook/metric.ts"
-import { activeApproach, type Notebook, openBlockers, rankedMetrics } from "../notebook/notebook.ts"
-import { ofSession } from "../notebook/select.ts"
+import { activeApproach, branchToName, type Notebook, openBlockers, rankedMetrics } from "../notebook/notebook.ts"
+import { itemsOfSession } from "../notebook/select.ts"
 import { inventory } from "./digest.ts"
 import { type PageSection, pageSections } from "./page.ts"
 import * as say from "./phrases.ts"
@@ -17,6 +17,7 @@ export interface ResearchView {
   experiments: number
   /** What the session has logged, in counts. */
   inventory: string
+  goal?: string
   approach?: string
   running?: string
   metric?: MetricView
@@ -30,6 +31,11 @@ export interface MetricView {
   /** The best value, or the latest where no direction was given. */
   reached: string
   isBest: boolean
+  /** Whether `reached` is Logbook's measurement or the agent's word. */
+  origin: "measured" | "reported"
+  /** The id of the experiment that reached it, and its branch where there are several. */
+  experiment?: string
+  branch?: string
   gain?: string
   trend: number[]
 }
@@ -41,36 +47,54 @@ export interface NotebookPage {
 }
 
 export function researchView(notebook: Notebook, sessionID: string): ResearchView {
-  const own = ofSession(notebook, sessionID)
+  const own = itemsOfSession(notebook, sessionID)
   // The standing is the project's, as in the tool's answers; the session only picks which metric to show.
-  const metric = rankedMetrics(notebook).find(({ label, baseline }) => baseline && own.metrics.has(label))
+  const metric = rankedMetrics(notebook, sessionID).find(
+    (each) => each.key === own.goal?.metric || (each.hasValueOf(sessionID) && each.baseline),
+  )
   const approach = activeApproach(own)
   const running = own.experiments.findLast(({ status }) => status === "running")
   const blockers = openBlockers(notebook)
   return {
     experiments: own.experiments.length,
     inventory: inventory(own),
+    ...(own.goal && { goal: say.brief(say.goalText(own.goal), TEXT_BYTES) }),
     ...(approach && { approach: say.brief(approach.title, TEXT_BYTES) }),
     ...(running && { running: say.brief(running.name, TEXT_BYTES) }),
-    ...(metric && { metric: metricView(metric) }),
+    ...(metric?.baseline && { metric: metricView(notebook, metric) }),
     blockers: blockers.slice(-MOST_BLOCKERS).map(({ title }) => say.brief(title, TEXT_BYTES)),
     openBlockers: blockers.length,
   }
 }
 
-function metricView(metric: Metric): MetricView {
+function metricView(notebook: Notebook, metric: Metric): MetricView {
   const values = metric.counted.map(({ value }) => value)
   const gain = say.gain(metric)
+  const { value = 0, experiment } = metric.best ?? metric.counted.at(-1) ?? {}
+  const branch = branchToName(notebook, experiment)
   return {
     label: say.brief(metric.label, TEXT_BYTES),
     baseline: say.figure(values[0] ?? 0),
-    reached: say.amount(metric.best?.value ?? values.at(-1) ?? 0, metric.unit),
+    reached: say.amount(value, metric.unit),
     isBest: metric.best !== undefined,
+    origin: experiment ? say.origin(experiment) : "reported",
+    ...(experiment && { experiment: say.brief(experiment.id, TEXT_BYTES) }),
+    ...(branch && { branch: say.brief(branch, TEXT_BYTES) }),
     ...(gain && { gain }),
     trend: say.sample(values, TREND_LENGTH),
   }
 }
 
-export function notebookPage(notebook: Notebook): NotebookPage {
-  return { inventory: inventory(notebook), sections: pageSections(notebook, MOST_ROWS) }
+export function notebookPage(notebook: Notebook, sessionID?: string): NotebookPage {
+  return { inventory: inventory(notebook), sections: pageSections(notebook, MOST_ROWS, sessionID) }
+}
+
+/** The block and the panel of a notebook that is too large to read. */
+export function noticeView(): ResearchView {
+  return { experiments: 0, inventory: "Too large to read: see /research", blockers: [], openBlockers: 0 }
+}
+
+export function noticePage(notice: string): NotebookPage {
+  const rows = [{ mark: "!", tone: "warning" as const, text: notice, detail: "", depth: 0 }]
+  return { inventory: "", sections: [{ title: "Too large to read", rows, more: 0 }] }
 }

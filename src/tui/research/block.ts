@@ -1,7 +1,7 @@
 // A session's research in the sidebar: where it stands, what runs, and what is in the way.
 import { plain, width } from "../../common/text.ts"
 import { count } from "../../common/words.ts"
-import { sparkline } from "../../research/present/phrases.ts"
+import { joined, sparkline } from "../../research/present/phrases.ts"
 import type { MetricView, ResearchView } from "../../research/present/view.ts"
 import { draw } from "../kit/draw.ts"
 import type { Element } from "../kit/elements.ts"
@@ -29,19 +29,28 @@ export function researchBlock({ screen, research }: TuiState, sessionID: string)
   })
 }
 
-function body({ approach, running, metric, blockers, openBlockers, inventory }: ResearchView, columns: number): Line[] {
+function body(
+  { goal, approach, running, metric, blockers, openBlockers, inventory }: ResearchView,
+  columns: number,
+): Line[] {
   const unshown = openBlockers - blockers.length
   const blockerLine = (title: string, index: number) => {
     const more = index === blockers.length - 1 && unshown > 0 && muted(`+${unshown}`)
     return spread(line(toned("error", "! "), plain(title)), line(more), columns)
   }
   const lines = [
+    ...(goal ? [line(muted("◎ "), plain(goal))] : []),
     ...(approach ? [line(muted("◆ "), plain(approach))] : []),
     ...(running ? [line(toned("warning", `▸ ${plain(running)}`))] : []),
-    ...(metric ? metricLines(metric, columns) : []),
+    ...(metric ? [...metricLines(metric, columns), originLine(metric)] : []),
     ...blockers.map(blockerLine),
   ]
   return lines.length ? lines : [line(muted(inventory))]
+}
+
+function originLine({ origin, experiment, branch }: MetricView): Line {
+  const where = plain(joined(" ", experiment && `in ${experiment}`, branch && `on ${branch}`))
+  return line("  ", toned(origin === "measured" ? "success" : "muted", origin), muted(` ${where}`))
 }
 
 function metricLines({ label, baseline, reached, isBest, gain, trend }: MetricView, columns: number): Line[] {

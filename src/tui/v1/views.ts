@@ -1,5 +1,4 @@
 // OpenCode 1 has no RPC between a plugin's halves, so here the TUI half opens the same files as the server half.
-import { join } from "node:path"
 import type { TuiPluginApi, TuiPluginMeta } from "@opencode-ai/plugin/tui"
 import { App } from "../../app/app.ts"
 import { readOptions, type Settings } from "../../app/options.ts"
@@ -31,7 +30,7 @@ export function localViews(api: TuiPluginApi, { spec }: TuiPluginMeta): Pick<Scr
       views = app?.views
       app?.events.on("plan.changed", ({ sessionID }) => changed(sessionID))
       if (app) onCleanup(app.plans.watch())
-      if (app?.research) onCleanup(watchFolder(join(directory, ".opencode", "research"), () => changed()))
+      if (app?.research) onCleanup(watchFolder(app.research.folder, () => changed()))
       changed()
     }),
   )

@@ -1,4 +1,4 @@
-// Reads the value of one field, in whatever shape it was sent.
+// Reads the value of one field, in whatever shape it was written.
 import { Refusal } from "../../common/errors.ts"
 import { asText, type Fields, isBlank, isFields, quote, unstring } from "../../common/loose.ts"
 
@@ -28,9 +28,16 @@ export function own(fields: Fields, key: string): unknown {
   return Object.hasOwn(fields, key) ? fields[key] : undefined
 }
 
+/** What a model sends for a field that it does not mean to set. */
 export function isFiller(value: unknown): boolean {
   if (Array.isArray(value)) return value.every(isBlank)
   return isBlank(value) || (isFields(value) && Object.keys(value).length === 0)
+}
+
+/** A reference such as `parent_id`, for which "none" is no id. */
+export function readReference(given: unknown): string | undefined {
+  const text = readText(given)
+  return /^(null|none)$/i.test(text) ? undefined : text
 }
 
 export function readText(given: unknown): string {
@@ -61,22 +68,36 @@ function readPair(item: unknown): [string, unknown] | undefined {
     return key && "value" in item ? [key, item.unit ? `${item.value} ${item.unit}` : item.value] : undefined
   }
   const [, key, value] = /^([^=:\s]+) ?[=:]([^=]+)$/.exec(String(item).trim()) ?? []
-  return key && value ? [key, plainNumber(value.trim())] : undefined
+  return key && value ? [key, asParameter(value.trim())] : undefined
+}
+
+/** A number, if the text is only one. Text that a number would print differently stays text: "3.10" may be a version. */
+export function asParameter(text: string): string | number {
+  const isNumber = String(Number(text)) === text || /^-?(?:0?\.\d+|\d+(?:\.\d+)?e-\d+)$/i.test(text)
+  return isNumber && Number.isFinite(Number(text)) ? Number(text) : text
 }
 
 /** Nested metrics get dotted keys. What is not a number stays as it was sent. */
 export function readMetrics(given: unknown): Fields {
+  const metrics = readObject(given, "metrics")
+  const isPlain = (key: string) => typeof metrics[key] === "number" && key !== "" && key === key.trim()
+  if (Object.keys(metrics).every(isPlain)) return metrics
+  checkDepth(metrics)
   const flatten = (fields: Fields, prefix: string): [string, unknown][] =>
     Object.entries(fields).flatMap(([key, value]) => {
       if (isFields(value)) return flatten(value, `${prefix}${key}.`)
       return isBlank(value) || isBlank(key) ? [] : [[prefix + key.trim(), plainNumber(value)]]
     })
-  return Object.fromEntries(flatten(readObject(given, "metrics"), ""))
+  return Object.fromEntries(flatten(metrics, ""))
 }
 
 function plainNumber(given: unknown): unknown {
   const measure = readMeasure(given)
   return measure && !measure.unit ? measure.value : given
+}
+
+export function checkDepth(value: unknown): void {
+  if (isTooDeep(value)) throw new Refusal("An event nests at most 32 levels deep. Flatten it.")
 }
 
 /** Whether a value nests deeper than any real one, and deep enough to overflow the stack of what walks it. */

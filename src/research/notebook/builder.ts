@@ -1,17 +1,36 @@
-// Folds journal entries, oldest first, into a notebook.
+// Builds a notebook from journal entries, oldest first, and finds its items by id.
 import type { AgentEvent, ApproachStatus, Entry, Stamp } from "../journal/event.ts"
 import { Experiments } from "./experiments.ts"
-import { type Approach, type Blocker, type Direction, emptyNotebook, type Hypothesis } from "./notebook.ts"
-import { Register } from "./register.ts"
+import { IdIndex } from "./id-index.ts"
+import { Metrics } from "./metrics.ts"
+import {
+  type Approach,
+  type Blocker,
+  type Direction,
+  emptyNotebook,
+  type Focus,
+  type Hypothesis,
+  isWithin,
+} from "./notebook.ts"
 
-export class Fold {
+export class NotebookBuilder {
   readonly notebook = emptyNotebook()
-  readonly approaches = new Register<Approach>("A", this.notebook.approaches)
-  readonly hypotheses = new Register<Hypothesis>("H", this.notebook.hypotheses)
-  readonly blockers = new Register<Blocker>("B", this.notebook.blockers)
-  readonly experiments = new Experiments(this.notebook)
+  readonly metrics = new Metrics(this.notebook.metrics)
+  readonly approaches: IdIndex<Approach>
+  readonly hypotheses: IdIndex<Hypothesis>
+  readonly blockers: IdIndex<Blocker>
+  readonly experiments: Experiments
   /** The sessions that have started and not ended. */
   readonly open = new Set<string>()
+
+  /** `idTag` goes into each fresh id. A builder that has not seen all journals needs one, to avoid their ids. */
+  constructor(idTag = "") {
+    const { notebook } = this
+    this.approaches = new IdIndex(`A${idTag}`, notebook.approaches)
+    this.hypotheses = new IdIndex(`H${idTag}`, notebook.hypotheses)
+    this.blockers = new IdIndex(`B${idTag}`, notebook.blockers)
+    this.experiments = new Experiments(`E${idTag}`, notebook, this.metrics)
+  }
 
   take({ event, line, session_id, ts }: Entry): void {
     if (isAgentEvent(event)) {
@@ -51,7 +70,7 @@ export class Fold {
     else if (type === "hypothesis") this.hypothesis(event, stamp, id, approach)
     else if (type === "experiment_start") this.experiments.start(event, stamp, id, { approach, hypothesis })
     else if (type === "experiment_end") this.experiments.end(event, stamp, id, { approach, hypothesis })
-    else if (type === "metric") this.experiments.measure(event, stamp, approach)
+    else if (type === "metric") this.metric(event, stamp, approach)
     else if (type === "decision") this.notebook.decisions.push({ ...stamp, question, choice, alternatives, reasoning })
     else if (type === "insight") this.notebook.insights.push({ ...stamp, text: text ?? "", evidence })
     else if (type === "direction") this.pivot(event, stamp)
@@ -61,24 +80,42 @@ export class Fold {
 
   /** Another session's item is meant only if the event gives no other wording for it. */
   private known<Kind extends Approach | Hypothesis | Blocker>(
-    register: Register<Kind>,
+    index: IdIndex<Kind>,
     sessionID: string,
     id: string | undefined,
     wording: string | undefined,
   ): Kind | undefined {
-    const item = register.find(sessionID, id)
+    const item = index.find(sessionID, id)
     if (!item || item.session_id === sessionID || wording === undefined) return item
     return wording === ("title" in item ? item.title : item.text) ? item : undefined
   }
 
-  private focus({ session_id, ts }: Stamp, approach?: Approach): void {
+  /** Notes that the session has logged something, and on which approach. */
+  private focus({ session_id, ts }: Stamp, approach?: Approach): Focus {
     const { sessions } = this.notebook
-    const approaches = sessions.get(session_id)?.approaches ?? new Set()
+    const focus = sessions.get(session_id) ?? { approaches: new Set(), latest: ts }
+    focus.latest = ts
     sessions.delete(session_id)
-    sessions.set(session_id, { approaches, latest: ts })
-    if (!approach) return
-    approaches.delete(approach)
-    approaches.add(approach)
+    sessions.set(session_id, focus)
+    if (approach) {
+      focus.approaches.delete(approach)
+      focus.approaches.add(approach)
+    }
+    return focus
+  }
+
+  private metric(event: AgentEvent, stamp: Stamp, approach: Approach | undefined): void {
+    const { key = "", value, unit, better, limits } = event
+    if (limits && better) {
+      this.notebook.goal = { metric: key, better, limits }
+      this.metrics.setGoal(this.notebook.goal, event.new_series === true)
+      this.focus(stamp).goalKey = key
+    }
+    if (value !== undefined && !this.experiments.addValue(stamp.session_id, event, { value, unit })) {
+      const placed = this.metrics.place(key, { value, unit })
+      placed.metric.addReading({ ...stamp, value: placed.value, approach })
+    }
+    this.metrics.declare(key, value === undefined ? { better, unit } : { better })
   }
 
   private approach(event: AgentEvent, stamp: Stamp, id: string): void {
@@ -138,9 +175,4 @@ export class Fold {
 
 function isAgentEvent(event: Entry["event"]): event is AgentEvent {
   return event.type !== "session_start" && event.type !== "session_end"
-}
-
-export function isWithin(approach: Approach, ancestor: Approach): boolean {
-  for (let step: Approach | undefined = approach; step; step = step.parent) if (step === ancestor) return true
-  return false
 }

@@ -1,0 +1,107 @@
+// Turns a stored line into an event. What it makes of a line must never change, so it shares no rule with the repair of
+// a model's input in `input/`, only the format's own spellings.
+import * as v from "valibot"
+import { Refusal } from "../../common/errors.ts"
+import { asText, type Fields, quote } from "../../common/loose.ts"
+import {
+  type AgentEvent,
+  COMPARISONS,
+  type Entry,
+  EVENT_TYPES,
+  type EventType,
+  type Field,
+  fieldsOf,
+  type OwnFields,
+  whatIsMissing,
+} from "./event.ts"
+import { approachStatusNamed, byKey, directionNamed, keyHolding, outcomeNamed, typeNamed } from "./spellings.ts"
+import {
+  checkDepth,
+  isFiller,
+  readList,
+  readMeasure,
+  readMetrics,
+  readObject,
+  readReference,
+  readText,
+} from "./values.ts"
+
+const finite = v.pipe(v.number(), v.finite())
+const limit = v.object({ metric: v.string(), is: v.picklist(COMPARISONS), value: finite, unit: v.optional(v.string()) })
+
+/** Taken only in exactly this shape: in a line of another tool, such a key may mean something else. */
+const EXACT_FIELDS = new Map(
+  Object.entries({
+    command: v.string(),
+    asked_id: v.string(),
+    measured: v.boolean(),
+    runs: v.pipe(v.number(), v.integer(), v.minValue(1)),
+    ranges: v.record(v.string(), v.strictTuple([finite, finite])),
+    snapshot: v.pipe(v.string(), v.regex(/^[0-9a-f]{40,64}$/)),
+    dirty: v.boolean(),
+    branch: v.string(),
+    discarded: v.boolean(),
+    limits: v.array(limit),
+    new_series: v.boolean(),
+  } satisfies Record<keyof OwnFields | "command", v.GenericSchema>),
+)
+
+export function isOwnField(key: string): boolean {
+  return key !== "command" && EXACT_FIELDS.has(key)
+}
+
+/** Undefined for a line that the notebook has no use for. Throws a `Refusal` for one that cannot be read. */
+export function decodeEvent(line: Fields): Entry["event"] | undefined {
+  const automatic = asText(line.type)?.toLowerCase()
+  if (automatic === "status" || automatic === "progress") return undefined
+  if (automatic === "session_start" || automatic === "session_end") return { type: automatic }
+  checkDepth(line)
+  const given = byKey(line)
+  const type = decodeType(given.get("type"))
+  const event: AgentEvent & Fields = { type }
+  for (const field of fieldsOf(type)) {
+    const key = keyHolding(given, type, field)
+    if (!key) continue
+    const value = decodeField(type, field, given.get(key))
+    if (field === "value") Object.assign(event, value)
+    else if (!isFiller(value)) Object.assign(event, { [field]: value })
+    given.delete(key)
+  }
+  for (const [key, shape] of EXACT_FIELDS) if (key in line && v.is(shape, line[key])) event[key] = line[key]
+  const missing = whatIsMissing(event)
+  if (missing) throw new Refusal(missing)
+  return event
+}
+
+function decodeType(stored: unknown): EventType {
+  const type = typeof stored === "string" && typeNamed(stored)
+  if (type) return type
+  const fault = stored === undefined ? "The type is missing" : `There is no type ${quote(stored)}`
+  throw new Refusal(`${fault}. The types are ${EVENT_TYPES.join(", ")}.`)
+}
+
+function decodeField(type: EventType, field: Field, stored: unknown): unknown {
+  switch (field) {
+    case "value": {
+      const measure = readMeasure(stored)
+      if (measure) return measure
+      throw new Refusal(`Its value ${quote(stored)} is not a number.`)
+    }
+    case "params": {
+      const params = readObject(stored, field)
+      checkDepth(params)
+      return params
+    }
+    case "metrics":
+      return readMetrics(stored)
+    case "alternatives":
+      return readList(stored)
+    case "better":
+      return directionNamed(readText(stored))
+    case "status":
+      if (type === "approach") return approachStatusNamed(readText(stored))
+      return type === "experiment_end" ? (outcomeNamed(readText(stored)) ?? "partial") : readText(stored)
+    default:
+      return field.endsWith("_id") ? readReference(stored) : readText(stored)
+  }
+}

@@ -1,0 +1,47 @@
+// Where a project's journals are. They lie in the main checkout, so that they outlive any worktree.
+import { existsSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { fileName } from "../../common/files.ts"
+import { type Project, realPath, worktreesOf } from "../../common/project.ts"
+
+/** The folder of journals right below a directory. */
+export function journalFolder(directory: string): string {
+  return join(directory, ".opencode", "research")
+}
+
+export function journalFile(directory: string, sessionID: string): string {
+  return join(journalFolder(directory), journalName(sessionID))
+}
+
+/** A session's journals that exist: one, unless it also has one in a worktree. */
+export function journalsOf(project: Project, sessionID: string): string[] {
+  return journalFolders(project)
+    .map((folder) => join(folder, journalName(sessionID)))
+    .filter((file) => existsSync(file))
+}
+
+/** The directory whose journal folder gets what is logged from here. */
+export function notebookDirectory(project: Project): string {
+  return join(project.root, notebookSubfolder(project))
+}
+
+/** The folders that the notebook is read from: the one that is written to, and then those that lie in worktrees. */
+export function journalFolders(project: Project): string[] {
+  const subfolder = notebookSubfolder(project)
+  const folders = worktreesOf(project).map((top) => journalFolder(join(top, subfolder)))
+  return [...new Set(folders.filter((folder, index) => index === 0 || existsSync(folder)).map(realPath))]
+}
+
+function journalName(sessionID: string): string {
+  return `${fileName(sessionID)}.jsonl`
+}
+
+/** The nearest subfolder that has journals in any worktree keeps its own notebook. Empty for the project's top. */
+function notebookSubfolder(project: Project): string {
+  if (!project.subfolder) return ""
+  const tops = worktreesOf(project)
+  for (let subfolder = project.subfolder; subfolder !== "."; subfolder = dirname(subfolder)) {
+    if (tops.some((top) => existsSync(journalFolder(join(top, subfolder))))) return subfolder
+  }
+  return ""
+}

@@ -1,0 +1,46 @@
+// A project's notebook inside the host: read in slices, by one user at a time, and only up to a size.
+import type { Project } from "../../common/project.ts"
+import { atOnce, inSlices } from "../../common/slices.ts"
+import { listJournals, type Size } from "../journal/listing.ts"
+import { journalFolders, notebookDirectory } from "../journal/places.ts"
+import type { NotebookBuilder } from "./builder.ts"
+import { NotebookReader } from "./reader.ts"
+
+/** Past this the notebook would take too much of the host's memory. */
+export const LARGEST: Size = { megabytes: 100, files: 25_000 }
+/** Up to this it is read in a moment, so a prompt may wait for it. */
+const SMALL: Size = { megabytes: 0.5, files: 100 }
+
+/** The host runs the plugin once for each directory. Those of one notebook share it, and so its memory and its ids. */
+const shared = new Map<string, WeakRef<LiveNotebook>>()
+
+export class LiveNotebook {
+  private reader = new NotebookReader()
+  private queue: Promise<unknown> = Promise.resolve()
+
+  static of(project: Project): LiveNotebook {
+    const directory = notebookDirectory(project)
+    const notebook = shared.get(directory)?.deref() ?? new LiveNotebook()
+    shared.set(directory, new WeakRef(notebook))
+    return notebook
+  }
+
+  /** Runs `work` once all earlier work has ended. A notebook changes while it is read, so only use one in here. */
+  inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.queue.then(work)
+    this.queue = result.catch(() => {})
+    return result
+  }
+
+  /** Undefined if the journals are past the limit. */
+  async read(project: Project): Promise<NotebookBuilder | undefined> {
+    const listed = await inSlices(listJournals(journalFolders(project), LARGEST))
+    if (listed) return inSlices(this.reader.read(listed))
+    this.reader = new NotebookReader()
+    return undefined
+  }
+}
+
+export function isSmall(project: Project): boolean {
+  return atOnce(listJournals(journalFolders(project), SMALL)) !== undefined
+}
