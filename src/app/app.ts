@@ -16,6 +16,8 @@ export class App {
   readonly events = new Events()
   readonly ledgers = new Ledgers()
   readonly options: Options
+  /** Whether Logbook runs checks and experiments itself. If not, it observes what the agent runs. */
+  readonly runsCommands: boolean
   readonly plans: Plans
   /** Missing while the option `research` is off. */
   readonly research: Research | undefined
@@ -32,6 +34,7 @@ export class App {
   ) {
     const { options } = settings
     this.options = options
+    this.runsCommands = options.runCommands && host?.runsCommands === true
     this.plans = new Plans(this.events, this.ledgers, host)
     this.research = options.research ? new Research(directory, options.research === "always", this.events) : undefined
     this.views = createViews(this.plans, this.research, settings)
@@ -39,7 +42,7 @@ export class App {
       ...(options.tasks ? [tasksTool(this)] : []),
       ...(options.todowrite ? [todowriteTool(this)] : []),
       ...(this.research ? researchTools(this.research) : []),
-    ]
+    ].filter(({ commands }) => this.runsCommands || commands !== "required")
     this.events.on("plan.changed", ({ sessionID, plan }) => {
       if (plan?.warning) this.events.emit("warning", `${sessionID}: ${plan.warning}`)
     })

@@ -9,6 +9,7 @@ const CHOICES = {
   injectEveryRound: [true, false],
   injectAs: ["message", "system"],
   autoContinue: [false, true],
+  runCommands: [true, false],
   research: [true, false, "always"],
 } as const
 

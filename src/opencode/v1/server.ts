@@ -14,6 +14,7 @@ export async function server({ client, directory }: PluginInput, options?: unkno
 
   const sessions = new Sessions(client)
   const host: Host = {
+    runsCommands: false,
     owns: async () => true,
     origin: (sessionID) => sessions.origin(sessionID),
     stagedUndo: (sessionID) => sessions.stagedUndo(sessionID),

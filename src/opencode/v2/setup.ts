@@ -19,11 +19,12 @@ export async function setup(ctx: Plugin.Context): Promise<Plugin.Cleanup | undef
 
   await serveViews(ctx, plugin.app)
   const stopFollowing = await followEvents(ctx, plugin, sessions)
-  await addTools(ctx, plugin.app.tools, sessions)
+  const stopOrdering = await addTools(ctx, plugin.app, sessions)
   await addSkill(ctx, await plugin.skill())
   await hookRequests(ctx, plugin, sessions)
   return () => {
     stopFollowing()
+    stopOrdering()
     plugin.close()
   }
 }

@@ -1,22 +1,60 @@
 import type { Skill as HostSkill, Plugin } from "@opencode/plugin"
-import type { Tool } from "../../app/tools/tool.ts"
+import type { ToolContext } from "@opencode/plugin/promise/tool"
+import type { App } from "../../app/app.ts"
+import type { Call, Tool } from "../../app/tools/tool.ts"
 import type { Skill } from "../skill.ts"
+import { CallOrder } from "./call-order.ts"
 import type { Sessions } from "./sessions.ts"
+import { runInShell } from "./shell.ts"
 
-export async function addTools(ctx: Plugin.Context, tools: readonly Tool[], { places }: Sessions): Promise<void> {
+/** OpenCode lets this agent use the shell, and only asks it to change nothing. */
+const PLAN_AGENT = "plan"
+
+/** Returns the function that stops following the calls' order. */
+export async function addTools(ctx: Plugin.Context, app: App, { places }: Sessions): Promise<() => void> {
+  const order = new CallOrder()
+  /** The sessions whose latest request was for an agent that we run no command for. */
+  const withoutShell = new Set<string>()
+
+  async function execute(tool: Tool, input: unknown, context: ToolContext): Promise<string> {
+    const { sessionID, messageID, id, agent } = context
+    const turn = order.claim({ sessionID, messageID, id, tool: tool.name })
+    const waitForEarlierCalls = () => turn.waitForEarlierCalls(context.signal)
+    const call: Call = { sessionID, callID: id, place: await places.of(messageID), waitForEarlierCalls }
+    if (app.runsCommands && agent !== PLAN_AGENT && !withoutShell.has(sessionID)) {
+      call.runCommand = async (command, options) => {
+        await waitForEarlierCalls()
+        return runInShell(ctx, { input, context }, command, options)
+      }
+    }
+    try {
+      return await tool.run(input, call)
+    } finally {
+      turn.end()
+    }
+  }
+
   await ctx.tool.transform((editor) => {
-    for (const { name, description, schema, run } of tools) {
+    for (const tool of app.tools) {
       editor.add({
-        name,
-        description,
-        input: unchecked(schema),
+        name: tool.name,
+        description: tool.description,
+        input: unchecked(tool.schema),
         options: { codemode: false },
-        execute: async (input, { sessionID, id, messageID }) => ({
-          content: await run(input, { sessionID, callID: id, place: await places.of(messageID) }),
-        }),
+        execute: async (input, context) => ({ content: await execute(tool, input, context) }),
       })
     }
   })
+  // Side requests too, since they share the cache.
+  for (const kind of ["context", "compaction", "generate"] as const) {
+    await ctx.session.hook(kind, ({ sessionID, agent, tools }) => {
+      const mayRun = agent !== PLAN_AGENT && "shell" in tools
+      if (kind === "context") withoutShell[mayRun ? "delete" : "add"](sessionID)
+      if (!mayRun) for (const { name, commands } of app.tools) if (commands === "required") delete tools[name]
+    })
+  }
+  await order.follow(ctx, app)
+  return () => order.close()
 }
 
 export async function addSkill(ctx: Plugin.Context, skill: Skill | undefined): Promise<void> {

@@ -1,0 +1,24 @@
+// Logbook's wiring of tools around one tool, `run`, that answers with what `runCommand` gives.
+import { Sessions } from "../../../src/opencode/v2/sessions.ts"
+import { addTools } from "../../../src/opencode/v2/tools.ts"
+
+const run = {
+  name: "run",
+  description: "Runs a command.",
+  schema: { type: "object", properties: { line: { type: "string" }, timeout: { type: "number" } } },
+  commands: "required",
+  async run({ line, timeout }, call) {
+    let started = false
+    const result = await call.runCommand(line, { timeout, onStart: () => (started = true) })
+    return JSON.stringify({ ...result, started })
+  },
+}
+
+export default {
+  id: "commands",
+  setup(ctx) {
+    const sessions = new Sessions(ctx)
+    sessions.places.of = async (message) => ({ message })
+    return addTools(ctx, { tools: [run], runsCommands: true, attempt: (_, step) => step().catch(() => {}) }, sessions)
+  },
+}
