@@ -149,7 +149,7 @@ export function panel(host, tui) {
     await there.close()
   })
 
-  test("a task that was left in progress has one time in the panel and the report", async () => {
+  test("a task that was left in progress has one time in the panel and the report, and keeps it through delete and undo", async () => {
     const id = await tui.open()
     const at = (minutes) => new Date(Date.now() - 10 * 3_600_000 + minutes * 60_000).toISOString()
     await host.run(id, [call("research_log", { type: "insight", text: "It is slow" })])
@@ -161,6 +161,11 @@ export function panel(host, tui) {
     write(file, [PLAN[0], { ...PLAN[1], status: "cancelled" }, PLAN[2]])
     write(file.replace(/json$/, "history.jsonl"), changes.map((change) => `${JSON.stringify(change)}\n`).join(""))
     await tui.click("T3 Write docs")
+    await tui.shows(/T1 Write the parser +5m/)
+    tui.type("kkd")
+    await planBecomes(host, id, ["T2 cancelled", "T3 pending"])
+    await tui.hides(/T1 Write the parser +5m/)
+    tui.type("u")
     await tui.shows(/T1 Write the parser +5m/)
     await logbook(["report"], { env: host.home.env, cwd: host.project })
     expect(await Bun.file(join(host.project, "logbook-report.html")).text()).toMatch(/Write the parser.*?>5m</s)
