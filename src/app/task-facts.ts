@@ -9,9 +9,13 @@ export function taskFacts(changes: readonly Change[]): PlanFacts {
   )
 }
 
-/** A span that is still open ends at the agent's last change: nothing shows that the task was worked on after it. */
+/** Each span ends at the agent's last change within it: nothing shows that the task was worked on after that. */
 export function endedSpans(changes: readonly Change[]): Map<string, Required<Span>[]> {
-  const lastWork = Date.parse(changes.findLast(({ by }) => by === "agent")?.at ?? "") || 0
-  const ended = (span: Span) => ({ ...span, end: span.end ?? Math.max(span.start, lastWork) })
+  const worked = changes.filter(({ by }) => by === "agent").map(({ at }) => Date.parse(at))
+  const ended = ({ status, start, end = Number.POSITIVE_INFINITY }: Span) => ({
+    status,
+    start,
+    end: Math.max(start, worked.findLast((time) => time <= end) ?? 0),
+  })
   return new Map([...timeline(changes)].map(([id, spans]) => [id, spans.map(ended)]))
 }

@@ -1,7 +1,9 @@
 // What the TUI shows and does. OpenCode 2 serves these over RPC; on OpenCode 1 the TUI calls them itself.
 
-import { merge } from "../plan/edit/merge.ts"
+import { merge, mergeImport } from "../plan/edit/merge.ts"
 import { replay } from "../plan/history/history.ts"
+import { usedIDs } from "../plan/history/identity.ts"
+import { byID, type Task } from "../plan/model/task.ts"
 import { repairTree } from "../plan/model/tree.ts"
 import { describeHistory, type HistoryLine } from "../plan/present/describe.ts"
 import type { Plan } from "../plan/store/store.ts"
@@ -22,6 +24,8 @@ export interface HistoryView {
 
 type Session = { sessionID: string }
 type EditReply = PlanReply & { repairs: string }
+export type EditSummary = Omit<EditReply, "tasks">
+export type TaskImport = { tasks: readonly Task[]; onlyNew: boolean }
 
 export type Views = ReturnType<typeof createViews>
 
@@ -39,9 +43,16 @@ export function createViews(plans: Plans, research: Research | undefined, settin
       return planUpdate(plan, reply(plan), since)
     },
     /** As `edit`, without sending the whole plan back. */
-    async applyEdit(input: Session & PersonEdit): Promise<Omit<EditReply, "tasks">> {
-      const { tasks: _, ...rest } = await edit(input)
-      return rest
+    applyEdit: async (input: Session & PersonEdit): Promise<EditSummary> => withoutTasks(await edit(input)),
+    /** Adds tasks from a checklist or another session. With `onlyNew`, those that the plan has stay as they are. */
+    async importTasks({ sessionID, tasks, onlyNew }: Session & TaskImport): Promise<EditSummary> {
+      const plan = await editAsPerson(await plans.store(sessionID), (current) => {
+        const known = byID(onlyNew ? current.tasks : [])
+        return {
+          update: mergeImport(current.tasks, tasks, usedIDs(current.changes)).filter(({ id }) => !known.has(id)),
+        }
+      })
+      return withoutTasks({ ...reply(plan), repairs: plan.repairs })
     },
     async history({ sessionID }: Session): Promise<HistoryView> {
       return { changes: describeHistory((await plans.look(sessionID)).changes, HISTORY_SHOWN) }
@@ -62,6 +73,10 @@ export function createViews(plans: Plans, research: Research | undefined, settin
       page: (await research?.page(sessionID)) ?? null,
     }),
   }
+}
+
+function withoutTasks({ tasks: _, ...summary }: EditReply): EditSummary {
+  return summary
 }
 
 function reply({ tasks, revision, changes, warning }: Plan): PlanReply {

@@ -34,6 +34,8 @@ test("the time of a task that was left in progress ends with the agent's last ch
     { revision: 3, at: at(600), by: "person", set: [{ id: "B", note: "Seen" }] },
   ]
   expect(taskFacts(changes)).toEqual([["A", { spentMs: 5 * MINUTE }]])
+  const ticked = { revision: 4, at: at(601), by: "person", set: [{ id: "A", status: "done" }] }
+  expect(taskFacts([...changes, ticked])).toEqual(taskFacts(changes))
 })
 
 test("a plan that is fetched as changes is the stored plan", () => {

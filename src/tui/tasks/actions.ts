@@ -1,11 +1,11 @@
 // What the keys of the /tasks panel do.
 import { homedir } from "node:os"
 import { resolve } from "node:path"
+import type { TaskImport } from "../../app/views.ts"
 import { messageOf } from "../../common/errors.ts"
 import { plain } from "../../common/text.ts"
 import { clip, count } from "../../common/words.ts"
 import { type Direction, leftOver, moveTask } from "../../plan/edit/arrange.ts"
-import { mergeImport } from "../../plan/edit/merge.ts"
 import { readChecklist, toMarkdown } from "../../plan/markdown/checklist.ts"
 import { PRIORITIES, type Priority } from "../../plan/model/fields.ts"
 import { byID, isOpen, STATUSES, type Task } from "../../plan/model/task.ts"
@@ -121,7 +121,7 @@ export class TaskActions {
       .trim()
       .replace(/^(["'])(.*)\1$/, "$2")
       .replace(/^~(?=[/\\])/, homedir)
-    await this.addTasks(mergeImport(this.tasks(), readChecklist(resolve(this.directory(), file))))
+    await this.addTasks({ tasks: readChecklist(resolve(this.directory(), file)), onlyNew: false })
   })
 
   readonly carryOver = this.action(async () => {
@@ -136,11 +136,7 @@ export class TaskActions {
     if (options.length === 0)
       return screen.toast({ variant: "info", message: "No recent session of this project has open tasks." })
     const chosen = await screen.choose({ title: "Carry open tasks over from", options })
-    if (chosen === undefined) return
-    const known = byID(this.tasks())
-    await this.addTasks(
-      mergeImport(this.tasks(), leftOver(plans[chosen]?.tasks ?? [])).filter(({ id }) => !known.has(id)),
-    )
+    if (chosen !== undefined) await this.addTasks({ tasks: leftOver(plans[chosen]?.tasks ?? []), onlyNew: true })
   })
 
   /** Keys may come faster than answers, so each waits for the one before, and acts on what that one left. */
@@ -156,10 +152,8 @@ export class TaskActions {
     return this.action((selected) => selected && run(selected))
   }
 
-  private async addTasks(update: Task[]): Promise<void> {
-    const before = this.tasks().length
-    await this.editor.edit({ update })
-    this.screen.toast({ variant: "success", message: `Added ${count(this.tasks().length - before, "task")}.` })
+  private async addTasks(tasks: TaskImport): Promise<void> {
+    this.screen.toast({ variant: "success", message: `Added ${count(await this.editor.import(tasks), "task")}.` })
   }
 
   private tasks(): readonly Task[] {

@@ -1,5 +1,6 @@
 // One session's plan as the panel shows and changes it.
 import type { PersonEdit } from "../../app/person-edit.ts"
+import type { EditSummary, TaskImport } from "../../app/views.ts"
 import { patched, type Task, type TaskPatch } from "../../plan/model/task.ts"
 import { type PlanRows, planRows } from "../../plan/present/row.ts"
 import { createMemo, createSignal } from "../kit/runtime.ts"
@@ -33,13 +34,14 @@ export class PlanEditor {
   /** Returns what had to be repaired in the edit, if anything. */
   async edit(edit: PersonEdit): Promise<string> {
     const { sessionID, state } = this
-    const seen = this.stored()?.revision
-    if (seen === undefined) throw new Error("The plan has not loaded. Check that the server is running.")
-    const { revision, by, repairs } = await state.screen.views.applyEdit({ sessionID, revision: seen, ...edit })
-    if (revision > seen && by === "person")
-      state.ownEdits.set(sessionID, [...(state.ownEdits.get(sessionID) ?? []), revision])
-    await state.plans.refresh(sessionID)
-    return repairs
+    return (await this.save((revision) => state.screen.views.applyEdit({ sessionID, revision, ...edit }))).repairs
+  }
+
+  /** Returns how many tasks were added. */
+  async import(tasks: TaskImport): Promise<number> {
+    const before = this.tasks().length
+    await this.save(() => this.state.screen.views.importTasks({ sessionID: this.sessionID, ...tasks }))
+    return this.tasks().length - before
   }
 
   /** Shows a change of one task at once, since a large plan takes a while to save. If that fails, it is taken back. */
@@ -63,5 +65,17 @@ export class PlanEditor {
     state.ownEdits.get(sessionID)?.pop()
     await state.plans.refresh(sessionID)
     return true
+  }
+
+  /** Sends an edit, remembers it for `undo`, and waits until the plan on screen has it. */
+  private async save(send: (seenRevision: number) => Promise<EditSummary>): Promise<EditSummary> {
+    const { sessionID, state } = this
+    const seen = this.stored()?.revision
+    if (seen === undefined) throw new Error("The plan has not loaded. Check that the server is running.")
+    const saved = await send(seen)
+    if (saved.revision > seen && saved.by === "person")
+      state.ownEdits.set(sessionID, [...(state.ownEdits.get(sessionID) ?? []), saved.revision])
+    await state.plans.refresh(sessionID)
+    return saved
   }
 }

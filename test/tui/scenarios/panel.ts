@@ -186,6 +186,19 @@ export function panel(host, tui) {
     await until(() => tui.raw().includes(btoa("- [x] Pack\n  - [ ] Socks\n- [ ] Left over\n")))
   })
 
+  test("neither an added nor an imported task gets the id of a deleted one", async () => {
+    const id = await openPanel(PLAN)
+    tui.type("jjd")
+    await shapeBecomes(id, "T1 T2")
+    await answer("a", "New task", "Fix CI")
+    await tui.shows("❯ [ ] T4 Fix CI")
+    tui.type("d")
+    await shapeBecomes(id, "T1 T2")
+    write(join(host.project, "more.md"), "- [ ] Release\n")
+    await answer("i", "Import a Markdown", "more.md")
+    await shapeBecomes(id, "T1 T2 T5")
+  })
+
   test("it is in the palette, and a long plan scrolls with the cursor", async () => {
     await tui.open(Array.from({ length: 80 }, (_, index) => task(`T${index + 1}`, `Step ${index + 1}.`)))
     await tui.shows("▼ Tasks")
