@@ -1,7 +1,7 @@
 // Arguments and options that several of the session commands take.
 import { Option } from "commander"
 
-export const SESSION = "a session's id, or a unique part of it"
+export const SESSION = "a unique part of a session's id or title, or . for this directory's latest"
 
 export interface ProjectFlags {
   project?: string[]

@@ -1,31 +1,51 @@
-import { existsSync, type FSWatcher, watch } from "node:fs"
-import { basename, dirname } from "node:path"
+import fs from "node:fs"
+import { readdir, stat } from "node:fs/promises"
+import { basename, dirname, join } from "node:path"
+import { errorCode } from "./errors.ts"
 
 /** Bun drops an event that comes within a millisecond of one like it, such as a save's write after its truncation. */
-const ECHO_MS = 20
+const REPEAT_MS = 20
+const POLL_MS = 500
+
+type Listener = (name?: string) => void
 
 /**
  * Reports the names that change in a folder, which may not exist yet, vanish or be replaced. No name means that
- * anything may have changed, and a name comes once more when the folder is quiet. It never polls, creates nothing and
- * does not keep the process alive.
+ * anything may have changed, and a name comes once more when the folder is quiet. It creates nothing and does not keep the
+ * process alive. It polls only if the system has no watcher left to give.
  */
-export function watchFolder(folder: string, changed: (name?: string) => void): () => void {
-  let watchers: (FSWatcher | undefined)[] = []
-  let echo: NodeJS.Timeout | undefined
+export function watchFolder(folder: string, changed: Listener): () => void {
+  let watchers: (fs.FSWatcher | undefined)[] = []
+  let repeat: NodeJS.Timeout | undefined
+  let stopPolling: (() => void) | undefined
   const recent = new Set<string | undefined>()
 
   function report(name?: string): void {
     recent.add(name)
-    clearTimeout(echo)
-    echo = setTimeout(() => {
+    clearTimeout(repeat)
+    repeat = setTimeout(() => {
       for (const each of recent) changed(each)
       recent.clear()
-    }, ECHO_MS).unref()
+    }, REPEAT_MS).unref()
     changed(name)
   }
 
   function detach(): void {
     for (const watcher of watchers.splice(0)) watcher?.close()
+  }
+
+  function tryWatch(path: string, listener: Listener): fs.FSWatcher | undefined {
+    try {
+      return fs.watch(path, { persistent: false }, (_, name) => listener(name ?? undefined)).on("error", startPolling)
+    } catch (error) {
+      // A missing folder needs no polling: the watcher above it sees it come.
+      if (errorCode(error) !== "ENOENT" && errorCode(error) !== "ENOTDIR") startPolling()
+      return undefined
+    }
+  }
+
+  function startPolling(): void {
+    stopPolling ??= pollFolder(folder, changed)
   }
 
   // A folder's own watcher misses its creation and, on some systems, its removal; the nearest one above sees both.
@@ -44,7 +64,8 @@ export function watchFolder(folder: string, changed: (name?: string) => void): (
 
   attach()
   return () => {
-    clearTimeout(echo)
+    clearTimeout(repeat)
+    stopPolling?.()
     detach()
   }
 }
@@ -52,13 +73,37 @@ export function watchFolder(folder: string, changed: (name?: string) => void): (
 /** The folder, or the highest missing one on the way to it. */
 function firstStep(folder: string): string {
   const above = dirname(folder)
-  return above === folder || existsSync(above) ? folder : firstStep(above)
+  return above === folder || fs.existsSync(above) ? folder : firstStep(above)
 }
 
-function tryWatch(folder: string, changed: (name?: string) => void): FSWatcher | undefined {
-  try {
-    return watch(folder, { persistent: false }, (_, name) => changed(name ?? undefined)).on("error", () => changed())
-  } catch {
-    return undefined // Not there, or unreadable: the next change above brings another try.
+/** Like `watchFolder`, for changes that the system sends no event for. It compares the folder's files twice a second. */
+export function pollFolder(folder: string, changed: Listener): () => void {
+  let last: Map<string, string> | undefined
+  let timer: NodeJS.Timeout | undefined
+  let stopped = false
+
+  async function poll(): Promise<void> {
+    const [before, now] = [last, await versionsIn(folder)]
+    if (stopped) return
+    last = now
+    timer = setTimeout(poll, POLL_MS).unref()
+    // The first reading has nothing to compare with, and may already hold a change.
+    if (!before) return changed()
+    for (const name of new Set([...before.keys(), ...now.keys()])) if (before.get(name) !== now.get(name)) changed(name)
   }
+
+  void poll()
+  return () => {
+    stopped = true
+    clearTimeout(timer)
+  }
+}
+
+async function versionsIn(folder: string): Promise<Map<string, string>> {
+  const versions = new Map<string, string>()
+  for (const name of await readdir(folder).catch(() => [])) {
+    const stats = await stat(join(folder, name), { bigint: true }).catch(() => undefined)
+    if (stats) versions.set(name, `${stats.ino}:${stats.size}:${stats.mtimeNs}`)
+  }
+  return versions
 }

@@ -1,7 +1,7 @@
 // Which sessions a listing holds, and in which order.
-import { realpathSync } from "node:fs"
 import { join, resolve, sep } from "node:path"
-import type { Head } from "./database/layouts/layout.ts"
+import { realPath } from "../common/project.ts"
+import type { SessionRow } from "./database/layouts/layout.ts"
 import type { Where } from "./database/places.ts"
 import { DAY_MS, isRunning, type Session, type State, type Unreadable } from "./session.ts"
 import { type Survey, withSurvey } from "./survey.ts"
@@ -42,10 +42,10 @@ export function describe(id: string, where: Where = {}): Session | undefined {
   })
 }
 
-/** The first sessions are among the eventful ones or the newest, so no others are read. */
+/** The first sessions are among the unsettled ones or the newest, so no others are read. */
 export function select(survey: Survey, query: Query): Session[] {
   const { children = false, limit = DEFAULT_LIMIT } = query
-  const fits = headFilter(query)
+  const fits = rowFilter(query)
   const chosen = new Map<string, Session>()
   const choose = (id: string) => {
     const stored = survey.stored(id)
@@ -54,19 +54,19 @@ export function select(survey: Survey, query: Query): Session[] {
     return wanted
   }
 
-  for (const id of survey.eventful) choose(id)
+  for (const id of survey.unsettled) choose(id)
   if (!query.states?.length || !query.states.every(isRunning)) {
     const filtered = Boolean(query.dir || query.search || query.states?.length)
     let room = limit || Number.POSITIVE_INFINITY
-    for (const head of survey.catalog.newest({ children, limit: filtered ? 0 : limit })) {
-      if (fits(head) && choose(head.id) && --room === 0) break
+    for (const row of survey.catalog.newest({ children, limit: filtered ? 0 : limit })) {
+      if (fits(row) && choose(row.id) && --room === 0) break
     }
   }
   return byUrgency([...chosen.values()]).slice(0, limit || undefined)
 }
 
 export function sessionFilter(query: Query): (session: Session) => boolean {
-  const fits = headFilter(query)
+  const fits = rowFilter(query)
   return (session) => fits(session) && hasState(query, session.state)
 }
 
@@ -83,20 +83,18 @@ function hasState({ states }: Query, state: State): boolean {
   return !states?.length || states.includes(state)
 }
 
-function headFilter(query: Query): (head: Pick<Head, "id" | "title" | "directory" | "parentID">) => boolean {
+function rowFilter(query: Query): (row: Pick<SessionRow, "id" | "title" | "directory" | "parentID">) => boolean {
   const { children, dir, cwd = ".", search = "" } = query
-  const roots = dir ? spellingsOf(resolve(cwd, dir)).map((root) => join(root, sep)) : undefined
+  const inDir = dir ? isWithin(resolve(cwd, dir)) : () => true
   const words = search.toLowerCase().split(/\s+/).filter(Boolean)
   return ({ id, title, directory, parentID }) =>
     (children || parentID === null) &&
-    (!roots || roots.some((root) => join(directory, sep).startsWith(root))) &&
+    inDir(directory) &&
     words.every((word) => `${title} ${directory} ${id}`.toLowerCase().includes(word))
 }
 
-function spellingsOf(directory: string): string[] {
-  try {
-    return [directory, realpathSync(directory)]
-  } catch {
-    return [directory] // A deleted project still has its sessions.
-  }
+/** A test for whether a directory is `folder` or lies below it. `folder` may be named through a symlink. */
+export function isWithin(folder: string): (directory: string) => boolean {
+  const spellings = [folder, realPath(folder)].map((path) => join(path, sep))
+  return (directory) => spellings.some((path) => join(directory, sep).startsWith(path))
 }

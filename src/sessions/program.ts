@@ -1,10 +1,11 @@
-// Knows OpenCode as a program: how to recognise it, find it and tell its version.
-import { spawnSync } from "node:child_process"
+// OpenCode as a program: how to recognise its command line, find it, run it and tell its version.
+import type { SpawnSyncOptions, SpawnSyncReturns } from "node:child_process"
 import { accessSync, constants, statSync } from "node:fs"
+import { createRequire } from "node:module"
 import { delimiter, isAbsolute, join } from "node:path"
 
 export const BINARIES = ["opencode", "opencode2"]
-const VERSION_MS = 20_000
+const VERSION_TIMEOUT_MS = 20_000
 const PACKAGES = ["opencode-ai", "@opencode/cli"]
 const WRAPPERS =
   "npx bunx pnpx npm pnpm yarn bun node deno env exec command nohup nice time timeout sudo doas mise caffeinate".split(
@@ -12,14 +13,14 @@ const WRAPPERS =
   )
 const RUNNING_VERBS = ["x", "exec", "dlx", "run"]
 /** Wrappers' options that take the next word. */
-const VALUED = ["-p", "--package", "-u", "--user", "--unset", "-g", "-C", "--chdir", "--cwd", "--prefix", "--registry"]
+const OPTIONS_WITH_VALUE = ["-p", "--package", "-u", "--user", "--unset", "-g", "-C", "--chdir", "--cwd", "--prefix", "--registry"]
 
 /** Whether this command line runs OpenCode, directly or through wrappers such as `npx` and `env`. */
 export function match(argv: readonly string[]): boolean {
   const [program = "", ...rest] = argv
   if (BINARIES.includes(programName(program)) || PACKAGES.includes(withoutVersion(program))) return true
   if (!WRAPPERS.includes(programName(program))) return false
-  const wrapped = rest.findIndex((word, at) => !belongsToWrapper(word) && !VALUED.includes(rest[at - 1] ?? ""))
+  const wrapped = rest.findIndex((word, at) => !belongsToWrapper(word) && !OPTIONS_WITH_VALUE.includes(rest[at - 1] ?? ""))
   return wrapped >= 0 && match(rest.slice(wrapped))
 }
 
@@ -28,15 +29,16 @@ export function discover(env?: NodeJS.ProcessEnv): string | undefined {
   return onPath("opencode", env) ?? onPath("opencode2", env)
 }
 
-/** Nothing else may be asked of it: most of its commands start the service, which resumes unfinished sessions. */
-export function versionOf(binary: string, env?: NodeJS.ProcessEnv): string | undefined {
-  const { stdout } = spawnSync(binary, ["--version"], {
-    env,
-    encoding: "utf8",
-    timeout: VERSION_MS,
-    killSignal: "SIGKILL",
-  })
-  return /\d+\.\d+\.\d+\S*/.exec(stdout ?? "")?.[0]
+/** Runs a program to its end. On Windows npm installs OpenCode as `opencode.cmd`, which Node alone cannot start. */
+export function runProgram(path: string, args: string[], options: SpawnSyncOptions): SpawnSyncReturns<Buffer> {
+  const spawn: typeof import("cross-spawn") = createRequire(import.meta.url)("cross-spawn")
+  return spawn.sync(path, args, { ...options, encoding: "buffer" })
+}
+
+/** `--version` is the one safe question: most other commands start the service, which resumes unfinished sessions. */
+export function versionOf(path: string, env?: NodeJS.ProcessEnv): string | undefined {
+  const { stdout } = runProgram(path, ["--version"], { env, timeout: VERSION_TIMEOUT_MS, killSignal: "SIGKILL" })
+  return /\d+\.\d+\.\d+\S*/.exec(String(stdout))?.[0]
 }
 
 function belongsToWrapper(word: string): boolean {

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs"
 import { Refusal } from "../common/errors.ts"
 import { quote } from "../common/loose.ts"
-import { type Stored, withCatalog } from "./database/catalog.ts"
+import { type StoredSession, withCatalog } from "./database/catalog.ts"
 import { databaseFiles, type Where } from "./database/places.ts"
 import { BINARIES, onPath, versionOf } from "./program.ts"
 
@@ -31,11 +31,11 @@ export function resume(id: string, where: Where = {}): Resume {
 }
 
 // The wrong version would not find the session, and OpenCode 2 would start an empty one under its id.
-function binaryFor({ id, source }: Stored, exclusive: boolean, env?: NodeJS.ProcessEnv): string {
+function binaryFor({ id, source }: StoredSession, exclusive: boolean, env?: NodeJS.ProcessEnv): string {
   const installed = BINARIES.filter((name) => onPath(name, env))
   if (!exclusive || installed.length === 0) return installed[0] ?? "opencode"
   const [own, other] = source === "v1" ? ["1", "2"] : ["2", "1"]
-  const fitting = installed.find((name) => !versionOf(name, env)?.startsWith(`${other}.`))
+  const fitting = installed.find((name) => !versionOf(onPath(name, env) ?? name, env)?.startsWith(`${other}.`))
   if (fitting) return fitting
   throw new Refusal(
     `Only OpenCode ${own} has session ${id}, and PATH has only OpenCode ${other}. Put OpenCode ${own} on PATH.`,

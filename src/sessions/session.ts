@@ -3,7 +3,7 @@ export const STATES = ["working", "waiting", "idle", "error", "interrupted"] as 
 export const DAY_MS = 24 * 60 * 60 * 1000
 
 export type State = (typeof STATES)[number]
-export type Outcome = Exclude<State, "working" | "waiting">
+export type StoppedState = Exclude<State, "working" | "waiting">
 export type Source = "v2" | "v1" | "legacy"
 
 export interface Session {

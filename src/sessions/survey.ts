@@ -2,7 +2,7 @@
 import { progress } from "../plan/model/progress.ts"
 import { label } from "../plan/model/task.ts"
 import { readPlan } from "../plan/store/peek.ts"
-import { type Catalog, type Stored, withCatalog } from "./database/catalog.ts"
+import { type Catalog, type StoredSession, withCatalog } from "./database/catalog.ts"
 import { databaseFiles, type Where } from "./database/places.ts"
 import { readAllPresence } from "./presence/presence.ts"
 import { isAlive } from "./presence/process.ts"
@@ -17,9 +17,9 @@ export function withSurvey<Result>(where: Where, use: (survey: Survey) => Result
 
 export class Survey {
   /** Every session that runs or has failed lately, and those above it; and some others. */
-  readonly eventful: Set<string>
+  readonly unsettled: Set<string>
   private readonly now = Date.now()
-  private readonly found = new Map<string, Stored | undefined>()
+  private readonly found = new Map<string, StoredSession | undefined>()
   /** The sessions above one that waits, and whether that is confirmed. */
   private readonly heldUp = new Map<string, boolean>()
 
@@ -29,16 +29,16 @@ export class Survey {
     private readonly env?: NodeJS.ProcessEnv,
   ) {
     const witnessed = [...witnesses.values()].filter(({ state }) => state !== "idle").map(({ sessionID }) => sessionID)
-    this.eventful = new Set([...witnessed, ...catalog.eventful(this.now - DAY_MS)])
-    for (const id of [...this.eventful]) this.passUp(id)
+    this.unsettled = new Set([...witnessed, ...catalog.unsettled(this.now - DAY_MS)])
+    for (const id of [...this.unsettled]) this.passUp(id)
   }
 
-  stored(id: string): Stored | undefined {
+  stored(id: string): StoredSession | undefined {
     if (!this.found.has(id)) this.found.set(id, this.catalog.find(id))
     return this.found.get(id)
   }
 
-  status(stored: Stored): Status {
+  status(stored: StoredSession): Status {
     const own = this.ownStatus(stored)
     const confirmed = this.heldUp.get(stored.id)
     // A guess about a subagent does not outweigh what is known of its parent.
@@ -46,7 +46,7 @@ export class Survey {
     return { state: "waiting", confirmed }
   }
 
-  session(stored: Stored): Session {
+  session(stored: StoredSession): Session {
     const { id, title, directory, parentID, source, messages, cost } = stored
     const times = { createdAt: isoTime(stored.createdAt), updatedAt: isoTime(stored.updatedAt) }
     return {
@@ -68,7 +68,7 @@ export class Survey {
     return stored && this.session(stored)
   }
 
-  private ownStatus(stored: Stored): Status {
+  private ownStatus(stored: StoredSession): Status {
     return statusOf(stored, this.witnesses.get(stored.id), this.now)
   }
 
@@ -79,7 +79,7 @@ export class Survey {
     const passed = new Set([id])
     for (let above = stored?.parentID; above && !passed.has(above); above = this.stored(above)?.parentID) {
       passed.add(above)
-      this.eventful.add(above)
+      this.unsettled.add(above)
       this.heldUp.set(above, status.confirmed || this.heldUp.get(above) === true)
     }
   }

@@ -2,11 +2,11 @@
 import { request } from "node:http"
 import { plain } from "../common/text.ts"
 import type { Signal } from "../sessions/presence/activity.ts"
-import type { Outcome } from "../sessions/session.ts"
+import type { StoppedState } from "../sessions/session.ts"
 import { createEffect, createRoot } from "./kit/runtime.ts"
 
 const TIMEOUT_MS = 2000
-const OUTCOMES: Record<Outcome, string> = { idle: "completed", interrupted: "interrupted", error: "error" }
+const OUTCOMES: Record<StoppedState, string> = { idle: "completed", interrupted: "interrupted", error: "error" }
 
 interface Shown {
   id: string
@@ -24,34 +24,40 @@ interface Screen {
 // Outside the function: the number must go on rising when the host sets the plugin up again.
 let turnSeq = 0
 
+/** gmux sets `GMUX_SOCKET` for every program. `GMUX_SESSION_SOCK` may be inherited from an agent that started gmux. */
+function gmuxSocket({ GMUX_SOCKET, GMUX_SESSION_SOCK, GMUX_NO_AGENT_HOOK }: NodeJS.ProcessEnv): string | undefined {
+  const optedOut = GMUX_NO_AGENT_HOOK && GMUX_NO_AGENT_HOOK !== "0"
+  return optedOut ? undefined : GMUX_SOCKET || GMUX_SESSION_SOCK
+}
+
 /** Returns the function that stops it. */
 export function reportToGmux({ current, onSignal }: Screen): () => void {
-  const socket = process.env.GMUX_SESSION_SOCK || process.env.GMUX_SOCKET
+  const socket = gmuxSocket(process.env)
   if (!socket) return () => {}
   const send = sender(socket)
   const hook = (event: object) => send("POST", "/hook/event", event)
   const running = new Set<string>()
-  let bound: Shown | undefined
+  let reported: Shown | undefined
   let inTurn = false
 
   function startTurn(): void {
-    if (inTurn || !bound || !running.has(bound.id)) return
+    if (inTurn || !reported || !running.has(reported.id)) return
     inTurn = true
     hook({ op: "turn", phase: "start", turn_seq: ++turnSeq })
   }
 
-  function endTurn(outcome: Outcome): void {
+  function endTurn(outcome: StoppedState): void {
     if (!inTurn) return
     inTurn = false
-    hook({ op: "turn", phase: "end", turn_seq: turnSeq, outcome: OUTCOMES[outcome], title: bound?.title })
+    hook({ op: "turn", phase: "end", turn_seq: turnSeq, outcome: OUTCOMES[outcome], title: reported?.title })
   }
 
-  function bind({ id, title, directory }: Shown): void {
-    const same = bound?.id === id
-    if (same && bound?.title === title) return
+  function reportSession({ id, title, directory }: Shown): void {
+    const same = reported?.id === id
+    if (same && reported?.title === title) return
     if (!same) endTurn("interrupted") // gmux follows one session, and will not hear how this turn ends.
-    const reason = same ? "activity" : bound ? "resume" : "startup"
-    bound = { id, title, directory }
+    const reason = same ? "activity" : reported ? "resume" : "startup"
+    reported = { id, title, directory }
     // A session has no file of its own, so its id is also the reference that gmux keeps.
     hook({ op: "session", path: id, id, slug: title, name: title, cwd: directory, reason })
     startTurn()
@@ -63,12 +69,12 @@ export function reportToGmux({ current, onSignal }: Screen): () => void {
     if (signal.type === "started") running.add(signal.sessionID)
     if (signal.type !== "ended" && signal.type !== "deleted") return startTurn()
     running.delete(signal.sessionID)
-    if (signal.sessionID === bound?.id) endTurn(signal.type === "ended" ? signal.outcome : "interrupted")
+    if (signal.sessionID === reported?.id) endTurn(signal.type === "ended" ? signal.outcome : "interrupted")
   })
   return createRoot((dispose) => {
     createEffect(() => {
       const shown = current()
-      if (shown) bind({ ...shown, title: plain(shown.title) })
+      if (shown) reportSession({ ...shown, title: plain(shown.title) })
     })
     return () => {
       dispose()

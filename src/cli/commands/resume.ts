@@ -1,10 +1,11 @@
-import { spawnSync } from "node:child_process"
 import { constants } from "node:os"
 import type { Command } from "commander"
-import { errorCode, fileError, Refusal } from "../../common/errors.ts"
+import { fileError, Refusal } from "../../common/errors.ts"
 import { truncate } from "../../common/text.ts"
+import { UNSEEN } from "../../common/unseen.ts"
 import type { Where } from "../../sessions/database/places.ts"
 import { list } from "../../sessions/list.ts"
+import { onPath, runProgram } from "../../sessions/program.ts"
 import { type Resume, resume } from "../../sessions/resume.ts"
 import { examples, type ProjectFlags, projectOption, SESSION } from "../options.ts"
 import { print, printJSON } from "../output.ts"
@@ -37,9 +38,10 @@ export function addResume(program: Command): void {
 /** Gives OpenCode the terminal until it exits, and returns its exit code. */
 export function runOpenCode({ command: [binary = "", ...args], cwd }: Resume): number {
   const env = { ...process.env, PWD: cwd } // OpenCode 1 trusts PWD over its real directory.
-  const { error, status, signal } = spawnSync(binary, args, { cwd, env, stdio: "inherit" })
-  if (errorCode(error) === "ENOENT")
-    throw new Error(`There is no \`${binary}\` on PATH. Install OpenCode, or add it to PATH.`)
+  // By its full path: Windows would prefer a file of that name in the session's directory.
+  const path = onPath(binary)
+  if (!path) throw new Error(`There is no \`${binary}\` on PATH. Install OpenCode, or add it to PATH.`)
+  const { error, status, signal } = runProgram(path, args, { cwd, env, stdio: "inherit" })
   if (error) throw fileError(`run ${binary}`, error)
   return signal ? 128 + constants.signals[signal] : (status ?? 0)
 }
@@ -65,8 +67,8 @@ async function pick(where: Where): Promise<string | undefined> {
 
 function shellWord(word: string): string {
   if (/^[\w@%+:,./-]+$/.test(word)) return word
-  if (!/\p{Cc}/u.test(word)) return `'${word.replaceAll("'", "'\\''")}'`
-  // A terminal would obey a control character, so the shell's $'…' spells it out.
+  if (word.search(UNSEEN) < 0) return `'${word.replaceAll("'", "'\\''")}'`
+  // A terminal would obey such a character, so the shell's $'…' spells it out.
   const bytes = (character: string) => Buffer.from(character).toString("hex").replace(/../g, "\\x$&")
-  return `$'${word.replace(/[\p{Cc}'\\]/gu, bytes)}'`
+  return `$'${word.replace(/['\\]/g, bytes).replace(UNSEEN, bytes)}'`
 }

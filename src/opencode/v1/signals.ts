@@ -1,7 +1,7 @@
 // OpenCode 1's events as signals, for the server half and the TUI half.
 import type { TuiEventBus } from "@opencode-ai/plugin/tui"
 import type { Signal } from "../../sessions/presence/activity.ts"
-import type { Outcome } from "../../sessions/session.ts"
+import type { StoppedState } from "../../sessions/session.ts"
 
 export type HostEvent = Parameters<Parameters<TuiEventBus["on"]>[1]>[0]
 
@@ -21,9 +21,9 @@ export const EVENT_TYPES = [
 /** The server hook's published event type is older than the events that it gets, so any typed event is taken. */
 export function signals(): (event: { type: string }) => Signal[] {
   // This host ends every turn with "idle", often twice. What came since the last "busy" tells how it ended.
-  const outcomes = new Map<string, Outcome>()
+  const outcomes = new Map<string, StoppedState>()
 
-  function foresee(sessionID: string | undefined, outcome: Outcome): void {
+  function foresee(sessionID: string | undefined, outcome: StoppedState): void {
     if (sessionID && outcomes.has(sessionID)) outcomes.set(sessionID, outcome)
   }
 

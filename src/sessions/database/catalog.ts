@@ -1,8 +1,8 @@
-// All databases as one, merged by session id. A file that fails is set aside, and the others still answer.
+// The catalog reads all of OpenCode's databases as one. A file that fails is reported, and the others still answer.
 import { accessSync, constants, statSync } from "node:fs"
 import { errorCode, fileError, messageOf } from "../../common/errors.ts"
 import type { Source, Unreadable } from "../session.ts"
-import { type Head, ids, type Layout, type Turn } from "./layouts/layout.ts"
+import { type SessionRow, ids, type Layout, type Turn } from "./layouts/layout.ts"
 import { legacy } from "./layouts/legacy.ts"
 import { v1 } from "./layouts/v1.ts"
 import { v2 } from "./layouts/v2.ts"
@@ -12,7 +12,7 @@ const LAYOUTS = [v2, v1, legacy]
 const LOCKED = /locked|busy/i
 const SESSION_TABLES = ["session_v2", "session", "sessions"]
 
-export interface Stored extends Head {
+export interface StoredSession extends SessionRow {
   source: Source
   file: string
   turn: Turn
@@ -20,7 +20,8 @@ export interface Stored extends Head {
   cost: number
 }
 
-interface Shelf {
+/** The session tables of one OpenCode version in one file. A file may hold those of two versions. */
+interface Tables {
   database: Database
   layout: Layout
 }
@@ -37,30 +38,30 @@ export function withCatalog<Result>(files: readonly string[], use: (catalog: Cat
 
 export class Catalog {
   readonly unreadable: Unreadable[] = []
-  /** A lock or a permission is in the way, which can go without a write to the file. */
-  barred = false
+  /** A file is locked or forbidden. That can end without a write, so a watcher has to keep trying. */
+  mayRecover = false
   private readonly databases: Database[] = []
-  private readonly shelves: Shelf[]
+  private readonly tables: Tables[]
 
   constructor(readonly files: readonly string[]) {
-    this.shelves = files.flatMap((file) => this.attempt(file, () => this.open(file)))
+    this.tables = files.flatMap((file) => this.attempt(file, () => this.open(file)))
   }
 
   /** Newest first. A `limit` of 0 gives all. */
-  newest({ children, limit }: { children: boolean; limit: number }): Head[] {
+  newest({ children, limit }: { children: boolean; limit: number }): SessionRow[] {
     const clauses = `${children ? "" : "WHERE parentID IS NULL"} ORDER BY updatedAt DESC, id LIMIT ?`
     return merged(this.select(clauses, limit || -1))
   }
 
-  updated(relation: "<" | ">=", time: number): Head[] {
+  updated(relation: "<" | ">=", time: number): SessionRow[] {
     return merged(this.select(`WHERE updatedAt ${relation} ?`, time))
   }
 
   /** A value that changes with the rows that were last updated before `time`. */
   digestBefore(time: number): string {
     const sums = "count(*), total(updatedAt % 1000000007), total(length(title) + length(directory))"
-    const digest = ({ database, layout }: Shelf) =>
-      database.all(`SELECT ${sums} FROM (${layout.heads}) WHERE updatedAt < ?`, time)
+    const digest = ({ database, layout }: Tables) =>
+      database.all(`SELECT ${sums} FROM (${layout.rows}) WHERE updatedAt < ?`, time)
     return JSON.stringify(this.ask(digest))
   }
 
@@ -68,21 +69,29 @@ export class Catalog {
     return ids(this.select("WHERE instr(id, ?)", part))
   }
 
+  /** Top-level sessions only, newest first. `part` may be in any letter case. */
+  titlesContaining(part: string): SessionRow[] {
+    const wanted = part.normalize().toLowerCase()
+    return this.newest({ children: false, limit: 0 }).filter(({ title }) =>
+      title.normalize().toLowerCase().includes(wanted),
+    )
+  }
+
   childrenOf(id: string): string[] {
     return [...new Set(ids(this.select("WHERE parentID = ? ORDER BY createdAt", id)))]
   }
 
-  eventful(since: number): string[] {
-    return this.ask(({ layout }) => layout.eventful(since))
+  unsettled(since: number): string[] {
+    return this.ask(({ layout }) => layout.unsettled(since))
   }
 
   /** OpenCode 2 copies OpenCode 1's sessions once, and then either may carry on. The newer copy is the session. */
-  find(id: string): Stored | undefined {
+  find(id: string): StoredSession | undefined {
     const copies = this.ask(({ database, layout }) =>
-      database.all<Head>(`SELECT * FROM (${layout.heads}) WHERE id = ?`, id).map((head) => ({
-        ...head,
+      database.all<SessionRow>(`SELECT * FROM (${layout.rows}) WHERE id = ?`, id).map((row) => ({
+        ...row,
         ...layout.totals(id),
-        turn: layout.turn(head),
+        turn: layout.turn(row),
         source: layout.source,
         file: database.file,
       })),
@@ -90,8 +99,8 @@ export class Catalog {
     return copies.sort((a, b) => b.updatedAt - a.updatedAt)[0]
   }
 
-  /** Like `find`, but it keeps gone apart from unreadable: it throws when the session may be in a file that failed. */
-  get(id: string): Stored | undefined {
+  /** Like `find`, but throws if the session is missing and a database could not be read: it may be in there. */
+  get(id: string): StoredSession | undefined {
     const stored = this.find(id)
     if (!stored && this.unreadable[0]) throw new Error(this.unreadable[0].message)
     return stored
@@ -99,7 +108,7 @@ export class Catalog {
 
   /** Whether OpenCode 1 and 2 are both in use, and only one of them has this session. */
   isExclusive(id: string): boolean {
-    const used = (source: Source) => this.shelves.some(({ layout }) => layout.source === source)
+    const used = (source: Source) => this.tables.some(({ layout }) => layout.source === source)
     return used("v1") && used("v2") && this.select("WHERE id = ?", id).length === 1
   }
 
@@ -107,28 +116,28 @@ export class Catalog {
     for (const database of this.databases) database.close()
   }
 
-  private open(file: string): Shelf[] {
-    // SQLite has one message for all of these, and would wait for ever on a pipe.
+  private open(file: string): Tables[] {
+    // Checked here, as SQLite gives the same vague message for each cause, and would hang on a pipe.
     accessSync(file, constants.R_OK)
     if (!statSync(file).isFile()) throw new Error("it is not a file. Move it away")
     const database = openDatabase(file)
     this.databases.push(database)
-    const shelves = LAYOUTS.flatMap((read) => read(database) ?? []).map((layout) => ({ database, layout }))
+    const known = LAYOUTS.flatMap((read) => read(database) ?? []).map((layout) => ({ database, layout }))
     const tables = database.all<{ name: string }>("SELECT name FROM pragma_table_list WHERE name NOT LIKE 'sqlite%'")
     const sessionTables = tables.filter(({ name }) => SESSION_TABLES.includes(name))
     // Without any table it is a database that a host has only just created.
-    if (tables.length > 0 && shelves.length < Math.max(1, sessionTables.length)) {
+    if (tables.length > 0 && known.length < Math.max(1, sessionTables.length)) {
       this.report(file, "it has an unknown schema. Update Logbook, or move the file away if it is not OpenCode's")
     }
-    return shelves
+    return known
   }
 
-  private select(clauses: string, value: string | number): Head[] {
-    return this.ask(({ database, layout }) => database.all<Head>(`SELECT * FROM (${layout.heads}) ${clauses}`, value))
+  private select(clauses: string, value: string | number): SessionRow[] {
+    return this.ask(({ database, layout }) => database.all<SessionRow>(`SELECT * FROM (${layout.rows}) ${clauses}`, value))
   }
 
-  private ask<Row>(query: (shelf: Shelf) => Row[]): Row[] {
-    return this.shelves.flatMap((shelf) => this.attempt(shelf.database.file, () => query(shelf)))
+  private ask<Row>(query: (tables: Tables) => Row[]): Row[] {
+    return this.tables.flatMap((tables) => this.attempt(tables.database.file, () => query(tables)))
   }
 
   private attempt<Row>(file: string, read: () => Row[]): Row[] {
@@ -143,16 +152,16 @@ export class Catalog {
   private report(file: string, cause: unknown): void {
     if (this.unreadable.some((known) => known.file === file)) return
     const fromSystem = /^E[A-Z]+$/.test(errorCode(cause) ?? "")
-    this.barred ||= fromSystem || LOCKED.test(messageOf(cause))
+    this.mayRecover ||= fromSystem || LOCKED.test(messageOf(cause))
     const message = fromSystem ? fileError(`read ${file}`, cause).message : `Cannot read ${file}: ${reason(cause)}.`
     this.unreadable.push({ file, message })
   }
 }
 
 /** Newest first, and only the newer of two copies. */
-function merged(heads: Head[]): Head[] {
+function merged(rows: SessionRow[]): SessionRow[] {
   const seen = new Set<string>()
-  return heads.sort((a, b) => b.updatedAt - a.updatedAt).filter(({ id }) => !seen.has(id) && seen.add(id))
+  return rows.sort((a, b) => b.updatedAt - a.updatedAt).filter(({ id }) => !seen.has(id) && seen.add(id))
 }
 
 function reason(cause: unknown): string {

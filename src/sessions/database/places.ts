@@ -1,12 +1,13 @@
 // Where OpenCode keeps its databases.
 import { readdirSync, statSync } from "node:fs"
-import { homedir } from "node:os"
 import { basename, dirname, join, resolve } from "node:path"
 import { errorCode } from "../../common/errors.ts"
+import { homeFolder } from "../../common/files.ts"
 
 const NAME = "opencode.db"
 const CHANNEL_NAME = /^opencode-[^/]+\.db$/
 
+/** Where to look for sessions. `cwd` and `env` default to those of this process. */
 export interface Where {
   /** Projects whose old `.opencode/opencode.db` to read, besides that of `cwd`. */
   projects?: readonly string[]
@@ -14,6 +15,7 @@ export interface Where {
   env?: NodeJS.ProcessEnv
 }
 
+/** A folder in which OpenCode may keep a database. */
 export interface Place {
   /** The database that is expected here. */
   file: string
@@ -21,8 +23,8 @@ export interface Place {
   channels?: boolean
 }
 
-export function mainDatabase(env: NodeJS.ProcessEnv = process.env): string {
-  const data = env.XDG_DATA_HOME || join(env.HOME || homedir(), ".local", "share")
+export function mainDatabase(env: NodeJS.ProcessEnv = process.env, platform = process.platform): string {
+  const data = env.XDG_DATA_HOME || join(homeFolder(env, platform), ".local", "share")
   return resolve(data, "opencode", env.OPENCODE_DB || NAME)
 }
 
@@ -35,20 +37,20 @@ export function places({ projects = [], cwd = ".", env = process.env }: Where): 
   return [{ file: mainDatabase(env), channels: !env.OPENCODE_DB }, ...old]
 }
 
-export function holds({ file, channels }: Place, name: string): boolean {
+export function isDatabaseName({ file, channels }: Place, name: string): boolean {
   return name === basename(file) || (channels === true && CHANNEL_NAME.test(name))
 }
 
 /** The databases that exist, or that may exist behind a folder that cannot be entered. */
 export function databaseFiles(where: Where): string[] {
-  const files = places(where).flatMap((place) => [place.file, ...(place.channels ? beside(place) : [])])
+  const files = places(where).flatMap((place) => [place.file, ...(place.channels ? channelFiles(place) : [])])
   return [...new Set(files)].filter(mayExist)
 }
 
-function beside(place: Place): string[] {
+function channelFiles(place: Place): string[] {
   const folder = dirname(place.file)
   try {
-    return readdirSync(folder).flatMap((name) => (holds(place, name) ? join(folder, name) : []))
+    return readdirSync(folder).flatMap((name) => (isDatabaseName(place, name) ? join(folder, name) : []))
   } catch {
     return [] // Opening the main file names the cause, if there is one.
   }

@@ -1,9 +1,9 @@
 // Tells which sessions' rows changed between two looks, without reading every row each time.
 import type { Catalog } from "./catalog.ts"
-import type { Head } from "./layouts/layout.ts"
+import type { SessionRow } from "./layouts/layout.ts"
 
 export class RowChanges {
-  /** Rows from before this time are many and rarely change, so a digest stands for them. */
+  /** Rows from before this time are many and rarely change, so a single digest tells whether any of them did. */
   private readonly start = Date.now()
   private digest: string | undefined
   private readonly older = new Map<string, string>()
@@ -20,8 +20,8 @@ export class RowChanges {
 }
 
 /** With `partial`, a missing row is remembered: its database may come back unchanged. */
-function update(versions: Map<string, string>, heads: Head[], partial: boolean): string[] {
-  const now = new Map(heads.map(({ id, updatedAt, title, directory }) => [id, `${updatedAt} ${title} ${directory}`]))
+function update(versions: Map<string, string>, rows: SessionRow[], partial: boolean): string[] {
+  const now = new Map(rows.map(({ id, updatedAt, title, directory }) => [id, `${updatedAt} ${title} ${directory}`]))
   const missing = [...versions.keys()].filter((id) => !now.has(id))
   const changed = [...now].filter(([id, version]) => versions.get(id) !== version)
   for (const id of partial ? [] : missing) versions.delete(id)

@@ -1,11 +1,11 @@
 // Turns what a host says about its sessions into their states.
-import type { Outcome, State } from "../session.ts"
+import type { StoppedState, State } from "../session.ts"
 
 export type Signal = { sessionID: string } & (
   | { type: "started" } // May repeat within a turn.
   | { type: "tool"; name: string }
   | { type: "asked" | "answered"; requestID: string }
-  | { type: "ended"; outcome: Outcome }
+  | { type: "ended"; outcome: StoppedState }
   | { type: "deleted" }
 )
 

@@ -28,7 +28,7 @@ export class Tracker {
   /** `touched` are the sessions whose plan or presence file changed. */
   look(survey: Survey, touched: Iterable<string>): SessionEvent[] {
     const newest = survey.catalog.newest({ children: this.query.children ?? false, limit: NEWEST })
-    const suspects = [...survey.eventful, ...ids(newest), ...touched]
+    const suspects = [...survey.unsettled, ...ids(newest), ...touched]
     const changedRows = this.rows.take(survey.catalog)
     const events = this.begun ? this.changes(survey, [...suspects, ...changedRows]) : [this.snapshot(survey, suspects)]
     this.begun = true

@@ -3,7 +3,7 @@ import { statSync } from "node:fs"
 import { dirname } from "node:path"
 import { watchFolder } from "../../common/watch.ts"
 import { planFolder, sessionOfFile } from "../../plan/store/plan-file.ts"
-import { databaseFiles, holds, places, type Where } from "../database/places.ts"
+import { databaseFiles, isDatabaseName, places, type Where } from "../database/places.ts"
 import type { Query } from "../list.ts"
 import { presenceFolder } from "../presence/presence.ts"
 import { isAlive } from "../presence/process.ts"
@@ -75,7 +75,7 @@ export function follow(where: Where, look: Look): () => void {
     watchFolder(planFolder(where.env), stateFileChanged),
     ...places(where).map((place) =>
       watchFolder(dirname(place.file), (name) => {
-        const relevant = !name || holds(place, name.replace(/-wal$/, ""))
+        const relevant = !name || isDatabaseName(place, name.replace(/-wal$/, ""))
         if (relevant && !soon && stampOf(where) !== stamp) wake()
       }),
     ),
@@ -92,10 +92,10 @@ export function follow(where: Where, look: Look): () => void {
 
 /** A cheap test for the changes that touch no file: a death, a guess that runs out, a lock that is given up. */
 function silentChange(survey: Survey): (() => boolean) | undefined {
-  if (survey.catalog.barred) return () => true
+  if (survey.catalog.mayRecover) return () => true
   const living = [...survey.witnesses.values()].filter(({ state, alive }) => alive && isRunning(state))
   const hosts = [...new Map(living.map((witness) => [witness.pid, witness])).values()]
-  const expiries = [...survey.eventful].flatMap((id) => {
+  const expiries = [...survey.unsettled].flatMap((id) => {
     const stored = survey.stored(id)
     const status = stored && survey.status(stored)
     return status && !status.confirmed && isRunning(status.state) ? stored.turn.writtenAt + SILENCE_MS : []

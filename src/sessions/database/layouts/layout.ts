@@ -1,9 +1,9 @@
-// What each generation of OpenCode's tables must be able to tell.
+// Each version of OpenCode stores its sessions in other tables. A layout reads those of one version.
 import type { Source, State } from "../../session.ts"
 import type { Database } from "../sqlite.ts"
 
 /** The little that it takes to sort and filter a session. Times are in ms. */
-export interface Head {
+export interface SessionRow {
   id: string
   title: string
   directory: string
@@ -21,11 +21,11 @@ export interface Turn {
 
 export interface Layout {
   source: Source
-  /** A query for every `Head`. */
-  heads: string
-  /** The sessions that may have run or failed since then. Too many is slow; too few is wrong. */
-  eventful(since: number): string[]
-  turn(head: Head): Turn
+  /** A query for every `SessionRow`. */
+  rows: string
+  /** Of the sessions updated since then, all that may have an open or a failed turn. It may list others too. */
+  unsettled(since: number): string[]
+  turn(row: SessionRow): Turn
   totals(id: string): { messages: number; cost: number }
 }
 

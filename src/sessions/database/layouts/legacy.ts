@@ -23,12 +23,12 @@ export function legacy(database: Database): Layout | undefined {
 
   return {
     source: "legacy",
-    heads: `
+    rows: `
       SELECT id, coalesce(title, '') AS title, ${literal(dirname(dirname(file)))} AS directory,
         nullif(${columnOr(database, "sessions", "parent_session_id", "NULL")}, '') AS parentID,
         ${inMs("created_at")} AS createdAt, ${inMs("updated_at")} AS updatedAt
       FROM sessions`,
-    eventful: (since) => (writtenAt > since ? ids(database.all("SELECT id FROM sessions")) : []),
+    unsettled: (since) => (writtenAt > since ? ids(database.all("SELECT id FROM sessions")) : []),
     totals: (id) => database.all<{ messages: number; cost: number }>(totals, id)[0] ?? { messages: 0, cost: 0 },
     turn({ id }) {
       const [last] = database.all<{ role: string }>(lastPromptOrAnswer, id)

@@ -3,7 +3,7 @@ import type { State } from "../../session.ts"
 import type { Database } from "../sqlite.ts"
 import { columnOr, field, hasColumns, ids, type Layout } from "./layout.ts"
 
-// The host's words for a plain "no", which ends the turn. After a "no" with advice it carries on.
+// The tool errors that end a turn. A rejection with a message has other words, and the turn goes on.
 const REJECTIONS = ["The user rejected permission to use this specific tool call.", "The user dismissed this question"]
 
 interface Message {
@@ -35,7 +35,7 @@ const PARTS = `
     ${field("state.error")} AS error
   FROM part WHERE message_id = ?`
 
-const EVENTFUL = `
+const UNSETTLED = `
   SELECT id FROM session WHERE time_updated > ? AND (
     SELECT ${field("finish")} IS NOT 'stop' OR ${field("error")} IS NOT NULL
     FROM message WHERE session_id = session.id ${LATEST}
@@ -53,11 +53,11 @@ export function v1(database: Database): Layout | undefined {
 
   return {
     source: "v1",
-    heads: `
+    rows: `
       SELECT id, coalesce(title, '') AS title, directory, parent_id AS parentID,
         time_created AS createdAt, time_updated AS updatedAt
       FROM session`,
-    eventful: (since) => ids(database.all(EVENTFUL, since)),
+    unsettled: (since) => ids(database.all(UNSETTLED, since)),
     totals: (id) => database.all<{ messages: number; cost: number }>(totals, id)[0] ?? { messages: 0, cost: 0 },
     turn({ id, updatedAt }) {
       const [last] = database.all<Message>(LAST_MESSAGE, id)

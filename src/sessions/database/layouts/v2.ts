@@ -1,10 +1,10 @@
 // OpenCode 2 marks an open turn, and the outcome of the last closed one, in the session's row.
-import type { Outcome, State } from "../../session.ts"
+import type { StoppedState, State } from "../../session.ts"
 import type { Database } from "../sqlite.ts"
 import { columnOr, field, hasColumns, ids, type Layout } from "./layout.ts"
 
 const SESSION = "id title directory parent_id cost time_created time_updated time_suspended idle_outcome"
-const OUTCOMES: Record<string, Outcome> = { succeeded: "idle", failed: "error", interrupted: "interrupted" }
+const OUTCOMES: Record<string, StoppedState> = { succeeded: "idle", failed: "error", interrupted: "interrupted" }
 
 interface Row {
   open: number
@@ -38,16 +38,16 @@ export function v2(database: Database): Layout | undefined {
   const turnRow = `
     SELECT time_suspended IS NOT NULL AS open, idle_outcome AS outcome, ${promptedAt} AS promptedAt
     FROM session_v2 WHERE id = ?`
-  const eventful = `
+  const unsettled = `
     SELECT id FROM session_v2 WHERE time_updated > ? AND (time_suspended IS NOT NULL OR idle_outcome = 'failed')`
 
   return {
     source: "v2",
-    heads: `
+    rows: `
       SELECT id, coalesce(title, '') AS title, directory, parent_id AS parentID,
         time_created AS createdAt, time_updated AS updatedAt
       FROM session_v2`,
-    eventful: (since) => ids(database.all(eventful, since)),
+    unsettled: (since) => ids(database.all(unsettled, since)),
     totals: (id) => database.all<{ messages: number; cost: number }>(TOTALS, id)[0] ?? { messages: 0, cost: 0 },
     turn({ id, updatedAt }) {
       const [row] = database.all<Row>(turnRow, id)
