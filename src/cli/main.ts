@@ -9,6 +9,10 @@ const { version }: { version: string } = createRequire(import.meta.url)("../../p
 const COMMANDS = new Map<string, () => Promise<(program: Command) => unknown>>([
   ["sessions", async () => (await import("./commands/sessions.ts")).addSessions],
   ["show", async () => (await import("./commands/show.ts")).addShow],
+  ["status", async () => (await import("./commands/status.ts")).addStatus],
+  ["answer", async () => (await import("./commands/steer.ts")).addAnswer],
+  ["send", async () => (await import("./commands/steer.ts")).addSend],
+  ["stop", async () => (await import("./commands/steer.ts")).addStop],
   ["wait", async () => (await import("./commands/wait.ts")).addWait],
   ["resume", async () => (await import("./commands/resume.ts")).addResume],
   ["tasks", async () => (await import("./commands/tasks.ts")).addTasks],
@@ -21,9 +25,10 @@ const OWN_FLAGS = ["-h", "--help", "-V", "--version"]
 
 const EXAMPLES = examples(
   "logbook                          which session needs me?",
-  "logbook --watch                  the same, live, with each session's plan",
+  "logbook --watch                  the same, live, with keys to answer",
   "logbook --state waiting --json   for more filters: logbook sessions --help",
-  "logbook show uF3lvS              one session, by any unique part of its id",
+  "logbook show uF3lvS              one session, by a unique part of its id or title",
+  "logbook answer . --allow         allow what this directory's latest session asks",
   "logbook wait uF3lvS && npm test  go on when the agent has finished",
   "logbook report                   this project's research as one HTML page",
 )

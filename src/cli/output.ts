@@ -1,10 +1,10 @@
 // Results go to stdout, diagnostics to stderr, and the verdict into the exit code.
 import { styleText } from "node:util"
-import { errorCode, messageOf, Refusal } from "../common/errors.ts"
+import { errorCode, messageOf, Refusal, Unavailable } from "../common/errors.ts"
 import { plain } from "../common/text.ts"
 
 /** After sysexits.h. The codes below 64 are left for verdicts, such as those of `wait`. */
-export const EXIT = { refused: 64, failed: 74 }
+export const EXIT = { refused: 64, unavailable: 69, failed: 74 }
 
 export type Style = Extract<Parameters<typeof styleText>[0], string>
 
@@ -34,9 +34,9 @@ export function print(lines: string | readonly string[]): void {
 }
 
 export function printJSON(value: unknown, { oneLine = false } = {}): void {
-  // JSON leaves these control characters raw, and a terminal would obey them.
-  const escaped = (character: string) => `\\u00${character.charCodeAt(0).toString(16)}`
-  print(JSON.stringify(value, null, oneLine ? 0 : 2).replace(/[\x7f-\x9f]/g, escaped))
+  // JSON leaves these control characters and overrides of the writing direction raw, and a terminal would obey them.
+  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
+  print(JSON.stringify(value, null, oneLine ? 0 : 2).replace(/[\x7f-\x9f\p{Bidi_Control}]/gu, escaped))
 }
 
 /** A diagnostic on stderr. It may quote anyone's text: only its line breaks and indents are kept. */
@@ -48,7 +48,8 @@ export function warn(message: string): void {
 /** Reports an error and sets the exit code. The process ends by itself, so that piped output is never cut. */
 export function fail(error: unknown): void {
   warn(messageOf(error))
-  process.exitCode = error instanceof Refusal ? EXIT.refused : EXIT.failed
+  process.exitCode =
+    error instanceof Refusal ? EXIT.refused : error instanceof Unavailable ? EXIT.unavailable : EXIT.failed
 }
 
 /** A reader that has had enough, such as `head`, is no failure. */

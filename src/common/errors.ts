@@ -1,6 +1,9 @@
 /** Input that cannot be taken. The message says what to change; nothing was written. */
 export class Refusal extends Error {}
 
+/** What is asked needs OpenCode's service, which is not there or does not run this session. */
+export class Unavailable extends Error {}
+
 const ADVICE: Record<string, string> = {
   ENOSPC: "the disk is full. Free some space",
   EDQUOT: "the disk quota is used up. Free some space",

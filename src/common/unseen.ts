@@ -13,5 +13,7 @@ export function spelledOut(text: string): string {
 
 /** As `spelledOut`, on one line. */
 export function spelledOutLine(text: string): string {
-  return spelledOut(text).trim().replace(/\s+/g, (space) => (space.includes("\n") ? " ↵ " : " "))
+  return spelledOut(text)
+    .trim()
+    .replace(/\s+/g, (space) => (space.includes("\n") ? " ↵ " : " "))
 }

@@ -2,6 +2,7 @@
 // Only a tool call and a view may throw: any other fault is logged, and the agent's run goes on.
 import { App } from "../app/app.ts"
 import type { Host } from "../app/host.ts"
+import { Notifier } from "../app/notify/notifier.ts"
 import type { Settings } from "../app/options.ts"
 import { Activity, type Signal } from "../sessions/presence/activity.ts"
 import { Presence } from "../sessions/presence/presence.ts"
@@ -16,6 +17,7 @@ export class LogbookPlugin {
   private readonly activity = new Activity((change) => this.app.events.emit("session.changed", change))
   /** Only for sessions whose agent has a tool for the plan. */
   private readonly tries = new Map<string, Tries>()
+  private readonly notifier: Notifier | undefined
   private readonly stopWatching: () => void
 
   /** `log` writes a line to OpenCode's log. */
@@ -25,9 +27,10 @@ export class LogbookPlugin {
     events.on("warning", withoutRepeats(log))
     // The journal listens first: whoever waits on the presence file then finds the journal complete.
     journalSessions(this.app, host)
-    events.on("session.changed", ({ sessionID, state }) => {
-      void attempt("write a presence file", () => this.presence.record(sessionID, state))
+    events.on("session.changed", ({ sessionID, state, reasons }) => {
+      void attempt("write a presence file", () => this.presence.record(sessionID, state, reasons))
     })
+    this.notifier = settings.notify && new Notifier(settings.notify, events)
     this.stopWatching = this.app.plans.watch()
     for (const warning of settings.warnings) log(warning)
     void attempt("clear away old presence files", () => this.presence.sweep())
@@ -87,10 +90,12 @@ export class LogbookPlugin {
     })
   }
 
-  close(): void {
+  /** All is done at once, but for the last alerts. The promise resolves when they have left. */
+  async close(): Promise<void> {
     this.stopWatching()
     void this.app.attempt("end the journals", () => this.app.research?.recorder.close())
     void this.app.attempt("release the presence files", () => this.presence.close())
+    await this.notifier?.close()
   }
 }
 

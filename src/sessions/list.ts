@@ -3,7 +3,7 @@ import { join, resolve, sep } from "node:path"
 import { realPath } from "../common/project.ts"
 import type { SessionRow } from "./database/layouts/layout.ts"
 import type { Where } from "./database/places.ts"
-import { DAY_MS, isRunning, type Session, type State, type Unreadable } from "./session.ts"
+import { isRunning, type Session, type State, type Unreadable } from "./session.ts"
 import { type Survey, withSurvey } from "./survey.ts"
 
 export const DEFAULT_LIMIT = 50
@@ -34,7 +34,7 @@ export function list(query: Query = {}): Listing {
   })
 }
 
-/** Gives undefined for a session that is gone, and throws when it may be in a database that cannot be read. */
+/** Undefined for a session that is gone. It throws if the session may be in a database that cannot be read. */
 export function describe(id: string, where: Where = {}): Session | undefined {
   return withSurvey(where, (survey) => {
     const stored = survey.catalog.get(id)
@@ -42,19 +42,19 @@ export function describe(id: string, where: Where = {}): Session | undefined {
   })
 }
 
-/** The first sessions are among the unsettled ones or the newest, so no others are read. */
+/** A listing's sessions are among the survey's candidates or the newest, so no others are read. */
 export function select(survey: Survey, query: Query): Session[] {
   const { children = false, limit = DEFAULT_LIMIT } = query
   const fits = rowFilter(query)
   const chosen = new Map<string, Session>()
   const choose = (id: string) => {
     const stored = survey.stored(id)
-    const wanted = stored && fits(stored) && hasState(query, survey.status(stored).state)
+    const wanted = stored && fits(stored) && hasState(query, survey.state(stored).state)
     if (wanted && !chosen.has(id)) chosen.set(id, survey.session(stored))
     return wanted
   }
 
-  for (const id of survey.unsettled) choose(id)
+  for (const id of survey.candidates) choose(id)
   if (!query.states?.length || !query.states.every(isRunning)) {
     const filtered = Boolean(query.dir || query.search || query.states?.length)
     let room = limit || Number.POSITIVE_INFINITY
@@ -70,20 +70,35 @@ export function sessionFilter(query: Query): (session: Session) => boolean {
   return (session) => fits(session) && hasState(query, session.state)
 }
 
-/** Waiting sessions, working ones, the last day's failures, the rest; each group newest first. */
+/** Those that wait for an answer, others that need a person, those that run, the rest; each group newest first. */
 export function byUrgency(sessions: readonly Session[]): Session[] {
-  const dayAgo = new Date(Date.now() - DAY_MS).toISOString()
-  const rank = ({ state, updatedAt }: Session) =>
-    state === "waiting" ? 0 : state === "working" ? 1 : state === "error" && updatedAt > dayAgo ? 2 : 3
+  const rank = ({ state, attention }: Session) => {
+    if (attention) return state === "waiting" ? 0 : 1
+    return isRunning(state) ? 2 : 3
+  }
   const order = (a: string, b: string) => Number(a > b) - Number(a < b)
   return sessions.toSorted((a, b) => rank(a) - rank(b) || order(b.updatedAt, a.updatedAt) || order(a.id, b.id))
+}
+
+/** Each top-level session counts once: one that needs a person does not count as working too. */
+export interface Tally {
+  attention: number
+  working: number
+}
+
+export function tally(sessions: readonly Session[]): Tally {
+  const top = sessions.filter(({ parentID }) => parentID === null)
+  return {
+    attention: top.filter(({ attention }) => attention).length,
+    working: top.filter(({ attention, state }) => !attention && state === "working").length,
+  }
 }
 
 function hasState({ states }: Query, state: State): boolean {
   return !states?.length || states.includes(state)
 }
 
-function rowFilter(query: Query): (row: Pick<SessionRow, "id" | "title" | "directory" | "parentID">) => boolean {
+export function rowFilter(query: Query): (row: Pick<SessionRow, "id" | "title" | "directory" | "parentID">) => boolean {
   const { children, dir, cwd = ".", search = "" } = query
   const inDir = dir ? isWithin(resolve(cwd, dir)) : () => true
   const words = search.toLowerCase().split(/\s+/).filter(Boolean)

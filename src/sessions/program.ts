@@ -13,14 +13,28 @@ const WRAPPERS =
   )
 const RUNNING_VERBS = ["x", "exec", "dlx", "run"]
 /** Wrappers' options that take the next word. */
-const OPTIONS_WITH_VALUE = ["-p", "--package", "-u", "--user", "--unset", "-g", "-C", "--chdir", "--cwd", "--prefix", "--registry"]
+const OPTIONS_WITH_VALUE = [
+  "-p",
+  "--package",
+  "-u",
+  "--user",
+  "--unset",
+  "-g",
+  "-C",
+  "--chdir",
+  "--cwd",
+  "--prefix",
+  "--registry",
+]
 
 /** Whether this command line runs OpenCode, directly or through wrappers such as `npx` and `env`. */
 export function match(argv: readonly string[]): boolean {
   const [program = "", ...rest] = argv
   if (BINARIES.includes(programName(program)) || PACKAGES.includes(withoutVersion(program))) return true
   if (!WRAPPERS.includes(programName(program))) return false
-  const wrapped = rest.findIndex((word, at) => !belongsToWrapper(word) && !OPTIONS_WITH_VALUE.includes(rest[at - 1] ?? ""))
+  const wrapped = rest.findIndex(
+    (word, at) => !belongsToWrapper(word) && !OPTIONS_WITH_VALUE.includes(rest[at - 1] ?? ""),
+  )
   return wrapped >= 0 && match(rest.slice(wrapped))
 }
 
@@ -60,7 +74,7 @@ export function onPath(name: string, { PATH = "" }: NodeJS.ProcessEnv = process.
   return folders.flatMap((folder) => names.map((file) => join(folder, file))).find(isProgram)
 }
 
-function isProgram(file: string): boolean {
+export function isProgram(file: string): boolean {
   try {
     accessSync(file, constants.X_OK)
     return statSync(file).isFile()

@@ -1,26 +1,56 @@
+// A session as the command's JSON and the adapter give it.
+
 export const STATES = ["working", "waiting", "idle", "error", "interrupted"] as const
+/** The most pressing first. */
+export const ATTENTION_KINDS = ["permission", "question", "blocked", "error", "crashed", "looping", "retrying"] as const
 
 export const DAY_MS = 24 * 60 * 60 * 1000
 
 export type State = (typeof STATES)[number]
 export type StoppedState = Exclude<State, "working" | "waiting">
+/** Which OpenCode stored the session. `legacy` is the old one, written in Go. */
 export type Source = "v2" | "v1" | "legacy"
+export type AttentionKind = (typeof ATTENTION_KINDS)[number]
+
+/** Why a session needs a person. */
+export interface Attention {
+  kind: AttentionKind
+  text: string
+  since: string
+  /** The id of the permission or question, for `logbook answer --request`. */
+  request?: string
+}
+
+export interface PlanSummary {
+  done: number
+  total: number
+  /** The task in progress. */
+  current: string | null
+  /** Neither done nor cancelled. It includes the blocked ones. */
+  open: number
+  blocked: number
+}
 
 export interface Session {
   id: string
   title: string
   directory: string
+  /** The repository's main checkout, which all its worktrees share; outside git, the directory. */
+  project: string
+  /** What the directory has checked out now. */
+  branch: string | null
   parentID: string | null
   source: Source
   state: State
   /** False when the state is a guess from the database alone. */
   confirmed: boolean
+  attention: Attention | null
   messages: number
   /** In US dollars, without the cost of its subagents. */
   cost: number
   createdAt: string
   updatedAt: string
-  plan: { done: number; total: number; current: string | null } | null
+  plan: PlanSummary | null
 }
 
 /** A database that could not be read. The message names the file, the cause and the next step. */
@@ -31,4 +61,9 @@ export interface Unreadable {
 
 export function isRunning(state: State): state is "working" | "waiting" {
   return state === "working" || state === "waiting"
+}
+
+/** A damaged row's time must not fail the whole list. */
+export function isoTime(ms: number): string {
+  return new Date(ms).toJSON() ?? new Date(0).toJSON()
 }

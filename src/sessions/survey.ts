@@ -1,65 +1,91 @@
-// One look at all sessions: it joins the databases, the presence files and the plans, and reads only what is asked for.
-import { progress } from "../plan/model/progress.ts"
-import { label } from "../plan/model/task.ts"
-import { readPlan } from "../plan/store/peek.ts"
+// A survey is one look at all sessions. It joins the databases, the presence files and the plans.
+import { existsSync } from "node:fs"
+import { branchOf, projectOf } from "../common/project.ts"
+import {
+  afterStopping,
+  attentionKey,
+  type Evidence,
+  mostPressing,
+  stoppedAt,
+  whileRunning,
+} from "./attention/attention.ts"
+import { readHidden } from "./attention/hidden.ts"
+import type { OpenRequest } from "./attention/request.ts"
 import { type Catalog, type StoredSession, withCatalog } from "./database/catalog.ts"
 import { databaseFiles, type Where } from "./database/places.ts"
-import { readAllPresence } from "./presence/presence.ts"
-import { isAlive } from "./presence/process.ts"
-import { DAY_MS, isRunning, type Session } from "./session.ts"
-import { type Status, statusOf, type Witness } from "./status.ts"
+import { Facts } from "./facts.ts"
+import { type Attention, DAY_MS, isoTime, isRunning, type Session } from "./session.ts"
+import { SILENCE_MS, type StateReading, stateOf, withSubagents } from "./state.ts"
+
+/** A background subagent's end wakes its parent. For this long the parent counts as working, though it is not yet. */
+const WAKING_MS = 5000
+
+/** A request, with the session or subagent that has made it. */
+export type SessionRequest = OpenRequest & { sessionID: string }
 
 export function withSurvey<Result>(where: Where, use: (survey: Survey) => Result): Result {
-  // Presence first: a host writes its database before its presence file, so the database is never the older of the two.
-  const witnesses = readWitnesses(where.env)
-  return withCatalog(databaseFiles(where), (catalog) => use(new Survey(catalog, witnesses, where.env)))
+  const facts = new Facts(where.env)
+  return withCatalog(databaseFiles(where), (catalog) => use(new Survey(catalog, facts)))
 }
 
 export class Survey {
-  /** Every session that runs or has failed lately, and those above it; and some others. */
-  readonly unsettled: Set<string>
+  /** Every session that runs or needs a person, and perhaps some others. */
+  readonly candidates: Set<string>
+  /** The sessions whose own turn is open. */
+  readonly running: string[] = []
+  /** The time from which an answer of this survey may be wrong, though no file has changed. */
+  validUntil = Number.POSITIVE_INFINITY
   private readonly now = Date.now()
-  private readonly found = new Map<string, StoredSession | undefined>()
-  /** The sessions above one that waits, and whether that is confirmed. */
-  private readonly heldUp = new Map<string, boolean>()
+  /** For each session, the subagents that run below it, at any depth. */
+  private readonly subagents = new Map<string, Evidence[]>()
+  private readonly checkouts = new Map<string, Pick<Session, "project" | "branch">>()
 
   constructor(
     readonly catalog: Catalog,
-    readonly witnesses: ReadonlyMap<string, Witness>,
-    private readonly env?: NodeJS.ProcessEnv,
+    private readonly facts: Facts,
   ) {
-    const witnessed = [...witnesses.values()].filter(({ state }) => state !== "idle").map(({ sessionID }) => sessionID)
-    this.unsettled = new Set([...witnessed, ...catalog.unsettled(this.now - DAY_MS)])
-    for (const id of [...this.unsettled]) this.passUp(id)
+    this.candidates = new Set(facts.unsettled(catalog))
+    for (const [id, { state, updatedAt }] of facts.presence) {
+      const justEnded = this.now < Date.parse(updatedAt) + WAKING_MS
+      if (state !== "idle" || justEnded || facts.plan(id).blocked.length > 0) this.candidates.add(id)
+    }
+    for (const id of [...this.candidates]) this.consider(id)
   }
 
   stored(id: string): StoredSession | undefined {
-    if (!this.found.has(id)) this.found.set(id, this.catalog.find(id))
-    return this.found.get(id)
+    return this.facts.stored(id, this.catalog)
   }
 
-  status(stored: StoredSession): Status {
-    const own = this.ownStatus(stored)
-    const confirmed = this.heldUp.get(stored.id)
-    // A guess about a subagent does not outweigh what is known of its parent.
-    if (confirmed === undefined || (!confirmed && own.confirmed && own.state !== "working")) return own
-    return { state: "waiting", confirmed }
+  /** Its parent, that one's parent, and so on. */
+  ancestors(id: string): string[] {
+    const line = new Set([id])
+    for (const each of line) line.add(this.stored(each)?.parentID ?? id)
+    return [...line].slice(1)
+  }
+
+  state(stored: StoredSession): StateReading {
+    const below = this.subagents.get(stored.id)?.map(({ reading }) => reading)
+    return withSubagents(this.evidence(stored).reading, below ?? [])
   }
 
   session(stored: StoredSession): Session {
     const { id, title, directory, parentID, source, messages, cost } = stored
-    const times = { createdAt: isoTime(stored.createdAt), updatedAt: isoTime(stored.updatedAt) }
+    const { state, confirmed } = this.state(stored)
     return {
       id,
       title,
       directory,
+      ...this.checkout(directory),
       parentID,
       source,
-      ...this.status(stored),
+      state,
+      confirmed,
+      attention: this.attention(stored) ?? null,
       messages,
       cost,
-      ...times,
-      plan: this.plan(id),
+      createdAt: isoTime(stored.createdAt),
+      updatedAt: isoTime(stored.updatedAt),
+      plan: this.facts.plan(id).summary,
     }
   }
 
@@ -68,43 +94,73 @@ export class Survey {
     return stored && this.session(stored)
   }
 
-  private ownStatus(stored: StoredSession): Status {
-    return statusOf(stored, this.witnesses.get(stored.id), this.now)
+  /** The open requests of a session and its subagents, as far as the plugin has recorded them. */
+  requests(stored: StoredSession): SessionRequest[] {
+    return this.family(stored).flatMap(({ reading, presence }) =>
+      reading.state === "waiting" && presence && !presence.released
+        ? (presence.requests ?? []).map((request) => ({ ...request, sessionID: presence.sessionID }))
+        : [],
+    )
   }
 
-  private passUp(id: string): void {
+  private attention(stored: StoredSession): Attention | undefined {
+    const reading = this.state(stored)
+    const all = isRunning(reading.state)
+      ? this.family(stored).flatMap(whileRunning)
+      : afterStopping(this.evidence(stored), this.facts.plan(stored.id).blocked, this.now)
+    const hidden = all.length > 0 ? readHidden(stored.id, this.facts.env) : []
+    return mostPressing(all.filter((attention) => !hidden.includes(attentionKey(attention))))
+  }
+
+  private family(stored: StoredSession): Evidence[] {
+    return [this.evidence(stored), ...(this.subagents.get(stored.id) ?? [])]
+  }
+
+  private evidence(stored: StoredSession): Evidence {
+    const presence = this.facts.presence.get(stored.id)
+    return { reading: stateOf(stored, presence, this.now), turn: stored.turn, presence }
+  }
+
+  /** Notes when the session's state runs out, and tells the sessions above it if it runs. */
+  private consider(id: string): void {
     const stored = this.stored(id)
-    const status = stored && this.ownStatus(stored)
-    if (status?.state !== "waiting") return
-    const passed = new Set([id])
-    for (let above = stored?.parentID; above && !passed.has(above); above = this.stored(above)?.parentID) {
-      passed.add(above)
-      this.unsettled.add(above)
-      this.heldUp.set(above, status.confirmed || this.heldUp.get(above) === true)
+    if (!stored) return
+    const evidence = this.evidence(stored)
+    const { state, confirmed } = evidence.reading
+    if (isRunning(stored.turn.state) || isRunning(state)) this.running.push(id)
+    if (!isRunning(state)) this.expireAt(stoppedAt(evidence) + DAY_MS)
+    else if (!confirmed) this.expireAt(stored.turn.writtenAt + SILENCE_MS)
+
+    const running = isRunning(state) ? evidence : this.wakingParent(stored, evidence)
+    if (!running || !stored.parentID) return
+    for (const above of this.ancestors(id)) {
+      this.candidates.add(above)
+      this.subagents.set(above, [...(this.subagents.get(above) ?? []), running])
     }
   }
 
-  private plan(id: string): Session["plan"] {
-    try {
-      const { done, total, active } = progress(readPlan(id, this.env).tasks)
-      return total > 0 ? { done, total, current: active ? label(active) : null } : null
-    } catch {
-      return null // One plan must not spoil the list. `logbook show` names the cause.
-    }
+  /** A subagent that has just ended after its parent did stands for the turn that the parent is about to start. */
+  private wakingParent({ parentID, turn }: StoredSession, evidence: Evidence): Evidence | undefined {
+    const parent = parentID ? this.facts.presence.get(parentID) : undefined
+    const ended = stoppedAt(evidence)
+    if (parent?.state !== "idle" || Date.parse(parent.updatedAt) >= ended) return undefined
+    this.expireAt(ended + WAKING_MS)
+    return this.now < ended + WAKING_MS ? { reading: { state: "working", confirmed: true }, turn } : undefined
+  }
+
+  private expireAt(time: number): void {
+    if (time > this.now) this.validUntil = Math.min(this.validUntil, time)
+  }
+
+  private checkout(directory: string): Pick<Session, "project" | "branch"> {
+    const checkout = this.checkouts.get(directory) ?? readCheckout(directory)
+    this.checkouts.set(directory, checkout)
+    return checkout
   }
 }
 
-function readWitnesses(env?: NodeJS.ProcessEnv): Map<string, Witness> {
-  const lives = new Map<string, boolean | undefined>() // One service runs many sessions, and asking may take a `ps`.
-  return new Map(
-    readAllPresence(env).map((record) => {
-      const key = `${record.pid} ${record.started} ${record.scope}`
-      if (isRunning(record.state) && !lives.has(key)) lives.set(key, isAlive(record))
-      return [record.sessionID, { ...record, alive: lives.get(key) }]
-    }),
-  )
-}
-
-function isoTime(ms: number): string {
-  return new Date(ms).toJSON() ?? new Date(0).toJSON()
+function readCheckout(directory: string): Pick<Session, "project" | "branch"> {
+  const project = projectOf(directory)
+  // A removed worktree may have lain inside another checkout, whose branch is not its own.
+  return { project: project.root, branch: (existsSync(directory) && branchOf(project)) || null }
 }

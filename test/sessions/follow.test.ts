@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs"
 import { join } from "node:path"
 import { setImmediate } from "node:timers/promises"
 import { presenceFolder } from "../../src/sessions/presence/presence.ts"
-import { follow } from "../../src/sessions/watch/watch.ts"
+import { follow } from "../../src/sessions/watch/follow.ts"
 import { scratchHome, write } from "../harness/home.ts"
 
 const home = scratchHome()
@@ -21,8 +21,9 @@ test("a stopped watcher leaves no timer, also when one look came while another w
     return []
   })
   jest.advanceTimersByTime(110)
+  const timers = jest.getTimerCount()
   write(join(presenceFolder(home.env), "ses_a.json"), "")
-  while (jest.getTimerCount() < 2) await setImmediate()
+  while (jest.getTimerCount() <= timers) await setImmediate()
   jest.advanceTimersByTime(10)
   expect(looks).toBe(2)
   stop()

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test"
 import fc from "fast-check"
 import { match } from "../../src/sessions/index.ts"
 import { Activity } from "../../src/sessions/presence/activity.ts"
-import { SILENCE_MS, statusOf } from "../../src/sessions/status.ts"
+import { SILENCE_MS, stateOf } from "../../src/sessions/state.ts"
 
 describe("match", () => {
   test.each([
@@ -38,30 +38,30 @@ describe("match", () => {
 
 describe("a state", () => {
   const NOW = 1e12
-  const witnessed = (state, alive, more) => ({ state, alive, updatedAt: new Date(NOW - 1000).toISOString(), ...more })
+  const presence = (state, alive, more) => ({ state, alive, updatedAt: new Date(NOW - 1000).toISOString(), ...more })
   const open = { state: "working", promptedAt: NOW - 2000, writtenAt: NOW - 500 }
   const newer = { ...open, promptedAt: NOW - 500 }
   const silent = { ...open, writtenAt: NOW - SILENCE_MS }
   const released = { released: true }
 
   test.each([
-    ["a long tool call of a living host", silent, witnessed("working", true), "working"],
-    ["a dead host whose turn had closed", { ...open, state: "idle" }, witnessed("working", false), "idle"],
-    ["a prompt after the last outcome", newer, witnessed("error"), "working?"],
-    ["a host without the plugin after a crash", newer, witnessed("working", false), "working?"],
-    ["a reloaded plugin", open, witnessed("waiting", true, released), "working?"],
-    ["a host that shut down in mid-turn", open, witnessed("working", false, released), "interrupted"],
-    ["a host in a container", open, witnessed("waiting", undefined), "waiting?"],
-    ["a silent host in a container", silent, witnessed("working", undefined), "interrupted?"],
-  ])("with %s", (_, turn, witness, expected) => {
-    const { state, confirmed } = statusOf({ turn, source: "v2" }, witness, NOW)
+    ["a long tool call of a living host", silent, presence("working", true), "working"],
+    ["a dead host whose turn had closed", { ...open, state: "idle" }, presence("working", false), "idle"],
+    ["a prompt after the last outcome", newer, presence("error"), "working?"],
+    ["a host without the plugin after a crash", newer, presence("working", false), "working?"],
+    ["a reloaded plugin", open, presence("waiting", true, released), "working?"],
+    ["a host that shut down in mid-turn", open, presence("working", false, released), "interrupted"],
+    ["a host in a container", open, presence("waiting", undefined), "waiting?"],
+    ["a silent host in a container", silent, presence("working", undefined), "interrupted?"],
+  ])("with %s", (_, turn, recorded, expected) => {
+    const { state, confirmed } = stateOf({ turn, source: "v2" }, recorded, NOW)
     expect(confirmed ? state : `${state}?`).toBe(expected)
   })
 })
 
 test("a running session waits exactly while one of its requests is open, and no change is told twice", () => {
   const signal = fc.record({
-    type: fc.constantFrom("started", "asked", "answered", "tool"),
+    type: fc.constantFrom("started", "question", "answered", "tool"),
     requestID: fc.constantFrom("a", "b"),
     name: fc.constantFrom("read", "shell"),
   })
@@ -70,8 +70,8 @@ test("a running session waits exactly while one of its requests is open, and no 
     const activity = new Activity((change) => changes.push(change))
     const open = new Set()
     for (const each of [{ type: "started" }, ...signals]) {
-      activity.take({ sessionID: "s", ...each })
-      if (each.type === "asked") open.add(each.requestID)
+      activity.take({ sessionID: "s", form: { id: each.requestID, fields: [] }, ...each })
+      if (each.type === "question") open.add(each.requestID)
       if (each.type === "answered") open.delete(each.requestID)
       expect(changes.at(-1).state).toBe(open.size > 0 ? "waiting" : "working")
       expect(changes.at(-1)).not.toEqual(changes.at(-2))

@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs"
 import { resolve } from "node:path"
 import { type Command, InvalidArgumentError } from "commander"
-import { plain } from "../../common/text.ts"
 import { mainDatabase, projectDatabase } from "../../sessions/database/places.ts"
-import { DEFAULT_LIMIT, type Listing, list, type Query } from "../../sessions/list.ts"
+import { DEFAULT_LIMIT, type Listing, list, type Query, tally } from "../../sessions/list.ts"
 import { type Session, STATES, type State } from "../../sessions/session.ts"
-import type { SessionEvent } from "../../sessions/watch/tracker.ts"
+import type { SessionEvent } from "../../sessions/watch/watch.ts"
 import { examples, type ProjectFlags, projectOption } from "../options.ts"
 import { columns, EXIT, paint, print, printJSON, warn } from "../output.ts"
-import { sessionTable, UNCONFIRMED } from "../render/session-table.ts"
+import { changeLog } from "../render/change-log.ts"
+import { sessionTable } from "../render/session-table.ts"
+import { tallyText, UNCONFIRMED } from "../render/session-words.ts"
 
 interface Flags extends ProjectFlags, Pick<Query, "dir" | "search" | "children"> {
   state?: State[]
@@ -38,13 +39,16 @@ export function addSessions(program: Command): void {
         if (!existsSync(file)) warn(`There is no ${file}. Only the old Go OpenCode kept a database in each project.`)
       }
       if (!watch) printListing(list(query), query, json)
-      else if (!json && process.stdin.isTTY && process.stdout.isTTY) await (await import("./board.ts")).runBoard(query)
-      else (await import("../../sessions/watch/watch.ts")).watch(json ? printEventJSON : printEvent, query)
+      else if (!json && process.stdin.isTTY && process.stdout.isTTY)
+        await (await import("../board/run.ts")).runBoard(query)
+      else (await import("../../sessions/watch/watch.ts")).watch(json ? printEventJSON : eventPrinter(), query)
     })
 }
 
 function printListing(listing: Listing, query: Query, json?: boolean): void {
   const { sessions, unreadable } = listing
+  const counts = tally(sessions)
+  if (!json && process.stdout.isTTY && counts.attention + counts.working > 0) print(tallyText(counts))
   if (json) printJSON(sessions)
   else printTable(sessions)
   if (!json && process.stdout.isTTY) print(footnotes(sessions, query).map((note) => paint("dim", note)))
@@ -77,11 +81,9 @@ function printEventJSON(event: SessionEvent): void {
 }
 
 /** Without a terminal there is no board, so each change gets a line. */
-function printEvent(event: SessionEvent): void {
-  if (event.type === "snapshot") printTable(event.sessions)
-  else if (event.type === "unreadable") warn(event.message)
-  else if (event.type === "removed") print(`removed  ${plain(event.id)}`)
-  else if (event.type !== "readable") print(sessionTable([event.session], columns()).slice(1))
+function eventPrinter(): (event: SessionEvent) => void {
+  const linesFor = changeLog()
+  return (event) => (event.type === "unreadable" ? warn(event.message) : print(linesFor(event)))
 }
 
 function parseStates(text: string, earlier: State[] = []): State[] {

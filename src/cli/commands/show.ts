@@ -9,11 +9,13 @@ import { findings } from "../../research/notebook/load.ts"
 import { notebookJSON } from "../../research/present/export.ts"
 import type { Where } from "../../sessions/database/places.ts"
 import type { Session, Source } from "../../sessions/session.ts"
-import { withSurvey } from "../../sessions/survey.ts"
+import { type SessionRequest, withSurvey } from "../../sessions/survey.ts"
 import { examples, type ProjectFlags, projectOption, SESSION } from "../options.ts"
 import { columns, paint, print, printJSON, warn } from "../output.ts"
 import { planLines } from "../render/plan.ts"
-import { age, dollars, LOOKS, sessionTable, stateText, titleOf, UNCONFIRMED } from "../render/session-table.ts"
+import { attentionLines, requestLines } from "../render/request.ts"
+import { sessionTable } from "../render/session-table.ts"
+import { age, dollars, stateStyle, stateText, titleOf, UNCONFIRMED } from "../render/session-words.ts"
 import { resolveSessionID } from "../session-arg.ts"
 import { notebookLines } from "./research.ts"
 
@@ -23,26 +25,27 @@ const HOSTS: Record<Source, string> = { v2: "OpenCode 2", v1: "OpenCode 1", lega
 export function addShow(program: Command): void {
   program
     .command("show")
-    .description("show a session's details, plan, subagents and findings")
+    .description("show what a session needs, and its plan, subagents and findings")
     .argument("<session>", SESSION)
     .addOption(projectOption())
     .option("--json", "print JSON")
     .addHelpText("after", examples("logbook show uF3lvS", "logbook show uF3lvS --json"))
     .action(async (part: string, { project, json }: ProjectFlags) => {
       const where = { projects: project }
-      const { session, children } = family(await resolveSessionID(part, where), where)
+      const { session, children, requests } = family(await resolveSessionID(part, where), where)
       const { tasks, warning } = readPlan(session.id)
       if (warning) warn(`${warning}\n  ${planFiles(session.id).plan}`)
       const notebook = findings(session.directory, session.id)
       const { count: skipped } = notebook.skipped
       if (skipped > 0)
         warn(`Skipped ${count(skipped, "unreadable line")} of the journals. \`logbook research\` locates them.`)
-      if (json) return printJSON({ ...session, tasks, children, findings: notebookJSON(notebook) })
+      if (json) return printJSON({ ...session, requests, tasks, children, findings: notebookJSON(notebook) })
 
       const room = columns() - INDENT.length
       const research = notebookLines(notebook, columns())
       print([
         ...details(session),
+        ...section("Needs you", needs(session, requests, room)),
         ...section(`Plan: ${counts(tasks).replace(/\.$/, "")}`, planLines(tasks, room)),
         ...section("Subagents", children.length > 0 ? sessionTable(children, room) : []),
         ...(research.length > 0 ? ["", ...research] : []),
@@ -50,28 +53,41 @@ export function addShow(program: Command): void {
     })
 }
 
-function family(id: string, where: Where): { session: Session; children: Session[] } {
+function family(id: string, where: Where): { session: Session; children: Session[]; requests: SessionRequest[] } {
   return withSurvey(where, (survey) => {
     const stored = survey.catalog.get(id)
     if (!stored) throw new Refusal(`OpenCode has no session ${id}, only its plan. \`logbook tasks\` prints that.`)
     const children = survey.catalog.childrenOf(id).flatMap((child) => survey.describe(child) ?? [])
-    return { session: survey.session(stored), children }
+    return { session: survey.session(stored), children, requests: survey.requests(stored) }
   })
 }
 
 function details(session: Session): string[] {
-  const { id, state, confirmed, directory, parentID, source, messages, cost, createdAt, updatedAt } = session
+  const { id, confirmed, directory, branch, parentID, source, messages, cost, createdAt, updatedAt } = session
   const fact = (name: string, value: string) => `${INDENT}${paint("dim", name.padEnd(11))}${value}`
   return [
     ...wrap(titleOf(session), columns()).map((line) => paint("bold", line)),
-    fact("State", paint(LOOKS[state].style, stateText(session))),
+    fact("State", paint(stateStyle(session), stateText(session))),
     fact("Session", `${plain(id)}, in ${HOSTS[source]}`),
     ...(parentID ? [fact("Parent", plain(parentID))] : []),
-    fact("Directory", plain(directory)),
+    fact("Directory", plain(branch ? `${directory}, on ${branch}` : directory)),
     fact("Activity", `started ${age(createdAt)} ago, updated ${age(updatedAt)} ago`),
     fact("Usage", `${count(messages, "message")}, ${dollars(cost)}`),
     ...(confirmed ? [] : wrap(UNCONFIRMED, columns() - INDENT.length).map((line) => INDENT + paint("dim", line))),
   ]
+}
+
+function needs(session: Session, requests: SessionRequest[], room: number): string[] {
+  if (requests.length === 0) return attentionLines(session, room)
+  return requests.flatMap((request, index) => {
+    const how = request.kind === "permission" ? "--allow" : "TEXT"
+    const command = `logbook answer ${plain(session.id)} --request ${plain(request.id)} ${how}`
+    return [
+      ...(index > 0 ? [""] : []),
+      ...requestLines(request, room),
+      ...(session.source === "v2" ? [paint("dim", command)] : []),
+    ]
+  })
 }
 
 function section(heading: string, lines: string[]): string[] {

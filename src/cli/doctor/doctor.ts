@@ -16,12 +16,13 @@ export function addDoctor(program: Command): void {
     .command("doctor")
     .description("check the installation, and say how to mend it")
     .addOption(projectOption())
+    .option("--test-notify", "also send a test alert, as the option notify says")
     .option("--json", "print JSON")
     .addHelpText("after", "\nRun it in your project. It changes nothing, and exits 1 if it finds a problem.")
-    .action(async ({ project, json }: ProjectFlags) => {
+    .action(async ({ project, json, testNotify }: ProjectFlags & { testNotify?: boolean }) => {
       const { checkSetup } = await import("./setup.ts")
       const { checkStorage } = await import("./storage.ts")
-      const findings = [...checkSetup(process.cwd()), ...checkStorage(process.cwd(), project)]
+      const findings = [...(await checkSetup(process.cwd(), testNotify)), ...checkStorage(process.cwd(), project)]
       if (json) printJSON(findings)
       else print([...findings.flatMap(findingLines), "", summary(findings)])
       if (findings.some(({ status }) => status === "problem")) process.exitCode = 1

@@ -8,6 +8,7 @@ export interface Finding {
     | "tui"
     | "replaced"
     | "skill"
+    | "notify"
     | "undo"
     | "worktrees"
     | "state"

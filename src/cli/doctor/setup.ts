@@ -6,12 +6,13 @@ import { discover, versionOf } from "../../sessions/program.ts"
 import { configPaths, foldersDownTo, type Major } from "./config-paths.ts"
 import { type Finding, findingsOf } from "./finding.ts"
 import { readListings } from "./listings.ts"
+import { checkNotify } from "./notify.ts"
 import { checkPlugin, checkSidebar, isLogbook, type Setup, whyIgnored } from "./plugin.ts"
 import { checkVersion } from "./version.ts"
 
 const REPLACED = ["opencode2-tasks", "opencode2-todo", "opencode-research-tracker"]
 
-export function checkSetup(directory: string): Finding[] {
+export async function checkSetup(directory: string, testNotify = false): Promise<Finding[]> {
   const { finding: opencode, major } = checkOpenCode()
   const paths = configPaths(major, directory)
   const setup = { major, paths, ...readListings(paths, directory) }
@@ -25,6 +26,7 @@ export function checkSetup(directory: string): Finding[] {
     ...(listed ? [checkSidebar(setup, listed.spec)] : []),
     ...checkReplaced(setup),
     ...checkSkill(paths.folders, directory),
+    ...(await checkNotify(loaded, directory, testNotify)),
   ]
 }
 

@@ -1,30 +1,19 @@
 // Sessions as a table that fits the terminal: text is cut first, then whole columns go.
-import { basename } from "node:path"
 import { bar, pad, plain, truncate, width } from "../../common/text.ts"
-import { duration } from "../../common/words.ts"
-import type { Session, State } from "../../sessions/session.ts"
-import { paint, type Style } from "../output.ts"
+import type { Session } from "../../sessions/session.ts"
+import { paint } from "../output.ts"
+import { age, attentionLine, dollars, placeOf, stateStyle, stateText, titleOf } from "./session-words.ts"
 
 const GAP = "  "
 const BAR = 8
 /** An id starts with its time and ends at random, so its end tells it from the others. */
 const ID_END = 6
 
-export const LOOKS: Record<State, { mark: string; style: Style }> = {
-  waiting: { mark: "◆", style: "yellow" },
-  working: { mark: "●", style: "green" },
-  error: { mark: "✗", style: "red" },
-  interrupted: { mark: "■", style: "magenta" },
-  idle: { mark: "○", style: "dim" },
-}
-
-export const UNCONFIRMED = "? is a guess: no running Logbook plugin confirms it. See `logbook doctor`."
-
 interface Column {
   heading: string
   text(session: Session): string
   /** The order in which columns go when room runs out. Without it, the column stays. */
-  goes?: number
+  dropOrder?: number
   /** How far its text may be cut. */
   least?: number
   right?: boolean
@@ -33,28 +22,69 @@ interface Column {
 
 const dim = (cell: string) => paint("dim", cell)
 
-function allColumns(room: number): Column[] {
+const COLUMNS = {
+  state: { heading: "STATE", text: stateText, paint: (cell, session) => paint(stateStyle(session), cell) },
+  id: { heading: "ID", text: ({ id }) => plain(id.slice(-ID_END)), paint: dim },
+  title: { heading: "TITLE", text: (session) => (session.parentID ? "↳ " : "") + titleOf(session) },
+  project: { heading: "PROJECT", text: placeOf, paint: (cell) => paint("cyan", cell) },
+  plan: {
+    heading: "PLAN",
+    text: planText,
+    paint: (cell) => cell.replace(/━+/, (done) => paint("green", done)).replace(/─+/, dim),
+  },
+  task: { heading: "ACTIVE TASK", text: ({ plan }) => plain(plan?.current ?? "") },
+  now: {
+    heading: "NOW",
+    text: ({ attention, plan }) => (attention ? attentionLine(attention) : plain(plan?.current ?? "")),
+    paint: (cell, { attention }) => (attention ? cell : dim(cell)),
+  },
+  cost: { heading: "COST", text: ({ cost }) => (cost > 0 ? dollars(cost) : ""), right: true, paint: dim },
+  age: {
+    heading: "AGE",
+    text: ({ attention, updatedAt }) => age(attention?.since ?? updatedAt),
+    right: true,
+    paint: dim,
+  },
+} satisfies Record<string, Column>
+
+/** The headings, then a line for each session, and below it what the session needs. `room` may be Infinity. */
+export function sessionTable(sessions: readonly Session[], room: number): string[] {
   const piped = room === Number.POSITIVE_INFINITY
-  return [
-    { heading: "STATE", text: stateText, paint: (cell, { state }) => paint(LOOKS[state].style, cell) },
-    { heading: "ID", text: ({ id }) => plain(piped ? id : id.slice(-ID_END)), goes: 4, paint: dim },
-    { heading: "TITLE", text: (session) => (session.parentID ? "↳ " : "") + titleOf(session), least: 24 },
-    { heading: "PROJECT", text: projectOf, least: 12, goes: 3, paint: (cell) => paint("cyan", cell) },
-    {
-      heading: "PLAN",
-      text: planText,
-      goes: 5,
-      paint: (cell) => cell.replace(/━+/, (done) => paint("green", done)).replace(/─+/, dim),
-    },
-    { heading: "ACTIVE TASK", text: ({ plan }) => plain(plan?.current ?? ""), least: 18, goes: 2 },
-    { heading: "COST", text: ({ cost }) => (cost > 0 ? dollars(cost) : ""), right: true, goes: 1, paint: dim },
-    { heading: "AGE", text: ({ updatedAt }) => age(updatedAt), right: true, goes: 6, paint: dim },
+  const columns: Column[] = [
+    COLUMNS.state,
+    { ...COLUMNS.id, dropOrder: 4, ...(piped && { text: ({ id }) => plain(id) }) },
+    { ...COLUMNS.title, least: 24 },
+    { ...COLUMNS.project, least: 12, dropOrder: 3 },
+    { ...COLUMNS.plan, dropOrder: 5 },
+    { ...COLUMNS.task, least: 18, dropOrder: 2 },
+    { ...COLUMNS.cost, dropOrder: 1 },
+    { ...COLUMNS.age, dropOrder: 6 },
   ]
+  const [headings = "", ...rows] = table(columns, sessions, room)
+  const withNeeds = rows.flatMap((row, index) => {
+    const attention = sessions[index]?.attention
+    return attention ? [row, `  ${dim("└")} ${truncate(attentionLine(attention), room - 4)}`] : row
+  })
+  return [headings, ...withNeeds]
 }
 
-/** The heading, then one line a session. `room` may be Infinity. The columns suit all sessions, whichever are shown. */
-export function sessionTable(sessions: readonly Session[], room: number, shown = sessions): string[] {
-  const measured = allColumns(room).map((column) => {
+/** The headings, then one line for each of `shown`. The columns suit all sessions, so they stay put in scrolling. */
+export function boardTable(sessions: readonly Session[], room: number, shown: readonly Session[]): string[] {
+  const columns: Column[] = [
+    COLUMNS.state,
+    { ...COLUMNS.id, dropOrder: 2 },
+    { ...COLUMNS.title, least: 20 },
+    { ...COLUMNS.project, least: 12, dropOrder: 4 },
+    { ...COLUMNS.plan, dropOrder: 3 },
+    { ...COLUMNS.now, least: 22, dropOrder: 5 },
+    { ...COLUMNS.cost, dropOrder: 1 },
+    { ...COLUMNS.age, dropOrder: 6 },
+  ]
+  return table(columns, sessions, room, shown)
+}
+
+function table(wanted: Column[], sessions: readonly Session[], room: number, shown = sessions): string[] {
+  const measured = wanted.map((column) => {
     const widest = sessions.reduce((most, session) => Math.max(most, width(column.text(session))), 0)
     return { ...column, width: widest && Math.max(widest, column.heading.length) }
   })
@@ -75,14 +105,16 @@ export function sessionTable(sessions: readonly Session[], room: number, shown =
 function fitted<Sized extends Column & { width: number }>(columns: Sized[], room: number): Sized[] {
   const least = (column: Sized) => Math.min(column.width, column.least ?? column.width)
   const spare = room - columns.reduce((sum, column) => sum + least(column) + GAP.length, -GAP.length)
-  const [leaving] = columns.filter(({ goes }) => goes).sort((a, b) => Number(a.goes) - Number(b.goes))
+  const [leaving] = columns
+    .filter(({ dropOrder }) => dropOrder)
+    .sort((a, b) => Number(a.dropOrder) - Number(b.dropOrder))
   if (spare < 0 && leaving)
     return fitted(
       columns.filter((column) => column !== leaving),
       room,
     )
 
-  // Those that want least are served first, and leave the rest of their share to the others.
+  // The spare room is shared equally. Columns that need less than their share go first, and leave the rest.
   const wanting = columns.filter((column) => column.least).sort((a, b) => a.width - least(a) - (b.width - least(b)))
   let left = spare
   const widths = new Map<Sized, number>()
@@ -98,31 +130,6 @@ function aligned(text: string, column: { width: number; right?: boolean }): stri
   return column.right ? text.padStart(column.width) : pad(truncate(text, column.width), column.width)
 }
 
-export function stateWord({ state, confirmed }: Session): string {
-  return confirmed ? state : `${state}?`
-}
-
-export function stateText(session: Session): string {
-  return `${LOOKS[session.state].mark} ${stateWord(session)}`
-}
-
-export function titleOf({ title }: Session): string {
-  return plain(title) || "(untitled)"
-}
-
-export function projectOf({ directory }: Session): string {
-  return plain(basename(directory) || directory)
-}
-
 function planText({ plan }: Session): string {
-  return plan ? `${bar(plan.done, plan.total, BAR).join("")} ${plan.done}/${plan.total}` : ""
-}
-
-export function dollars(cost: number): string {
-  return cost > 0 && cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`
-}
-
-/** In its largest unit only. */
-export function age(time: string): string {
-  return duration(Date.now() - Date.parse(time)).replace(/ .*/, "")
+  return plan ? `${bar(plan.total - plan.open, plan.total, BAR).join("")} ${plan.done}/${plan.total}` : ""
 }

@@ -28,9 +28,9 @@ export async function server({ client, directory }: PluginInput, options?: unkno
   })
 
   // A quitting host does not always dispose of its plugins.
-  const close = (): void => {
+  const close = (): Promise<void> => {
     process.off("exit", close)
-    plugin.close()
+    return plugin.close()
   }
   process.on("exit", close)
 
@@ -39,6 +39,6 @@ export async function server({ client, directory }: PluginInput, options?: unkno
     ...skillHooks(await plugin.skill()),
     ...requestHooks(plugin, sessions),
     ...eventHooks(plugin, sessions),
-    dispose: async () => close(),
+    dispose: close,
   }
 }

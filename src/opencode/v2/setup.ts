@@ -25,6 +25,6 @@ export async function setup(ctx: Plugin.Context): Promise<Plugin.Cleanup | undef
   return () => {
     stopFollowing()
     stopOrdering()
-    plugin.close()
+    return plugin.close()
   }
 }

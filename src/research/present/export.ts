@@ -84,7 +84,7 @@ function csvCell(value: unknown): string {
   if (typeof value === "number") return String(value)
   const text = valueText(value)
     .replace(/\r\n?/g, "\n")
-    .replace(/[^\P{Cc}\n]/gu, " ")
+    .replace(/[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu, " ")
   const safe = /^\s*[=+\-@＝＋－＠]/.test(text) ? `'${text}` : text
   return /[",;\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe
 }

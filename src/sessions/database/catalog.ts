@@ -2,7 +2,7 @@
 import { accessSync, constants, statSync } from "node:fs"
 import { errorCode, fileError, messageOf } from "../../common/errors.ts"
 import type { Source, Unreadable } from "../session.ts"
-import { type SessionRow, ids, type Layout, type Turn } from "./layouts/layout.ts"
+import { ids, type Layout, type SessionRow, type Turn } from "./layouts/layout.ts"
 import { legacy } from "./layouts/legacy.ts"
 import { v1 } from "./layouts/v1.ts"
 import { v2 } from "./layouts/v2.ts"
@@ -85,6 +85,18 @@ export class Catalog {
     return this.ask(({ layout }) => layout.unsettled(since))
   }
 
+  /** For each of these sessions, a value that changes whenever its latest turn is written to. */
+  turnVersions(sessionIDs: readonly string[]): Map<string, string> {
+    const versions = new Map<string, string>()
+    const query = ({ database, layout }: Tables) =>
+      database.all<{ id: string; version: string }>(
+        `SELECT id, version FROM (${layout.turnVersions}) WHERE id IN (SELECT value FROM json_each(?))`,
+        JSON.stringify(sessionIDs),
+      )
+    for (const { id, version } of this.ask(query)) versions.set(id, `${versions.get(id) ?? ""} ${version}`)
+    return versions
+  }
+
   /** OpenCode 2 copies OpenCode 1's sessions once, and then either may carry on. The newer copy is the session. */
   find(id: string): StoredSession | undefined {
     const copies = this.ask(({ database, layout }) =>
@@ -133,7 +145,9 @@ export class Catalog {
   }
 
   private select(clauses: string, value: string | number): SessionRow[] {
-    return this.ask(({ database, layout }) => database.all<SessionRow>(`SELECT * FROM (${layout.rows}) ${clauses}`, value))
+    return this.ask(({ database, layout }) =>
+      database.all<SessionRow>(`SELECT * FROM (${layout.rows}) ${clauses}`, value),
+    )
   }
 
   private ask<Row>(query: (tables: Tables) => Row[]): Row[] {

@@ -8,7 +8,7 @@ const BUSY_MS = 1000
 type Value = string | number
 
 interface Driver {
-  prepare(sql: string): { all(...values: Value[]): unknown[] }
+  prepare(sql: string): { all(...values: Value[]): unknown[]; finalize?(): void }
   exec(sql: string): void
   close(): void
 }
@@ -28,7 +28,7 @@ let connect: ((file: string) => Driver) | undefined
 
 /** All queries see one moment of the database, until it is closed. */
 export function openDatabase(file: string): Database {
-  connect ??= builtInDriver() ?? libsqlDriver()
+  connect ??= process.versions.bun ? bunDriver() : (nodeDriver() ?? libsqlDriver())
   const driver = connect(file)
   driver.exec(`PRAGMA busy_timeout = ${BUSY_MS}; BEGIN`)
   const statements = new Map<string, ReturnType<Driver["prepare"]>>()
@@ -44,6 +44,7 @@ export function openDatabase(file: string): Database {
     all,
     columns: (table) => all<{ name: string }>("SELECT name FROM pragma_table_info(?)", table).map(({ name }) => name),
     close() {
+      for (const statement of statements.values()) statement.finalize?.() // Or Bun keeps the file open.
       driver.exec("ROLLBACK")
       driver.close()
     },
@@ -60,7 +61,15 @@ function addressOf(file: string): string {
   return `${pathToFileURL(file)}?mode=ro${inUse ? "" : "&immutable=1"}`
 }
 
-function builtInDriver(): typeof connect {
+// Inside OpenCode it must be the host's own SQLite: a second copy in one process would release the first one's locks.
+function bunDriver(): (file: string) => Driver {
+  const sqlite: { Database: new (file: string, flags: number) => Driver; constants: Record<string, number> } =
+    require("bun:sqlite")
+  const { SQLITE_OPEN_READONLY = 0, SQLITE_OPEN_URI = 0 } = sqlite.constants
+  return (file) => new sqlite.Database(addressOf(file), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI)
+}
+
+function nodeDriver(): typeof connect {
   const { emitWarning } = process
   process.emitWarning = () => {} // Node 22 calls the module experimental, on stderr.
   try {

@@ -1,11 +1,29 @@
-// Turns what a host says about its sessions into their states.
-import type { StoppedState, State } from "../session.ts"
+// Follows each running session's turn. A signal is a host's event in words that fit both OpenCode versions.
+import type { Fields } from "../../common/loose.ts"
+import { clip } from "../../common/words.ts"
+import { type Call, Loops } from "../attention/loops.ts"
+import {
+  type Form,
+  type OpenRequest,
+  type Permission,
+  permissionRequest,
+  questionRequest,
+} from "../attention/request.ts"
+import type { State, StoppedState } from "../session.ts"
+import type { Reasons, Trouble } from "./presence.ts"
+
+const LONGEST_MESSAGE_BYTES = 2000
 
 export type Signal = { sessionID: string } & (
   | { type: "started" } // May repeat within a turn.
-  | { type: "tool"; name: string }
-  | { type: "asked" | "answered"; requestID: string }
-  | { type: "ended"; outcome: StoppedState }
+  | { type: "tool"; callID: string; name?: string; input?: Fields } // The name may come before the input.
+  | { type: "toolEnded"; callID: string; failure?: string }
+  | { type: "permission"; permission: Permission; callID?: string }
+  | { type: "question"; form: Form }
+  | { type: "answered"; requestID: string }
+  | { type: "retrying"; cause: string; attempt: number; at: number } // The attempt to come, and its time.
+  | { type: "replying" } // The model's reply has begun to arrive.
+  | { type: "ended"; outcome: StoppedState; error?: string }
   | { type: "deleted" }
 )
 
@@ -14,16 +32,12 @@ export interface ActivityChange {
   state: State
   /** The tool that this turn called last. */
   tool?: string
+  reasons: Reasons
 }
 
-interface Turn {
-  requests: Set<string>
-  tool?: string
-}
-
-/** Reports each change of a session's state or tool once. It remembers running sessions only. */
+/** Reports each change of a session's state, tool or reasons once. It remembers running sessions only. */
 export class Activity {
-  private readonly turns = new Map<string, Turn>()
+  private readonly turns = new Map<string, RunningTurn>()
 
   constructor(private readonly changed: (change: ActivityChange) => void) {}
 
@@ -35,28 +49,78 @@ export class Activity {
     } else if (signal.type === "ended") {
       // Also without a known turn: it may have begun before the plugin was reloaded.
       this.turns.delete(sessionID)
-      this.changed({ sessionID, state: signal.outcome, tool: turn?.tool })
+      const reasons = signal.error ? { error: clip(signal.error, LONGEST_MESSAGE_BYTES) } : {}
+      this.changed({ sessionID, state: signal.outcome, tool: turn?.tool, reasons })
     } else if (turn) {
-      this.advance(turn, signal)
+      const before = turn.version()
+      turn.take(signal)
+      if (turn.version() !== before) this.changed({ sessionID, ...turn.describe() })
     } else if (signal.type === "started") {
-      this.turns.set(sessionID, { requests: new Set() })
-      this.changed({ sessionID, state: "working" })
+      this.turns.set(sessionID, new RunningTurn())
+      this.changed({ sessionID, state: "working", reasons: {} })
     }
   }
 
   /** Whether a permission or a question of this very session is open. */
   isWaiting(sessionID: string): boolean {
-    return Boolean(this.turns.get(sessionID)?.requests.size)
+    return this.turns.get(sessionID)?.describe().state === "waiting"
+  }
+}
+
+class RunningTurn {
+  tool: string | undefined
+  private readonly calls = new Map<string, Call>()
+  private readonly requests = new Map<string, OpenRequest>()
+  private readonly loops = new Loops()
+  private retry: Trouble | undefined
+
+  take(signal: Signal): void {
+    switch (signal.type) {
+      case "tool": {
+        const name = signal.name ?? this.calls.get(signal.callID)?.name ?? "a tool"
+        this.calls.set(signal.callID, { name, input: signal.input ?? {} })
+        this.tool = signal.name ?? this.tool
+        this.retry = undefined
+        return
+      }
+      case "toolEnded": {
+        const call = this.calls.get(signal.callID)
+        this.calls.delete(signal.callID)
+        if (call) this.loops.callEnded(call, signal.failure)
+        return
+      }
+      case "permission":
+        this.open(permissionRequest(signal.permission, this.calls.get(signal.callID ?? "")?.input))
+        return
+      case "question":
+        this.open(questionRequest(signal.form))
+        return
+      case "answered":
+        this.requests.delete(signal.requestID)
+        return
+      case "retrying": {
+        const next = `Attempt ${signal.attempt} at ${new Date(signal.at).toTimeString().slice(0, 8)}`
+        const text = `${next}: ${clip(signal.cause, LONGEST_MESSAGE_BYTES)}`
+        this.retry = { text, since: this.retry?.since ?? new Date().toISOString() }
+        return
+      }
+      case "replying":
+        this.retry = undefined
+    }
   }
 
-  private advance(turn: Turn, signal: Signal): void {
-    const { sessionID } = signal
-    const before = { waiting: this.isWaiting(sessionID), tool: turn.tool }
-    if (signal.type === "tool") turn.tool = signal.name
-    if (signal.type === "asked") turn.requests.add(signal.requestID)
-    if (signal.type === "answered") turn.requests.delete(signal.requestID)
-    const waiting = this.isWaiting(sessionID)
-    if (waiting === before.waiting && turn.tool === before.tool) return
-    this.changed({ sessionID, state: waiting ? "waiting" : "working", tool: turn.tool })
+  describe(): Omit<ActivityChange, "sessionID"> {
+    const requests = this.requests.size > 0 ? [...this.requests.values()] : undefined
+    const reasons = { requests, retry: this.retry, loop: this.loops.current() }
+    return { state: requests ? "waiting" : "working", tool: this.tool, reasons }
+  }
+
+  /** Changes whenever `describe` does. */
+  version(): string {
+    return JSON.stringify([this.tool, [...this.requests.keys()], this.retry, this.loops.current()])
+  }
+
+  private open(request: OpenRequest): void {
+    if (!this.requests.has(request.id)) this.requests.set(request.id, request)
   }
 }

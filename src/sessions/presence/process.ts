@@ -8,7 +8,7 @@ export interface ProcessIdentity {
   pid: number
   /** When it started, in the system's own terms. Left out where the system does not tell. */
   started?: string
-  /** Where `pid` has its meaning: on Linux, the machine and its process namespace. */
+  /** On Linux, the machine and process namespace in which `pid` is valid. */
   scope?: string
 }
 

@@ -17,12 +17,18 @@ export interface Turn {
   state: State
   promptedAt: number
   writtenAt: number
+  /** The provider's message, if the turn failed. */
+  error?: string
+  /** What the `question` tool was given, while it waits. */
+  questions?: unknown
 }
 
 export interface Layout {
   source: Source
   /** A query for every `SessionRow`. */
   rows: string
+  /** A query for each session's `id` and a `version`, which changes with its latest turn and is cheap to read. */
+  turnVersions: string
   /** Of the sessions updated since then, all that may have an open or a failed turn. It may list others too. */
   unsettled(since: number): string[]
   turn(row: SessionRow): Turn
@@ -42,6 +48,15 @@ export function columnOr(database: Database, table: string, name: string, otherw
 /** SQL for a field of the JSON in `data`. One damaged row must not fail the whole query. */
 export function field(path: string): string {
   return `iif(json_valid(data), json_extract(data, '$.${path}'), NULL)`
+}
+
+/** The value of a `field` that should hold a list or an object. */
+export function parsed(json: string | null | undefined): unknown {
+  try {
+    return json ? JSON.parse(json) : undefined
+  } catch {
+    return undefined
+  }
 }
 
 export function ids(rows: { id: string }[]): string[] {

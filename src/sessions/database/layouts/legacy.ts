@@ -28,6 +28,7 @@ export function legacy(database: Database): Layout | undefined {
         nullif(${columnOr(database, "sessions", "parent_session_id", "NULL")}, '') AS parentID,
         ${inMs("created_at")} AS createdAt, ${inMs("updated_at")} AS updatedAt
       FROM sessions`,
+    turnVersions: `SELECT id, ${writtenAt} AS version FROM sessions`,
     unsettled: (since) => (writtenAt > since ? ids(database.all("SELECT id FROM sessions")) : []),
     totals: (id) => database.all<{ messages: number; cost: number }>(totals, id)[0] ?? { messages: 0, cost: 0 },
     turn({ id }) {

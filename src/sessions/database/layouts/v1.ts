@@ -1,7 +1,7 @@
 // OpenCode 1 stores no state: it has to be read from a session's latest message.
 import type { State } from "../../session.ts"
 import type { Database } from "../sqlite.ts"
-import { columnOr, field, hasColumns, ids, type Layout } from "./layout.ts"
+import { columnOr, field, hasColumns, ids, type Layout, parsed } from "./layout.ts"
 
 // The tool errors that end a turn. A rejection with a message has other words, and the turn goes on.
 const REJECTIONS = ["The user rejected permission to use this specific tool call.", "The user dismissed this question"]
@@ -12,12 +12,14 @@ interface Message {
   completed: number | null
   finish: string | null
   error: string | null
+  errorMessage: string | null
 }
 
 interface Part {
   writtenAt: number
   tool: string | null
   status: string | null
+  questions: string | null
   error: string | null
 }
 
@@ -25,14 +27,14 @@ const LATEST = "ORDER BY time_created DESC, id DESC LIMIT 1"
 
 const LAST_MESSAGE = `
   SELECT id, time_updated AS writtenAt, ${field("time.completed")} AS completed, ${field("finish")} AS finish,
-    ${field("error.name")} AS error
+    ${field("error.name")} AS error, ${field("error.data.message")} AS errorMessage
   FROM message WHERE session_id = ? ${LATEST}`
 
 const LAST_PROMPT = `SELECT time_created AS at FROM message WHERE session_id = ? AND ${field("role")} = 'user' ${LATEST}`
 
 const PARTS = `
   SELECT time_updated AS writtenAt, ${field("tool")} AS tool, ${field("state.status")} AS status,
-    ${field("state.error")} AS error
+    ${field("state.error")} AS error, ${field("state.input.questions")} AS questions
   FROM part WHERE message_id = ?`
 
 const UNSETTLED = `
@@ -50,12 +52,16 @@ export function v1(database: Database): Layout | undefined {
     SELECT ${columnOr(database, "session", "cost", summedCost)} AS cost,
       (SELECT count(*) FROM message WHERE session_id = session.id) AS messages
     FROM session WHERE id = ?`
+  const lastPart = hasParts ? "(SELECT total(time_updated) FROM part WHERE message_id = message.id)" : "0"
 
   return {
     source: "v1",
     rows: `
       SELECT id, coalesce(title, '') AS title, directory, parent_id AS parentID,
         time_created AS createdAt, time_updated AS updatedAt
+      FROM session`,
+    turnVersions: `
+      SELECT id, (SELECT id || time_updated || ${lastPart} FROM message WHERE session_id = session.id ${LATEST}) AS version
       FROM session`,
     unsettled: (since) => ids(database.all(UNSETTLED, since)),
     totals: (id) => database.all<{ messages: number; cost: number }>(totals, id)[0] ?? { messages: 0, cost: 0 },
@@ -68,6 +74,8 @@ export function v1(database: Database): Layout | undefined {
         state: ended ?? openState(last, parts),
         promptedAt: database.all<{ at: number }>(LAST_PROMPT, id)[0]?.at ?? 0,
         writtenAt: Math.max(updatedAt, last.writtenAt, ...parts.map(({ writtenAt }) => writtenAt)),
+        error: last.errorMessage ?? undefined,
+        questions: parsed(parts.find(isOpenQuestion)?.questions),
       }
     },
   }
@@ -80,5 +88,9 @@ function endOf({ error, completed, finish }: Message): State | undefined {
 
 function openState({ completed }: Message, parts: Part[]): State {
   if (completed && parts.some(({ error }) => error && REJECTIONS.includes(error))) return "interrupted"
-  return parts.some(({ tool, status }) => tool === "question" && status === "running") ? "waiting" : "working"
+  return parts.some(isOpenQuestion) ? "waiting" : "working"
+}
+
+function isOpenQuestion({ tool, status }: Part): boolean {
+  return tool === "question" && status === "running"
 }

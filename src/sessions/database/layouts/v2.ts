@@ -1,7 +1,7 @@
 // OpenCode 2 marks an open turn, and the outcome of the last closed one, in the session's row.
-import type { StoppedState, State } from "../../session.ts"
+import type { State, StoppedState } from "../../session.ts"
 import type { Database } from "../sqlite.ts"
-import { columnOr, field, hasColumns, ids, type Layout } from "./layout.ts"
+import { columnOr, field, hasColumns, ids, type Layout, parsed } from "./layout.ts"
 
 const SESSION = "id title directory parent_id cost time_created time_updated time_suspended idle_outcome"
 const OUTCOMES: Record<string, StoppedState> = { succeeded: "idle", failed: "error", interrupted: "interrupted" }
@@ -15,14 +15,16 @@ interface Row {
 interface Message {
   writtenAt: number
   error: string | null
-  asks: number
+  errorMessage: string | null
+  /** Set while a question is open. */
+  questions: string | null
 }
 
 const LAST_MESSAGE = `
-  SELECT time_updated AS writtenAt, ${field("error.type")} AS error, EXISTS (
-    SELECT 1 FROM json_each(${field("content")}) AS item
+  SELECT time_updated AS writtenAt, ${field("error.type")} AS error, ${field("error.message")} AS errorMessage, (
+    SELECT coalesce(item.value -> '$.state.input.questions', '[]') FROM json_each(${field("content")}) AS item
     WHERE item.type = 'object' AND item.value ->> 'name' = 'question' AND item.value ->> '$.state.status' = 'running'
-  ) AS asks
+  ) AS questions
   FROM session_message WHERE session_id = ? AND +type IN ('user', 'assistant') ORDER BY seq DESC LIMIT 1`
 
 const TOTALS = `
@@ -47,6 +49,11 @@ export function v2(database: Database): Layout | undefined {
       SELECT id, coalesce(title, '') AS title, directory, parent_id AS parentID,
         time_created AS createdAt, time_updated AS updatedAt
       FROM session_v2`,
+    turnVersions: `
+      SELECT id, json_array(time_suspended, idle_outcome, cost, (
+        SELECT seq || ' ' || time_updated FROM session_message WHERE session_id = session_v2.id ORDER BY seq DESC LIMIT 1
+      )) AS version
+      FROM session_v2`,
     unsettled: (since) => ids(database.all(unsettled, since)),
     totals: (id) => database.all<{ messages: number; cost: number }>(TOTALS, id)[0] ?? { messages: 0, cost: 0 },
     turn({ id, updatedAt }) {
@@ -54,7 +61,14 @@ export function v2(database: Database): Layout | undefined {
       const [last] = database.all<Message>(LAST_MESSAGE, id)
       const promptedAt = row?.promptedAt ?? 0
       const state = row?.open ? openState(last, promptedAt) : closedState(row?.outcome, last)
-      return { state, promptedAt, writtenAt: Math.max(updatedAt, promptedAt, last?.writtenAt ?? 0) }
+      const writtenAt = Math.max(updatedAt, promptedAt, last?.writtenAt ?? 0)
+      return {
+        state,
+        promptedAt,
+        writtenAt,
+        error: last?.errorMessage ?? undefined,
+        questions: parsed(last?.questions),
+      }
     },
   }
 }
@@ -62,7 +76,7 @@ export function v2(database: Database): Layout | undefined {
 function openState(last: Message | undefined, promptedAt: number): State {
   if (!last || last.writtenAt < promptedAt) return "working"
   if (last.error === "aborted") return "interrupted" // A rejected permission ends the turn, but leaves it marked open.
-  return last.asks ? "waiting" : "working"
+  return last.questions ? "waiting" : "working"
 }
 
 function closedState(outcome: string | null | undefined, last: Message | undefined): State {

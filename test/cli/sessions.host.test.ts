@@ -55,12 +55,12 @@ function inTerminal(args, { runtime, ...more } = {}) {
 
 describe("the listing", () => {
   test("puts what needs a person first, whatever is newest", async () => {
-    expect(await listed()).toEqual([made.waiting, made.working.id, made.failed, made.idle])
+    expect(await listed()).toEqual([made.waiting, made.failed, made.working.id, made.idle])
     const { stdout } = await run([])
     expect(stdout).toMatch(
-      /waiting +ses_\w+ +Remove the old checkout +it's web +━━━━──── 1\/2 +Delete the flag +\d+[sm]\n/,
+      /waiting +ses_\w+ +Remove the old checkout +it's web:\w+ +━━━━──── 1\/2 +Delete the flag +\d+[sm]\n +└ Allow\? echo hello\n/,
     )
-    expect(stdout).toMatch(/Upgrade Postgres +project +\$1\.50/)
+    expect(stdout).toMatch(/Upgrade Postgres +project:\w+ +\$1\.50/)
   })
 
   test("filters", async () => {
@@ -185,8 +185,8 @@ test.each(["node", process.execPath])(
     rmSync(opened, { force: true })
     const board = inTerminal(["--watch"], { runtime, cols: 100, rows: 20 })
     await board.shows("[~] T2 Delete the flag")
-    expect(board.lines()[0]).toContain("1 waiting · 1 working · 1 failed")
-    board.type(KEYS.down)
+    expect(board.lines()[0]).toContain("2 need you · 1 working")
+    board.type(KEYS.down + KEYS.down)
     await board.shows(/❯ ● working[\s\S]*\[.\] T1 Read the code\s+\[~\] T2 Run the sweep/)
 
     const summary = `Added for ${runtime.slice(-4)}`

@@ -13,7 +13,7 @@ import {
 } from "node:fs"
 import { dirname, join } from "node:path"
 import * as adapter from "../../src/sessions/index.ts"
-import { follow } from "../../src/sessions/watch/watch.ts"
+import { follow } from "../../src/sessions/watch/follow.ts"
 import { logbook, startLogbook } from "../harness/cli.ts"
 import { scratchHome, write } from "../harness/home.ts"
 import { startHost } from "../harness/host.ts"
@@ -61,7 +61,7 @@ const retitle = (id, title) => ["UPDATE session_v2 SET title = ? WHERE id = ?", 
 describe("discovery", () => {
   test("one file with both layouts lists each session once, and the newer copy wins", () => {
     install()
-    expect(titles()).toEqual(["Left open", "Failed in 1", "Made in 2", "Copied"])
+    expect(titles()).toEqual(["Failed in 1", "Left open", "Made in 2", "Copied"])
     expect(adapter.describe(made.copied, where)).toMatchObject({ source: "v2", state: "idle", messages: 2 })
     alter(home.database, [
       "UPDATE session SET title = 'Went on', time_updated = ? WHERE id = ?",
@@ -214,7 +214,7 @@ describe.each(["node", process.execPath])("watching on %s", (runtime) => {
     writer.close()
 
     write(home.planFile(made.idle), [{ id: "T1", status: "in_progress", summary: "By hand" }])
-    await hears("changed", '"plan":{"done":0,"total":1,"current":"By hand"}')
+    await hears("changed", '"plan":{"done":0,"total":1,"current":"By hand","open":1,"blocked":0}')
 
     rmSync(dirname(home.database), { recursive: true })
     await hears("removed", made.idle)
@@ -259,7 +259,7 @@ test("a watcher's own reads never wake it", async () => {
   writer.run(...retitle(made.idle, "Open"))
   let looks = 0
   const stop = follow(where, () => ++looks && [])
-  // The first look has two echoes. Had any of the three woken it, the echoes would have begun again.
+  // The first look has two repeats. Had any of the three woken it, the repeats would have begun again.
   await until(() => looks >= 3)
   await logbook([], where)
   stop()

@@ -1,0 +1,34 @@
+// The words of an alert. Title and message each start with a word of ours, so neither can be taken for a flag.
+import { basename } from "node:path"
+import { plain } from "../../common/text.ts"
+import { spelledOutLine } from "../../common/unseen.ts"
+import { clip, duration } from "../../common/words.ts"
+import type { Attention, Session } from "../../sessions/session.ts"
+
+const LONGEST_TITLE_BYTES = 200
+const LONGEST_MESSAGE_BYTES = 1000
+
+export interface Alert {
+  title: string
+  message: string
+}
+
+export function attentionAlert(session: Session, { kind, text }: Attention): Alert {
+  return alertAbout(session, kind.charAt(0).toUpperCase() + kind.slice(1), text)
+}
+
+export function turnEndAlert(session: Session, ms: number): Alert {
+  const { plan } = session
+  const tasks = plan
+    ? ` ${plan.done} of ${plan.total} tasks done${plan.open > 0 ? `, ${plan.open} still open` : ""}.`
+    : ""
+  return alertAbout(session, plan?.open ? "Stopped" : "Finished", `The turn took ${duration(ms)}.${tasks}`)
+}
+
+function alertAbout({ title, project, branch }: Session, heading: string, text: string): Alert {
+  const place = basename(project) + (branch ? ` (${branch})` : "")
+  return {
+    title: clip(`${heading}: ${plain(title) || "(untitled)"}`, LONGEST_TITLE_BYTES),
+    message: clip(`In ${plain(place)}: ${spelledOutLine(text)}`, LONGEST_MESSAGE_BYTES),
+  }
+}

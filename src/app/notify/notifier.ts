@@ -1,0 +1,109 @@
+// Decides when to send an alert. It reads a session just as the command does, so the two never disagree.
+import { setTimeout as delay } from "node:timers/promises"
+import { messageOf } from "../../common/errors.ts"
+import { Recent } from "../../common/recent.ts"
+import { attentionKey } from "../../sessions/attention/attention.ts"
+import type { Where } from "../../sessions/database/places.ts"
+import type { ActivityChange } from "../../sessions/presence/activity.ts"
+import { isRunning, type Session } from "../../sessions/session.ts"
+import { withSurvey } from "../../sessions/survey.ts"
+import type { Events } from "../events.ts"
+import { type Alert, attentionAlert, turnEndAlert } from "./alert.ts"
+import { deliver } from "./deliver.ts"
+import type { NotifySetting } from "./setting.ts"
+
+const LONG_TURN_MS = 60_000
+/** Changes come in bursts, and the databases are read once for each burst. */
+const GATHER_MS = 250
+/** How long a host that is shutting down waits for the last alerts to leave. */
+const LAST_ALERTS_MS = 3000
+const MOST_REMEMBERED = 1000
+
+export class Notifier {
+  /** The sessions that are to be looked at, each with its timer. */
+  private readonly due = new Map<string, { at: number; timer: NodeJS.Timeout }>()
+  /** When each session began to run. An entry stays until the session and its subagents have all stopped. */
+  private readonly startedAt = new Recent<string, number>(MOST_REMEMBERED)
+  private readonly troubled = new Set<string>()
+  private readonly sent = new Recent<string, true>(MOST_REMEMBERED)
+  private readonly sending = new Set<Promise<unknown>>()
+  private closing = false
+
+  constructor(
+    private readonly setting: NotifySetting,
+    private readonly events: Events,
+    private readonly where: Where = {},
+  ) {
+    events.on("session.changed", (change) => this.take(change))
+    events.on("session.deleted", ({ sessionID }) => this.troubled.delete(sessionID))
+  }
+
+  /** `opencode run` exits as its turn ends. Why a session has stopped will not change then, so that is sent at once. */
+  async close(): Promise<void> {
+    this.closing = true
+    for (const id of [...this.due.keys()]) this.look(id)
+    await Promise.race([Promise.all(this.sending), delay(LAST_ALERTS_MS, undefined, { ref: false })])
+  }
+
+  private take({ sessionID, state, reasons }: ActivityChange): void {
+    if (isRunning(state) && !this.startedAt.has(sessionID)) this.startedAt.set(sessionID, Date.now())
+    // Also when a trouble ends: it may have stood in front of another, in a subagent of the same session.
+    const wasTroubled = this.troubled.delete(sessionID)
+    if (reasons.requests || reasons.retry || reasons.loop) this.troubled.add(sessionID)
+    if (wasTroubled || this.troubled.has(sessionID) || !isRunning(state)) this.lookAt(Date.now() + GATHER_MS, sessionID)
+  }
+
+  private lookAt(at: number, id: string): void {
+    const planned = this.due.get(id)
+    if (this.closing || (planned && planned.at <= at)) return
+    clearTimeout(planned?.timer)
+    this.due.set(id, { at, timer: setTimeout(() => this.look(id), at - Date.now()).unref() })
+  }
+
+  private look(id: string): void {
+    clearTimeout(this.due.get(id)?.timer)
+    this.due.delete(id)
+    try {
+      const top = withSurvey(this.where, (survey) => {
+        const stored = survey.catalog.get(survey.ancestors(id).at(-1) ?? id)
+        return stored && { session: survey.session(stored), promptedAt: stored.turn.promptedAt }
+      })
+      if (!top) return
+      this.alertOfAttention(top.session)
+      this.alertOfTurnEnd(top.session, top.promptedAt)
+    } catch (error) {
+      this.events.emit("warning", `Could not send an alert. ${messageOf(error)}`)
+    }
+  }
+
+  private alertOfAttention(session: Session): void {
+    const { id, attention, state } = session
+    if (!attention) return
+    const key = `${id} ${attentionKey(attention)}`
+    const dueAt = Date.parse(attention.since) + this.setting.after * 1000
+    if (this.sent.has(key)) return
+    if (Date.now() >= dueAt || (this.closing && !isRunning(state))) {
+      this.sent.set(key, true)
+      this.send(attentionAlert(session, attention), session)
+    } else this.lookAt(dueAt, id)
+  }
+
+  private alertOfTurnEnd(session: Session, promptedAt: number): void {
+    const startedAt = this.startedAt.get(session.id)
+    if (startedAt === undefined || isRunning(session.state)) return
+    this.startedAt.delete(session.id)
+    // The prompt is the earlier of the two if the plugin was reloaded in mid-turn.
+    const ms = Date.now() - Math.min(startedAt, promptedAt || startedAt)
+    if (ms > LONG_TURN_MS && session.state === "idle" && !session.attention)
+      this.send(turnEndAlert(session, ms), session)
+  }
+
+  private send(alert: Alert, session: Session): void {
+    const sending = deliver(this.setting, alert, session).then((deliveries) => {
+      this.sending.delete(sending)
+      for (const { receiver, failure } of deliveries)
+        if (failure) this.events.emit("warning", `Could not send an alert to ${receiver}: ${failure}.`)
+    })
+    this.sending.add(sending)
+  }
+}

@@ -1,0 +1,71 @@
+// `answer`, `send` and `stop`.
+import { type Command, Option } from "commander"
+import { answer, type Decision, send, stop } from "../../app/steer.ts"
+import { examples, SESSION } from "../options.ts"
+import { print, printJSON } from "../output.ts"
+import { answeredLines } from "../render/request.ts"
+import { resolveSessionID } from "../session-arg.ts"
+
+const DECISIONS: Decision[] = ["allow", "always", "deny"]
+const NEEDS_SERVICE =
+  "\nIt needs OpenCode 2's background service, and never starts it. Without it, the exit code is 69."
+
+type AnswerFlags = Partial<Record<Decision | "json", boolean>> & { request?: string }
+
+export function addAnswer(program: Command): void {
+  const decision = (name: Decision, description: string) =>
+    new Option(`--${name}`, description).conflicts(DECISIONS.filter((other) => other !== name))
+  program
+    .command("answer")
+    .description("answer a session's question, or allow or deny what it asks to do")
+    .argument("<session>", SESSION)
+    .argument("[text...]", "an option's number or label, or your own words; with --deny, the reason")
+    .addOption(decision("allow", "allow it this once"))
+    .addOption(decision("always", "allow it, and the like of it from now on"))
+    .addOption(decision("deny", "deny it, or dismiss the question"))
+    .option("--request <id>", "answer this request and no other; `logbook show` gives its id")
+    .option("--json", "print the request and the answer as JSON")
+    .addHelpText("after", NEEDS_SERVICE)
+    .addHelpText(
+      "after",
+      examples("logbook answer . 2", "logbook answer billing --allow", 'logbook answer . --deny "Keep dist"'),
+    )
+    .action(async (session: string, texts: string[], flags: AnswerFlags) => {
+      const reply = { requestID: flags.request, decision: DECISIONS.find((name) => flags[name]), texts }
+      const answered = await answer(await resolveSessionID(session), reply)
+      if (flags.json) printJSON(answered)
+      else print(answeredLines(answered))
+    })
+}
+
+export function addSend(program: Command): void {
+  program
+    .command("send")
+    .description("send a session a prompt")
+    .argument("<session>", SESSION)
+    .argument("<text...>", "the prompt")
+    .option("--json", "print JSON")
+    .addHelpText("after", NEEDS_SERVICE)
+    .addHelpText("after", examples('logbook send . "The key is in .env now" && logbook wait .'))
+    .action(async (session: string, words: string[], { json }: { json?: boolean }) => {
+      const id = await resolveSessionID(session)
+      const { running } = await send(id, words.join(" "))
+      if (json) printJSON({ id, running })
+      else print(running ? "Sent. The agent reads it after its current step." : "Sent.")
+    })
+}
+
+export function addStop(program: Command): void {
+  program
+    .command("stop")
+    .description("interrupt a session and its subagents")
+    .argument("<session>", SESSION)
+    .option("--json", "print JSON")
+    .addHelpText("after", NEEDS_SERVICE)
+    .action(async (session: string, { json }: { json?: boolean }) => {
+      const id = await resolveSessionID(session)
+      const { running } = await stop(id)
+      if (json) printJSON({ id, running })
+      else print(running ? "Stopped." : "It was not running.")
+    })
+}

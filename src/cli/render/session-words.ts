@@ -1,0 +1,77 @@
+// The words, marks and colours in which every command shows a session.
+import { basename } from "node:path"
+import { plain } from "../../common/text.ts"
+import { spelledOutLine } from "../../common/unseen.ts"
+import { duration } from "../../common/words.ts"
+import type { Tally } from "../../sessions/list.ts"
+import { type Attention, DAY_MS, type Session } from "../../sessions/session.ts"
+import { paint, type Style } from "../output.ts"
+
+export const UNCONFIRMED = "? is a guess: no running Logbook plugin confirms it. See `logbook doctor`."
+
+const LOOKS = {
+  waiting: ["◆", "yellow"],
+  blocked: ["!", "yellow"],
+  error: ["✗", "red"],
+  crashed: ["✗", "red"],
+  looping: ["↻", "red"],
+  retrying: ["↻", "yellow"],
+  working: ["●", "green"],
+  interrupted: ["■", "magenta"],
+  finished: ["✓", "green"],
+  unfinished: ["◐", "cyan"],
+  idle: ["○", "dim"],
+} satisfies Record<string, [mark: string, style: Style]>
+
+/** The state, or a word that says more: why it needs a person, or how the last day's plan was left. */
+function labelOf({ state, attention, plan, updatedAt }: Session): keyof typeof LOOKS {
+  if (attention) return attention.kind === "permission" || attention.kind === "question" ? "waiting" : attention.kind
+  if (state !== "idle" || !plan || Date.now() - Date.parse(updatedAt) > DAY_MS) return state
+  return plan.open > 0 ? "unfinished" : "finished"
+}
+
+export function stateText(session: Session): string {
+  const label = labelOf(session)
+  return `${LOOKS[label][0]} ${label}${session.confirmed ? "" : "?"}`
+}
+
+export function stateStyle(session: Session): Style {
+  return LOOKS[labelOf(session)][1]
+}
+
+/** One of the five states, as scripts know them. */
+export function stateWord({ state, confirmed }: Session): string {
+  return confirmed ? state : `${state}?`
+}
+
+export function attentionLine({ kind, text }: Attention): string {
+  const lead = kind === "permission" ? "Allow? " : ""
+  // More than any terminal is wide, and much less than a request may be long.
+  return lead + spelledOutLine(text.length > 2000 ? `${text.slice(0, 2000)}…` : text)
+}
+
+export function tallyText({ attention, working }: Tally): string {
+  const parts = [
+    ...(attention > 0 ? [paint("yellow", `${attention} ${attention === 1 ? "needs" : "need"} you`)] : []),
+    ...(working > 0 ? [paint("green", `${working} working`)] : []),
+  ]
+  return parts.join(paint("dim", " · ")) || paint("dim", "all quiet")
+}
+
+export function titleOf({ title }: Session): string {
+  return plain(title) || "(untitled)"
+}
+
+/** The project's name, and the branch. */
+export function placeOf({ project, branch }: Session): string {
+  return plain((basename(project) || project) + (branch ? `:${branch}` : ""))
+}
+
+export function dollars(cost: number): string {
+  return cost > 0 && cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`
+}
+
+/** In its largest unit only. */
+export function age(time: string): string {
+  return duration(Date.now() - Date.parse(time)).replace(/ .*/, "")
+}

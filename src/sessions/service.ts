@@ -1,0 +1,67 @@
+// A client for OpenCode 2's background service. It finds one that runs, and never starts one.
+// The host's own client package would bring some 70 MB of dependencies for these few routes.
+import { readFileSync } from "node:fs"
+import { request } from "node:http"
+import { join } from "node:path"
+import { text } from "node:stream/consumers"
+import { errorCode, Refusal, Unavailable } from "../common/errors.ts"
+import { stateFolder } from "../common/files.ts"
+import { isFields } from "../common/loose.ts"
+import { isAlive, ownIdentity } from "./presence/process.ts"
+
+const TIMEOUT_MS = 15_000
+
+export class Service {
+  // Truly private, so that no dump of this object can show it.
+  readonly #password: string
+
+  private constructor(
+    readonly pid: number,
+    private readonly url: URL,
+    password: string,
+  ) {
+    this.#password = password
+  }
+
+  /** The service's file outlives a kill, and by then its port may be another program's. So its process is checked. */
+  static find(env?: NodeJS.ProcessEnv): Service | undefined {
+    try {
+      const { pid, url, password } = JSON.parse(
+        readFileSync(join(stateFolder("opencode", env), "service.json"), "utf8"),
+      )
+      const runs = Number.isInteger(pid) && pid > 0 && isAlive({ pid, scope: ownIdentity().scope })
+      return runs ? new Service(pid, new URL(url), String(password ?? "")) : undefined
+    } catch {
+      return undefined
+    }
+  }
+
+  /** Calls `/api/session/ID/ROUTE…`, and gives the reply's data. */
+  async call<Data>(method: string, sessionID: string, route: string[], body?: object): Promise<Data> {
+    const path = `/api/session/${[sessionID, ...route].map(encodeURIComponent).join("/")}`
+    const { status, reply } = await this.send(method, path, body).catch((error) => {
+      throw new Unavailable(`OpenCode's service does not answer (${errorCode(error) ?? "a broken reply"}).`)
+    })
+    if (status < 300) return (isFields(reply) ? reply.data : undefined) as Data
+    const reason = isFields(reply) && typeof reply.message === "string" ? reply.message : `HTTP ${status}`
+    const isAboutInput = status === 400 || status === 409 || (status === 404 && route.length > 1)
+    throw new (isAboutInput ? Refusal : Unavailable)(`OpenCode's service refused: ${reason.replace(/\.$/, "")}.`)
+  }
+
+  // Not `fetch`, which on Bun would send the password through a proxy that the environment names.
+  private send(method: string, path: string, body?: object): Promise<{ status: number; reply: unknown }> {
+    const headers = body ? { "content-type": "application/json" } : {}
+    const auth = `opencode:${this.#password}`
+    return new Promise((resolve, reject) => {
+      request(new URL(path, this.url), { method, headers, auth, agent: false, signal: AbortSignal.timeout(TIMEOUT_MS) })
+        .on("error", reject)
+        .on("response", (response) => {
+          const isJSON = response.headers["content-type"]?.includes("json")
+          text(response)
+            .then((reply) => resolve({ status: response.statusCode ?? 0, reply: isJSON && reply && JSON.parse(reply) }))
+            .catch(reject)
+        })
+        .end(body && JSON.stringify(body))
+    })
+  }
+}
