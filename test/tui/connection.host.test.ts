@@ -1,6 +1,7 @@
 // OpenCode 2's TUI gets all its data from the server. Here a proxy between the two fails as a busy machine does.
 import { afterAll, beforeAll, expect, test } from "bun:test"
 import { call } from "../harness/model.ts"
+import { KEYS } from "../harness/terminal.ts"
 import { until } from "../harness/until.ts"
 import { planned, update, useHost } from "../host/helpers.ts"
 
@@ -55,4 +56,23 @@ test("changes go on showing after the stream of events has dropped and come back
   await tui.shows("Connected again.")
   await host.run(id, [[update("T2", "done"), call("research_log", { type: "approach", title: "Cache it" })]])
   await tui.shows(/\[x\] T2[\s\S]*◆ Cache it/)
+})
+
+test("a tick that cannot be saved is taken back, with a message", async () => {
+  await tui.click("T3 Write docs")
+  await tui.shows("❯ [ ] T3")
+  proxy.failing = /applyEdit/
+  tui.type(" ")
+  await tui.shows("The server did not answer")
+  await tui.shows("❯ [ ] T3")
+  expect(host.plan(id)[2].status).toBe("pending")
+  proxy.failing = undefined
+})
+
+test("the blocks go when the plugin is turned off", async () => {
+  tui.type(KEYS.escape)
+  await tui.shows("▼ Tasks")
+  host.configure({ options: { enabled: false } })
+  await host.reload()
+  await tui.hides("▼ Tasks")
 })

@@ -14,7 +14,7 @@ export function planLines(tasks: readonly Task[], columns: number): string[] {
   return planRows(tasks).rows.flatMap((row) => rowLines(row, columns))
 }
 
-export function rowLines(row: TaskRow, columns: number): string[] {
+function rowLines(row: TaskRow, columns: number): string[] {
   const { task, depth, marker, label } = row
   const style = STYLES[marker.tone]
   const indent = " ".repeat(1 + 2 * depth)

@@ -1,6 +1,6 @@
 import type { RGBA as Colour, Renderable } from "@opentui/core"
 import { box, type Element, span, text } from "./elements.ts"
-import { clickAt, type Line } from "./line.ts"
+import { clickAt, type Line, type Piece } from "./line.ts"
 import { createMemo, createSignal, indexArray, RGBA, ScrollBoxRenderable } from "./runtime.ts"
 import type { Screen } from "./screen.ts"
 
@@ -51,11 +51,13 @@ function selectionColour(screen: Screen): Colour {
 }
 
 function drawLine(screen: Screen, current: () => Line): Element {
+  // Muted text is hard to read on the selection's background.
+  const toneOf = ({ tone = "text" }: Piece) => (tone === "muted" && current().selected ? "text" : tone)
   const spans = indexArray(
     () => current().pieces,
     (piece) =>
       span({
-        style: () => ({ fg: screen.colour(piece().tone ?? "text"), bold: piece().bold }),
+        style: () => ({ fg: screen.colour(toneOf(piece())), bold: piece().bold }),
         children: () => piece().text,
       }),
   )

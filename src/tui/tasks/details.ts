@@ -14,29 +14,29 @@ interface Detail {
 
 const DETAILS: Detail[] = [
   { name: "Task", text: ({ task }) => task.summary },
-  { name: "Note", text: ({ task }) => task.note },
   { name: "Depends on", text: ({ task }) => task.depends_on?.join(", ") },
   {
     name: "Needed by",
     text: ({ task: { id } }, { rows }) =>
       rows.flatMap(({ task }) => (task.depends_on?.includes(id) ? task.id : [])).join(", "),
   },
+  { name: "Note", text: ({ task }) => task.note },
 ]
 
 const NAME_COLUMNS = Math.max(...DETAILS.map(({ name }) => name.length)) + 2
-const AREA_ROWS = { least: 3, most: 9 }
+const AREA_ROWS = { least: 6, most: 11 }
 /** The area gives way where the tree would have fewer rows than this. */
 const LEAST_TREE_ROWS = 5
 
 /** Its height depends on the room alone, so that the tree above it stays still while the cursor moves. */
 export function detailArea(row: TaskRow, plan: PlanRows, { columns, rows }: Size): Line[] {
-  const height = clamp(Math.floor(rows / 3), AREA_ROWS.least, AREA_ROWS.most)
+  const height = clamp(Math.floor(rows * 0.4), AREA_ROWS.least, AREA_ROWS.most)
   if (rows - height < LEAST_TREE_ROWS) return []
-  const room = height - 2
+  const room = height - 3
   const lines = detailLines(row, plan, columns, room + 1)
   const shown = Array.from({ length: room }, (_, index) => lines[index] ?? line())
   const rest = line(lines.length > room && muted(`${" ".repeat(NAME_COLUMNS)}… v shows the rest`))
-  return [detailHeading(row, columns), ...shown, rest]
+  return [detailHeading(row, columns), ...shown, rest, line()]
 }
 
 export function detailHeading({ task, marker, spentMs }: TaskRow, columns: number): Line {

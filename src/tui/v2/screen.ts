@@ -75,7 +75,8 @@ function viewsOf({ client, data, location: own }: Plugin.Context): Views {
     const location = data.session.get(input.sessionID)?.location ?? own ?? data.location.default()
     const call = client.rpc(viewRpc([name]))[name]
     return call(input, { location }).catch(({ type, message }: { type?: string; message?: string }) => {
-      throw type === "rpc.unavailable" ? new TurnedOff(message) : new Error(message)
+      if (type === "rpc.unavailable") throw new TurnedOff("Logbook is turned off, or is starting.")
+      throw new Error(type ? message : `The server did not answer (${message}). Check that it is running.`)
     })
   })
 }

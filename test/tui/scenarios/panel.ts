@@ -123,7 +123,7 @@ export function panel(host, tui) {
     tui.type(KEYS.down)
     expect(await tui.shows("v shows the rest")).not.toContain("The end.")
     tui.type("v")
-    await tui.shows(/end\.[\s\S]*Needed by +T2/)
+    await tui.shows(/Needed by +T2[\s\S]*end\./)
     tui.type("v")
     await answer("w", "Make T3 wait for", "tests")
     await tui.shows("circular")
