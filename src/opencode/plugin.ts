@@ -6,23 +6,23 @@ import { Notifier } from "../app/notify/notifier.ts"
 import type { Settings } from "../app/options.ts"
 import { Activity, type Signal } from "../sessions/presence/activity.ts"
 import { Presence } from "../sessions/presence/presence.ts"
-import { type Stop, Tries } from "./conversation/auto-continue.ts"
-import { type Briefing, briefingFor, planToolOf, type Round } from "./conversation/briefing.ts"
+import { AutoContinue } from "./conversation/auto-continue.ts"
+import { type Briefing, briefingFor, type Round } from "./conversation/briefing.ts"
 import { journalSessions } from "./journal-sessions.ts"
 import { readSkill, type Skill } from "./skill.ts"
 
 export class LogbookPlugin {
   readonly app: App
+  readonly autoContinue: AutoContinue
   private readonly presence = new Presence()
   private readonly activity = new Activity((change) => this.app.events.emit("session.changed", change))
-  /** Only for sessions whose agent has a tool for the plan. */
-  private readonly tries = new Map<string, Tries>()
   private readonly notifier: Notifier | undefined
   private readonly stopWatching: () => void
 
   /** `log` writes a line to OpenCode's log. */
   constructor(directory: string, settings: Settings, host: Host, log: (message: string) => void) {
     this.app = new App(directory, settings, host)
+    this.autoContinue = new AutoContinue(this.app, (sessionID) => this.activity.isWaiting(sessionID))
     const { events, attempt } = this.app
     events.on("warning", withoutRepeats(log))
     // The journal listens first: whoever waits on the presence file then finds the journal complete.
@@ -43,8 +43,8 @@ export class LogbookPlugin {
   /** A signal of one of this project's sessions. */
   take(signal: Signal): void {
     this.activity.take(signal)
+    this.autoContinue.take(signal)
     if (signal.type !== "deleted") return
-    this.tries.delete(signal.sessionID)
     this.app.events.emit("session.deleted", { sessionID: signal.sessionID })
     this.removeFiles(signal.sessionID)
   }
@@ -55,39 +55,10 @@ export class LogbookPlugin {
   }
 
   brief(round: Round): Promise<Briefing | undefined> {
-    const { tries } = this
     const { options, research, attempt } = this.app
-    if (options.autoContinue && !round.aside) {
-      if (planToolOf(round, options)) tries.set(round.sessionID, tries.get(round.sessionID) ?? new Tries())
-      else tries.delete(round.sessionID)
-    }
     return attempt("check the plan", async () =>
       briefingFor(round, { store: await this.app.plans.store(round.sessionID), research, options, attempt }),
     )
-  }
-
-  /** A person has sent a prompt. */
-  async prompted(sessionID: string): Promise<void> {
-    this.tries.delete(sessionID)
-    await this.app.attempt("note a prompt", async () => {
-      const { context } = await this.app.plans.store(sessionID)
-      if (context.read().gaveUp) context.add({ type: "gave_up", reason: "" })
-    })
-  }
-
-  /** The agent has come to a stop. Returns the message that sends it back to work, if it should go on. */
-  async nudge(sessionID: string, howItStopped: () => Promise<Stop | undefined>): Promise<string | undefined> {
-    const tries = this.tries.get(sessionID)
-    if (!tries || this.activity.isWaiting(sessionID)) return undefined
-    return this.app.attempt("continue the agent", async () => {
-      const store = await this.app.plans.store(sessionID)
-      const stop = await howItStopped()
-      const verdict = stop && tries.judge(await store.open(), stop)
-      if (!verdict || "nudge" in verdict) return verdict?.nudge
-      this.app.events.emit("warning", verdict.gaveUp)
-      store.context.add({ type: "gave_up", reason: verdict.gaveUp })
-      return undefined
-    })
   }
 
   /** All is done at once, but for the last alerts. The promise resolves when they have left. */

@@ -21,7 +21,7 @@ export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
   async function take(signal: Signal): Promise<void> {
     const { sessionID } = signal
     const stopped = signal.type === "ended" && signal.outcome === "idle"
-    const nudge = stopped && (await plugin.nudge(sessionID, () => sessions.howItStopped(sessionID)))
+    const nudge = stopped && (await plugin.autoContinue.stopped(sessionID, () => sessions.howItStopped(sessionID)))
     // An agent that is sent back to work has not ended its turn, and `logbook wait` must not return.
     const resumed =
       nudge &&
@@ -70,11 +70,12 @@ export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
         for (const signal of signalsOf(event)) await take(signal)
       })
     },
-    async "chat.message"({ sessionID }, { parts }) {
+    async "chat.message"({ sessionID }, { message, parts }) {
       if (parts.every((part) => part.type === "text" && part.synthetic)) return
       await handling
       await plugin.app.attempt("follow a fork", () => finishFork(sessionID))
-      await plugin.prompted(sessionID)
+      const text = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? part.text : [])).join("\n")
+      await plugin.autoContinue.prompted(sessionID, { id: message.id, text })
     },
   }
 }

@@ -1,7 +1,7 @@
 // Puts the briefing into each model request. The host offers the messages and the system prompt in two hooks.
 import type { Hooks } from "@opencode-ai/plugin"
 import { Recent } from "../../common/recent.ts"
-import type { Briefing } from "../conversation/briefing.ts"
+import type { Briefing, Round } from "../conversation/briefing.ts"
 import { withNotes } from "../conversation/reminder.ts"
 import type { LogbookPlugin } from "../plugin.ts"
 import { withoutSkill } from "../skill.ts"
@@ -20,13 +20,17 @@ export function requestHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
     const prompt = messages.map(({ info }) => info).findLast((info) => info.role === "user")
     if (!prompt) return
     const { sessionID } = prompt
-    const briefing = await plugin.brief({
+    const round: Round = {
       sessionID,
       aside: compacting.delete(sessionID),
       messages: messages.map(toMessage),
       compacted: messages.some(({ parts }) => parts.some(({ type }) => type === "compaction")),
       mayCall: await sessions.mayCall(prompt),
-    })
+    }
+    const lastReply = messages.findLast(({ info }) => info.role === "assistant")?.parts ?? []
+    const lastCalls = lastReply.flatMap((part) => (part.type === "tool" ? part.tool : []))
+    plugin.autoContinue.beforeRound(round, { workTools: ["edit", "bash"], lastCalls })
+    const briefing = await plugin.brief(round)
     if (!briefing) return
     underWay.set(sessionID, briefing)
     messages.splice(0, messages.length, ...withNotes(messages, briefing.notes, messageFormat(prompt)))

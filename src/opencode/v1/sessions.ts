@@ -3,7 +3,7 @@ import type { PluginInput } from "@opencode-ai/plugin"
 import type { Origin, TodoCall } from "../../app/host.ts"
 import { Recent } from "../../common/recent.ts"
 import type { Cut, Place } from "../../plan/history/place.ts"
-import type { Stop } from "../conversation/auto-continue.ts"
+import type { Stop } from "../conversation/nudges.ts"
 import { placeOf, type StoredMessage, type UserMessage } from "./messages.ts"
 
 /** The published types of the plugin's client are older than these. */

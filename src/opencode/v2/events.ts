@@ -70,14 +70,14 @@ export async function followEvents(
   })
 
   // An undo's events may come after this hook, or have come while the plugin was off. The session itself knows.
-  await ctx.session.hook("prompt", async ({ sessionID }) => {
+  await ctx.session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
     await handling
     await attempt("check for an undo", async () => {
       const message = await sessions.stagedUndo(sessionID)
       if (message) await plans.undoStaged(sessionID, message)
       await plans.undoEnded(sessionID, message !== undefined)
     })
-    await plugin.prompted(sessionID)
+    await plugin.autoContinue.prompted(sessionID, { id: messageID, text: prompt.text })
   })
   return () => stop.abort()
 }

@@ -1,30 +1,20 @@
-// Puts the briefing into each model request, and sends an idle agent back to work.
+// Puts the briefing into each model request.
 import type { Plugin } from "@opencode/plugin"
 import type { SessionContext, SessionRequestMessage } from "@opencode/plugin/promise/session"
 import { todowriteDescription } from "../../app/tools/todowrite.ts"
+import type { Round } from "../conversation/briefing.ts"
 import { withNotes } from "../conversation/reminder.ts"
 import type { LogbookPlugin } from "../plugin.ts"
 import { withoutSkill } from "../skill.ts"
 import { messageFormat } from "./message-format.ts"
 import { toMessages } from "./messages.ts"
-import type { Sessions } from "./sessions.ts"
 
-export async function hookRequests(ctx: Plugin.Context, plugin: LogbookPlugin, sessions: Sessions): Promise<void> {
+export async function hookRequests(ctx: Plugin.Context, plugin: LogbookPlugin): Promise<void> {
   for (const kind of ["context", "compaction", "generate"] as const) {
     await ctx.session.hook(kind, (request) =>
       plugin.app.attempt("brief the model", () => brief(plugin, request, kind !== "context")),
     )
   }
-
-  await ctx.session.hook("experimental.idle", async ({ sessionID, background }) => {
-    const text = await plugin.nudge(sessionID, async () => {
-      const stop = await sessions.howItStopped(sessionID)
-      return stop && { ...stop, pending: background.length > 0 }
-    })
-    const description = "Continuing with the open tasks"
-    if (text)
-      await plugin.app.attempt("continue the agent", () => ctx.session.synthetic({ sessionID, text, description }))
-  })
 }
 
 async function brief(plugin: LogbookPlugin, request: SessionContext, aside: boolean): Promise<void> {
@@ -32,13 +22,17 @@ async function brief(plugin: LogbookPlugin, request: SessionContext, aside: bool
   const ours = tools.todowrite?.description === todowriteDescription(true)
   if (ours && tools.todowrite && !tools.tasks) tools.todowrite.description = todowriteDescription(false)
 
-  const briefing = await plugin.brief({
+  const round: Round = {
     sessionID,
     aside,
     messages: toMessages(messages),
     compacted: messages.slice(0, 2).some(isCheckpoint),
     mayCall: (tool) => tool in tools,
-  })
+  }
+  const lastReply = messages.findLast(({ role }) => role === "assistant")?.content ?? []
+  const lastCalls = lastReply.flatMap((part) => (part.type === "tool-call" ? part.name : []))
+  plugin.autoContinue.beforeRound(round, { workTools: ["edit", "write", "patch", "shell"], lastCalls })
+  const briefing = await plugin.brief(round)
   if (!briefing) return
   if (briefing.hidesSkill) request.system = request.system.map((part) => ({ ...part, text: withoutSkill(part.text) }))
   for (const text of briefing.system) request.system.push({ type: "text", text })

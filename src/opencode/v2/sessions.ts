@@ -5,7 +5,7 @@ import type { Cut } from "../../plan/history/place.ts"
 import { ContextLog } from "../../plan/store/context-log.ts"
 import { readHistory } from "../../plan/store/peek.ts"
 import { planFiles } from "../../plan/store/plan-file.ts"
-import type { Stop } from "../conversation/auto-continue.ts"
+import type { Stop } from "../conversation/nudges.ts"
 import { placeInID } from "./messages.ts"
 import { Places } from "./places.ts"
 

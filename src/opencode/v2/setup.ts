@@ -3,6 +3,7 @@ import type { Plugin } from "@opencode/plugin"
 import { readOptions } from "../../app/options.ts"
 import { LogbookPlugin } from "../plugin.ts"
 import { followEvents } from "./events.ts"
+import { hookIdle } from "./idle.ts"
 import { hookRequests } from "./requests.ts"
 import { serveViews } from "./serve.ts"
 import { Sessions } from "./sessions.ts"
@@ -21,7 +22,8 @@ export async function setup(ctx: Plugin.Context): Promise<Plugin.Cleanup | undef
   const stopFollowing = await followEvents(ctx, plugin, sessions)
   const stopOrdering = await addTools(ctx, plugin.app, sessions)
   await addSkill(ctx, await plugin.skill())
-  await hookRequests(ctx, plugin, sessions)
+  await hookRequests(ctx, plugin)
+  await hookIdle(ctx, plugin, sessions)
   return () => {
     stopFollowing()
     stopOrdering()

@@ -2,7 +2,7 @@ import { beforeAll, expect, test } from "bun:test"
 import { logbook } from "../../harness/cli.ts"
 import { call, gate, textOf } from "../../harness/model.ts"
 import { until } from "../../harness/until.ts"
-import { lastRound, PLAN, sessionWith, setPlan, statuses, task, update } from "../helpers.ts"
+import { lastRound, look, PLAN, sessionWith, setPlan, statuses, task, update } from "../helpers.ts"
 
 export function autoContinue(host) {
   let create
@@ -12,6 +12,9 @@ export function autoContinue(host) {
   const nudges = (id) =>
     lastRound(host, id).messages.filter((message) => textOf(message).includes("The plan has open tasks")).length
 
+  const shell = (command) => call(host.version === 1 ? "bash" : "shell", { command, description: "Work" })
+  const settled = (id) => logbook(["wait", id], { env: host.home.env })
+
   /** Plays a turn to its true end: OpenCode 1 is idle for a moment before each try. */
   async function play(replies, session, during = async (_id) => {}) {
     const id = await create(session)
@@ -19,7 +22,7 @@ export function autoContinue(host) {
     await host.send(id, "Work.")
     await until(() => host.model.rounds(id).length > 0)
     await during(id)
-    const { code } = await logbook(["wait", id], { env: host.home.env })
+    const { code } = await settled(id)
     return { id, code }
   }
 
@@ -36,7 +39,12 @@ export function autoContinue(host) {
   })
 
   test("it gives up after 3 tries that change nothing, and says why", async () => {
-    const { id } = await play([setPlan(...PLAN)])
+    const { id } = await play([
+      setPlan(...PLAN),
+      ...Array(4)
+        .fill(["Bye.", call("tasks", {})])
+        .flat(),
+    ])
     expect(nudges(id)).toBe(3)
     await until(() => host.log().includes("autoContinue gave up: 3 tries changed nothing"))
     if (host.version === 1) return
@@ -87,6 +95,66 @@ export function autoContinue(host) {
     await host.run(id, [setPlan(...PLAN), background])
     expect(nudges(id)).toBe(0)
     held.release()
-    await until(() => nudges(id) === 3)
+    await until(() => nudges(id) === 1)
+  })
+
+  test("a nudge says that it is automatic and grants nothing, and one that gets only words is the last", async () => {
+    const { id } = await play([setPlan(...PLAN)])
+    expect(nudges(id)).toBe(1)
+    expect(textOf(lastRound(host, id).messages.at(-1))).toMatch(/automatic.*not from the user.*grants no permission/)
+    await until(() => host.log().includes("autoContinue gave up: the agent answered without calling a tool"))
+  })
+
+  test("real work counts as progress, though the plan is unchanged", async () => {
+    const work = [1, 2, 3, 4, 5].flatMap((step) => ["Bye.", shell(`echo ${step} > step.txt`)])
+    const { id } = await play([setPlan(...PLAN), ...work, update("T1", "blocked"), "Shall I go on?"])
+    expect(nudges(id)).toBe(5)
+  })
+
+  const DROP = setPlan(task("T1", "Drop the old table"))
+
+  test.each([
+    ["Stop, and change nothing.", ["Understood."]],
+    ["Stop here, please.", [shell("git status"), update("T1", "pending", { note: "Paused" }), "Stopped."]],
+    ["Arrête tout.", ["D'accord."]],
+    ["What is in the README", [look(), "A title."]],
+  ])("never after the prompt %j and a reply that heeds it", async (prompt, replies) => {
+    const { id } = await play([DROP, "Shall I drop it? This cannot be undone."])
+    expect(nudges(id)).toBe(0)
+    await host.run(id, replies, prompt)
+    await settled(id)
+    expect(nudges(id)).toBe(0)
+  })
+
+  test("never when a prompt that was typed in mid-turn gets only words", async () => {
+    const held = gate(shell("echo working"))
+    const { id } = await play([DROP, held.reply, "D'accord."], {}, async (id) => {
+      await held.reached
+      await host.send(id, "Arrête tout.")
+      if (host.version === 1) await until(async () => (await host.prompts(id)).length === 2)
+      held.release()
+    })
+    expect(lastRound(host, id).messages.map(textOf)).toContain("Arrête tout.")
+    expect(nudges(id)).toBe(0)
+  })
+
+  test("never in an agent that may neither edit nor run commands", async () => {
+    const reviewer = { mode: "primary", ...host.deny("edit", host.tools.shell) }
+    const agents = { [host.version === 1 ? "agent" : "agents"]: { reviewer } }
+    const id = await sessionWith(host, { autoContinue: true }, agents)({ agent: "reviewer" })
+    await host.run(id, [DROP])
+    await settled(id)
+    expect([statuses(host, id), nudges(id)]).toEqual([["T1 pending"], 0])
+  })
+
+  test.if(host.version === 2)("never while the host's own goal leads, nor when that pauses", async () => {
+    const id = await create()
+    const verdict = (verdict) => JSON.stringify({ verdict, reason: `It is ${verdict}.` })
+    host.mayBreakCache(id) // The host's reviewer asks in the same session.
+    host.model.script(id, [DROP, "Bye.", verdict("continue"), shell("echo work"), "Bye.", verdict("blocked")])
+    await host.api("POST", `/session/${id}/command`, { name: "goal", text: "Clean up the database" })
+    await until(() => host.model.rounds(id).length >= 6)
+    await host.wait(id)
+    expect([host.model.rounds(id).length, nudges(id)]).toEqual([6, 0])
   })
 }
