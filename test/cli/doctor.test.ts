@@ -1,7 +1,9 @@
 import { afterEach, beforeEach, expect, test } from "bun:test"
-import { existsSync, mkdirSync, symlinkSync } from "node:fs"
+import { existsSync, mkdirSync, symlinkSync, truncateSync } from "node:fs"
 import { dirname, join } from "node:path"
+import { readNotebook } from "../../src/research/notebook/load.ts"
 import { logbook } from "../harness/cli.ts"
+import { addWorktree, runGit } from "../harness/git.ts"
 import { ROOT, scratchHome, write } from "../harness/home.ts"
 import { v1 } from "../harness/v1.ts"
 import { v2 } from "../harness/v2.ts"
@@ -118,6 +120,33 @@ test("it says when /undo can erase journals", async () => {
   expect((await doctor()).undo).toBeUndefined()
   Bun.spawnSync(["git", "add", "--force", journal], { cwd: project, env: home.env })
   expect((await doctor()).undo).toContain("git tracks journals")
+})
+
+test("its command saves the journals in worktrees, each finding once", async () => {
+  const worktree = addWorktree(project, join(home.root, "it's a worktree"), "side")
+  const line = (text, minute) =>
+    `${JSON.stringify({ ts: `2026-03-08T22:0${minute}:00Z`, session_id: "ses_1", type: "insight", text })}\n`
+  const save = (top, name, ...lines) => write(join(top, ".opencode/research", `${name}.jsonl`), lines.join(""))
+  save(worktree, "only-there", line("a", 1))
+  save(worktree, "went-on", line("b", 2))
+  save(project, "went-on", line("c", 3))
+  save(project, "copied-early", line("d", 4))
+  save(worktree, "copied-early", line("d", 4), line("e", 5))
+  for (const top of [project, worktree]) save(top, "copied", line("f", 6))
+  save(join(worktree, "sub"), "own-notebook", line("g", 7))
+
+  const found = (await doctor()).findings.filter(({ check }) => check === "worktrees")
+  expect(found[0].message).toContain(`${join(worktree, ".opencode/research")} holds 3 journals`)
+  for (const { advice } of found) Bun.spawnSync(["sh", "-c", advice.split("run: ")[1]], { env: home.env })
+  expect((await doctor()).worktrees).toBeUndefined()
+  runGit(project, "worktree", "remove", "--force", worktree)
+  const insights = (directory) => readNotebook(directory).insights.map(({ text }) => text)
+  expect([insights(project).join(""), insights(join(project, "sub"))]).toEqual(["abcdef", ["g"]])
+})
+
+test("it says when the journals are too large for the plugin", async () => {
+  truncateSync(write(join(project, ".opencode/research/ses_1.jsonl"), ""), 101 * 2 ** 20)
+  expect((await doctor()).journals).toContain("the plugin does not read them")
 })
 
 test("it names a state folder and a database that cannot be used", async () => {

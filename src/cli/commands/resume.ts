@@ -1,8 +1,8 @@
 import { constants } from "node:os"
 import type { Command } from "commander"
 import { fileError, Refusal } from "../../common/errors.ts"
+import { shellWord } from "../../common/shell-word.ts"
 import { truncate } from "../../common/text.ts"
-import { UNSEEN } from "../../common/unseen.ts"
 import type { Where } from "../../sessions/database/places.ts"
 import { list } from "../../sessions/list.ts"
 import { onPath, runProgram } from "../../sessions/program.ts"
@@ -63,12 +63,4 @@ async function pick(where: Where): Promise<string | undefined> {
   // On stderr, so that `$(logbook resume --print)` holds only the command.
   const picked = await autocomplete({ message: "Resume which session?", options, maxItems: 12, output: stderr })
   return typeof picked === "string" ? picked : undefined
-}
-
-function shellWord(word: string): string {
-  if (/^[\w@%+:,./-]+$/.test(word)) return word
-  if (word.search(UNSEEN) < 0) return `'${word.replaceAll("'", "'\\''")}'`
-  // A terminal would obey such a character, so the shell's $'…' spells it out.
-  const bytes = (character: string) => Buffer.from(character).toString("hex").replace(/../g, "\\x$&")
-  return `$'${word.replace(/['\\]/g, bytes).replace(UNSEEN, bytes)}'`
 }

@@ -22,7 +22,13 @@ export function addDoctor(program: Command): void {
     .action(async ({ project, json, testNotify }: ProjectFlags & { testNotify?: boolean }) => {
       const { checkSetup } = await import("./setup.ts")
       const { checkStorage } = await import("./storage.ts")
-      const findings = [...(await checkSetup(process.cwd(), testNotify)), ...checkStorage(process.cwd(), project)]
+      const { checkJournals } = await import("./journals.ts")
+      const directory = process.cwd()
+      const findings = [
+        ...(await checkSetup(directory, testNotify)),
+        ...(await checkJournals(directory)),
+        ...checkStorage(project),
+      ]
       if (json) printJSON(findings)
       else print([...findings.flatMap(findingLines), "", summary(findings)])
       if (findings.some(({ status }) => status === "problem")) process.exitCode = 1

@@ -11,6 +11,7 @@ export interface Finding {
     | "notify"
     | "undo"
     | "worktrees"
+    | "journals"
     | "state"
     | "database"
   /** A problem keeps something from working. A warning may be on purpose. */
