@@ -31,13 +31,18 @@ export function withFilters(command: Command): Command {
 }
 
 export function openNotebook(filters: Filters): { directory: string; notebook: Notebook } {
-  const start = filters.dir === undefined ? folderWithJournals(process.cwd()) : existingFolder(filters.dir)
+  const start = projectDirectory(filters.dir)
   const directory = notebookDirectory(projectOf(start))
   let notebook = readNotebook(start)
   warnOfSkipped(notebook)
   if (filters.session !== undefined) notebook = ofSession(notebook, sessionNamed(notebook, filters.session))
   const metric = filters.metric ?? (filters.better && soleMetric(notebook))
   return { directory, notebook: metric === undefined ? notebook : ofMetric(notebook, metric, filters.better) }
+}
+
+/** The folder that `--dir` names, or else the one that the command runs in. */
+export function projectDirectory(dir: string | undefined): string {
+  return dir === undefined ? folderWithJournals(process.cwd()) : existingFolder(dir)
 }
 
 /** Outside git nothing marks a project's top, so the nearest folder with journals is taken for it. */

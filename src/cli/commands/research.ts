@@ -7,12 +7,13 @@ import { layOut } from "../../research/present/layout.ts"
 import { pageSections, type Row, type Tone } from "../../research/present/page.ts"
 import { columns, paint, print, printJSON, type Style } from "../output.ts"
 import { type Filters, openNotebook, withFilters } from "../research-filters.ts"
+import { addResearchImport } from "./research-import.ts"
 
 const MOST_ROWS = 20
 const STYLES: Record<Tone, Style> = { muted: "dim", success: "green", warning: "yellow", error: "red" }
 
 export function addResearch(program: Command): void {
-  withFilters(program.command("research").description("print the project's research notebook"))
+  const research = withFilters(program.command("research").description("print the project's research notebook"))
     .option("--all", `list everything, not only ${MOST_ROWS} of each kind`)
     .option("--json", "print the notebook as JSON")
     .addOption(new Option("--csv", "print the experiments as CSV").conflicts("json"))
@@ -28,6 +29,7 @@ export function addResearch(program: Command): void {
       const lines = notebookLines(notebook, columns(), options.all ? Number.POSITIVE_INFINITY : MOST_ROWS)
       print([...wrap(`${plain(directory)}: ${inventory(notebook)}`, columns()), "", ...lines])
     })
+  addResearchImport(research)
 }
 
 /** The notebook's sections, with a blank line between them. None if it is empty. */

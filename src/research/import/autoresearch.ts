@@ -2,8 +2,8 @@
 import { Refusal } from "../../common/errors.ts"
 import { asText, type Fields, isFields, quote } from "../../common/loose.ts"
 import { some } from "../../common/words.ts"
-import { readMeasure } from "../input/values.ts"
 import type { Better } from "../journal/event.ts"
+import { readMeasure } from "../journal/values.ts"
 import { type Choice, type ForeignLog, type ForeignRun, readCommit, readTime, readVerdict } from "./log.ts"
 
 /** A `config` line, with the runs that follow it. */

@@ -1,7 +1,7 @@
 // Reads a table's column of numbers. Whether `1,234` is about one or about a thousand follows from its neighbours.
 import { Refusal } from "../../common/errors.ts"
 import { quote } from "../../common/loose.ts"
-import { type Measure, readMeasure } from "../input/values.ts"
+import { type Measure, readMeasure } from "../journal/values.ts"
 
 /** The last separator is a decimal one if it cannot be grouping thousands. */
 const DECIMAL_COMMA = /^[-+−]?(?:0?,\d|\d{4,},\d|[\d.]+,(?!\d{3}\b)\d+(?!,)|\d+\.\d{3},\d)/

@@ -2,8 +2,8 @@
 import { Refusal } from "../../common/errors.ts"
 import { quote, spelling, vocabulary } from "../../common/loose.ts"
 import { some } from "../../common/words.ts"
-import type { Measure } from "../input/values.ts"
 import type { Better } from "../journal/event.ts"
+import type { Measure } from "../journal/values.ts"
 import { type Row, splitTable } from "./cells.ts"
 import {
   type Choice,

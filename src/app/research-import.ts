@@ -1,0 +1,107 @@
+// Brings another tool's log of experiments into the project's notebook, as a journal of its own that mirrors the log.
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs"
+import { basename } from "node:path"
+import { fileError, Refusal } from "../common/errors.ts"
+import { readText } from "../common/files.ts"
+import { LineReader } from "../common/lines.ts"
+import { lockFile } from "../common/lock.ts"
+import { isFields } from "../common/loose.ts"
+import { type Project, projectOf } from "../common/project.ts"
+import { clip } from "../common/words.ts"
+import { journalEvents, type KeyedSeries, shortHash, withKeys } from "../research/import/journal-lines.ts"
+import type { Choice, ForeignLog } from "../research/import/log.ts"
+import { readForeignLog } from "../research/import/read.ts"
+import { append, type Line, stamped } from "../research/journal/append.ts"
+import { EVENT_BYTES } from "../research/journal/event.ts"
+import { journalFile, journalFolder, notebookDirectory } from "../research/journal/places.ts"
+
+const MOST_MEGABYTES = 16
+const IMPORT_JOURNAL = /^import-[0-9a-f]+\.jsonl$/
+
+export interface Imported extends ForeignLog {
+  /** How many of the log's runs the notebook did not have. */
+  added: number
+  /** The journal that was written. Absent if nothing changed. */
+  journal?: string
+}
+
+/** The journal of an earlier import: its runs' keys, each with its time. */
+interface EarlierImport {
+  sessionID: string
+  times: Map<string, number>
+}
+
+/** `file` may be a pipe. Nothing is written unless the whole log can be taken. */
+export async function importResearch(directory: string, file: string, choice: Choice): Promise<Imported> {
+  const project = projectOf(directory)
+  const { log, savedAt } = readLog(file, choice)
+  const series = withKeys(log.series)
+  const keys = new Set(series.flatMap(({ runs }) => runs.map(({ key }) => key)))
+
+  // An earlier import whose runs are all in this log was of this log, which has since grown or been corrected.
+  const earlier = earlierImports(project)
+  const own = earlier.find(({ times }) => [...times.keys()].every((key) => keys.has(key)))
+  const elsewhere = new Set(earlier.flatMap((each) => (each === own ? [] : [...each.times.keys()])))
+  const added = [...keys].filter((key) => !elsewhere.has(key) && !own?.times.has(key)).length
+  if (!own && added === 0) return { ...log, added }
+
+  const sessionID = own?.sessionID ?? `import-${shortHash([...keys])}`
+  const events = journalEvents(without(series, elsewhere), ({ key, at }) =>
+    Math.min(own?.times.get(key) ?? at ?? savedAt, Date.now()),
+  )
+  const lines = events.map(({ at, event }) => stamped(sessionID, "agent", event, at))
+  return { ...log, added, journal: await saveJournal(project, sessionID, lines) }
+}
+
+function readLog(file: string, choice: Choice): { log: ForeignLog; savedAt: number } {
+  try {
+    const text = readText(file, MOST_MEGABYTES)
+    if (text === undefined) throw new Refusal(`It is over ${MOST_MEGABYTES} MB. Split it, or keep its latest runs.`)
+    return { log: readForeignLog(text, choice), savedAt: statSync(file).mtimeMs }
+  } catch (error) {
+    throw error instanceof Refusal
+      ? new Refusal(`Cannot import ${file}. ${error.message}`)
+      : fileError(`read ${file}`, error)
+  }
+}
+
+function earlierImports(project: Project): EarlierImport[] {
+  const directory = notebookDirectory(project)
+  const folder = journalFolder(directory)
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => IMPORT_JOURNAL.test(name)) : []
+  return names.sort().flatMap((name) => {
+    const sessionID = basename(name, ".jsonl")
+    const file = journalFile(directory, sessionID)
+    const times = new Map<string, number>()
+    const line = (value: unknown) => {
+      const time = isFields(value) ? Date.parse(String(value.ts)) : Number.NaN
+      if (isFields(value) && typeof value.import_key === "string" && time > 0) times.set(value.import_key, time)
+    }
+    if (statSync(file, { throwIfNoEntry: false })?.isFile()) new LineReader(file, { line, reset() {} }).read()
+    return times.size > 0 ? [{ sessionID, times }] : []
+  })
+}
+
+function without(series: readonly KeyedSeries[], keys: ReadonlySet<string>): KeyedSeries[] {
+  return series.map((each) => {
+    const runs = each.runs.filter(({ key }) => !keys.has(key))
+    return { ...each, runs, continued: runs[0] !== each.runs[0] }
+  })
+}
+
+/** Returns the file, unless it held just these lines already. */
+async function saveJournal(project: Project, sessionID: string, lines: Line[]): Promise<string | undefined> {
+  const texts = lines.map((line) => `${JSON.stringify(line)}\n`)
+  const long = texts.find((text) => Buffer.byteLength(text) > EVENT_BYTES)
+  if (long) {
+    const name = clip(JSON.parse(long).name ?? "", 60)
+    throw new Refusal(`The run "${name}" is over ${EVENT_BYTES / 1024} kB. Shorten it. Nothing was imported.`)
+  }
+  const content = texts.join("")
+  const file = journalFile(notebookDirectory(project), sessionID)
+  append(project, sessionID, []) // Makes the folder, and refuses one that leads out of the project.
+  using lock = await lockFile(file)
+  if (readFileSync(file, "utf8") === content) return undefined
+  await lock.replace(content, statSync(file).mode)
+  return file
+}
