@@ -65,7 +65,7 @@ export function shareBar(parts: [status: string, amount: number][]): Html {
   return html`<span class="outcomes">${parts.map(([status, amount]) => amount > 0 && html`<i data-status="${status}" style="flex:${amount}"></i>`)}</span>`
 }
 
-/** A chart's key. Each entry is the classes that draw a sample, and what it stands for. */
-export function legend(entries: ([classes: string, meaning: string] | false | undefined)[]): Html {
-  return html`<p class="legend">${entries.map((entry) => entry && html`<span>${entry[0] && html`<i data-key="${entry[0]}"></i>`}${entry[1]}</span>`)}</p>`
+/** A chart's key. Each entry is a sample of what is drawn, and what it stands for. */
+export function legend(entries: (readonly [sample: Content, meaning: string] | false | undefined)[]): Html {
+  return html`<p class="legend">${entries.map((entry) => entry && html`<span>${entry}</span>`)}</p>`
 }

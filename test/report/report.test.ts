@@ -43,6 +43,17 @@ describe.skipIf(!CHROMIUM)("the report in Chromium", () => {
     expect(await texts("tbody tr:visible .name > small")).toEqual(["The codebook did not converge"])
   })
 
+  test("the timeline has a key, and an axis on which a task's bar starts at its time", async () => {
+    const page = await reports.open(night)
+    expect(await texts(".plan .legend span")).toEqual(
+      expect.arrayContaining(["worked on, and finished", "worked on, not finished"]),
+    )
+    expect(await texts(".axis span span")).toEqual(["23:00", "9 Mar", "01:00", "02:00"])
+    const [midnight, one] = await Promise.all([1, 2].map((at) => page.locator(".track u").nth(at).boundingBox()))
+    const { x } = await page.locator(".track i").first().boundingBox()
+    expect((x - midnight.x) / (one.x - midnight.x)).toBeCloseTo(-2, 1)
+  })
+
   test("names the point under the pointer", async () => {
     const page = await reports.open(night)
     await page.locator(".record").last().hover()

@@ -90,7 +90,7 @@ describe.skipIf(!CHROMIUM)("the table in Chromium", () => {
     await page.getByRole("combobox").selectOption("failure")
     await page.getByRole("searchbox").fill("opt")
     await page.emulateMedia({ media: "print" })
-    expect(await texts(".controls > :visible")).toEqual(["1 of 21", "Filtered by failed and “opt”"])
+    expect(await texts(".controls > :visible:not(.hint)")).toEqual(["1 of 21", "Filtered by failed and “opt”"])
   })
 
   test.skipIf(!Bun.which("pdftotext"))("each printed page of the table has its headings", async () => {

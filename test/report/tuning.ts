@@ -50,3 +50,29 @@ export function tuningEvents({ moreMetrics = 2, runs = RUNS } = {}) {
     ]
   })
 }
+
+export const GOAL = {
+  type: "metric",
+  key: "length",
+  better: "lower",
+  limits: [{ metric: "time", is: "<", value: 2000 }],
+}
+
+/** The same runs under a goal, after an earlier series on a small map. The slow runs are valid, but past the limit. */
+export function goalEvents(endFields = () => ({})) {
+  let runs = 0
+  const end = ([name, length, time], index) => ({
+    type: "experiment_end",
+    experiment_id: `E${++runs}`,
+    name,
+    status: length ? "success" : "failure",
+    metrics: { length, time },
+    measured: true,
+    ...endFields(index),
+  })
+  const small = [
+    ["Small map, as given", 950, 1],
+    ["Small map, nearest neighbour", 400, 3],
+  ]
+  return [GOAL, ...small.map((run) => end(run, -1)), { ...GOAL, new_series: true }, ...RUNS.map(end)]
+}

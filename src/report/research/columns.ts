@@ -1,6 +1,7 @@
 // The table's columns of numbers.
 import { own } from "../../research/journal/values.ts"
-import type { Metric, Point } from "../../research/notebook/metric.ts"
+import type { Metric } from "../../research/notebook/metric.ts"
+import { groupBy } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
 import { type Content, html, minus } from "../html.ts"
 import type { Run } from "./runs.ts"
@@ -17,8 +18,9 @@ export interface Column {
   cell(run: Run): [content: Content, sortKey?: string | number]
 }
 
-/** Only a success has a sort key, so that a crash's 0 never sorts to the top. */
-export function valueColumn({ label, unit, better, counted }: Metric, classes: string): Column {
+/** Only a valid result has a sort key, so that a crash's 0 never sorts to the top. */
+export function valueColumn({ label, unit, better, series }: Metric, classes: string): Column {
+  const counted = series.flatMap((each) => each.counted)
   // One number of decimals for the whole column, so that its digits line up.
   const decimals = counted.reduce((most, { value }) => Math.max(most, say.figure(value).split(".")[1]?.length ?? 0), 0)
   const aligned = (value: number) =>
@@ -30,29 +32,44 @@ export function valueColumn({ label, unit, better, counted }: Metric, classes: s
     cell({ experiment, outcome }) {
       const value = own(experiment.metrics, label)
       if (typeof value !== "number") return [""]
-      return outcome === "success" ? [aligned(value), value] : [html`<span class="quiet">${say.figure(value)}</span>`]
+      const isValid = experiment.status === "success" || outcome === "discarded"
+      const range = experiment.ranges?.get(label)
+      return [
+        html`<span class="${say.origin(experiment)}${!isValid && " quiet"}">${isValid ? aligned(value) : say.figure(value)}</span>${range && html` <small>${say.figure(range[0])} to ${say.figure(range[1])}</small>`}`,
+        isValid ? value : undefined,
+      ]
     },
   }
 }
 
-/** How far each result is from the baseline, or from the best. */
-export function changeColumn(metric: Metric, name: "baseline" | "best", reference: Point): Column {
-  const values = new Map(metric.counted.map(({ experiment, value }) => [experiment, value]))
-  const change = changeFormat(reference.value, [...values.values()])
+/** How far each valid result is from the baseline, or from the best, of its own series. */
+export function changeColumn(main: Metric, name: "baseline" | "best", runs: readonly Run[]): Column {
+  const resultOf = ({ experiment }: Run) => {
+    const value = own(experiment.metrics, main.label)
+    return typeof value === "number" && (experiment.status === "success" || experiment.discarded) ? [value] : []
+  }
+  const formats = new Map(
+    [...groupBy(runs, ({ series }) => series)].map(([series, its]) => [
+      series,
+      changeFormat(series?.[name]?.value ?? 0, its.flatMap(resultOf)),
+    ]),
+  )
   return {
     heading: `vs ${name}`,
     classes: "number wide",
-    descending: metric.better === "higher",
-    cell({ experiment }) {
-      const value = values.get(experiment)
-      if (value === undefined) return [""]
-      if (experiment === reference.experiment) return [html`<span class="quiet">${name}</span>`, value]
-      const noise = metric.withinNoise(value, reference.value)
-      const worse = name === "baseline" && metric.beats(reference.value, value)
-      const tone = noise || !metric.better ? "quiet" : worse ? "worse" : ""
+    descending: main.better === "higher",
+    cell(run) {
+      const { series } = run
+      const [value] = resultOf(run)
+      const reference = series?.[name]
+      if (value === undefined || !series || !reference) return [""]
+      if (run.experiment === reference.experiment) return [html`<span class="quiet">${name}</span>`, 0]
+      const noise = series.withinNoise(value, reference.value)
+      const worse = name === "baseline" && series.beats(reference.value, value)
+      const tone = noise || !series.better || run.outcome !== "success" ? "quiet" : worse ? "worse" : ""
       return [
-        html`<span class="${tone}">${minus(change(value))}${noise && html` <small>within noise</small>`}</span>`,
-        value,
+        html`<span class="${tone}">${minus(formats.get(series)?.(value) ?? "")}${noise && html` <small>within noise</small>`}</span>`,
+        (value - reference.value) / (Math.abs(reference.value) || 1),
       ]
     },
   }

@@ -1,11 +1,11 @@
 // What the agent thought: its approaches and hypotheses, insights, decisions, pivots and blockers.
 import { count } from "../../common/words.ts"
 import type { Stamp } from "../../research/journal/event.ts"
-import type { Metric } from "../../research/notebook/metric.ts"
+import type { Metric, Point } from "../../research/notebook/metric.ts"
 import {
+  type Approach,
   approachTree,
   type Blocker,
-  type Branch,
   groupBy,
   type Hypothesis,
   type Notebook,
@@ -13,6 +13,7 @@ import {
 } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
 import { badge, type Content, type Html, html, moment } from "../html.ts"
+import { stepsOf } from "./steps.ts"
 
 const DEEPEST = 6
 const MOST_NOTES = 500
@@ -24,7 +25,8 @@ export function approaches(notebook: Notebook): Html | false {
   const ideas = groupBy(notebook.hypotheses, ({ approach }) => (approach && shown.has(approach) ? approach : undefined))
   const loose = ideas.get(undefined)
   if (tree.length === 0 && !loose) return false
-  const records = new Set<unknown>(main?.records.slice(1).map(({ experiment }) => experiment))
+  const records = new Set(main && stepsOf(main).map(({ point }) => point.experiment))
+  const bests = main && bestByApproach(main)
   const rows = tree.map((branch) => {
     const { title, status, description, left } = branch.approach
     const gains = branch.experiments.filter((experiment) => records.has(experiment)).length
@@ -33,7 +35,7 @@ export function approaches(notebook: Notebook): Html | false {
     return html`<li data-depth="${branch.depth}" style="--depth:${Math.min(branch.depth, DEEPEST)}">
       <div><h3>${title} ${badge(state)}</h3>${description && html`<p>${description}</p>`}
         ${left?.reason && html`<p>Left because: ${left.reason}</p>`}${ideas.get(branch.approach)?.map(hypothesis)}</div>
-      <p class="tally">${bestOf(branch, main)}${say.joined(", ", tried, gains > 0 && count(gains, "improvement"))}</p></li>`
+      <p class="tally">${bestLine(main, bests?.get(branch.approach))}${say.joined(", ", tried, gains > 0 && count(gains, "improvement"))}</p></li>`
   })
   return html`<ul class="panel tree">${rows}${loose && html`<li><div>${loose.map(hypothesis)}</div></li>`}</ul>`
 }
@@ -42,15 +44,21 @@ function hypothesis({ text, status }: Hypothesis): Html {
   return html`<p class="hypothesis"><b>Hypothesis</b> ${text} ${status && badge(status.toLowerCase())}</p>`
 }
 
-function bestOf({ experiments }: Branch, metric: Metric | undefined): Html | undefined {
-  if (!metric?.better) return undefined
-  const values = experiments.filter(({ status }) => status === "success").map(({ metrics }) => metrics[metric.label])
-  const [best] = values
-    .filter((value) => typeof value === "number")
-    .sort((a, b) => (metric.better === "lower" ? a - b : b - a))
-  return best === undefined
-    ? undefined
-    : html`<span>best ${say.brief(metric.label, 24)} <b>${say.amount(best, metric.unit)}</b></span> `
+function bestByApproach(metric: Metric): Map<Approach | undefined, Point> {
+  const bests = new Map<Approach | undefined, Point>()
+  for (const point of metric.counted) {
+    const approach = point.experiment?.approach
+    if (metric.outdoes(point, bests.get(approach))) bests.set(approach, point)
+  }
+  return bests
+}
+
+function bestLine(metric: Metric | undefined, best: Point | undefined): Html | undefined {
+  return (
+    metric &&
+    best &&
+    html`<span>best ${say.brief(metric.label, 24)} <b>${say.amount(best.value, metric.unit)}</b></span> `
+  )
 }
 
 export function findings({ insights, decisions, directions }: Notebook): Html | false {

@@ -1,18 +1,19 @@
 // The cards at the top of a report on research.
+import { shellWord } from "../../common/shell-word.ts"
 import { count, duration } from "../../common/words.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
 import { groupBy, type Notebook, openBlockers } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
 import { card, type Html, html, minus, shareBar } from "../html.ts"
-import { OUTCOME_WORDS, type Runs, runLink } from "./runs.ts"
-import { largestSteps, shareText } from "./steps.ts"
+import { OUTCOME_WORDS, type Run, type Runs, runLink } from "./runs.ts"
+import { largestSteps, shareText, stepsOf } from "./steps.ts"
 
 const MOST_SMALL_CARDS = 3
 
 export function researchCards(notebook: Notebook, runs: Runs, span: number): Html {
   const { approaches, insights, decisions } = notebook
   const outcomes = [...groupBy(runs.all, ({ outcome }) => outcome)].sort((a, b) => b[1].length - a[1].length)
-  const gains = (runs.main?.records.length ?? 0) - 1
+  const gains = runs.main ? stepsOf(runs.main).length : 0
   const open = openBlockers(notebook)
   const worked = approaches.filter(({ status }) => status === "succeeded").length
   const cards = [
@@ -35,37 +36,61 @@ export function researchCards(notebook: Notebook, runs: Runs, span: number): Htm
     insights.length + decisions.length > 0 &&
       card("Insights", insights.length, `and ${count(decisions.length, "decision")}`),
   ]
-  return html`<div class="cards">${runs.main && bestCard(runs.main, runs)}${cards.filter(Boolean).slice(0, MOST_SMALL_CARDS)}</div>`
+  const { main } = runs
+  const best = runs.of(main?.best?.experiment)
+  return html`${main?.goal && html`<p class="goal">Goal <b>${say.goalText(main.goal)}</b></p>`}
+    <div class="cards">${main && bestCard(main, runs)}${cards.filter(Boolean).slice(0, MOST_SMALL_CARDS)}</div>
+    ${best && restoreNote(best)}`
 }
 
 function bestCard(metric: Metric, runs: Runs): Html | undefined {
-  const { label, unit, baseline, best } = metric
-  if (!baseline) return undefined
+  const { label, unit, better, baseline, best } = metric
+  if (!baseline) return metric.goal && card(`Best ${label}`, "–", "No run has given a valid result yet.", "lead")
   if (!best) {
-    const advice = html`No direction was given, so there is no best. ${directionAdvice(metric)}`
-    return card(`Baseline ${label}`, say.amount(baseline.value, unit), advice, "lead")
+    const reason = better
+      ? "No run has kept the limits, so there is no best."
+      : html`No direction was given, so there is no best. To give one, run <code>logbook report --metric ${shellWord(label)} --better lower</code>, or <code>higher</code>.`
+    return card(`Baseline ${label}`, say.amount(baseline.value, unit), reason, "lead")
   }
   const gain = say.gain(metric)
-  const steps = metric.records.length - 1
+  const steps = stepsOf(metric).length
   const run = runs.of(best.experiment)
   const [largest] = steps > 1 ? largestSteps(metric, 1) : []
   const largestRun = runs.of(largest?.point.experiment)
+  const start = say.joined(
+    ", ",
+    `From a baseline of ${say.amount(baseline.value, unit)}`,
+    metric.breaches(baseline.experiment).length > 0 && "which is past a limit",
+    steps > 0 && `in ${count(steps, "step")}`,
+  )
   const lines = [
-    gain
-      ? `From a baseline of ${say.amount(baseline.value, unit)}, in ${count(steps, "step")}`
-      : "Nothing has beaten the baseline yet.",
+    gain ? start : "Nothing has beaten the baseline yet.",
     run && html`Best run: ${runLink(run)}`,
     largest && largestRun && html`Largest step, ${shareText(largest)} of the gain: ${runLink(largestRun)}`,
   ]
+  const origin = run?.experiment.measured ? "measured by Logbook" : "reported, not measured"
+  const isGain = metric.beats(best.value, baseline.value)
   return card(
-    `Best ${label}`,
-    html`${say.amount(best.value, unit)} ${gain && html`<span class="gain">${minus(gain)}</span>`}`,
+    `Best ${label} · ${origin}`,
+    html`${say.amount(best.value, unit)} ${gain && html`<span class="gain${!isGain && " none"}">${minus(gain)}</span>`}`,
     lines.map((text) => text && html`<span class="line">${text}</span>`),
     "lead",
   )
 }
 
-function directionAdvice({ label }: Metric): Html {
-  const word = /^[\w.-]+$/.test(label) ? label : `'${label.replaceAll("'", "'\\''")}'`
-  return html`To give one, run <code>logbook report --metric ${word} --better lower</code>, or <code>higher</code>.`
+/** How to get the best run's code back, or why that cannot be done. Nothing for a run outside git. */
+function restoreNote({ experiment, code, number }: Run): Html | undefined {
+  const { snapshot, commit, dirty, command } = experiment
+  const restore = code && say.restoreCommand(experiment)
+  if (!restore) {
+    const reason = dirty ? "it ran on uncommitted changes" : "other runs name the same commit"
+    return commit && (dirty || !code)
+      ? html`<p class="panel restore quiet">The code of #${number} is not known: ${reason}. An experiment that goes through <code>research_run</code> keeps its code.</p>`
+      : undefined
+  }
+  const caveat =
+    !snapshot && dirty === undefined && " The journal does not say whether the run had changes on top of that commit."
+  return html`<div class="panel restore"><h3>Restore the code of #${number}</h3><pre><code>${restore}</code></pre>
+    <p class="quiet">This overwrites the files that git tracks, so commit or stash your changes first.${caveat}
+    ${command && html`It ran as <code>${say.brief(command, 300)}</code>`}</p></div>`
 }

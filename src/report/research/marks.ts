@@ -2,9 +2,11 @@
 import type { Metric, Point } from "../../research/notebook/metric.ts"
 import * as say from "../../research/present/phrases.ts"
 import { minus, moment } from "../html.ts"
-import { evenly, OUTCOME_WORDS, type Run, type Runs, runTitle } from "./runs.ts"
+import { evenly, OUTCOME_WORDS, type Outcome, type Run, type Runs, runTitle } from "./runs.ts"
 
-export type Shape = "record" | "dot" | "cross"
+export type Shape = "record" | "dot" | "discarded" | "past-limit" | "cross"
+
+const SHAPES: Partial<Record<Outcome, Shape>> = { success: "dot", discarded: "discarded", past_limit: "past-limit" }
 
 export interface Mark {
   /** Its place along the horizontal axis: the run's number, or the reading's. */
@@ -28,13 +30,18 @@ export interface Marks {
 
 /** At most about `most` marks: those of the records first, and an even sample of the others. */
 export function marksOf(metric: Metric, runs: Runs, most: number): Marks {
-  const { counted, baseline, best } = metric
-  const ofRuns = baseline ? baseline.experiment !== undefined : metric.points.some(({ experiment }) => experiment)
+  const { counted, baseline, best, points } = metric
+  const ofRuns = (baseline ?? points.at(-1))?.experiment !== undefined
   const records = new Set(metric.records)
   const readings = new Map(ofRuns ? [] : counted.map((point, index) => [point, index + 1]))
-  const all = ofRuns
-    ? runMarks(metric, runs, records)
-    : [...readings].map(([point, place]) => pointMark(point, place, records))
+  const all: Mark[] = ofRuns
+    ? runMarks(metric, points, runs, records)
+    : [...readings].map(([point, place]) => ({
+        place,
+        value: point.value,
+        shape: records.has(point) ? "record" : "dot",
+        point,
+      }))
   const recordMarks = all.filter(({ shape }) => shape === "record")
   const kept = new Set([...evenly(all, most), ...evenly(recordMarks, most)])
   return {
@@ -46,31 +53,36 @@ export function marksOf(metric: Metric, runs: Runs, most: number): Marks {
   }
 }
 
-function pointMark(point: Point, place: number, records: Set<Point>): Mark {
-  return { place, value: point.value, shape: records.has(point) ? "record" : "dot", point }
-}
-
-function runMarks(metric: Metric, runs: Runs, records: Set<Point>): Mark[] {
-  const points = new Map(metric.points.map((point) => [point.experiment, point]))
+function runMarks(metric: Metric, points: Point[], runs: Runs, records: Set<Point>): Mark[] {
+  const byExperiment = new Map(points.map((point) => [point.experiment, point]))
+  const isMain = metric.label === runs.main?.label
+  const [first = 0, last = 0] = [points.find(({ experiment }) => experiment), points.at(-1)].map(
+    (point) => point?.experiment?.number,
+  )
   return runs.shown.flatMap((run): Mark[] => {
-    const point = points.get(run.experiment)
-    if (run.outcome === "success") return point ? [{ ...pointMark(point, run.number, records), run }] : []
-    if (run.outcome === "running") return []
+    const { number: place, outcome } = run
+    const point = byExperiment.get(run.experiment)
+    const shape = point && records.has(point) ? "record" : SHAPES[outcome]
+    if (shape) return point ? [{ place, value: point.value, shape, run, point }] : []
+    const belongs = isMain ? run.series === metric : place >= first && place <= last
     // Logs commonly give a crash the value 0, which is no measurement.
-    return [{ place: run.number, value: point?.value || undefined, shape: "cross", run }]
+    return belongs && outcome !== "running" ? [{ place, value: point?.value || undefined, shape: "cross", run }] : []
   })
 }
 
 /** The two lines of a mark's tooltip. */
-export function describeMark({ unit, baseline }: Metric, { value, run, point }: Mark): [title: string, detail: string] {
+export function describeMark(metric: Metric, { value, run, point }: Mark): [title: string, detail: string] {
+  const { unit, baseline } = metric
   const versus = baseline && point && `${minus(say.change(baseline.value, point.value))} from the baseline`
   return [
     run ? runTitle(run) : moment(point?.ts ?? 0),
     say.joined(
       " · ",
-      value !== undefined && say.amount(value, unit),
-      run && run.outcome !== "success" && OUTCOME_WORDS[run.outcome],
+      point ? say.valueWithRange(metric, point) : value !== undefined && say.amount(value, unit),
+      run && run.outcome !== "success" && (say.breachesText(run.breaches) || OUTCOME_WORDS[run.outcome]),
       point && point === baseline ? "baseline" : versus,
+      run && value !== undefined && say.origin(run.experiment),
+      run?.branch,
     ),
   ]
 }

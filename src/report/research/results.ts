@@ -16,20 +16,30 @@ export function results(notebook: Notebook, runs: Runs): Html | false {
   if (!main) return false
   const steps = largestSteps(main, MOST_STEPS)
   const flagged = steps.map(({ point }) => point)
-  const unshown = others.length - MOST_CHARTS
-  return html`<div class="panel main-chart">${figure(main, runs, { size: "large", flagged })}${stepList(main, runs, steps)}</div>
-    <div class="charts">${others.slice(0, MOST_CHARTS).map((metric) => html`<div class="panel">${figure(metric, runs, { size: "small" })}</div>`)}</div>
-    ${unshown > 0 && html`<p class="quiet">${count(unshown, "more metric")}: chart one with <code>logbook report --metric KEY</code>.</p>`}`
+  // A series has its own chart, since it has its own baseline and often quite another scale.
+  const small = [
+    ...main.series.slice(0, -1).reverse(),
+    ...others,
+    ...others.flatMap(({ series }) => series.slice(0, -1)),
+  ]
+  const unshown = small.length - MOST_CHARTS
+  const draw = (series: Metric, options: ChartOptions) => {
+    const total = notebook.metrics.get(series.label)?.series.length ?? 1
+    return figure(series, total > 1 && `series ${series.series.length} of ${total}`, runs, options)
+  }
+  return html`<div class="panel main-chart">${draw(main, { size: "large", flagged })}${stepList(main, runs, steps)}</div>
+    <div class="charts">${small.slice(0, MOST_CHARTS).map((series) => html`<div class="panel">${draw(series, { size: "small" })}</div>`)}</div>
+    ${unshown > 0 && html`<p class="quiet">Left out: ${count(unshown, "more chart")}. See one metric with <code>logbook report --metric KEY</code>.</p>`}`
 }
 
-function figure(metric: Metric, runs: Runs, options: ChartOptions): Html {
+function figure(metric: Metric, series: string | false, runs: Runs, options: ChartOptions): Html {
   const { label, unit, better, baseline, best } = metric
   const gain = say.gain(metric)
   const reached =
     baseline && best && gain && `${say.figure(baseline.value)} → ${say.amount(best.value, unit)} (${minus(gain)})`
   const noise = say.spread(metric)
   return html`<figure><figcaption><h3>${label}</h3>
-    <span class="quiet">${say.joined(" · ", !reached && unit, reached, better ? `${better} is better` : "no direction given")}</span></figcaption>
+    <span class="quiet">${say.joined(" · ", series, !reached && unit, reached, better ? `${better} is better` : "no direction given")}</span></figcaption>
     ${chart(metric, runs, options)}${noise && html`<p class="quiet note">Noise: ${noise}.</p>`}</figure>`
 }
 

@@ -1,15 +1,25 @@
 // A run is an experiment as the page shows it. Its number is the same in the headline, the charts and the table.
+import type { Breach } from "../../research/notebook/limits.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
-import { type Experiment, type Notebook, rankedMetrics } from "../../research/notebook/notebook.ts"
+import {
+  branchToName,
+  codeOf,
+  type Experiment,
+  groupBy,
+  type Notebook,
+  rankedMetrics,
+} from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
 import { type Html, html } from "../html.ts"
-import { largestSteps } from "./steps.ts"
+import { largestSteps, stepsOf } from "./steps.ts"
 
 /** Of a longer notebook, the page shows this many of the latest runs, as many of the earlier ones, and the records. */
 const MOST_LATEST = 1500
 
 export const OUTCOME_WORDS = {
   success: "succeeded",
+  past_limit: "past a limit",
+  discarded: "discarded",
   failure: "failed",
   partial: "partial",
   running: "running",
@@ -19,15 +29,22 @@ export type Outcome = keyof typeof OUTCOME_WORDS
 
 export interface Run {
   experiment: Experiment
-  /** Its place among the notebook's experiments, from 1. Ids will not do: each session has its own E1. */
+  /** Its place among the project's experiments, from 1. Ids will not do: each session has its own E1. */
   number: number
   outcome: Outcome
   /** It was a new best of the main metric. */
   improved: boolean
+  /** The series of the main metric that it ran in. */
+  series?: Metric
+  breaches: Breach[]
+  /** Only where the notebook has several. */
+  branch?: string
+  /** The commit that holds its code, if one is known to. */
+  code?: string
 }
 
 export class Runs {
-  /** The metric that the page leads with. */
+  /** The latest series of the metric that the page leads with. */
   readonly main: Metric | undefined
   readonly all: readonly Run[]
   /** Those that have a row in the table. A chart draws no others, so that each of its points leads to a row. */
@@ -37,17 +54,11 @@ export class Runs {
   constructor(notebook: Notebook) {
     const metrics = rankedMetrics(notebook)
     this.main = metrics[0]
-    const improvements = new Set(this.main?.records.slice(1).map(({ experiment }) => experiment))
-    this.all = notebook.experiments.map((experiment, index) => ({
-      experiment,
-      number: index + 1,
-      outcome: experiment.status,
-      improved: improvements.has(experiment),
-    }))
+    this.all = runsOf(notebook, this.main?.series ?? [])
     this.byExperiment = new Map(this.all.map((run) => [run.experiment, run]))
 
     const landmarks = [
-      ...metrics.flatMap(({ baseline, best }) => [baseline, best]),
+      ...metrics.flatMap(({ series }) => series).flatMap(({ baseline, best }) => [baseline, best]),
       ...largestSteps(this.main, MOST_LATEST).map(({ point }) => point),
     ]
     const kept = new Set([
@@ -63,6 +74,31 @@ export class Runs {
   }
 }
 
+function runsOf(notebook: Notebook, allSeries: readonly Metric[]): Run[] {
+  const improvements = new Set(allSeries.flatMap(stepsOf).map(({ point }) => point.experiment))
+  const seriesOf = new Map(allSeries.flatMap((series) => series.points.map(({ experiment }) => [experiment, series])))
+  const byCommit = groupBy(notebook.experiments, ({ commit }) => commit)
+  let [series] = allSeries
+  return notebook.experiments.map((experiment) => {
+    const { number, status, discarded, snapshot, dirty, commit } = experiment
+    // A run that gave no value belongs with the one before it.
+    series = seriesOf.get(experiment) ?? series
+    const breaches = status === "success" ? (series?.breaches(experiment) ?? []) : []
+    // Older journals do not say whether the files differed from the commit. If several runs name it, they likely did.
+    const isDoubtful = !snapshot && dirty === undefined && byCommit.get(commit)?.length !== 1
+    return {
+      experiment,
+      number,
+      outcome: discarded ? "discarded" : breaches.length > 0 ? "past_limit" : status,
+      improved: improvements.has(experiment),
+      series,
+      breaches,
+      branch: branchToName(notebook, experiment),
+      code: isDoubtful ? undefined : codeOf(experiment),
+    }
+  })
+}
+
 export function rowID({ number }: Run): string {
   return `run-${number}`
 }
@@ -73,7 +109,8 @@ export function runTitle({ number, experiment }: Run): string {
 
 export function runLink(run: Run): Html {
   const { id, name } = run.experiment
-  return html`<a href="#${rowID(run)}">${runTitle(run)}</a>${id !== name && html` <span class="id">${say.brief(id, 40)}</span>`}`
+  const aside = say.joined(" · ", id !== name && say.brief(id, 40), run.branch)
+  return html`<a href="#${rowID(run)}">${runTitle(run)}</a>${aside && html` <span class="id">${aside}</span>`}`
 }
 
 /** At most `most` of the items, evenly spaced. */

@@ -22,6 +22,7 @@ export interface Values {
   /** Failed runs' values and limits: on the scale if they are near the results. */
   others: readonly number[]
   baseline?: number
+  best?: number
   better?: Better
 }
 
@@ -65,7 +66,7 @@ export function verticalScale(values: Values, drawn: readonly (number | undefine
   }
 }
 
-function domainOf({ results, others, baseline, better }: Values): [low: number, high: number] {
+function domainOf({ results, others, baseline, best, better }: Values): [low: number, high: number] {
   const sorted = (results.length > 0 ? results : others).toSorted((a, b) => a - b)
   const unusual = sorted.length - Math.max(Math.min(2, sorted.length), Math.floor(sorted.length * USUAL_SHARE))
   const fromLow = better === "lower" ? 0 : better === "higher" ? unusual : Math.floor(unusual / 2)
@@ -79,7 +80,7 @@ function domainOf({ results, others, baseline, better }: Values): [low: number, 
     return value >= usualLow - allowed && value <= usualHigh + allowed
   }
 
-  const near = [...results, ...others].filter(isNear)
+  const near = [...results, ...others].filter((value) => value === best || isNear(value))
   const low = near.reduce((a, b) => Math.min(a, b), usualLow)
   const high = near.reduce((a, b) => Math.max(a, b), usualHigh)
   const margin = Math.max((high - low) * 0.03 || Math.abs(high) * 0.05 || 1, NARROWEST)

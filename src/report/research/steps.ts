@@ -8,14 +8,21 @@ export interface Step {
   share: number
 }
 
-/** The experiments' steps that gained most, in the order in which they came. */
-export function largestSteps(metric: Metric | undefined, most: number): Step[] {
-  const records = metric?.records ?? []
-  const total = (records.at(-1)?.value ?? 0) - (records[0]?.value ?? 0)
-  const steps = records.slice(1).map((point, index) => {
-    const from = records[index]?.value ?? point.value
+/** Where the baseline is past a limit, the first run within the limits is a step only if it beats the baseline. */
+export function stepsOf(metric: Metric): Step[] {
+  const { baseline, records } = metric
+  const [first] = records
+  const chain = baseline && first && metric.beats(first.value, baseline.value) ? [baseline, ...records] : records
+  const total = (chain.at(-1)?.value ?? 0) - (chain[0]?.value ?? 0)
+  return chain.slice(1).map((point, index) => {
+    const from = chain[index]?.value ?? point.value
     return { point, from, share: (point.value - from) / total }
   })
+}
+
+/** The experiments' steps that gained most, in the order in which they came. */
+export function largestSteps(metric: Metric | undefined, most: number): Step[] {
+  const steps = metric ? stepsOf(metric) : []
   const largest = new Set(steps.toSorted((a, b) => b.share - a.share).slice(0, most))
   return steps.filter((step) => largest.has(step) && step.point.experiment)
 }

@@ -16,7 +16,7 @@ export function experimentTable(notebook: Notebook, runs: Runs): Html | false {
   const { all, shown, main } = runs
   if (all.length === 0) return false
   const metrics = rankedMetrics(notebook)
-    .filter(({ points }) => points.some(({ experiment }) => experiment))
+    .filter(({ series }) => series.some(({ lastExperiment }) => lastExperiment))
     .slice(0, MOST_METRIC_COLUMNS)
   const changedParams = paramsUnlike(main?.baseline?.experiment ?? all[0]?.experiment, shown)
   const details = detailColumns(runs, metrics)
@@ -26,7 +26,10 @@ export function experimentTable(notebook: Notebook, runs: Runs): Html | false {
     {
       heading: "Experiment",
       classes: "name",
-      cell: (run) => [[description(run, changedParams(run), metrics), inNarrowRow(run, wide)], run.experiment.name],
+      cell: (run) => [
+        [description(run, changedParams(run), metrics, main?.previous !== undefined), inNarrowRow(run, wide)],
+        run.experiment.name,
+      ],
     },
     ...details,
   ]
@@ -49,7 +52,7 @@ export function experimentTable(notebook: Notebook, runs: Runs): Html | false {
     </table></div>`
 }
 
-function detailColumns({ all, main }: Runs, metrics: Metric[]): Column[] {
+function detailColumns({ shown, main }: Runs, metrics: Metric[]): Column[] {
   const approach: Column = {
     heading: "Approach",
     classes: "wide quiet",
@@ -59,18 +62,19 @@ function detailColumns({ all, main }: Runs, metrics: Metric[]): Column[] {
     heading: "Outcome",
     classes: "outcome",
     cell({ experiment, outcome, improved }) {
-      const words = !improved ? OUTCOME_WORDS[outcome] : experiment === main?.best?.experiment ? "best" : "improved"
-      return [badge(improved ? "improved" : outcome, words), words]
+      const isBest = experiment === main?.best?.experiment
+      const words = isBest ? "best" : improved ? "improved" : OUTCOME_WORDS[outcome]
+      return [badge(isBest || improved ? "improved" : outcome, words), words]
     },
   }
   const ofMain = (metric: Metric) => [
     valueColumn(metric, ""),
     ...(["baseline", "best"] as const).flatMap((name) =>
-      metric[name] ? changeColumn(metric, name, metric[name]) : [],
+      metric.series.some((each) => each[name]) ? changeColumn(metric, name, shown) : [],
     ),
   ]
   return [
-    ...(all.some(({ experiment }) => experiment.approach) ? [approach] : []),
+    ...(shown.some(({ experiment }) => experiment.approach) ? [approach] : []),
     outcome,
     ...metrics.flatMap((metric) => (metric === main ? ofMain(metric) : valueColumn(metric, "wide"))),
   ]
@@ -90,7 +94,7 @@ function controls({ shown }: Runs, hasParams: boolean): Html {
       ${shown.some(({ improved }) => improved) && html`<option value="improved">improved</option>`}
       ${outcomes.map((outcome) => html`<option value="${outcome}">${OUTCOME_WORDS[outcome]}</option>`)}</select>
     <output class="quiet"></output><span class="printed-filter"></span>
-    ${hasParams && html`<span class="quiet hint">Parameters show where they differ from the baseline.</span>`}
+    <span class="quiet hint">${hasParams && "Parameters show where they differ from the baseline. "}${shown.some(({ experiment }) => !experiment.measured) && html`<i>Italic</i> numbers were reported, not measured.`}</span>
   </div>`
 }
 
@@ -104,15 +108,28 @@ function paramsUnlike(baseline: Experiment | undefined, runs: readonly Run[]): (
     run.experiment === baseline ? Object.entries(baseline.params).filter(([key]) => varied.has(key)) : changed(run)
 }
 
-function description({ experiment }: Run, params: [string, unknown][], columns: Metric[]): Html {
-  const { id, name, summary, commit, metrics } = experiment
+function description(run: Run, params: [string, unknown][], columns: Metric[], hasSeries: boolean): Html {
+  const { experiment, series, branch, breaches } = run
+  const { id, name, summary, metrics } = experiment
   const others = Object.entries(metrics).filter(
     ([label, value]) => typeof value !== "number" || !columns.some((metric) => metric.label === label),
   )
-  const notes = say.joined(" · ", summary !== name && summary, say.pairs(Object.fromEntries(others), MOST_LISTED))
-  return html`${name} <span class="id">${say.joined(" · ", id !== name && id, commit !== id && commit)}</span>
+  const notes = say.joined(
+    " · ",
+    say.breachesText(breaches),
+    summary !== name && summary,
+    say.pairs(Object.fromEntries(others), MOST_LISTED),
+  )
+  const origin = Object.keys(metrics).length > 0 && say.origin(experiment)
+  const facts = [id !== name && id, origin, hasSeries && `series ${series?.series.length}`, branch, codeWords(run)]
+  return html`${name} <span class="id">${say.joined(" · ", ...facts)}</span>
     ${params.length > 0 && html`<span class="params">${params.map(([key, value]) => html`<code>${key}=${say.brief(say.valueText(value), 200)}</code> `)}</span>`}
     ${notes && html`<small>${notes}</small>`}`
+}
+
+/** A commit is named only if it holds the run's code. */
+function codeWords({ code, experiment }: Run): string | undefined {
+  return code ? code.slice(0, 7) : experiment.dirty ? "uncommitted" : undefined
 }
 
 /** The content of the columns that a narrow page has no room for. */

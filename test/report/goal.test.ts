@@ -1,0 +1,114 @@
+import { beforeAll, describe, expect, test } from "bun:test"
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import { projectOf } from "../../src/common/project.ts"
+import { keepSnapshot, writeTree } from "../../src/research/journal/code.ts"
+import { CHROMIUM } from "../harness/browser.ts"
+import { makeRepository, runGit } from "../harness/git.ts"
+import { write } from "../harness/home.ts"
+import { projects } from "../research/project.ts"
+import { useReports, WIDTHS } from "./browser.ts"
+import { GOAL, goalEvents, tuningEvents, writeJournal } from "./tuning.ts"
+
+const { home, project } = projects()
+
+describe.skipIf(!CHROMIUM)("a report with a goal, in Chromium", () => {
+  const reports = useReports()
+  const { texts } = reports
+  const show = async (events) => reports.open(await reports.write(writeJournal(project().directory, events), home.env))
+  const { directory } = project()
+  const code = join(directory, "plan.js")
+  let url
+
+  beforeAll(async () => {
+    write(code, "baseline")
+    const commit = runGit(makeRepository(directory), "rev-parse", "--short", "HEAD")
+    write(code, "the best")
+    const snapshot = await keepSnapshot(projectOf(directory), await writeTree(projectOf(directory)), commit, "Best")
+    write(code, "something later")
+    const special = {
+      1: { measured: false },
+      11: { status: "failure", discarded: true },
+      20: { snapshot, branch: "kicks" },
+    }
+    const events = goalEvents((index) => ({ commit, dirty: true, branch: "main", ...special[index] }))
+    url = await reports.write(writeJournal(directory, events), home.env)
+  })
+
+  test("it leads with the goal, and a run past a limit is not the best", async () => {
+    await reports.open(url)
+    expect((await texts("main > *"))[0]).toBe("Goal min length, time < 2000")
+    expect(await texts(".lead h3, .lead .figure")).toEqual(["Best length · measured by Logbook", "18171 −91.1%"])
+    expect(await texts(".lead .line")).toContain("Best run: #23 Reorder the moves E23 · kicks")
+    expect((await texts("#run-11"))[0]).toMatch(/17467 breaks the limit time < 2000\s+past a limit\s+18120/)
+    expect(await texts("#run-14 .outcome")).toEqual(["discarded"])
+  })
+
+  test("its command restores the best run's code, and no row names a commit that lacks its code", async () => {
+    await reports.open(url)
+    const [command] = await texts(".restore pre")
+    expect(Bun.spawnSync(["sh", "-c", command], { cwd: directory, env: home.env }).exitCode).toBe(0)
+    expect(readFileSync(code, "utf8")).toBe("the best")
+    expect(await texts("#run-22 .id")).toEqual(["E22 · measured · series 2 · main · uncommitted"])
+  })
+
+  test.each([...WIDTHS.map((width) => [width, "screen"]), [718, "print"]])(
+    "at %d px on %s, the limit parts the runs that keep it from those that do not, and each series is drawn",
+    async (width, media) => {
+      const page = await reports.open(url, { width, media })
+      expect(await texts("figcaption")).toEqual([
+        expect.stringMatching(/^length\s+series 2 of 2 · 203184 → 18171/),
+        expect.stringMatching(/^length\s+series 1 of 2 · 950 → 400/),
+        expect.stringMatching(/^time/),
+      ])
+      const time = page.locator("figure").last()
+      const above = await time.evaluate((figure) => {
+        const middle = (element) => element.getBoundingClientRect().y + element.getBoundingClientRect().height / 2
+        const limit = middle(figure.querySelector(".limit"))
+        return [...figure.querySelectorAll(".mark")].filter((mark) => middle(mark) < limit).map(({ hash }) => hash)
+      })
+      expect(above).toEqual(["#run-7", "#run-11"])
+      expect(await time.locator(".legend").innerText()).toContain("limit: time < 2000")
+      expect(await time.locator(".divider").allInnerTexts()).toEqual(["series 2"])
+      expect(await reports.overflow()).toBe(0)
+    },
+  )
+
+  test("a reported number looks different from a measured one, in the chart and in the table", async () => {
+    const page = await reports.open(url)
+    const style = (selector, name) =>
+      page
+        .locator(selector)
+        .first()
+        .evaluate((each, name) => getComputedStyle(each)[name], name)
+    const fills = await Promise.all([4, 5].map((run) => style(`.mark[href="#run-${run}"]`, "backgroundColor")))
+    expect(fills[0]).not.toBe(fills[1])
+    expect(await Promise.all([4, 5].map((run) => style(`#run-${run} .number > span`, "fontStyle")))).toEqual([
+      "italic",
+      "normal",
+    ])
+  })
+
+  test("a commit that every run of an older journal names is not given as their code", async () => {
+    await show(tuningEvents().map((event) => ({ ...event, commit: "abc1234" })))
+    expect((await texts("body"))[0]).not.toContain("abc1234")
+    expect(await texts(".restore")).toEqual([expect.stringContaining("other runs name the same commit")])
+  })
+
+  test("it says so when no run keeps the limits, and when the baseline does not", async () => {
+    const end = (length, time) => ({
+      type: "experiment_end",
+      name: `Run ${length}`,
+      status: "success",
+      metrics: { length, time },
+    })
+    await show([GOAL, end(10, 3000)])
+    expect(await texts(".lead .below")).toEqual(["No run has kept the limits, so there is no best."])
+    await show([GOAL, end(10, 3000), end(12, 100)])
+    expect(await texts(".lead .figure, .lead .line:first-child")).toEqual([
+      "12 +20.0%",
+      "From a baseline of 10, which is past a limit",
+    ])
+    expect(reports.troubles).toEqual([])
+  })
+})
