@@ -1,14 +1,14 @@
 // What the TUI shows and does. OpenCode 2 serves these over RPC; on OpenCode 1 the TUI calls them itself.
 
-import { merge, mergeImport } from "../plan/edit/merge.ts"
+import { leftOver } from "../plan/edit/arrange.ts"
+import { merge } from "../plan/edit/merge.ts"
 import { replay } from "../plan/history/history.ts"
-import { usedIDs } from "../plan/history/identity.ts"
-import { byID, type Task } from "../plan/model/task.ts"
 import { repairTree } from "../plan/model/tree.ts"
 import { describeHistory, type HistoryLine } from "../plan/present/describe.ts"
 import type { Plan } from "../plan/store/store.ts"
 import type { NotebookPage, ResearchView } from "../research/present/view.ts"
 import type { PlanReply } from "../rpc.ts"
+import { importTasks, readChecklist } from "./import.ts"
 import type { Settings } from "./options.ts"
 import { editAsPerson, type PersonEdit } from "./person-edit.ts"
 import { type PlanUpdate, planUpdate, type Version } from "./plan-update.ts"
@@ -25,7 +25,6 @@ export interface HistoryView {
 type Session = { sessionID: string }
 type EditReply = PlanReply & { repairs: string }
 export type EditSummary = Omit<EditReply, "tasks">
-export type TaskImport = { tasks: readonly Task[]; onlyNew: boolean }
 
 export type Views = ReturnType<typeof createViews>
 
@@ -44,15 +43,15 @@ export function createViews(plans: Plans, research: Research | undefined, settin
     },
     /** As `edit`, without sending the whole plan back. */
     applyEdit: async (input: Session & PersonEdit): Promise<EditSummary> => withoutTasks(await edit(input)),
-    /** Adds tasks from a checklist or another session. With `onlyNew`, those that the plan has stay as they are. */
-    async importTasks({ sessionID, tasks, onlyNew }: Session & TaskImport): Promise<EditSummary> {
-      const plan = await editAsPerson(await plans.store(sessionID), (current) => {
-        const known = byID(onlyNew ? current.tasks : [])
-        return {
-          update: mergeImport(current.tasks, tasks, usedIDs(current.changes)).filter(({ id }) => !known.has(id)),
-        }
-      })
-      return withoutTasks({ ...reply(plan), repairs: plan.repairs })
+    /** `file` is an absolute path. */
+    async importFile({ sessionID, file }: Session & { file: string }): Promise<EditSummary> {
+      const { after } = await importTasks(await plans.store(sessionID), await readChecklist(file))
+      return withoutTasks({ ...reply(after), repairs: "" })
+    },
+    async carryOver({ sessionID, from }: Session & { from: string }): Promise<EditSummary> {
+      const tasks = leftOver((await plans.look(from)).tasks)
+      const { after } = await importTasks(await plans.store(sessionID), { tasks })
+      return withoutTasks({ ...reply(after), repairs: "" })
     },
     async history({ sessionID }: Session): Promise<HistoryView> {
       return { changes: describeHistory((await plans.look(sessionID)).changes, HISTORY_SHOWN) }

@@ -49,7 +49,9 @@ test("prints Markdown, JSON and the history, and writes nothing even after a han
   const before = files()
   const flags = [["--markdown"], ["--json"], ["--history"], ["--history", "--json"]]
   const [markdown, json, history, changes] = await Promise.all(flags.map((some) => tasks(["full", ...some])))
-  expect(markdown.stdout).toBe(`${readFileSync(join(SAMPLES, "checklist.md"))}- [ ] Typed by hand\n`)
+  const rendered = markdown.stdout.replace(/ <!-- .* -->/g, "")
+  expect(rendered).toBe(`${readFileSync(join(SAMPLES, "checklist.md"))}- [ ] Typed by hand\n`)
+  expect(markdown.stdout).toContain("- [ ] Load-test it <!-- id: T2; after: T1 -->\n")
   expect(JSON.parse(json.stdout)).toEqual([...stored, task("T6", "Typed by hand")])
   expect(history.stdout.split("\n")[3]).toBe("2026-03-02 18:06:00  outside  removed T5 Tidy up")
   expect(JSON.parse(changes.stdout)).toEqual(readHistory("full"))
@@ -83,6 +85,12 @@ test("import adds what is new, and nothing the second time", async () => {
   expect(drawn(readPlan("full").tasks).slice(3, 5)).toEqual(["  [ ] T6 Exempt “health” checks", "[x] T2 Load-test it"])
   expect((await tasks(["import", "full", "list.md"])).stdout).toStartWith("no change\n")
   expect(readHistory("full")).toHaveLength(9)
+})
+
+test("import reads standard input, on Node too", async () => {
+  const { stdout } = await tasks(["import", "full", "-"], { input: "## Later\n- [x] T010 Pack\n", runtime: "node" })
+  expect(stdout).toBe("added G1 Later; added T010 Pack\n2/7 done, 1 blocked, 1 cancelled.\n")
+  expect((await tasks(["import", "full", "-"], { input: "" })).stderr).toContain("The input holds no list")
 })
 
 test("a refusal names the cause, exits 64 and changes nothing", async () => {

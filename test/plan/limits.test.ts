@@ -46,6 +46,7 @@ test("input far past a limit is refused within 200 MB of heap", () => {
     listItems: tooMany,
     listLevels: tooDeep,
     listLine: tooLong,
-    listNote: tooLong,
+    listNote: expect.stringContaining("over 50,000 lines"),
+    listLongNote: "1 tasks",
   })
 })

@@ -6,7 +6,7 @@ import { applyDiff, diff } from "../../src/plan/history/diff.ts"
 import { readEdit } from "../../src/plan/input/read-edit.ts"
 import { fromMarkdown } from "../../src/plan/markdown/checklist.ts"
 import { byID } from "../../src/plan/model/task.ts"
-import { readChange } from "../../src/plan/store/decode.ts"
+import { decodeChange } from "../../src/plan/store/decode.ts"
 import { call, drawn, expectTree, PLAN, plans, seeded, task } from "./support.ts"
 
 describe("a diff", () => {
@@ -14,7 +14,7 @@ describe("a diff", () => {
     const check = (before, after) => {
       const line = JSON.stringify({ revision: 1, at: "2026-01-01T00:00:00.000Z", by: "agent", ...diff(before, after) })
       const tasks = byID(before)
-      applyDiff(tasks, readChange(JSON.parse(line)))
+      applyDiff(tasks, decodeChange(JSON.parse(line)))
       expect([...tasks.values()]).toEqual(after)
       expect(diff(after, structuredClone(after))).toBeUndefined()
     }
@@ -77,7 +77,7 @@ describe("a full list from a writer who had not seen an edit", () => {
 })
 
 describe("tasks from elsewhere", () => {
-  const imported = (plan, tasks) => call(plan, { update: mergeImport(plan, tasks) }).tasks
+  const imported = (plan, tasks) => call(plan, { update: mergeImport(plan, { tasks }) }).tasks
 
   test("join the tasks with their wording, and the rest get ids in order", () => {
     const list = fromMarkdown("- [ ] build the CACHE\n  - [ ] Warm it\n- [x] Evict old entries\n- [ ] Announce it")

@@ -4,7 +4,7 @@ import { load } from "../../node/load.js"
 
 const { readEdit } = await load("src/plan/input/read-edit.ts")
 const { applyEdit } = await load("src/plan/edit/apply.ts")
-const { readChecklist } = await load("src/plan/markdown/checklist.ts")
+const { readChecklist } = await load("src/app/import.ts")
 const { planFiles, planFolder } = await load("src/plan/store/plan-file.ts")
 const { readPlan } = await load("src/plan/store/peek.ts")
 
@@ -20,7 +20,7 @@ function saved(content, size) {
   return file
 }
 const planFile = (...args) => saved(...args) && readPlan("s").warning
-const checklist = (...args) => `${readChecklist(saved(...args)).length} tasks`
+const checklist = async (...args) => `${(await readChecklist(saved(...args))).tasks.length} tasks`
 
 const cases = {
   tasks: () => call({ tasks: many(MILLION, () => "a") }),
@@ -40,12 +40,13 @@ const cases = {
   listLevels: () => checklist(many(2000, (n) => `${" ".repeat(n)}- a\n`).join("")),
   listLine: () => checklist(`- ${"**a <!-- ` [".repeat(600_000)}`),
   listNote: () => checklist(`- a\n${"  > b\n".repeat(MILLION)}`),
+  listLongNote: () => checklist(`- a\n${"  > b\n".repeat(40_000)}`),
 }
 
 const answers = {}
 for (const [name, attempt] of Object.entries(cases)) {
   try {
-    answers[name] = attempt()
+    answers[name] = await attempt()
   } catch (error) {
     answers[name] = error.message
   }

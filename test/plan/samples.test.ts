@@ -2,8 +2,9 @@
 import { expect, test } from "bun:test"
 import { cpSync, readFileSync } from "node:fs"
 import { join } from "node:path"
+import { readChecklist } from "../../src/app/import.ts"
 import { replay } from "../../src/plan/history/history.ts"
-import { readChecklist, toMarkdown } from "../../src/plan/markdown/checklist.ts"
+import { toMarkdown } from "../../src/plan/markdown/export.ts"
 import { planFolder } from "../../src/plan/store/plan-file.ts"
 import { PlanStore } from "../../src/plan/store/store.ts"
 import { ROOT } from "../harness/home.ts"
@@ -42,6 +43,6 @@ test("a plan with every field, kind of change and context entry opens whole and 
   expect(context.gaveUp).toBe("3 tries changed nothing")
 })
 
-test("a checklist opens whole", () => {
-  expect(toMarkdown(readChecklist(join(SAMPLES, "checklist.md")))).toBe(text("checklist.md"))
+test("a checklist opens whole", async () => {
+  expect(toMarkdown((await readChecklist(join(SAMPLES, "checklist.md"))).tasks)).toBe(text("checklist.md"))
 })

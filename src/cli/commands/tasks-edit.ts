@@ -1,13 +1,11 @@
 // A person's edits from the command line.
 
+import { importTasks, readChecklist } from "../../app/import.ts"
 import { editAsPerson } from "../../app/person-edit.ts"
 import { Refusal } from "../../common/errors.ts"
 import { quote } from "../../common/loose.ts"
-import { mergeImport } from "../../plan/edit/merge.ts"
 import { diff } from "../../plan/history/diff.ts"
-import { usedIDs } from "../../plan/history/identity.ts"
 import { statusFor } from "../../plan/input/synonyms.ts"
-import { readChecklist } from "../../plan/markdown/checklist.ts"
 import { byID, STATUSES, type Task } from "../../plan/model/task.ts"
 import { counts, describeDiff } from "../../plan/present/describe.ts"
 import { type Plan, PlanStore } from "../../plan/store/store.ts"
@@ -28,19 +26,23 @@ export async function setStatus(sessionID: string, id: string, word: string, fla
 }
 
 export async function importChecklist(sessionID: string, file: string, flags: Flags): Promise<void> {
-  const checklist = readChecklist(file)
-  await update(sessionID, ({ tasks, changes }) => mergeImport(tasks, checklist, usedIDs(changes)), flags)
+  const checklist = await (file === "-" ? readChecklist("The input", process.stdin) : readChecklist(file))
+  const { before, after } = await importTasks(new PlanStore(sessionID), checklist)
+  printChange(before.tasks, after, flags)
 }
 
-async function update(sessionID: string, make: (plan: Plan) => unknown, { json }: Flags): Promise<void> {
+async function update(sessionID: string, make: (plan: Plan) => unknown, flags: Flags): Promise<void> {
   let before: readonly Task[] = []
-  const { tasks, repairs, warning } = await editAsPerson(new PlanStore(sessionID), (plan) => {
+  const { repairs, ...after } = await editAsPerson(new PlanStore(sessionID), (plan) => {
     before = plan.tasks
     return { update: make(plan) }
   })
   if (repairs) warn(repairs)
+  printChange(before, after, flags)
+}
+
+function printChange(before: readonly Task[], { tasks, warning }: Plan, { json }: Flags): void {
   if (warning) warn(warning)
-  if (json) return printJSON(tasks)
-  const news = describeDiff(diff(before, tasks) ?? {}, byID(before))
-  print([news, counts(tasks)])
+  if (json) printJSON(tasks)
+  else print([describeDiff(diff(before, tasks) ?? {}, byID(before)), counts(tasks)])
 }

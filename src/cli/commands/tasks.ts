@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander"
 import { plain, wrap } from "../../common/text.ts"
 import { count, some } from "../../common/words.ts"
-import { toMarkdown } from "../../plan/markdown/checklist.ts"
+import { toMarkdown } from "../../plan/markdown/export.ts"
 import { STATUSES } from "../../plan/model/task.ts"
 import { counts, describeHistory, type HistoryLine } from "../../plan/present/describe.ts"
 import { readHistory, readPlan } from "../../plan/store/peek.ts"
@@ -57,7 +57,7 @@ export function addTasks(program: Command): void {
     .summary("add a Markdown checklist's tasks")
     .description("add a Markdown checklist's tasks; nothing is removed, moved or reopened")
     .argument("<session>", SESSION)
-    .argument("<file>", "the checklist")
+    .argument("<file>", "the checklist, or - for standard input")
     .option("--json", "print the stored tasks")
     .action(async (session: string, file: string, _: Flags, command: Command) => {
       await importChecklist(await resolveSessionID(session), file, command.optsWithGlobals())

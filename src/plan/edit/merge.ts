@@ -1,8 +1,9 @@
 // Carries changes over to a plan other than the one that they were made on.
 import { applyDiff, type Diff, diff } from "../history/diff.ts"
+import { groupIDSource } from "../model/groups.ts"
 import { summaryKey } from "../model/same-work.ts"
 import { byID, bySummary, idSource, isOpen, patched, type Task } from "../model/task.ts"
-import { outline, repairTree } from "../model/tree.ts"
+import { ancestors, outline, repairTree, withDescendants } from "../model/tree.ts"
 
 /** `mine` was written while looking at `base`. What has changed since, from `base` to `theirs`, wins. */
 export function merge(
@@ -34,33 +35,69 @@ export function rebase(tasks: Map<string, Task>, change: Diff, used: Iterable<st
   applyDiff(tasks, change)
 }
 
+/** Tasks from elsewhere. */
+export interface Import {
+  tasks: readonly Task[]
+  /** The ids that an author chose. Each is kept if it is free. */
+  ownIDs?: ReadonlySet<string>
+  /** The same tasks in the wording and nesting that version 0.1 gave them. */
+  asWritten?: readonly Task[]
+}
+
 /**
- * `tasks` from elsewhere, as an update of `plan`. One that the plan has already takes its id, and the rest are new.
+ * Tasks from elsewhere, as an update of `plan`. One that the plan has already takes its id, and the rest are new.
  * An old copy of a list takes nothing back: no task is moved, renamed, reopened or made pending again.
  */
-export function mergeImport(plan: readonly Task[], tasks: readonly Task[], used: Iterable<string> = []): Task[] {
-  const tree = repairTree(tasks)
-  const twins = findTwins(plan, tree)
-  const taken = byID(plan)
-  const added = tree.filter(({ id }) => !twins.has(id))
-  const fresh = idSource(taken.keys(), used)
-  const ids = new Map([...twins].map(([id, twin]) => [id, twin.id]))
-  const unfree = new Set([...taken.keys(), ...used])
-  if (added.some(({ id }) => unfree.has(id))) for (const { id } of added) ids.set(id, fresh())
+export function mergeImport(plan: readonly Task[], imported: Import, used: Iterable<string> = []): Task[] {
+  const tree = repairTree(imported.tasks)
+  const twins = findTwins(plan, tree, findOldTwins(plan, imported.asWritten))
+  const fresh = tree.filter(({ id, group }) => !group && !twins.has(id))
+  const needed = ancestors(tree, fresh)
+  // A group whose tasks the plan has elsewhere would stay empty.
+  const wanted = tree.filter(({ id, group }) => !group || twins.has(id) || needed.has(id))
+  const known = byID(plan)
+  const added = wanted.filter(({ id }) => !twins.has(id))
+  const ids = freeIDs(added, new Set([...known.keys(), ...used]), imported.ownIDs)
+  for (const [id, twin] of twins) ids.set(id, twin.id)
 
-  return renamed(tree, ids).map((task) => {
-    const twin = taken.get(task.id)
+  return renamed(wanted, ids).map((task) => {
+    const twin = known.get(task.id)
     if (!twin) return task
     const isNews = isOpen(twin) && task.status !== "pending"
-    return { ...task, parent_id: twin.parent_id, summary: twin.summary, status: isNews ? task.status : twin.status }
+    const { parent_id, summary, group } = twin
+    return patched(task, { id: task.id, parent_id, summary, group, status: isNews ? task.status : twin.status })
   })
 }
 
+/** New ids for those that are taken. Ids that nobody chose are then all renewed, so that they stay in order. */
+function freeIDs(tasks: readonly Task[], taken: Set<string>, own?: ReadonlySet<string>): Map<string, string> {
+  if (!tasks.some(({ id }) => taken.has(id))) return new Map()
+  const kept = new Set(tasks.flatMap(({ id }) => (own?.has(id) && !taken.has(id) ? id : [])))
+  const unfree = new Set([...taken, ...kept])
+  const [freshTask, freshGroup] = [idSource(unfree), groupIDSource(unfree)]
+  return new Map(
+    tasks.filter(({ id }) => !kept.has(id)).map(({ id, group }) => [id, group ? freshGroup() : freshTask()]),
+  )
+}
+
+/** The twins that version 0.1 imported. It knew no groups, and left ids in the summaries. */
+function findOldTwins(plan: readonly Task[], asWritten: readonly Task[] = []): Map<string, Task> {
+  const grouped = withDescendants(
+    plan,
+    plan.flatMap(({ id, group }) => (group ? id : [])),
+  )
+  return findTwins(
+    plan.filter(({ id }) => !grouped.has(id)),
+    asWritten,
+  )
+}
+
 /** For the ids in `tasks`, the plan's task with the same wording and parent. "Test" under A is not "Test" under B. */
-function findTwins(plan: readonly Task[], tasks: readonly Task[]): Map<string, Task> {
-  const [ours, theirs] = [bySummary(plan), bySummary(tasks)]
-  const twins = new Map<string, Task>()
+function findTwins(plan: readonly Task[], tasks: readonly Task[], twins = new Map<string, Task>()): Map<string, Task> {
+  const found = new Set(twins.values())
+  const [ours, theirs] = [bySummary(plan.filter((task) => !found.has(task))), bySummary(tasks)]
   for (const { task } of outline(tasks)) {
+    if (twins.has(task.id)) continue
     const words = summaryKey(task.summary)
     const free = ours.get(words) ?? []
     const parent = task.parent_id && twins.get(task.parent_id)?.id

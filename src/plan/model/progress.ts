@@ -1,3 +1,4 @@
+import { withoutGroups } from "./groups.ts"
 import { byID, isOpen, type Task } from "./task.ts"
 import { ancestors, outline, withDescendants } from "./tree.ts"
 
@@ -44,15 +45,15 @@ function obstacles(tasks: readonly Task[]): Record<"headings" | "held", Set<stri
 }
 
 export function progress(tasks: readonly Task[]): Progress {
-  const ordered = outline(tasks).map(({ task }) => task)
+  const ordered = withoutGroups(outline(tasks).map(({ task }) => task))
   const open = ordered.filter(isOpen)
   const started = open.filter(({ status }) => status === "in_progress")
   const aboveStarted = ancestors(tasks, started)
   const { headings, held } = obstacles(tasks)
   const next = open.find(({ id, status }) => status === "pending" && !held.has(id) && !headings.has(id))
   return {
-    done: tasks.filter(({ status }) => status === "done").length,
-    total: tasks.length,
+    done: ordered.filter(({ status }) => status === "done").length,
+    total: ordered.length,
     open: open.length,
     blocked: open.filter(({ status }) => status === "blocked").length,
     active: started.find(({ id }) => !aboveStarted.has(id)),

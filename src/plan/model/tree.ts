@@ -1,4 +1,5 @@
 import { clip } from "../../common/words.ts"
+import { groupStatus, withoutGroups } from "./groups.ts"
 import { Repairs } from "./repairs.ts"
 import { byID, patched, splitIDs, type Task } from "./task.ts"
 
@@ -49,7 +50,21 @@ export function ancestors(tasks: readonly Task[], of: readonly Task[]): Set<stri
 
 /** Makes tasks with distinct ids a tree without loose or circular dependencies. `before` tells which links are new. */
 export function repairTree(tasks: readonly Task[], repairs = new Repairs(), before: readonly Task[] = []): Task[] {
-  return repairDependencies(repairParents(tasks, repairs), repairs, before)
+  return settleGroups(repairDependencies(repairParents(tasks, repairs), repairs, before), repairs, before)
+}
+
+function settleGroups(tasks: Task[], repairs: Repairs, before: readonly Task[]): Task[] {
+  if (!tasks.some(({ group }) => group)) return tasks
+  const children = childrenByParent(tasks)
+  const below = (id: string): Task[] => (children.get(id) ?? []).flatMap((child) => [child, ...below(child.id)])
+  const earlier = byID(before)
+  return tasks.map((task) => {
+    const status = task.group ? groupStatus(withoutGroups(below(task.id))) : task.status
+    if (status === task.status) return task
+    const wasSet = (earlier.get(task.id) ?? task).status !== task.status
+    if (wasSet) repairs.add(`${clip(task.id, 40)} is a group, whose status follows its tasks`)
+    return { ...task, status }
+  })
 }
 
 function repairParents(tasks: readonly Task[], repairs: Repairs): Task[] {

@@ -3,6 +3,7 @@ import { LineReader } from "../../common/lines.ts"
 import { type Fields, isFields } from "../../common/loose.ts"
 import { projectOf } from "../../common/project.ts"
 import { clip } from "../../common/words.ts"
+import { withoutGroups } from "../../plan/model/groups.ts"
 import type { Task } from "../../plan/model/task.ts"
 import { EVENT_BYTES } from "./event.ts"
 import { journalsOf } from "./places.ts"
@@ -21,7 +22,8 @@ export class Progress {
     const { tasks, written } = this
     const changed = tasks.filter((task, index) => !isSame(task, written[index]))
     if (changed.length === 0 && tasks.length === written.length) return undefined
-    const counts = { completed: tasks.filter(({ status }) => status === "done").length, total: tasks.length }
+    const work = withoutGroups(tasks)
+    const counts = { completed: work.filter(({ status }) => status === "done").length, total: work.length }
     if (written.length === 0 || fitting(tasks, todoOf, SHORT_LIST_BYTES).length === tasks.length) {
       return { type: "progress", todos: fitting(tasks, todoOf, LIST_BYTES * 2), ...counts }
     }

@@ -1,14 +1,15 @@
 // What the keys of the /tasks panel do.
 import { homedir } from "node:os"
 import { resolve } from "node:path"
-import type { TaskImport } from "../../app/views.ts"
+import type { EditSummary } from "../../app/views.ts"
 import { messageOf } from "../../common/errors.ts"
 import { plain } from "../../common/text.ts"
 import { clip, count } from "../../common/words.ts"
-import { type Direction, leftOver, moveTask } from "../../plan/edit/arrange.ts"
-import { readChecklist, toMarkdown } from "../../plan/markdown/checklist.ts"
+import { type Direction, moveTask } from "../../plan/edit/arrange.ts"
+import { toMarkdown } from "../../plan/markdown/export.ts"
 import { PRIORITIES, type Priority } from "../../plan/model/fields.ts"
-import { byID, isOpen, STATUSES, type Task } from "../../plan/model/task.ts"
+import { progress } from "../../plan/model/progress.ts"
+import { byID, STATUSES, type Task } from "../../plan/model/task.ts"
 import { STATUS_MARKERS } from "../../plan/present/row.ts"
 import { copyToClipboard } from "../kit/clipboard.ts"
 import type { Screen } from "../kit/screen.ts"
@@ -111,7 +112,10 @@ export class TaskActions {
 
   readonly copy = this.action(async () => {
     await copyToClipboard(this.screen.renderer, toMarkdown(this.tasks()))
-    this.screen.toast({ variant: "success", message: `Copied ${count(this.tasks().length, "task")} as Markdown.` })
+    this.screen.toast({
+      variant: "success",
+      message: `Copied ${count(progress(this.tasks()).total, "task")} as Markdown.`,
+    })
   })
 
   readonly import = this.action(async () => {
@@ -121,7 +125,8 @@ export class TaskActions {
       .trim()
       .replace(/^(["'])(.*)\1$/, "$2")
       .replace(/^~(?=[/\\])/, homedir)
-    await this.addTasks({ tasks: readChecklist(resolve(this.directory(), file)), onlyNew: false })
+    const { sessionID } = this.editor
+    await this.addTasks(() => this.screen.views.importFile({ sessionID, file: resolve(this.directory(), file) }))
   })
 
   readonly carryOver = this.action(async () => {
@@ -129,14 +134,14 @@ export class TaskActions {
     const { sessionID } = this.editor
     const others = (await screen.projectSessions(sessionID, SESSIONS_OFFERED)).filter(({ id }) => id !== sessionID)
     const plans = await Promise.all(others.map(({ id }) => screen.views.plan({ sessionID: id })))
-    const options = others.flatMap(({ title }, value) => {
-      const open = plans[value]?.tasks.filter(isOpen).length
+    const options = others.flatMap(({ id: value, title }, index) => {
+      const { open } = progress(plans[index]?.tasks ?? [])
       return open ? { value, title: plain(title), footer: `${open} open` } : []
     })
     if (options.length === 0)
       return screen.toast({ variant: "info", message: "No recent session of this project has open tasks." })
     const chosen = await screen.choose({ title: "Carry open tasks over from", options })
-    if (chosen !== undefined) await this.addTasks({ tasks: leftOver(plans[chosen]?.tasks ?? []), onlyNew: true })
+    if (chosen) await this.addTasks(() => screen.views.carryOver({ sessionID, from: chosen }))
   })
 
   /** Keys may come faster than answers, so each waits for the one before, and acts on what that one left. */
@@ -152,8 +157,8 @@ export class TaskActions {
     return this.action((selected) => selected && run(selected))
   }
 
-  private async addTasks(tasks: TaskImport): Promise<void> {
-    this.screen.toast({ variant: "success", message: `Added ${count(await this.editor.import(tasks), "task")}.` })
+  private async addTasks(send: () => Promise<EditSummary>): Promise<void> {
+    this.screen.toast({ variant: "success", message: `Added ${count(await this.editor.add(send), "task")}.` })
   }
 
   private tasks(): readonly Task[] {

@@ -1,6 +1,7 @@
 // One session's plan as the panel shows and changes it.
 import type { PersonEdit } from "../../app/person-edit.ts"
-import type { EditSummary, TaskImport } from "../../app/views.ts"
+import type { EditSummary } from "../../app/views.ts"
+import { withoutGroups } from "../../plan/model/groups.ts"
 import { patched, type Task, type TaskPatch } from "../../plan/model/task.ts"
 import { type PlanRows, planRows } from "../../plan/present/row.ts"
 import { createMemo, createSignal } from "../kit/runtime.ts"
@@ -37,11 +38,11 @@ export class PlanEditor {
     return (await this.save((revision) => state.screen.views.applyEdit({ sessionID, revision, ...edit }))).repairs
   }
 
-  /** Returns how many tasks were added. */
-  async import(tasks: TaskImport): Promise<number> {
-    const before = this.tasks().length
-    await this.save(() => this.state.screen.views.importTasks({ sessionID: this.sessionID, ...tasks }))
-    return this.tasks().length - before
+  /** Has the server add tasks from elsewhere. Returns how many. */
+  async add(send: () => Promise<EditSummary>): Promise<number> {
+    const before = withoutGroups(this.tasks()).length
+    await this.save(send)
+    return withoutGroups(this.tasks()).length - before
   }
 
   /** Shows a change of one task at once, since a large plan takes a while to save. If that fails, it is taken back. */

@@ -1,0 +1,44 @@
+// Importing: a Markdown checklist's tasks are copied into a plan, and the file is not looked at again.
+import { createReadStream } from "node:fs"
+import { decodeText } from "../common/encoding.ts"
+import { fileError, Refusal } from "../common/errors.ts"
+import { applyEdit } from "../plan/edit/apply.ts"
+import { type Import, mergeImport } from "../plan/edit/merge.ts"
+import { usedIDs } from "../plan/history/identity.ts"
+import { readEdit } from "../plan/input/read-edit.ts"
+import { readDocument, requireTasks } from "../plan/markdown/document.ts"
+import type { Task } from "../plan/model/task.ts"
+import type { Plan, PlanStore } from "../plan/store/store.ts"
+
+const LARGEST_MB = 8
+
+/** `bytes` stand in for the file's, such as those of standard input. */
+export async function readChecklist(file: string, bytes?: AsyncIterable<Uint8Array>): Promise<Import> {
+  const chunks: Uint8Array[] = []
+  let room = LARGEST_MB * 2 ** 20
+  try {
+    for await (const chunk of bytes ?? createReadStream(file)) {
+      room -= chunk.length
+      if (room < 0) break
+      chunks.push(chunk)
+    }
+  } catch (error) {
+    throw new Refusal(fileError(`read ${file}`, error).message)
+  }
+  if (room < 0) throw new Refusal(`${file} is over ${LARGEST_MB} MB. Import a file with just the checklist.`)
+  const { tasks, spots, asWritten } = await readDocument(decodeText(Buffer.concat(chunks)))
+  requireTasks(file, tasks)
+  return { tasks, asWritten, ownIDs: new Set([...spots].flatMap(([id, { idIn }]) => (idIn ? id : []))) }
+}
+
+export async function importTasks(store: PlanStore, imported: Import): Promise<{ before: Plan; after: Plan }> {
+  using locked = await store.lock()
+  const before = locked.plan
+  const tasks = withTasks(before.tasks, mergeImport(before.tasks, imported, usedIDs(before.changes)))
+  return { before, after: await locked.save({ tasks, by: "person" }) }
+}
+
+/** As an `update` would, within the limits, but with the fields that input cannot set. */
+export function withTasks(plan: readonly Task[], tasks: readonly Task[]): Task[] {
+  return applyEdit(plan, { ...readEdit({}), update: tasks.map(({ id, ...fields }) => ({ id, fields })) }).tasks
+}

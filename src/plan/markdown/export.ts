@@ -1,0 +1,27 @@
+// A plan as a Markdown checklist that reads back the same.
+import { plain } from "../../common/text.ts"
+import { MARKERS, type Task } from "../model/task.ts"
+import { outline } from "../model/tree.ts"
+import { escapeText } from "./inline.ts"
+import { checkText, commentText, splitID } from "./labels.ts"
+
+export function toMarkdown(tasks: readonly Task[]): string {
+  const branches = outline(tasks)
+  // A reader numbers the items T1, T2 and so on by itself.
+  const needsIDs = branches.some(
+    ({ task }, index) => task.id !== `T${index + 1}` || task.depends_on || task.group || splitID(plain(task.summary)),
+  )
+  const lines = branches.flatMap(({ task, depth }) => {
+    const summary = escapeText(task.summary) || escapeText(task.id)
+    const comment = commentText(needsIDs ? task : { priority: task.priority })
+    const item = `- ${task.group ? "" : `${MARKERS[task.status]} `}${summary}${comment}`
+    return [item, ...detailLines(task).map((line) => `  ${line}`)].map((line) => `${"  ".repeat(depth)}${line}\n`)
+  })
+  return lines.join("")
+}
+
+/** The lines that go below a task's own, without their indentation. */
+export function detailLines({ note, check }: Task): string[] {
+  const commands = (check ?? "").split("\n").map(plain).filter(Boolean)
+  return [...(note ? [`> ${escapeText(note)}`] : []), ...commands.map((command) => `- ${checkText(command)}`)]
+}

@@ -1,0 +1,81 @@
+// What an item says besides its summary: its author's id, its dependencies and check, and the comment of our export.
+import { unescape as decode } from "node:querystring"
+import { priorityFor } from "../input/synonyms.ts"
+import type { Task } from "../model/task.ts"
+
+const ID = String.raw`T\d{1,6}[a-z]?(?:\.\d{1,4})*|[A-Z]{1,6}-?\d{2,6}[a-z]?|\d{1,4}(?:\.\d{1,4})*[a-z]?`
+/** Behind an id, spec-kit's `[P]` says that the task may run beside others. */
+const LEADING_ID = new RegExp(
+  String.raw`^(?<word>Task )?\[?(?<id>${ID})(?<end>\]?(?:[.:)](?= )|[、：]| [-–—](?= )|(?= )|(?<=\]))) ?(?:\[P\] )?(?=\S)`,
+)
+const AFTER =
+  /(?:depends? on|dependencies|blocked by|depende de|dépend de|abhängig von|зависит от|依赖于?|依存)[*_:： ]*/giu
+const RANGE = new RegExp(`(${ID})(?: ?[–-] ?(${ID}))?`, "g")
+const CHECK = /^\*{0,2}check(?::\*{0,2}|\*{0,2}:) ?(?:`([^`]+)`|(``+) (.+) \2)$/i
+const COMMENT = / ?(?<!\\)<!-- ((?:(?:id|after|priority): [^;<>]+|group)(?:; [^;<>]+)*) -->$/
+
+/** A bare number is no id, since a summary may well start with one: "3 retries". */
+export function splitID(summary: string): { id: string; rest: string } | undefined {
+  const match = LEADING_ID.exec(summary)
+  const { word, id = "", end } = match?.groups ?? {}
+  if (!match || (/^\d+[a-z]?$/.test(id) && !word && !end)) return undefined
+  return { id, rest: summary.slice(match[0].length) }
+}
+
+/** The `ids` that a text names as in "(depends on T001, T003-T005)". They are in the file's order. */
+export function dependenciesIn(text: string, ids: readonly string[]): string[] {
+  return [...text.matchAll(AFTER)].flatMap((match) => {
+    const [clause = ""] = text.slice(match.index + match[0].length).split(/[);）。；—]|\.(?!\d)/, 1)
+    // In prose, such as "depends on 2 services", only an id with a letter is taken for one.
+    const isList = !/\p{L}/u.test(clause.replace(RANGE, "").replace(/\b(?:tasks?|and)\b/gi, ""))
+    return [...clause.matchAll(RANGE)].flatMap(([, from = "", to = from]) => {
+      const first = isList || /^[A-Z]/.test(from) ? ids.indexOf(from) : -1
+      return first < 0 ? [] : ids.slice(first, Math.max(first, ids.indexOf(to)) + 1)
+    })
+  })
+}
+
+/** The command of an item that holds `check:` and one code span, and nothing else. */
+export function readCheck(text: string): string | undefined {
+  const match = CHECK.exec(text)
+  return (match?.[1] ?? match?.[3])?.trim() || undefined
+}
+
+export function checkText(command: string): string {
+  const longest = Math.max(0, ...(command.match(/`+/g) ?? []).map((run) => run.length))
+  const fence = "`".repeat(longest + 1)
+  return longest ? `check: ${fence} ${command} ${fence}` : `check: ${fence}${command}${fence}`
+}
+
+export type Commented = Partial<Pick<Task, "id" | "depends_on" | "priority" | "group">>
+
+/** Such as ` <!-- id: T2; after: T1; priority: high -->`. It shows nowhere once the Markdown is rendered. */
+export function commentText({ id, depends_on, priority, group }: Commented): string {
+  const encode = (name: string) =>
+    name.replace(/[%;,<>`\s\p{Cc}]|-(?=-)/gu, (sign) => encodeURIComponent(sign).replace("-", "%2D"))
+  const parts = [
+    id && `id: ${encode(id)}`,
+    depends_on?.length && `after: ${depends_on.map(encode).join(", ")}`,
+    priority && `priority: ${priority}`,
+    group && "group",
+  ].filter(Boolean)
+  return parts.length > 0 ? ` <!-- ${parts.join("; ")} -->` : ""
+}
+
+export function splitComment(text: string): { rest: string; fields: Commented } {
+  const match = COMMENT.exec(text)
+  if (!match?.[1]) return { rest: text, fields: {} }
+  const values = new Map(
+    match[1].split("; ").map((part) => [part.split(": ", 1)[0], part.slice(part.indexOf(" ") + 1)]),
+  )
+  const fields: Commented = {
+    id: decode(values.get("id") ?? "") || undefined,
+    depends_on: values
+      .get("after")
+      ?.split(/, ?/)
+      .map((id) => decode(id)),
+    priority: priorityFor(values.get("priority") ?? ""),
+    group: values.has("group") || undefined,
+  }
+  return { rest: text.slice(0, match.index), fields }
+}

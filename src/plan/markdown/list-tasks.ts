@@ -1,0 +1,161 @@
+// Decides which of a file's entries are tasks, as their author means them. In a file with boxes, a box is a task, the
+// bullets below it are its note, and a heading or bullet above boxes is a group. Without boxes, every item is a task.
+import { groupIDSource } from "../model/groups.ts"
+import { LIMITS, tooMany } from "../model/limits.ts"
+import { idSource, patched, type Status, type Task } from "../model/task.ts"
+import { repairTree } from "../model/tree.ts"
+import { itemsAsWritten, readText } from "./checklist.ts"
+import type { Entry } from "./entries.ts"
+import { unescapeText } from "./inline.ts"
+import { type Commented, dependenciesIn, readCheck, splitComment, splitID } from "./labels.ts"
+import { findBox } from "./marks.ts"
+import { type Reading, type Spot, shortened } from "./reading.ts"
+
+interface Item extends Commented, Pick<Spot, "idIn"> {
+  entry: Entry
+  id: string
+  status: Status
+  summary: string
+  notes: string[]
+  checks: string[]
+}
+
+export function readListTasks(entries: readonly Entry[], lines: readonly string[]): Reading {
+  readKiroMarks(entries)
+  const items = chooseItems(entries)
+  if (items.size > LIMITS.tasks) throw tooMany()
+  addDetails(entries, items)
+  giveIDs([...items.values()])
+
+  const ownIDs = [...items.values()].flatMap(({ id, idIn }) => (idIn === "text" ? id : []))
+  const tasks = new Map<string, Task>()
+  const spots = new Map<string, Spot>()
+  for (const item of items.values()) {
+    const { entry, notes, checks, idIn, ...fields } = item
+    const note = shortened(notes.filter(Boolean).join("; "))
+    const summary = shortened(fields.summary)
+    const named = idIn === "comment" ? [] : dependenciesIn(`${summary}; ${note}`, ownIDs)
+    const around = itemAbove(entry, items)
+    const parent_id = numberedParent(item, around, tasks) ?? around?.id
+    const depends_on = fields.depends_on ?? named
+    const details = { summary, note, depends_on, check: checks.join(" && "), parent_id }
+    tasks.set(fields.id, patched(undefined, { ...fields, ...details }))
+    const { line, lastLine, mark } = entry
+    // The entry was read from a cleaned line, so the box is looked for again.
+    const box = mark && !fields.group ? findBox(lines[line] ?? "") : undefined
+    spots.set(fields.id, {
+      line,
+      lastLine,
+      idIn,
+      mark: box && { ...box.mark, status: mark?.status ?? box.mark.status, line, column: box.markAt },
+    })
+  }
+  return { tasks: repairTree([...tasks.values()]), spots, asWritten: asWritten(entries, items) }
+}
+
+/** In Kiro's plans, known by their lines of requirements, `[-]` is the task in progress. */
+function readKiroMarks(entries: readonly Entry[]): void {
+  if (!entries.some(({ mark, text }) => !mark && /^_Requirements: .*_$/.test(text))) return
+  for (const { mark } of entries) if (mark?.text === "-") mark.status = "in_progress"
+}
+
+function chooseItems(entries: readonly Entry[]): Map<Entry, Item> {
+  const boxes = boxesAmong(entries)
+  const isTask = (entry: Entry) => (boxes.size ? boxes.has(entry) : !entry.level && !readCheck(entry.text))
+  const groups = groupsAbove(boxes)
+  const items = new Map<Entry, Item>()
+  for (const entry of entries) {
+    const { rest, fields } = splitComment(entry.text)
+    const group = groups.has(entry) || fields.group
+    const { status, summary } = readText({ mark: entry.mark, text: rest })
+    if (!summary || !(group || isTask(entry))) continue
+    items.set(entry, { ...fields, entry, id: fields.id ?? "", status, summary, group, notes: [], checks: [] })
+  }
+  return items
+}
+
+/** Beside real boxes, a `✅` that stands among none of them decorates a remark. */
+function boxesAmong(entries: readonly Entry[]): Set<Entry> {
+  const marked = entries.filter(({ mark }) => mark)
+  const isTick = ({ mark }: Entry) => /[✅✓✔]/u.test(mark?.style === "symbol" ? mark.text : "")
+  const parents = new Set(marked.filter((entry) => !isTick(entry)).map(({ parent }) => parent))
+  return new Set(parents.size ? marked.filter(({ parent }) => parents.has(parent)) : marked)
+}
+
+/** The headings and bullets above boxes. One above all of them is left out if it is the title, or only wraps others. */
+function groupsAbove(boxes: ReadonlySet<Entry>): Set<Entry> {
+  const held = new Map<Entry, number>()
+  const direct = new Set<Entry | undefined>()
+  for (const box of boxes) {
+    direct.add(box.parent)
+    for (const entry of ancestry(box)) held.set(entry, (held.get(entry) ?? 0) + 1)
+  }
+  const isGroup = (entry: Entry) => {
+    if (!entry.level) return ![entry, ...ancestry(entry)].some((each) => boxes.has(each))
+    return held.get(entry) !== boxes.size || (entry.level > 1 && direct.has(entry))
+  }
+  return new Set([...held.keys()].filter(isGroup))
+}
+
+function addDetails(entries: readonly Entry[], items: ReadonlyMap<Entry, Item>): void {
+  for (const entry of entries) {
+    const own = items.get(entry)
+    own?.notes.push(unescapeText(entry.note.join(" ")))
+    const owner = own || entry.level ? undefined : itemAbove(entry, items)
+    if (!owner || owner.entry.level) continue
+    const check = entry.note.length === 0 && readCheck(entry.text)
+    if (check) owner.checks.push(check)
+    else owner.notes.push(unescapeText([entry.text, ...entry.note].join(" ")))
+  }
+}
+
+/** A summary may start with what looks like an id, so those count only where most tasks have one. */
+function giveIDs(items: readonly Item[]): void {
+  const tasks = items.filter(({ group, id }) => !group && !id)
+  const leading = tasks.flatMap(({ summary }) => splitID(summary)?.id ?? [])
+  const isNumbered = leading.length > tasks.length / 2 || leading.some((id) => /^T\d{3}/.test(id))
+  const taken = new Set<string>()
+  // Where a heading and a task have the same number, the task keeps it.
+  const rank = ({ id, group }: Item) => (id ? 0 : group ? 2 : 1)
+  for (const item of items.toSorted((a, b) => rank(a) - rank(b))) {
+    const leads = isNumbered && !item.id ? splitID(item.summary) : undefined
+    const id = item.id || leads?.id
+    item.id = ""
+    if (!id || taken.has(id)) continue
+    taken.add(id)
+    Object.assign(item, leads ? { id, summary: leads.rest, idIn: "text" } : { id, idIn: "comment" })
+  }
+  const [freshTask, freshGroup] = [idSource(taken), groupIDSource(taken)]
+  for (const item of items) item.id ||= item.group ? freshGroup() : freshTask()
+}
+
+/** 2.1 goes below 2 or 2.0, if that is an earlier task of the same section. */
+function numberedParent(
+  { id, idIn }: Item,
+  around: Item | undefined,
+  earlier: ReadonlyMap<string, Task>,
+): string | undefined {
+  const stem = idIn === "text" && (!around || around.group) ? /^(.+)\.\w+$/.exec(id)?.[1] : undefined
+  const parent = stem ? (earlier.get(stem) ?? earlier.get(`${stem}.0`)) : undefined
+  let section = parent
+  while (section && !section.group) section = earlier.get(section.parent_id ?? "")
+  return section?.id === around?.id ? parent?.id : undefined
+}
+
+function asWritten(entries: readonly Entry[], items: ReadonlyMap<Entry, Item>): Task[] {
+  return [...itemsAsWritten(entries)].flatMap(([entry, task]) => {
+    const id = items.get(entry)?.id
+    const above = itemAbove(entry, items)
+    const { style, text, suffix = "" } = entry.mark ?? {}
+    const summary = [style === "word" && `[${text}]`, suffix, task.summary].filter(Boolean).join(" ")
+    return id ? { ...task, id, summary, parent_id: above && !above.entry.level ? above.id : null } : []
+  })
+}
+
+function itemAbove(entry: Entry, items: ReadonlyMap<Entry, Item>): Item | undefined {
+  return ancestry(entry).flatMap((above) => items.get(above) ?? [])[0]
+}
+
+function ancestry({ parent }: Entry): Entry[] {
+  return parent ? [parent, ...ancestry(parent)] : []
+}

@@ -1,0 +1,30 @@
+// What is read from a file in any dialect.
+import { clip } from "../../common/words.ts"
+import { isTooLong, LIMITS } from "../model/limits.ts"
+import type { Task } from "../model/task.ts"
+import type { Mark } from "./marks.ts"
+
+export interface Reading {
+  /** In the file's order. */
+  tasks: Task[]
+  /** By task id. */
+  spots: Map<string, Spot>
+  /** The list items under the same ids, but as `itemsAsWritten` reads them. Version 0.1 imported them so. */
+  asWritten: Task[]
+}
+
+/** Where a task stands. Lines count from 0. */
+export interface Spot {
+  line: number
+  /** The last line of its details, and of the items indented below it. */
+  lastLine: number
+  /** Missing where the task has no box. */
+  mark?: Mark & { line: number; column: number }
+  /** Where its id is written. Without this, we gave it one. */
+  idIn?: "text" | "comment" | "field"
+}
+
+/** A file is never refused for a wordy item. */
+export function shortened(text: string): string {
+  return isTooLong(text) ? clip(text, LIMITS.characters) : text
+}
