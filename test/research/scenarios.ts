@@ -1,9 +1,10 @@
 // The journal in a real OpenCode. Both hosts run these same scenarios.
 import { afterAll, beforeAll, expect, test } from "bun:test"
-import { existsSync, mkdirSync, readFileSync, rmdirSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, renameSync, rmdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { RESEARCH_GUIDANCE } from "../../src/app/tools/research.ts"
 import { journalFile } from "../../src/research/journal/places.ts"
+import { addWorktree, runGit } from "../harness/git.ts"
 import { startHost } from "../harness/host.ts"
 import { call, gate, textOf } from "../harness/model.ts"
 import { KEYS } from "../harness/terminal.ts"
@@ -54,10 +55,10 @@ export function researchScenarios(version) {
     expect(existsSync(join(directory, ".opencode"))).toBe(false)
     const [round] = host.model.rounds(id)
     expect(said(round).split(RESEARCH_GUIDANCE)).toHaveLength(2)
-    expect(researchTools(round)).toHaveLength(2)
+    expect(researchTools(round)).toHaveLength(version === 2 ? 3 : 2)
     expect(Buffer.byteLength(JSON.stringify(researchTools(round)) + RESEARCH_GUIDANCE)).toBeLessThanOrEqual(2600)
     const title = await until(() => host.model.requests.find(({ kind }) => kind === "title"))
-    expect(said(title)).not.toContain("research_log")
+    expect(said(title)).not.toContain(RESEARCH_GUIDANCE)
   })
 
   test("the sidebar and the panel follow the research", async () => {
@@ -191,6 +192,43 @@ export function researchScenarios(version) {
     expect(success).toBe("Logged insight.")
   })
 
+  test("a worktree, a subfolder and the main checkout have one notebook, which outlives the worktree", async () => {
+    const { directory, id } = await fresh()
+    const worktree = addWorktree(directory, `${directory}-faster`, "faster")
+    await host.run(await host.create({ directory: worktree }), experiment("baseline", 2))
+    runGit(directory, "worktree", "remove", "--force", worktree)
+    mkdirSync(join(directory, "src"))
+    const below = await host.create({ directory: join(directory, "src") })
+    expect((await host.run(below, experiment("slower", 3))).at(-1)).toContain(
+      'worse than the best: +50.0% from 2 by E1 "baseline" on faster',
+    )
+    expect((await host.run(id, [call("research_recall", {})]))[0]).toContain("2 experiments")
+    expect(existsSync(join(directory, "src", ".opencode"))).toBe(false)
+  })
+
+  test("a project that is renamed in mid-turn is not made again", async () => {
+    const { directory, id } = await fresh()
+    const rename = () => {
+      renameSync(directory, `${directory}-renamed`)
+      return log("insight", { text: "After" })
+    }
+    await host.run(id, [log("insight", { text: "Before" }), rename])
+    expect(existsSync(directory)).toBe(false)
+    expect(journal(`${directory}-renamed`, id).map(({ text }) => text)).toContain("Before")
+  })
+
+  test("a corrected journal is read again, and a pipe among the journals stops nothing", async () => {
+    const { directory, id } = await another()
+    const result = (value) =>
+      log("experiment_end", { name: `run ${value}`, metrics: { score: value }, better: "higher" })
+    await host.run(id, [result(0.19)])
+    await told(directory, id, "idle")
+    const file = journalFile(directory, id)
+    writeFileSync(file, readFileSync(file, "utf8").replace('"score":0.19', '"score":0.91'))
+    Bun.spawnSync(["mkfifo", journalFile(directory, "pipe")])
+    expect((await host.run(id, [result(0.5)]))[0]).toContain("worse than the best: -45.1% from 0.91")
+  })
+
   async function restart(signal, options) {
     await host.kill(signal)
     host.configure({ options })
@@ -226,7 +264,7 @@ export function researchScenarios(version) {
     await host.run(next)
     const [round] = host.model.rounds(next)
     expect(researchTools(round)).toEqual([])
-    expect(said(round)).not.toMatch(/research_(log|recall)|research journal/)
+    expect(said(round)).not.toMatch(/research_(log|recall)|research (journal|tools)/)
     expect(journal(directory, next)).toEqual([])
   })
 }

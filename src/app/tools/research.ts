@@ -2,11 +2,11 @@
 
 import { CALL_TYPES } from "../../research/input/read-call.ts"
 import type { Research } from "../research.ts"
+import { runExperiment } from "../research-run.ts"
 import type { Tool } from "./tool.ts"
 
 export const RESEARCH_GUIDANCE =
-  "When you experiment (tuning, benchmarking, comparing approaches), record each approach, experiment and finding " +
-  "with research_log as it happens, and check research_recall before retrying an idea. Routine coding needs neither."
+  "When you tune or compare approaches, log experiments and findings with the research tools. Routine coding needs none."
 
 const text = { type: "string" }
 
@@ -27,14 +27,32 @@ const LOG_FIELDS = {
 }
 
 const LOG_DESCRIPTION =
-  "Log one research event. approach: title, status (active|succeeded|failed|abandoned|paused). " +
+  "Log an event. approach: title, status (active|succeeded|failed|abandoned|paused). " +
   "hypothesis, insight: text. goal (starts a new baseline): text. experiment_start: name, params. " +
   "experiment_end: experiment_id, status (success|failure|partial|discarded), metrics, better (for the first). " +
   "metric: key, value. decision: question, choice. direction: from, to, reason. blocker: title. " +
-  "blocker_resolved: blocker_id, fix. Omit id to get one; reuse it to update."
+  "blocker_resolved: blocker_id, fix. Reuse an id to update."
+
+const RUN_FIELDS = {
+  ...texts("name command goal"),
+  params: { type: "object" },
+  approach_id: text,
+  repeat: { type: "integer" },
+}
+
+const RUN_DESCRIPTION =
+  "For an experiment, not shell: runs command after the message's earlier calls, logs output lines like " +
+  '`loss: 0.3` and the code, compares with the best. Give goal once, like "min loss, time < 2000". repeat measures noise.'
 
 export function researchTools(research: Research): Tool[] {
   return [
+    {
+      name: "research_run",
+      description: RUN_DESCRIPTION,
+      schema: { type: "object", properties: RUN_FIELDS, required: ["name", "command"] },
+      commands: "required",
+      run: (input, call) => runExperiment(research, input, call),
+    },
     {
       name: "research_log",
       description: LOG_DESCRIPTION,
@@ -43,7 +61,7 @@ export function researchTools(research: Research): Tool[] {
     },
     {
       name: "research_recall",
-      description: "Search this project's research from all sessions. {} gives a digest.",
+      description: "Search past research before retrying an idea. {} gives a digest.",
       schema: { type: "object", properties: { query: text, approach: text, metric: text } },
       run: (input, { sessionID }) => research.recall(sessionID, input),
     },

@@ -1,5 +1,5 @@
 // Puts lines into a session's journal.
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { dirname, join, sep } from "node:path"
 import { fileError } from "../../common/errors.ts"
 import { appendLines } from "../../common/lines.ts"
@@ -36,6 +36,9 @@ function checkPlace(project: Project, file: string): void {
     throw new Error(`${project.root} was moved or deleted. Open the project again where it is.`)
   }
   const stats = existsSync(file) ? statSync(file) : undefined
+  if (!stats && existsSync(dirname(file)) && lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) {
+    throw new Error("it is a symlink that leads nowhere. Delete it and try again.")
+  }
   if (stats?.isFIFO()) throw new Error("it is a pipe, not a file. Move it away and try again.")
   const target = realPath(stats?.isFile() ? file : dirname(file))
   const holdsTarget = (top: string) => target.startsWith(join(top, sep))

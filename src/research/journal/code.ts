@@ -2,9 +2,10 @@
 import { cp, lstat, mkdtemp, rm } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { errorCode } from "../../common/errors.ts"
+import { errorCode, messageOf } from "../../common/errors.ts"
 import { askGit, git } from "../../common/git.ts"
 import { branchOf, type Project } from "../../common/project.ts"
+import { clip } from "../../common/words.ts"
 import type { AgentEvent } from "./event.ts"
 
 /** A larger file that git does not track is data or a build's output, not code. OpenCode's own snapshots agree. */
@@ -30,8 +31,23 @@ export async function readCheckout(project: Project): Promise<Checkout> {
   return { commit, branch: branchOf(project), dirty: changes === undefined ? undefined : changes !== "" }
 }
 
+/** The code that is about to run. Outside git there is no `tree`; if git fails, `fault` says why. */
+export interface Code {
+  checkout: Checkout
+  tree?: string
+  fault?: string
+}
+
+export async function readCode(project: Project): Promise<Code> {
+  const files = writeTree(project).then(
+    (tree) => ({ tree }),
+    (error) => ({ fault: faultOf(error) }),
+  )
+  return { checkout: await readCheckout(project), ...(await files) }
+}
+
 /** Stores the work tree's files as a git tree, through a copy of the index, and returns its id. */
-export async function writeTree({ worktree, git: folders }: Project): Promise<string | undefined> {
+async function writeTree({ worktree, git: folders }: Project): Promise<string | undefined> {
   if (!folders) return undefined
   const scratch = await mkdtemp(join(tmpdir(), "logbook-index-"))
   try {
@@ -60,19 +76,28 @@ function isSmallFile(path: string): Promise<boolean> {
   )
 }
 
-/** Keeps a tree as a commit that survives `git gc`. Its ref is named after the tree, so equal code has one snapshot. */
+/** Keeps the code as a commit that survives `git gc`. */
 export async function keepSnapshot(
   { worktree }: Project,
-  tree: string,
-  parent: string | undefined,
+  { checkout, tree, fault }: Code,
   name: string,
-): Promise<string> {
+): Promise<{ snapshot?: string; fault?: string }> {
+  if (!tree) return { fault }
+  // Named after the tree, so that equal code has one snapshot.
   const ref = `refs/logbook/${tree}`
-  const kept = await askGit(worktree, ["rev-parse", "--verify", "--quiet", ref])
-  if (kept) return kept
-  const args = ["commit-tree", "--no-gpg-sign", ...(parent ? ["-p", parent] : []), tree]
-  const commit = await git(worktree, args, { env: IDENTITY, input: `${name.replaceAll("\0", "")}\n` })
-  // This only creates the ref. If another session has just done so, its commit stands.
-  await askGit(worktree, ["update-ref", ref, commit.trim(), ""], { env: IDENTITY })
-  return (await git(worktree, ["rev-parse", "--verify", ref])).trim()
+  try {
+    const kept = await askGit(worktree, ["rev-parse", "--verify", "--quiet", ref])
+    if (kept) return { snapshot: kept }
+    const args = ["commit-tree", "--no-gpg-sign", ...(checkout.commit ? ["-p", checkout.commit] : []), tree]
+    const commit = await git(worktree, args, { env: IDENTITY, input: `${name.replaceAll("\0", "")}\n` })
+    // This only creates the ref. If another session has just done so, its commit stands.
+    await askGit(worktree, ["update-ref", ref, commit.trim(), ""], { env: IDENTITY })
+    return { snapshot: (await git(worktree, ["rev-parse", "--verify", ref])).trim() }
+  } catch (error) {
+    return { fault: faultOf(error) }
+  }
+}
+
+function faultOf(error: unknown): string {
+  return clip(messageOf(error).replace(/\s+/g, " "), 300)
 }

@@ -3,7 +3,7 @@
 import { Refusal } from "../../common/errors.ts"
 import { quote, spelling } from "../../common/loose.ts"
 import { clip, some } from "../../common/words.ts"
-import type { AgentEvent } from "../journal/event.ts"
+import { type AgentEvent, type Goal, goalEvent } from "../journal/event.ts"
 import type { NotebookBuilder } from "./builder.ts"
 import { isWithin, openBlockers } from "./notebook.ts"
 
@@ -72,20 +72,20 @@ function resolveEnd({ experiments }: NotebookBuilder, sessionID: string, resolve
 }
 
 function resolveMetric(builder: NotebookBuilder, sessionID: string, { event, warnings }: Resolved): void {
-  if (event.limits) {
-    event.key = knownKey(builder, event.key ?? "")
-    event.limits = event.limits.map((limit) => ({ ...limit, metric: knownKey(builder, limit.metric) }))
-  }
+  const { key, better, limits } = event
+  if (key && better && limits)
+    Object.assign(event, goalEvent(withKnownKeys(builder, { metric: key, better, limits }), false))
   const named = builder.experiments.find(sessionID, event.experiment_id)
   if (named && !builder.experiments.measuring(sessionID, event)) {
     warnings.push(`${clip(named.id, 40)} is another session's run, which stays as it was.`)
   }
 }
 
-/** The notebook's spelling of a metric's key: a goal's `val_loss` may mean `Val loss`. */
-export function knownKey({ notebook: { metrics } }: NotebookBuilder, name: string): string {
-  const wanted = spelling(name)
-  return (metrics.get(name) ?? [...metrics.values()].find(({ key }) => spelling(key) === wanted))?.key ?? name
+/** The goal in the notebook's spelling of its metrics: its `val_loss` may mean `Val loss`. */
+export function withKnownKeys({ notebook: { metrics } }: NotebookBuilder, { metric, better, limits }: Goal): Goal {
+  const known = (name: string) =>
+    (metrics.get(name) ?? [...metrics.values()].find(({ key }) => spelling(key) === spelling(name)))?.key ?? name
+  return { metric: known(metric), better, limits: limits.map((limit) => ({ ...limit, metric: known(limit.metric) })) }
 }
 
 function soleBlockerID(builder: NotebookBuilder, sessionID: string): string {

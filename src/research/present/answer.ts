@@ -4,7 +4,7 @@ import type { AgentEvent } from "../journal/event.ts"
 import { type Measure, readMeasure } from "../journal/values.ts"
 import type { NotebookBuilder } from "../notebook/builder.ts"
 import type { Metric } from "../notebook/metric.ts"
-import { type Experiment, goalOf } from "../notebook/notebook.ts"
+import { goalOf } from "../notebook/notebook.ts"
 import type { Resolved } from "../notebook/resolve.ts"
 import { unitInKey } from "../notebook/units.ts"
 import * as say from "./phrases.ts"
@@ -64,14 +64,14 @@ export class Answers {
       }),
       ...values.flatMap(([key, measure]) => unitRemark(builder, key, measure) ?? []).slice(0, MOST_COMPARED),
       isEnd && directionKept(builder, event),
-      this.question(shown, experiment),
+      this.question(shown),
       words.length > 0 && `Warning: not a number, so not compared: ${say.pairs(Object.fromEntries(words), 4)}.`,
     ]
   }
 
-  private question(metrics: Metric[], experiment: Experiment | undefined): Sentence {
+  private question(metrics: Metric[]): Sentence {
     const unasked = metrics.filter(({ better, label }) => !better && !this.asked.has(label))
-    if (unasked.length === 0 || experiment?.measured) return undefined
+    if (unasked.length === 0) return undefined
     for (const { label } of unasked) this.asked.add(label)
     const names = unasked.map(({ label }) => say.brief(label, 60))
     return `Is lower or higher better for ${some(names, MOST_COMPARED)}? To track a best, log {type: "metric", key, better} once.`

@@ -1,0 +1,164 @@
+// A `research_run` call: one whole experiment, from the snapshot of its code to its verdict.
+import { open } from "node:fs/promises"
+import { messageOf, Refusal } from "../common/errors.ts"
+import { inSlices } from "../common/slices.ts"
+import { duration } from "../common/words.ts"
+import { type Numbers, numbersOfRun, summarize, whyIncomparable, whyUnmeasured } from "../research/input/measurement.ts"
+import { readOutput } from "../research/input/read-output.ts"
+import { type RunCall, readRun } from "../research/input/read-run.ts"
+import { type Code, keepSnapshot, readCode } from "../research/journal/code.ts"
+import { type AgentEvent, type Goal, goalEvent } from "../research/journal/event.ts"
+import { goalOf } from "../research/notebook/notebook.ts"
+import { resolve, withKnownKeys } from "../research/notebook/resolve.ts"
+import { goalText, joined, pairs } from "../research/present/phrases.ts"
+import { outputEnd, runResult, runVerdict } from "../research/present/run-answer.ts"
+import type { Research } from "./research.ts"
+import { type Call, COMMAND_TIMEOUT_MS, type CommandResult } from "./tools/tool.ts"
+
+/** Of a longer output, only this much of the end is searched for numbers. */
+const MOST_OUTPUT_BYTES = 4 * 2 ** 20
+
+interface Measurement {
+  /** The numbers of each run; of a failure, only those of the run that failed. */
+  runs: Numbers[]
+  failure?: string
+  last: CommandResult
+}
+
+export async function runExperiment(research: Research, input: unknown, call: Call): Promise<string> {
+  const run = readRun(input)
+  const { sessionID, runCommand } = call
+  if (!runCommand) throw new Refusal("This agent may not run commands. Log results with research_log.")
+
+  await call.waitForEarlierCalls?.()
+  const record = new RunRecord(research, sessionID, run, await readCode(research.project))
+  const goal = await record.goal()
+  const { runs, failure, last } = await measure(run, goal, runCommand, () => record.start()).catch(async (error) => {
+    await record.interrupt()
+    throw error
+  })
+
+  const result = { status: failure ? "failure" : "success", summary: failure, ...summarize(runs) }
+  const verdict = await record.end(result).catch((error) => {
+    throw new Error(`${messageOf(error)} The run is not logged. It gave ${pairs(result.metrics ?? {})}.`)
+  })
+  return joined("\n", outputEnd(last.output, last.outputFile, !failure), verdict)
+}
+
+/** Runs the command as often as asked, or until a run fails. */
+async function measure(
+  { command, repeat, timeout = COMMAND_TIMEOUT_MS }: RunCall,
+  goal: Goal | undefined,
+  runCommand: NonNullable<Call["runCommand"]>,
+  started: () => void,
+): Promise<Measurement> {
+  for (const runs: Numbers[] = []; ; ) {
+    let start = performance.now()
+    // A wait for a person's permission is no part of the run's time.
+    const onStart = () => {
+      start = performance.now()
+      started()
+    }
+    const last = await runCommand(command, { timeout, onStart })
+    const seconds = (performance.now() - start) / 1000
+    const found = await inSlices(readOutput(await wholeOutput(last)))
+    const numbers = numbersOfRun(found, seconds, goal)
+    runs.push(numbers)
+    const fault = whyCrashed(last, timeout) ?? whyUnmeasured(found, numbers, goal) ?? whyIncomparable(runs, goal)
+    if (fault)
+      return { runs: [numbers], failure: repeat > 1 ? `${fault}, in run ${runs.length} of ${repeat}` : fault, last }
+    if (runs.length === repeat) return { runs, last }
+  }
+}
+
+function whyCrashed({ exit, timedOut }: CommandResult, timeout: number): string | undefined {
+  if (timedOut) return `it timed out after ${duration(timeout)} (timeout sets that, in ms)`
+  if (exit === null) return "it was stopped before its end"
+  return exit === 0 ? undefined : `it exited with ${exit}`
+}
+
+async function wholeOutput({ output, outputFile }: CommandResult): Promise<string> {
+  const file = outputFile && (await open(outputFile).catch(() => undefined))
+  if (!file) return output
+  try {
+    const { size } = await file.stat()
+    const position = Math.max(0, size - MOST_OUTPUT_BYTES)
+    const { buffer, bytesRead } = await file.read({ buffer: Buffer.alloc(size - position), position })
+    return buffer.toString("utf8", position && buffer.indexOf("\n") + 1, bytesRead)
+  } finally {
+    await file.close()
+  }
+}
+
+/** One run's events in the journal. Nothing is written until its command runs, so one that is denied leaves no trace. */
+class RunRecord {
+  private started?: Promise<{ id?: string; snapshot?: string; warnings: string[] }>
+
+  constructor(
+    private readonly research: Research,
+    private readonly sessionID: string,
+    private readonly run: RunCall,
+    private readonly code: Code,
+  ) {}
+
+  /** The goal that the run is judged by. */
+  goal(): Promise<Goal | undefined> {
+    const { research, sessionID, run } = this
+    return research.inTurn((builder) =>
+      run.goal ? withKnownKeys(builder, run.goal) : goalOf(builder.notebook, sessionID),
+    )
+  }
+
+  /** Only the first call does anything. Its faults surface in `end`. */
+  start(): void {
+    this.started ??= this.saveStart()
+    this.started.catch(() => {})
+  }
+
+  async end(result: Partial<AgentEvent>): Promise<string> {
+    const { research, sessionID, code } = this
+    this.started ??= this.saveStart()
+    const { id, snapshot, warnings } = await this.started
+    const end: AgentEvent = {
+      type: "experiment_end",
+      experiment_id: id,
+      ...result,
+      measured: true,
+      snapshot,
+      ...code.checkout,
+    }
+    return research.inTurn(async (before) => {
+      const after = await research.save(before, sessionID, end)
+      const declined = research.declined(after)
+      return joined(" ", declined ? runResult(end) : runVerdict(after, sessionID, end), declined, ...warnings)
+    })
+  }
+
+  /** The host's own error must reach the host, so one of ours is dropped. */
+  async interrupt(): Promise<void> {
+    if (this.started) await this.end({ status: "partial", summary: "it was interrupted" }).catch(() => {})
+  }
+
+  private async saveStart(): Promise<{ id?: string; snapshot?: string; warnings: string[] }> {
+    const { research, sessionID, code } = this
+    const { name, command, params, approach_id, goal } = this.run
+    const { event, warnings } = await research.inTurn(async (before) => {
+      let builder = before
+      const { notebook } = builder
+      const wanted = goal && withKnownKeys(builder, goal)
+      const followed = notebook.sessions.get(sessionID)?.goalKey && goalOf(notebook, sessionID)
+      if (wanted && !(followed && goalText(followed) === goalText(wanted))) {
+        builder = await research.save(builder, sessionID, goalEvent(wanted, false))
+      }
+      const resolved = resolve(builder, sessionID, { type: "experiment_start", name, command, params, approach_id })
+      await research.save(builder, sessionID, resolved.event)
+      return resolved
+    })
+    const { snapshot, fault } = await keepSnapshot(research.project, code, name)
+    return {
+      id: event.id,
+      snapshot,
+      warnings: fault ? [...warnings, `Warning: its code was not kept. ${fault}`] : warnings,
+    }
+  }
+}

@@ -1,0 +1,126 @@
+// `research_run` in real OpenCode 2. OpenCode 1 is not offered it, which `scenarios.ts` checks.
+import { expect, test } from "bun:test"
+import { existsSync, mkdirSync, readFileSync } from "node:fs"
+import { join } from "node:path"
+import { logbook } from "../harness/cli.ts"
+import { runGit } from "../harness/git.ts"
+import { write } from "../harness/home.ts"
+import { call } from "../harness/model.ts"
+import { KEYS } from "../harness/terminal.ts"
+import { until } from "../harness/until.ts"
+import { lastRound, toolNames, useHost } from "../host/helpers.ts"
+import { journal } from "./project.ts"
+
+const rule = (resource, effect) => ({ action: "shell", resource, effect })
+const host = useHost({
+  version: 2,
+  config: { permissions: [rule("touch denied*", "deny"), rule("touch asked*", "ask")] },
+})
+
+const run = (name, rest) => call("research_run", { name, command: "sh bench.sh", ...rest })
+const edit = (length, time) =>
+  call("write", { path: "bench.sh", content: `echo "length ${length}"\necho "time: ${time} ms"\n` })
+const lastLine = (text) => text.split("\n").at(-1)
+const cli = async (cwd, ...args) => (await logbook(["research", ...args], { env: host.home.env, cwd })).stdout
+const started = (directory, id) => journal(directory, id).filter(({ type }) => type === "experiment_start")
+
+async function begin(...replies) {
+  const id = await host.create()
+  host.model.script(id, replies)
+  await host.send(id, "Go on.")
+  return id
+}
+
+test("edits and runs in one message are measured in order, judged by the goal, shown and restored", async () => {
+  const directory = host.project
+  const id = await host.create()
+  const results = await host.run(id, [
+    [
+      ...[edit(200, 10), run("baseline", { goal: "min length, time < 2000" })],
+      ...[edit(100, 900), run("2-opt")],
+      ...[edit(50, 4000), run("annealing")],
+    ],
+  ])
+  expect(results[1]).toBe("length 200\ntime: 10 ms\nE1: length 200 is the baseline.")
+  expect([results[3], results[5]].map(lastLine)).toEqual([
+    'E2: length 100 is a new best: -50.0% from 200 by E1 "baseline".',
+    'E3: length 50 cannot be best: 4000 ms breaks the limit time < 2000. The best length is 100 by E2 "2-opt".',
+  ])
+
+  const { goal, experiments, metrics } = JSON.parse(await cli(directory, "--json"))
+  expect(goal.text).toBe("min length, time < 2000")
+  expect(Object.keys(metrics)).toEqual(["length", "time", "wall_s"])
+  expect(experiments[1]).toMatchObject({
+    measured: true,
+    command: "sh bench.sh",
+    dirty: true,
+    branch: expect.any(String),
+  })
+  expect(runGit(directory, "status", "--porcelain")).toBe("?? bench.sh")
+
+  const tui = host.tui(id)
+  await tui.shows(/◎ min length, time < 2000.*★ length +200 → 100.*measured in E2/s)
+  tui.type("/research")
+  await tui.shows("Open the research notebook")
+  tui.type(KEYS.enter)
+  await tui.shows(/Goal.*min length, time < 2000.*! E3 annealing/s)
+  await tui.close()
+
+  runGit(directory, "gc", "--prune=now")
+  runGit(directory, ...(await cli(directory)).match(/git (restore .*)/)[1].split(" "))
+  expect(readFileSync(join(directory, "bench.sh"), "utf8")).toContain("length 100")
+})
+
+test("a crash, a time-out and a missing metric are failed runs that say why, in bounded output", async () => {
+  const results = await host.run(await host.create(), [
+    run("crash", { command: "echo loss 1; echo Segfault >&2; exit 139", goal: "min loss" }),
+    run("slow", { command: "echo loss 1; sleep 30", timeout: 1000 }),
+    run("silent", { command: "echo acc=0.9" }),
+    run("talkative", { command: "echo loss 7; seq 100000" }),
+  ])
+  expect(results[0]).toMatch(/Segfault\nE\d+ failed: it exited with 139\. Found: loss=1 wall_s=/)
+  expect(results[1]).toContain("failed: it timed out after 1s")
+  expect(results[2]).toMatch(/failed: the output has no line such as "loss: 1.5"\. Found: acc=0.9/)
+  expect(results[3]).toMatch(/^… \(all of it is in \/.*100000\nE\d+: loss 7 is the baseline\.$/s)
+  expect(results[3].length).toBeLessThan(1000)
+})
+
+test("a command that is denied or rejected does not run, and logs nothing", async () => {
+  const id = await begin(
+    run("no", { command: "true && touch denied" }),
+    run("maybe", { command: "touch asked" }),
+    run("next", { command: "true" }),
+  )
+  const request = await until(async () => (await host.permissions(id))[0])
+  expect(JSON.stringify(request)).toContain("touch asked")
+  await host.permit(id, request.id, "reject")
+  await host.wait(id)
+  expect(["denied", "asked"].filter((file) => existsSync(join(host.project, file)))).toEqual([])
+  expect(journal(host.project, id)).toEqual([])
+})
+
+test("a run shows while it runs, and an interrupt leaves no result", async () => {
+  const id = await begin(run("endless", { command: "echo loss 0; sleep 60" }))
+  await until(() => started(host.project, id).length)
+  await host.interrupt(id)
+  const end = await until(() => journal(host.project, id).find(({ type }) => type === "experiment_end"))
+  expect(end).toMatchObject({ status: "partial", summary: "it was interrupted" })
+  expect(end).not.toHaveProperty("metrics")
+})
+
+test("the plan agent is not offered it", async () => {
+  const id = await host.create({ agent: "plan" })
+  await host.run(id)
+  expect(toolNames(lastRound(host, id))).toContain("research_log")
+  expect(toolNames(lastRound(host, id))).not.toContain("research_run")
+})
+
+test("outside git a run is still logged", async () => {
+  const directory = join(host.home.root, "no-git")
+  mkdirSync(directory)
+  write(join(directory, "bench.sh"), "echo '{\"loss\": 0.5}'")
+  await host.run(await host.create({ directory }), [run("baseline", { goal: "min loss", repeat: 2 })])
+  const [experiment] = JSON.parse(await cli(directory, "--json")).experiments
+  expect(experiment).toMatchObject({ measured: true, status: "success", metrics: { loss: 0.5 }, runs: 2 })
+  expect(experiment).not.toHaveProperty("snapshot")
+})
