@@ -6,7 +6,7 @@ import { runExperiment } from "../research-run.ts"
 import type { Tool } from "./tool.ts"
 
 export const RESEARCH_GUIDANCE =
-  "When you tune or compare approaches, log experiments and findings with the research tools. Routine coding needs none."
+  "When you tune or compare approaches, log experiments and findings with the research tools. Not for routine coding."
 
 const text = { type: "string" }
 
@@ -27,8 +27,8 @@ const LOG_FIELDS = {
 }
 
 const LOG_DESCRIPTION =
-  "Log an event. approach: title, status (active|succeeded|failed|abandoned|paused). " +
-  "hypothesis, insight: text. goal (starts a new baseline): text. experiment_start: name, params. " +
+  "Log an event. approach: title, status (active|succeeded|failed|paused). " +
+  "hypothesis, insight: text. goal (new baseline): text. experiment_start: name, params. " +
   "experiment_end: experiment_id, status (success|failure|partial|discarded), metrics, better (for the first). " +
   "metric: key, value. decision: question, choice. direction: from, to, reason. blocker: title. " +
   "blocker_resolved: blocker_id, fix. Reuse an id to update."
@@ -42,14 +42,14 @@ const RUN_FIELDS = {
 
 const RUN_DESCRIPTION =
   "For an experiment, not shell: runs command after the message's earlier calls, logs output lines like " +
-  '`loss: 0.3` and the code, compares with the best. Give goal once, like "min loss, time < 2000". repeat measures noise.'
+  '`loss: 0.3` and the code, ranks it. Give goal once, like "min loss, time < 2000". repeat measures noise.'
 
 export function researchTools(research: Research): Tool[] {
   return [
     {
       name: "research_run",
       description: RUN_DESCRIPTION,
-      schema: { type: "object", properties: RUN_FIELDS, required: ["name", "command"] },
+      schema: { type: "object", properties: RUN_FIELDS, required: ["command"] },
       commands: "required",
       run: (input, call) => runExperiment(research, input, call),
     },
@@ -61,7 +61,7 @@ export function researchTools(research: Research): Tool[] {
     },
     {
       name: "research_recall",
-      description: "Search past research before retrying an idea. {} gives a digest.",
+      description: "Search past research before a retry. {} gives a digest.",
       schema: { type: "object", properties: { query: text, approach: text, metric: text } },
       run: (input, { sessionID }) => research.recall(sessionID, input),
     },
