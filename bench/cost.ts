@@ -3,6 +3,7 @@
 // The model is scripted and the prices are modelled on a caching provider's, at 4 bytes a token: whole messages that a
 // request shares with the start of the one before cost 0.1, the rest of it 1.25, and the model's tool calls 5.
 import { piecesOf, sharedPieces } from "../test/harness/cache.ts"
+import { costOfExperiments } from "./experiments.ts"
 import { CHANGES, NATIVE, playTwenty, startWithFiles } from "./twenty-tasks.ts"
 
 const PRICES = { cached: 0.1, fresh: 1.25, output: 5 }
@@ -50,5 +51,5 @@ export default async function cost() {
       figures.push({ name: `${way}, ${timing}`, value, unit: "×", atMost: targets[index] })
     }
   }
-  return figures
+  return [...figures, ...(await costOfExperiments(price))]
 }
