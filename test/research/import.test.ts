@@ -138,6 +138,7 @@ describe("a table as people save it", () => {
   test.each([
     ["with commas and quotes", joined(",", quoted)],
     ["with semicolons and decimal commas", joined(";", (cell) => quoted(cell.replace(/^(\d+)\.(\d+)$/, "$1,$2")))],
+    ["with full-width digits", TABLE.replace("1.204000", "１．２０４")],
     ["below a title, with blank rows", `Night of 3 March\t\t\n\n${TABLE.replaceAll("\n", "\n\t\t\n")}`],
     ["with a comment and its header again", `# lower is better\n${TABLE}${TABLE.split("\n")[0]}\n`],
     [

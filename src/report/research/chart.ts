@@ -90,7 +90,9 @@ function key({ metric, marks, total, scale, limits }: Plot): Html {
     valid.some(isMeasured) && [sample("mark measured"), "measured"],
     !valid.every(isMeasured) && [sample("mark reported"), "reported"],
     ...SHAPE_WORDS.map(
-      ([shape, words]) => marks.some((each) => each.shape === shape) && ([sample(`mark ${shape}`), words] as const),
+      ([shape, words]) =>
+        marks.some((each) => each.shape === shape) &&
+        ([sample(`mark ${shape} ${valid.some(isMeasured) ? "measured" : "reported"}`), words] as const),
     ),
     metric.baseline && !scale.laneOf(metric.baseline.value) && [sample("baseline"), "baseline"],
     ...limits.map(({ value, text }) => !scale.laneOf(value) && ([sample("limit"), `limit: ${text}`] as const)),

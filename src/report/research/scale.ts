@@ -73,8 +73,8 @@ function domainOf({ results, others, baseline, best, better }: Values): [low: nu
   const usualLow = sorted[fromLow] ?? 0
   const usualHigh = sorted[sorted.length - 1 - (unusual - fromLow)] ?? 0
   const size = Math.max(Math.abs(usualLow), Math.abs(usualHigh))
-  // Results that hardly differ must not make an ordinary value look far.
-  const reach = REACH * (Math.max(usualHigh - usualLow, size / 100) || Number.POSITIVE_INFINITY)
+  // Results that hardly differ must not make an ordinary value look far, least of all in a metric that nobody tunes.
+  const reach = REACH * (Math.max(usualHigh - usualLow, size / (better ? 100 : 3)) || Number.POSITIVE_INFINITY)
   const isNear = (value: number) => {
     const allowed = value === baseline ? Math.max(reach, size / 4) : reach
     return value >= usualLow - allowed && value <= usualHigh + allowed

@@ -7,7 +7,7 @@ const DELIMITERS = ["\t", ";", ",", "|"]
 /** How many of the first lines are searched for the header, which a title or comments may precede. */
 const HEAD_LINES = 30
 /** A tab-separated field that starts with a quotation mark but is not quoted, such as `"fast" path`. */
-const STRAY_QUOTE = /(?<=^|\t)"(?!(?:[^"\t]|"")*" *(?:\t|$))[^\t\r\n]*/gm
+const STRAY_QUOTE = /(?<=^|\t)"(?!(?:(?:[^"\t]|"")*|(?:[^"\r\n]|"")*)" *(?:\t|$))[^\t\r\n]*/gm
 
 export interface Row {
   /** From 1, as a spreadsheet counts. */
@@ -72,7 +72,7 @@ function headerOf(rows: Row[]): Row {
   const filled = ({ cells }: Row) => cells.filter(Boolean).length
   const widest = Math.max(...rows.map(filled))
   const hasNumber = ({ cells }: Row) =>
-    cells.some((cell) => /^[-+−]?[\d.,]*\d(e[-+]?\d+)?\s?(%|\p{L}{1,3})?$/iu.test(cell))
+    cells.some((cell) => /^[-+−]?[\p{Nd}.,．]*\p{Nd}(e[-+]?\d+)?\s?(%|\p{L}{1,3})?$/iu.test(cell))
   const firstData = rows.findIndex((row) => filled(row) > widest / 2 && hasNumber(row))
   const above = (firstData < 0 ? rows : rows.slice(0, firstData)).filter((row) => filled(row) > Math.max(1, widest / 2))
   const [header] = above.toSorted((a, b) => filled(b) - filled(a))

@@ -12,7 +12,7 @@ const GROUPING_SPACE = /(?<=\d)[\s'’_](?=\d{3}(?!\d))/g
 /** `commaSeparated` files come from places that write a decimal point. */
 export function readNumbers(heading: string, given: string[], commaSeparated: boolean): (Measure | undefined)[] {
   // A leading apostrophe is how a spreadsheet marks a cell as text.
-  const cells = given.map((cell) => cell.replace(/^'/, "").replace(GROUPING_SPACE, ""))
+  const cells = given.map((cell) => cell.normalize("NFKC").replace(/^'/, "").replace(GROUPING_SPACE, ""))
   const [withComma, withPoint] = [DECIMAL_COMMA, DECIMAL_POINT].map((kind) => cells.find((cell) => kind.test(cell)))
   const unclear = !withComma && !withPoint && !commaSeparated && cells.find((cell) => EITHER.test(cell))
   const read = (cell: string) => {

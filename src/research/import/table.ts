@@ -91,7 +91,7 @@ function reasons(skipped: Map<Row, string>): string[] {
 
 /** Undefined for a column that is mostly text. A heading such as `Build time (ms)` gives `Build_time`, in ms. */
 function numberColumn(heading: string, cells: string[], delimiter: string): NumberColumn | undefined {
-  if (cells.filter((cell) => /\d/.test(cell) && !/^\p{L}/u.test(cell)).length * 2 < cells.filter(isFilled).length)
+  if (cells.filter((cell) => /\p{Nd}/u.test(cell) && !/^\p{L}/u.test(cell)).length * 2 < cells.filter(isFilled).length)
     return undefined
   const [, name = heading, unit] = /^(.*\S) *\(([\p{L}%/]{1,12})\)$/u.exec(heading.slice(0, 200)) ?? []
   const values = readNumbers(heading, cells, delimiter === ",").map((each) => each && { unit, ...each })
