@@ -1,5 +1,6 @@
 // Logbook's use cases for one directory. The plugin, the TUI and the command each make an `App` and call into it.
 import { messageOf } from "../common/errors.ts"
+import { Checks } from "./checks/checks.ts"
 import { Events } from "./events.ts"
 import type { Host } from "./host.ts"
 import { Ledgers } from "./ledgers.ts"
@@ -14,6 +15,7 @@ import { createViews, type Views } from "./views.ts"
 
 export class App {
   readonly events = new Events()
+  readonly checks = new Checks(this)
   readonly ledgers = new Ledgers()
   readonly options: Options
   /** Whether Logbook runs checks and experiments itself. If not, it observes what the agent runs. */

@@ -42,7 +42,7 @@ export async function runExperiment(research: Research, input: unknown, call: Ca
   const verdict = await record.end(result).catch((error) => {
     throw new Error(`${messageOf(error)} The run is not logged. It gave ${pairs(result.metrics ?? {})}.`)
   })
-  return joined("\n", outputEnd(last.output, last.outputFile, !failure), verdict)
+  return joined("\n", outputEnd(last.output, last.truncated ? last.outputFile : undefined, !failure), verdict)
 }
 
 /** Runs the command as often as asked, or until a run fails. */
@@ -77,8 +77,8 @@ function whyCrashed({ exit, timedOut }: CommandResult, timeout: number): string 
   return exit === 0 ? undefined : `it exited with ${exit}`
 }
 
-async function wholeOutput({ output, outputFile }: CommandResult): Promise<string> {
-  const file = outputFile && (await open(outputFile).catch(() => undefined))
+async function wholeOutput({ output, truncated, outputFile }: CommandResult): Promise<string> {
+  const file = truncated && outputFile && (await open(outputFile).catch(() => undefined))
   if (!file) return output
   try {
     const { size } = await file.stat()

@@ -87,7 +87,8 @@ describe.each(["chat", "anthropic"])("on the %s protocol", (protocol) => {
       run("echo so far; sleep 30", { timeout: 500 }),
     ])
     const [failed, silent, long, late] = results.map((result) => JSON.parse(result))
-    expect(failed).toEqual({ exit: 3, timedOut: false, output: "out\nerr\n", started: true })
+    expect(failed).toMatchObject({ exit: 3, timedOut: false, output: "out\nerr\n", truncated: false, started: true })
+    expect(readFileSync(failed.outputFile, "utf8")).toBe("out\nerr\n")
     expect(silent).toMatchObject({ exit: 0, output: "" })
     expect(long.output.trim()).toEndWith("\n5000")
     expect(readFileSync(long.outputFile, "utf8")).toStartWith("1\n2\n")

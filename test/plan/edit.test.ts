@@ -129,6 +129,6 @@ test("any list and update leave a tree with every task sent, and the old plan un
 test("a result is short however large the plan", () => {
   const list = Array.from({ length: 500 }, (_, n) => ({ summary: `${n} `.repeat(99), status: n ? "pending" : "doing" }))
   const result = describeResult(call([], list))
-  expect(result).toMatch(/^0\/500 done\. Active: T1 .* Next: T2 /)
+  expect(result).toMatch(/^0\/500 done\. Now T1\.$/)
   expect(Buffer.byteLength(result)).toBeLessThan(200)
 })

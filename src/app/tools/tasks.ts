@@ -24,19 +24,22 @@ const fields = {
 }
 
 export function tasksTool(app: App): Tool {
+  const checking = app.runsCommands ? "done runs it for you, after earlier calls" : "run exactly that before done"
   return {
     name: "tasks",
     description:
-      "Keep the plan for work of 3+ steps; the user sees it live. tasks replaces the list, update changes only the " +
-      "given fields (a new id with a summary adds a task; clear unsets fields), remove deletes subtrees, {} reads. " +
-      "After the first list send only what changed, in the same message as your next real tool call. " +
-      "End each task done, cancelled, or blocked with a note.",
+      'Keep the plan for work of 3+ steps; the user sees it live. tasks sets the list. done ("T1" or "T1,T2") finishes ' +
+      "tasks and starts the next. update changes only the given fields (a new id adds a task), remove deletes, {} reads. " +
+      `check is a shell command (no pipes) that exits 0 once its task is done; ${checking}. ` +
+      "Send changes in the same message as your real work.",
+    commands: "optional",
     schema: {
       type: "object",
       properties: {
         tasks: listOf(fields, ["id", "summary"]),
         update: listOf({ ...fields, clear: texts }, ["id"]),
         remove: texts,
+        done: text,
       },
     },
     run: (input, call) => editAsAgent(app, call, input, readEdit),

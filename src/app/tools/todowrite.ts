@@ -22,6 +22,7 @@ export function todowriteTool(app: App): Tool {
   return {
     name: "todowrite",
     description: todowriteDescription(app.options.tasks),
+    commands: "optional",
     schema: { type: "object", properties: { todos: listOf(fields, ["content", "status"]) }, required: ["todos"] },
     run: (input, call) => editAsAgent(app, call, input, readTodos),
   }

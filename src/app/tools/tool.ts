@@ -13,9 +13,11 @@ export interface CommandResult {
   /** Null if the command timed out, was killed, or was moved to the background. */
   exit: number | null
   timedOut: boolean
-  /** Both streams. Only the end, if there is an `outputFile`. */
+  /** Both streams. */
   output: string
-  /** Where OpenCode has put the whole of a long output. */
+  /** `output` is only the end. */
+  truncated: boolean
+  /** Where OpenCode keeps the whole output. */
   outputFile?: string
 }
 
@@ -25,7 +27,7 @@ export interface Call {
   callID: string
   /** The model's message that holds the call. */
   place: Place
-  /** Resolves once the calls before this one in its message have ended. Missing on OpenCode 1. */
+  /** Resolves once the calls before this one in its message have ended. */
   waitForEarlierCalls?(): Promise<void>
   /**
    * Runs a command through the host's shell tool, after the message's earlier calls. Missing wherever Logbook may not

@@ -34,11 +34,13 @@ export async function server({ client, directory }: PluginInput, options?: unkno
   }
   process.on("exit", close)
 
+  const [tools, events] = [toolHooks(plugin.app, sessions), eventHooks(plugin, sessions)]
   return {
-    ...toolHooks(plugin.app, sessions),
+    ...tools,
     ...skillHooks(await plugin.skill()),
     ...requestHooks(plugin, sessions),
-    ...eventHooks(plugin, sessions),
+    ...events,
+    event: async (input) => void (await Promise.all([tools.event?.(input), events.event?.(input)])),
     dispose: close,
   }
 }

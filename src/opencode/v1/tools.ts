@@ -1,27 +1,85 @@
 import { dirname } from "node:path"
 import type { Hooks, ToolDefinition } from "@opencode-ai/plugin"
 import type { App } from "../../app/app.ts"
-import type { Tool } from "../../app/tools/tool.ts"
+import type { CommandResult, Tool } from "../../app/tools/tool.ts"
+import { messageOf, Refusal } from "../../common/errors.ts"
+import { CallOrder } from "../call-order.ts"
+import { Observer } from "../observer.ts"
 import type { Skill } from "../skill.ts"
 import type { Sessions } from "./sessions.ts"
 
-export function toolHooks({ tools, attempt }: App, sessions: Sessions): Hooks {
+interface CallContext {
+  sessionID: string
+  /** It is there, though not in the published types. */
+  callID?: string
+  abort?: AbortSignal
+}
+
+interface ShellMetadata {
+  exit?: number | null
+  truncated?: boolean
+  outputPath?: string
+}
+
+export function toolHooks(app: App, sessions: Sessions): Hooks {
+  const order = new CallOrder()
+  const observer = new Observer(app)
   // The host's own todowrite stays. Ours is not offered, and only gets a copy of each list.
-  const mirror = tools.find(({ name }) => name === "todowrite")
-  const offered = new Map(tools.filter((tool) => tool !== mirror).map((tool) => [tool.name, tool]))
+  const mirror = app.tools.find(({ name }) => name === "todowrite")
+  const offered = new Map(app.tools.filter((tool) => tool !== mirror).map((tool) => [tool.name, tool]))
+
+  const hostCall = ({ sessionID, callID = "", tool }: { sessionID: string; callID?: string; tool: string }) => {
+    const place = sessions.currentPlace(sessionID)
+    return { sessionID, id: callID, tool, messageID: place.message, place }
+  }
+
+  async function run(tool: Tool, input: unknown, context: CallContext): Promise<string> {
+    const call = hostCall({ ...context, tool: tool.name })
+    const turn = order.claim(call)
+    const waitForEarlierCalls = () => turn.waitForEarlierCalls(context.abort ?? order.closed)
+    return tool.run(input, { sessionID: call.sessionID, callID: call.id, place: call.place, waitForEarlierCalls })
+  }
+
+  const define = (tool: Tool): ToolDefinition => ({
+    description: tool.description,
+    args: {},
+    execute: (input, context) => run(tool, input, context),
+  })
+
   return {
-    tool: Object.fromEntries([...offered].map(([name, tool]) => [name, define(tool, sessions)])),
+    tool: Object.fromEntries([...offered].map(([name, tool]) => [name, define(tool)])),
 
     // Given as `args`, every key of a schema would be required.
     async "tool.definition"({ toolID }, output) {
       if (offered.has(toolID)) Object.assign(output, { jsonSchema: offered.get(toolID)?.schema })
     },
 
-    async "tool.execute.after"({ tool, args, sessionID, callID }) {
-      if (tool === mirror?.name)
-        await attempt("copy the todo list", () =>
-          mirror.run(args, { sessionID, callID, place: sessions.currentPlace(sessionID) }),
-        )
+    async "tool.execute.before"(context) {
+      observer.started(hostCall(context))
+      await order.arrive(hostCall(context), false)
+    },
+
+    async "tool.execute.after"({ args, ...context }, result) {
+      const call = hostCall(context)
+      if (call.tool === "bash") await observer.shellEnded(call, call.place, args, commandResult(result))
+      if (call.tool === mirror?.name) {
+        // The host's answer says that the list was taken, so whatever the plan did not take must be added to it.
+        const answer = await run(mirror, args, context).catch((error) => {
+          if (error instanceof Refusal) return `\n${error.message}`
+          app.events.emit("warning", `Could not copy the todo list. ${messageOf(error)}`)
+          return ""
+        })
+        const [, ...news] = answer.split("\n")
+        if (news.length > 0) result.output += `\n\n${news.join("\n")}`
+      }
+      order.end(call)
+    },
+
+    // No hook tells of a call that fails.
+    async event({ event }) {
+      const part = event.type === "message.part.updated" ? event.properties.part : undefined
+      if (part?.type === "tool" && ["completed", "error"].includes(part.state.status))
+        order.end({ ...part, id: part.callID })
     },
   }
 }
@@ -36,12 +94,7 @@ export function skillHooks(skill: Skill | undefined): Hooks {
   }
 }
 
-function define({ description, run }: Tool, sessions: Sessions): ToolDefinition {
-  return {
-    description,
-    args: {},
-    // The call's id is there, though not in the published types.
-    execute: async (input, { sessionID, callID = "" }: { sessionID: string; callID?: string }) =>
-      run(input, { sessionID, callID, place: sessions.currentPlace(sessionID) }),
-  }
+function commandResult({ output, metadata }: { output: string; metadata?: ShellMetadata }): CommandResult {
+  const { exit = null, truncated = false, outputPath } = metadata ?? {}
+  return { exit, timedOut: false, output: output.replace(/^\(no output\)/, ""), truncated, outputFile: outputPath }
 }

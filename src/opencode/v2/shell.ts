@@ -4,6 +4,7 @@ import type { ToolContext } from "@opencode/plugin/promise/tool"
 import { COMMAND_TIMEOUT_MS, type CommandOptions, type CommandResult } from "../../app/tools/tool.ts"
 import { Refusal } from "../../common/errors.ts"
 import { isFields } from "../../common/loose.ts"
+import { Recent } from "../../common/recent.ts"
 
 /** What the shell tool adds to a command's own output. */
 const NO_OUTPUT = /^\(no output\)/
@@ -16,6 +17,9 @@ interface ShellOutput {
   timeout?: boolean
   truncated: boolean
 }
+
+/** By shell id. The host keeps each command's output in a file, and names it only in the event `shell.created`. */
+export const outputFiles = new Recent<string, string>(256)
 
 /** `input` and `context` are those of our own tool's call. */
 export async function runInShell(
@@ -31,18 +35,25 @@ export async function runInShell(
   const shell = (await ctx.tool.list()).find(({ id }) => id === "shell")
   if (!shell) throw new Error("OpenCode has no shell tool to run this with. Set Logbook's option runCommands to false.")
 
+  let shellID: unknown
   const progress: ToolContext["progress"] = (update) => {
-    if ("shellID" in update) onStart?.()
+    shellID ??= update.shellID
+    if (update.shellID) onStart?.()
     return context.progress(update)
   }
-  const result = await shell.execute({ command, timeout }, { ...context, progress })
-  const { output, exit, timeout: timedOut = false, truncated } = result.output as ShellOutput
+  const result = commandResult((await shell.execute({ command, timeout }, { ...context, progress })).output)
+  return { ...result, outputFile: result.outputFile ?? outputFiles.get(String(shellID)) }
+}
+
+/** Reads the `output` of the shell tool's result. */
+export function commandResult(shellOutput: unknown): CommandResult {
+  const { output, exit, timeout: timedOut = false, truncated } = shellOutput as ShellOutput
   const own = timedOut ? output.replace(TIMED_OUT, "") : output
-  const outputFile = truncated ? CUT_SHORT.exec(own)?.[1] : undefined
   return {
     exit: timedOut ? null : (exit ?? null),
     timedOut,
-    output: outputFile ? own.replace(CUT_SHORT, "") : own.replace(NO_OUTPUT, ""),
-    outputFile,
+    output: own.replace(truncated ? CUT_SHORT : NO_OUTPUT, ""),
+    truncated,
+    outputFile: truncated ? CUT_SHORT.exec(own)?.[1] : undefined,
   }
 }

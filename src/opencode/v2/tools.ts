@@ -2,8 +2,9 @@ import type { Skill as HostSkill, Plugin } from "@opencode/plugin"
 import type { ToolContext } from "@opencode/plugin/promise/tool"
 import type { App } from "../../app/app.ts"
 import type { Call, Tool } from "../../app/tools/tool.ts"
+import { CallOrder } from "../call-order.ts"
 import type { Skill } from "../skill.ts"
-import { CallOrder } from "./call-order.ts"
+import { followCalls } from "./calls.ts"
 import type { Sessions } from "./sessions.ts"
 import { runInShell } from "./shell.ts"
 
@@ -53,7 +54,7 @@ export async function addTools(ctx: Plugin.Context, app: App, { places }: Sessio
       if (!mayRun) for (const { name, commands } of app.tools) if (commands === "required") delete tools[name]
     })
   }
-  await order.follow(ctx, app)
+  await followCalls(ctx, app, places, order)
   return () => order.close()
 }
 

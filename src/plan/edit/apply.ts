@@ -18,6 +18,8 @@ export interface EditResult {
   dropped: Task[]
   /** The ids that a full list gave to other work. */
   replaced: string[]
+  /** The ids that `done` names. Finishing them is a step of its own, since a task may have a check. */
+  done: string[]
 }
 
 /**
@@ -47,7 +49,8 @@ export function applyEdit(
   const named = new Set([...updated.map(({ id }) => id), ...edit.remove])
   const replaced = listed?.replaced ?? []
   for (const id of replaced) named.delete(id)
-  return { tasks, replaced, dropped: list ? current.filter((task) => isOpen(task) && !named.has(task.id)) : [] }
+  const done = lookUpAll(edit.done, byID(tasks), repairs, "Leave it out of done.")
+  return { tasks, replaced, done, dropped: list ? current.filter((task) => isOpen(task) && !named.has(task.id)) : [] }
 }
 
 /** A stored task that is sent back whole brings fields that input cannot set. Those are not worth a word. */
@@ -87,7 +90,7 @@ function replace(
   drafts: readonly Draft[],
   { flat, repairs }: Edit,
   used: Iterable<string>,
-): Omit<EditResult, "dropped"> {
+): Pick<EditResult, "tasks" | "replaced"> {
   const known = byID(before)
   const ids = identify(drafts, before, repairs, used)
   const listed = new Set(ids.values())
@@ -141,10 +144,20 @@ function update(before: readonly Task[], { update: drafts, repairs }: Edit, used
 /** A task of `before` may be named even if the same call's list has dropped it already. */
 function remove(tasks: readonly Task[], { remove: ids, repairs }: Edit, before: ReadonlyMap<string, Task>): Task[] {
   const known = new Map([...before, ...byID(tasks)])
-  const named = new Set(ids.flatMap((id) => (known.has(id) ? id : splitIDs(id))))
-  const roots = [...named].map((id) => lookUp(id, known, repairs, "Leave it out of remove."))
+  const roots = lookUpAll(ids, known, repairs, "Leave it out of remove.")
   const removed = withDescendants(tasks, roots)
   return tasks.filter(({ id }) => !removed.has(id))
+}
+
+/** An item may hold several ids, as "T1,T2" does. */
+function lookUpAll(
+  ids: readonly string[],
+  tasks: ReadonlyMap<string, Task>,
+  repairs: Repairs,
+  advice: string,
+): string[] {
+  const named = new Set(ids.flatMap((id) => (tasks.has(id) ? id : splitIDs(id))))
+  return [...named].map((id) => lookUp(id, tasks, repairs, advice))
 }
 
 /** `id`, or else the one id that differs from it in letter case alone. */

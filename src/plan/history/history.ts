@@ -18,6 +18,8 @@ export interface Change extends Diff {
   call?: string
   /** The message that holds that call. */
   place?: Place
+  /** In a change by the agent that brings tasks from elsewhere: the ids of those whose check a person had set. */
+  personsChecks?: string[]
   /** The revisions that an undo takes back. */
   reverts?: number[]
   /** The revisions that a redo brings back. */
@@ -25,7 +27,7 @@ export interface Change extends Diff {
 }
 
 /** A plan to store, and what the history is to say about it. */
-export interface Write extends Pick<Change, "by" | "call" | "place" | "reverts" | "restores"> {
+export interface Write extends Pick<Change, "by" | "call" | "place" | "personsChecks" | "reverts" | "restores"> {
   tasks: readonly Task[]
   /** The ids that name other work than before. */
   replaced?: readonly string[]

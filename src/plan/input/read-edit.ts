@@ -1,6 +1,6 @@
 // Reads the input of the `tasks` and `todowrite` tools into an edit.
 import { Refusal } from "../../common/errors.ts"
-import { type Fields, isBlank, isFields, quote, unstring } from "../../common/loose.ts"
+import { asText, type Fields, isBlank, isFields, quote, unstring } from "../../common/loose.ts"
 import { isTooLong, LIMITS, tooLong, tooMany } from "../model/limits.ts"
 import { Repairs } from "../model/repairs.ts"
 import { asList, type Draft, readDrafts, readIDs } from "./draft.ts"
@@ -13,15 +13,16 @@ export interface Edit {
   flat?: boolean
   update: Draft[]
   remove: string[]
+  done: string[]
   repairs: Repairs
 }
 
-type Actions = Partial<Record<"tasks" | "add" | "update" | "remove", unknown>>
+type Actions = Partial<Record<"tasks" | "add" | "update" | "remove" | "done", unknown>>
 
-const USAGE = 'Send tasks: [{id, summary, status}], update: [{id, status}] or remove: ["id"].'
+const USAGE = 'Send tasks: [{id, summary, status}], update: [{id, status}], remove: ["id"] or done: "id".'
 
-export function isRead({ list, update, remove }: Edit): boolean {
-  return !list && update.length === 0 && remove.length === 0
+export function isRead({ list, update, remove, done }: Edit): boolean {
+  return !list && update.length === 0 && remove.length === 0 && done.length === 0
 }
 
 export function readEdit(input: unknown): Edit {
@@ -32,22 +33,24 @@ export function readEdit(input: unknown): Edit {
   for (const draft of additions) draft.isAddition = true
   const update = [...additions, ...readDrafts(updateItems(actions.update), "update", repairs)]
   const remove = readIDs(actions.remove, "remove")
+  const done = readIDs(actions.done, "done")
   checkLengths([...list, ...update])
 
-  const edit = { list: list.length ? list : undefined, update, remove, repairs }
+  const edit = { list: list.length ? list : undefined, update, remove, done, repairs }
   if (!isRead(edit)) return edit
   const unusable = (["tasks", "add", "update"] as const).flatMap((action) => asList(actions[action], action))
   if (unusable.length) throw new Refusal(`No item has an id or a summary, such as ${quote(unusable[0])}. ${USAGE}`)
   if (!Array.isArray(unstring(actions.tasks, "tasks"))) return edit
   // Some models fill every key, so an empty list beside another key is no order to clear.
-  if ([actions.add, actions.update, actions.remove].every((other) => other === undefined)) return { ...edit, list: [] }
+  if ([actions.add, actions.update, actions.remove, actions.done].every((other) => other === undefined))
+    return { ...edit, list: [] }
   repairs.add("kept the plan, as an empty tasks clears it only when sent alone")
   return edit
 }
 
 export function readTodos(input: unknown): Edit {
   const repairs = new Repairs(["todos", "content", "completed", "activeForm"])
-  const { tasks, add, update = add, remove } = readActions(input, repairs)
+  const { tasks, add, update = add, remove, done } = readActions(input, repairs)
   const todos = unstring(tasks ?? update, "todos")
   const drafts = readDrafts(todos, "todos", repairs)
   if (drafts.length === 0 && !(Array.isArray(todos) && todos.length === 0)) {
@@ -58,7 +61,13 @@ export function readTodos(input: unknown): Edit {
   if (tasks && asList(update, "update").length > 0) repairs.add('ignored "update"')
   // Such lists are matched by content; a model's own numbering would point at other tasks.
   for (const draft of drafts) if (draft.fields.summary) draft.id = undefined
-  return { ...(tasks ? { list: drafts, update: [] } : { update: drafts }), flat: true, remove: [], repairs }
+  return {
+    ...(tasks ? { list: drafts, update: [] } : { update: drafts }),
+    flat: true,
+    remove: [],
+    done: readIDs(done, "done"),
+    repairs,
+  }
 }
 
 function readActions(input: unknown, repairs: Repairs): Actions {
@@ -67,13 +76,17 @@ function readActions(input: unknown, repairs: Repairs): Actions {
   if (Array.isArray(value)) return value.length > 0 ? { tasks: value } : {}
   if (!isFields(value)) throw new Refusal(`The input is ${quote(value)}, not an object. ${USAGE}`)
   const keys = Object.keys(value)
-  const hasAction = keys.some(actionFor)
-  if (!hasAction && keys.some((key) => fieldFor(key) === "id")) return { update: value }
+  const hasID = keys.some((key) => fieldFor(key) === "id")
+  // In `{id: "T1", done: true}`, done is a field of that task.
+  const actionOf = (key: string) =>
+    actionFor(key) === "done" && isFlag(value[key], hasID) ? undefined : actionFor(key)
+  const hasAction = keys.some(actionOf)
+  if (hasID && !hasAction) return { update: value }
 
   const merging = keys.find((key) => mergeAction(key, value[key]))
   const actions: Actions = {}
   for (const [key, item] of Object.entries(value)) {
-    const action = merging && actionFor(key) === "tasks" ? mergeAction(merging, value[merging]) : actionFor(key)
+    const action = merging && actionFor(key) === "tasks" ? mergeAction(merging, value[merging]) : actionOf(key)
     if (action) {
       repairs.read(key, action === "add" ? "update" : action)
       const earlier = asList(actions[action], action)
@@ -85,6 +98,12 @@ function readActions(input: unknown, repairs: Repairs): Actions {
     }
   }
   return actions
+}
+
+/** Alone, 1 may be a task's id. */
+function isFlag(value: unknown, besideID: boolean): boolean {
+  const word = typeof value === "boolean" ? String(value) : (asText(value) ?? "")
+  return /^(?:true|false|yes|no)$/i.test(word) || (besideID && /^[01]?$/.test(word))
 }
 
 /** Other tools say `merge: true` or `action: "update"` of a list that holds only what changed. */

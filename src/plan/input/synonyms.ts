@@ -57,4 +57,5 @@ export const actionFor = vocabulary({
   update: "updates changes patch edit edits",
   add: "",
   remove: "removes remove-ids delete deletes",
+  done: "",
 })

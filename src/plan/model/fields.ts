@@ -24,7 +24,7 @@ const SPECS = {
   priority: { kind: "priority", input: "offered", synonyms: "prio" },
   active_form: { kind: "text", input: "offered" },
   depends_on: { kind: "ids", input: "offered", synonyms: "depends dependencies deps blocked-by requires" },
-  check: { kind: "text", input: "none" },
+  check: { kind: "text", input: "offered" },
   group: { kind: "flag", input: "none" },
 } as const satisfies Record<string, FieldSpec>
 

@@ -44,13 +44,24 @@ function obstacles(tasks: readonly Task[]): Record<"headings" | "held", Set<stri
   return { headings, held: withDescendants(tasks, stopped) }
 }
 
+function isReady({ headings, held }: ReturnType<typeof obstacles>): (task: Task) => boolean {
+  return ({ id, status, group }) => status === "pending" && !group && !held.has(id) && !headings.has(id)
+}
+
+/** The tasks that could start now, in reading order. */
+export function readyTasks(tasks: readonly Task[]): Task[] {
+  return outline(tasks)
+    .map(({ task }) => task)
+    .filter(isReady(obstacles(tasks)))
+}
+
 export function progress(tasks: readonly Task[]): Progress {
   const ordered = withoutGroups(outline(tasks).map(({ task }) => task))
   const open = ordered.filter(isOpen)
   const started = open.filter(({ status }) => status === "in_progress")
   const aboveStarted = ancestors(tasks, started)
   const { headings, held } = obstacles(tasks)
-  const next = open.find(({ id, status }) => status === "pending" && !held.has(id) && !headings.has(id))
+  const next = open.find(isReady({ headings, held }))
   return {
     done: ordered.filter(({ status }) => status === "done").length,
     total: ordered.length,

@@ -1,12 +1,13 @@
 // A plan and its changes in words, for the model and for people.
 import { plain } from "../../common/text.ts"
 import { clip, count, some } from "../../common/words.ts"
-import type { EditResult } from "../edit/apply.ts"
 import { applyDiff, type Diff } from "../history/diff.ts"
 import type { Change } from "../history/history.ts"
 import { progress } from "../model/progress.ts"
 import { MARKERS, type Task, type TaskPatch } from "../model/task.ts"
 import { type Branch, outline } from "../model/tree.ts"
+
+const MOST_NAMED = 50
 
 export interface HistoryLine {
   at: string
@@ -27,11 +28,14 @@ export function counts(tasks: readonly Task[]): string {
 }
 
 /** What a call that changed the plan returns: never the list itself. */
-export function describeResult({ tasks, dropped }: Pick<EditResult, "tasks" | "dropped">): string {
-  const { active, next } = progress(tasks)
+export function describeResult({ tasks, dropped }: { tasks: readonly Task[]; dropped: readonly Task[] }): string {
+  const started = tasks
+    .filter(({ status, group }) => status === "in_progress" && !group)
+    .map(({ id }) => clip(plain(id), 24))
+  const next = started.length === 0 && progress(tasks).next
   const parts = [
     counts(tasks),
-    active && `Active: ${name(active)}.`,
+    started.length > 0 && `Now ${some(started, MOST_NAMED)}.`,
     next && `Next: ${name(next)}.`,
     dropped.length > 0 && `Dropped while open: ${some(dropped.map(name), 5, "; ")}.`,
   ]
@@ -39,7 +43,11 @@ export function describeResult({ tasks, dropped }: Pick<EditResult, "tasks" | "d
 }
 
 export function describeBranch({ task, depth }: Branch): string {
-  const details = [task.priority, task.depends_on && `after ${task.depends_on.join(", ")}`].filter(Boolean)
+  const details = [
+    task.priority,
+    task.depends_on && `after ${task.depends_on.join(", ")}`,
+    task.check && `check: ${task.check}`,
+  ].filter(Boolean)
   const line = [task.id, task.summary, details.length > 0 && `(${details.join("; ")})`, task.note && `- ${task.note}`]
   return `${"  ".repeat(depth)}${MARKERS[task.status]} ${plain(line.filter(Boolean).join(" "))}`
 }

@@ -5,6 +5,16 @@ import { type Progress, progress, waiting } from "../model/progress.ts"
 import { label, MARKERS, type Task } from "../model/task.ts"
 import { type Branch, outline } from "../model/tree.ts"
 
+/** How a task's check stands. */
+export interface CheckFacts {
+  /** `proven`: the task is done, and was finished by its check passing. */
+  state?: "running" | "failed" | "proven"
+  /** A person set the check, so the agent cannot change it. */
+  byPerson: boolean
+  /** The check that the task had before. */
+  earlier?: string
+}
+
 /** What was observed about a task, as opposed to what the plan says of it. Plain JSON, as it is sent to the TUI. */
 export interface TaskFacts {
   spentMs?: number

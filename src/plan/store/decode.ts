@@ -36,6 +36,7 @@ const ChangeSchema = v.looseObject({
   by: v.picklist(AUTHORS),
   call: v.optional(v.string()),
   place: v.optional(PlaceSchema),
+  personsChecks: list(id),
   reverts: list(v.number()),
   restores: list(v.number()),
   add: list(TaskSchema),

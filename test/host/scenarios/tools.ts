@@ -16,7 +16,7 @@ export function tools(host) {
       call("tasks", {}),
     ])
     expect(host.plan(id)).toEqual([PLAN[0], { ...PLAN[1], ...details }, child])
-    expect(results[0]).toBe("0/4 done. Active: T1 Write the parser. Next: T1.1 Read the header.")
+    expect(results[0]).toBe("0/4 done. Now T1.")
     for (const result of results.slice(0, 3)) expect(result.length).toBeLessThan(200)
     expect(results[3]).toContain("[ ] T2 Add tests (high; after T1) - Slow")
   })

@@ -1,0 +1,64 @@
+// What a plan's history says about each task's check: who set it, what it was before, and how the task was ticked.
+import { isSameWork } from "../model/same-work.ts"
+import type { Task } from "../model/task.ts"
+import { applyDiff } from "./diff.ts"
+import type { Change } from "./history.ts"
+import { Identities } from "./identity.ts"
+
+export interface CheckHistory {
+  /** Every check that the task has had, and whether a person set it. */
+  setByPerson: Map<string, boolean>
+  /** When the task was last marked done with no check run for it. */
+  claimedAt?: string
+  /** The keys of the tasks with a check that were removed to make way for this one. */
+  replaces: string[]
+}
+
+const cache = new WeakMap<readonly Change[], ReadonlyMap<string, CheckHistory>>()
+
+/** By task key. */
+export function checkHistories(changes: readonly Change[]): ReadonlyMap<string, CheckHistory> {
+  const histories = cache.get(changes) ?? follow(changes)
+  cache.set(changes, histories)
+  return histories
+}
+
+function follow(changes: readonly Change[]): Map<string, CheckHistory> {
+  const histories = new Map<string, CheckHistory>()
+  const identities = new Identities()
+  const tasks = new Map<string, Task>()
+  /** By key: the unfinished tasks that the agent has removed, and that had a check or stood in for one. */
+  const removed = new Map<string, Task>()
+
+  for (const change of changes) {
+    const { by, add = [], set = [], remove = [] } = change
+    const justRemoved = new Map<string, Task>()
+    for (const id of by === "agent" ? remove : []) {
+      const [key = "", task] = [identities.keys.get(id), tasks.get(id)]
+      const { setByPerson, replaces } = histories.get(key) ?? {}
+      if (task && task.status !== "done" && (setByPerson?.size || replaces?.length)) justRemoved.set(key, task)
+    }
+    identities.take(change)
+    applyDiff(tasks, { add, set, remove })
+    // An undo or a redo only brings back what someone did before.
+    if (by === "undo" || by === "redo") continue
+
+    const isAgents = by === "agent" && !("mirrored" in change)
+    for (const { id, check, status } of [...add, ...set]) {
+      const key = identities.keys.get(id) ?? ""
+      const history: CheckHistory = histories.get(key) ?? { setByPerson: new Map(), replaces: [] }
+      histories.set(key, history)
+      if (check) history.setByPerson.set(check, !isAgents || change.personsChecks?.includes(id) === true)
+      if (status === "done" && !(isAgents && tasks.get(id)?.check)) history.claimedAt = change.at
+    }
+    for (const [key, task] of justRemoved) removed.set(key, task)
+    for (const [key, gone] of by === "agent" && add.length > 0 ? removed : []) {
+      const alike = add.filter(({ id, summary }) => id === gone.id || isSameWork(summary, gone.summary))
+      const successors = alike.length === 0 && justRemoved.has(key) ? add : alike
+      const replaced = [key, ...(histories.get(key)?.replaces ?? [])]
+      for (const { id } of successors) histories.get(identities.keys.get(id) ?? "")?.replaces.push(...replaced)
+      if (successors.length > 0) removed.delete(key)
+    }
+  }
+  return histories
+}
