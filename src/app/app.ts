@@ -39,7 +39,7 @@ export class App {
     this.runsCommands = options.runCommands && host?.runsCommands === true
     this.plans = new Plans(this.events, this.ledgers, host)
     this.research = options.research ? new Research(directory, options.research === "always", this.events) : undefined
-    this.views = createViews(this.plans, this.research, { options, warnings: settings.warnings })
+    this.views = createViews(this.plans, this.ledgers, this.research, { options, warnings: settings.warnings })
     this.tools = [
       ...(options.tasks ? [tasksTool(this)] : []),
       ...(options.todowrite ? [todowriteTool(this)] : []),

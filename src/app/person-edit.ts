@@ -1,9 +1,10 @@
 // A person's edit of a plan, from the panel, the command or RPC.
 import { Refusal } from "../common/errors.ts"
 import { applyEdit } from "../plan/edit/apply.ts"
+import { withPersonsCheck } from "../plan/edit/protect.ts"
 import { replay } from "../plan/history/history.ts"
 import { usedIDs } from "../plan/history/identity.ts"
-import { readEdit } from "../plan/input/read-edit.ts"
+import { type Edit, readEdit } from "../plan/input/read-edit.ts"
 import type { Plan, PlanStore } from "../plan/store/store.ts"
 
 export interface PersonEdit {
@@ -27,5 +28,15 @@ export async function editAsPerson(
   const stale = edit.list && revision < plan.revision
   const seen = stale ? replay(plan.changes.filter((change) => change.revision <= revision)) : plan.tasks
   const { tasks, replaced } = applyEdit(plan.tasks, edit, seen, usedIDs(plan.changes))
-  return { ...(await locked.save({ tasks, replaced, by: "person" })), repairs: String(edit.repairs) }
+  const personsChecks = adoptedChecks(plan, edit)
+  return { ...(await locked.save({ tasks, replaced, by: "person", personsChecks })), repairs: String(edit.repairs) }
+}
+
+/** A person who sets the very check that the agent gave a task changes no field, and yet makes that check theirs. */
+function adoptedChecks(plan: Plan, { update }: Edit): string[] | undefined {
+  const given = new Map(update.flatMap(({ id, fields: { check } }) => (check ? [[id, check]] : [])))
+  if (given.size === 0) return undefined
+  const theirs = new Set(withPersonsCheck(plan))
+  const adopted = plan.tasks.filter((task) => task.check && task.check === given.get(task.id) && !theirs.has(task))
+  return adopted.length > 0 ? adopted.map(({ id }) => id) : undefined
 }

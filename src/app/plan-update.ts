@@ -1,4 +1,5 @@
 // A plan as the TUI fetches it. A large plan is megabytes, so one that the TUI already has is sent as its changes.
+import type { Ledger } from "../ledger/ledger.ts"
 import { applyDiff, type Diff } from "../plan/history/diff.ts"
 import type { Change } from "../plan/history/history.ts"
 import { byID } from "../plan/model/task.ts"
@@ -19,9 +20,10 @@ export interface PlanView extends PlanReply {
 /** With `diffs`, `tasks` is empty, and they apply to the tasks of the version that the caller has. */
 export type PlanUpdate = PlanView & { diffs?: Diff[] }
 
-export function planUpdate({ changes, warning }: Plan, reply: PlanReply, since?: Version): PlanUpdate {
+export function planUpdate(plan: Plan, ledger: Ledger, reply: PlanReply, since?: Version): PlanUpdate {
+  const { changes, warning } = plan
   const last = warning ? undefined : changes.at(-1)
-  const view = { ...reply, facts: taskFacts(changes) }
+  const view = { ...reply, facts: taskFacts(plan, ledger) }
   if (!last) return view
   const version = { revision: last.revision, at: last.at }
   const known = changes.findLastIndex(({ revision, at }) => revision === since?.revision && at === since.at)

@@ -9,6 +9,7 @@ import type { Plan } from "../plan/store/store.ts"
 import type { NotebookPage, ResearchView } from "../research/present/view.ts"
 import type { PlanReply } from "../rpc.ts"
 import { importTasks, readChecklist } from "./import.ts"
+import type { Ledgers } from "./ledgers.ts"
 import type { Settings } from "./options.ts"
 import { editAsPerson, type PersonEdit } from "./person-edit.ts"
 import { type PlanUpdate, planUpdate, type Version } from "./plan-update.ts"
@@ -29,7 +30,7 @@ export type EditSummary = Omit<EditReply, "tasks">
 export type Views = ReturnType<typeof createViews>
 
 /** A method that is added here can be called from both hosts' TUI. Its input has a `sessionID`; both ways it is JSON. */
-export function createViews(plans: Plans, research: Research | undefined, settings: Settings) {
+export function createViews(plans: Plans, ledgers: Ledgers, research: Research | undefined, settings: Settings) {
   async function edit({ sessionID, ...edit }: Session & PersonEdit): Promise<EditReply> {
     const plan = await editAsPerson(await plans.store(sessionID), () => edit)
     return { ...reply(plan), repairs: plan.repairs }
@@ -39,7 +40,7 @@ export function createViews(plans: Plans, research: Research | undefined, settin
     edit,
     async planUpdate({ sessionID, since }: Session & { since?: Version }): Promise<PlanUpdate> {
       const plan = await plans.look(sessionID)
-      return planUpdate(plan, reply(plan), since)
+      return planUpdate(plan, ledgers.of(sessionID), reply(plan), since)
     },
     /** As `edit`, without sending the whole plan back. */
     applyEdit: async (input: Session & PersonEdit): Promise<EditSummary> => withoutTasks(await edit(input)),

@@ -1,6 +1,7 @@
 // The plans of the sessions that did the research, each with a timeline of its tasks.
 import { endedSpans, taskFacts } from "../app/task-facts.ts"
 import { Refusal } from "../common/errors.ts"
+import { Ledger } from "../ledger/ledger.ts"
 import { applyEdit } from "../plan/edit/apply.ts"
 import { diff } from "../plan/history/diff.ts"
 import type { Change } from "../plan/history/history.ts"
@@ -47,7 +48,7 @@ function fromJournal(directory: string, sessionID: string): Past {
 }
 
 function panel(sessionID: string, { tasks, changes }: Past): Html {
-  const plan = planRows(tasks, taskFacts(changes))
+  const plan = planRows(tasks, taskFacts({ tasks, changes }, new Ledger(sessionID)))
   const spans = endedSpans(changes)
   return html`<div class="panel plan"><header><h3>${plan.done} of ${plan.total} done</h3><p class="quiet">${sessionID}</p></header>
     ${taskTimeline(plan.rows.map((row) => ({ row, spans: spans.get(row.task.id) ?? [] })))}</div>`

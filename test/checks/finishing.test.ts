@@ -145,6 +145,12 @@ describe("a person's check", () => {
     await expect(agent(edit)).rejects.toThrow(/The user set the check of "T2".*mark it blocked/)
   })
 
+  test("may be the agent's own, once the person has set it too", async () => {
+    const { agent, person } = await session([started("T1", { check: "1" })])
+    await person({ id: "T1", check: "1" })
+    await expect(agent({ remove: ["T1"] })).rejects.toThrow("The user set the check")
+  })
+
   test("lets the agent mark the task blocked", async () => {
     const { agent, statuses } = await guarded()
     await agent({ update: [{ id: "T2", status: "blocked", note: "Needs a key" }] })

@@ -33,9 +33,10 @@ test("the time of a task that was left in progress ends with the agent's last ch
     { revision: 2, at: at(5), by: "agent", set: [{ id: "B", status: "done" }] },
     { revision: 3, at: at(600), by: "person", set: [{ id: "B", note: "Seen" }] },
   ]
-  expect(taskFacts(changes)).toEqual([["A", { spentMs: 5 * MINUTE }]])
+  const factsOf = (changes) => taskFacts({ tasks: [], changes }, { entries: () => [] })
+  expect(factsOf(changes)).toEqual([["A", { spentMs: 5 * MINUTE }]])
   const ticked = { revision: 4, at: at(601), by: "person", set: [{ id: "A", status: "done" }] }
-  expect(taskFacts([...changes, ticked])).toEqual(taskFacts(changes))
+  expect(factsOf([...changes, ticked])).toEqual(factsOf(changes))
 })
 
 test("a plan that is fetched as changes is the stored plan", () => {

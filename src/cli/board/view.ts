@@ -1,4 +1,5 @@
 // What the board looks like: the sessions above; below, what the selected one needs, and its plan.
+import { readTaskFacts } from "../../app/task-facts.ts"
 import { messageOf } from "../../common/errors.ts"
 import { plain, truncate, width, wrap } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
@@ -115,7 +116,8 @@ function planPane({ id }: Session, columns: number, rows: number): string[] {
   try {
     const { tasks, warning } = readPlan(id)
     const warnings = warning ? [paint("red", truncate(plain(warning), columns))] : []
-    const lines = tasks.length > 0 ? planLines(tasks, columns) : [paint("dim", "No plan.")]
+    const facts = tasks.some(({ check }) => check) ? readTaskFacts(id, tasks) : []
+    const lines = tasks.length > 0 ? planLines(tasks, columns, facts) : [paint("dim", "No plan.")]
     if (warnings.length + lines.length <= rows) return [...warnings, ...lines]
 
     const { active, next } = progress(tasks)
@@ -129,6 +131,7 @@ function planPane({ id }: Session, columns: number, rows: number): string[] {
         ),
       ),
       columns,
+      facts,
     )
     const shown = Math.max(0, rows - warnings.length - 1)
     const first = windowStart(above.length, shown, lines.length)

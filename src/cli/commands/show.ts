@@ -1,4 +1,5 @@
 import type { Command } from "commander"
+import { readTaskFacts } from "../../app/task-facts.ts"
 import { Refusal } from "../../common/errors.ts"
 import { plain, wrap } from "../../common/text.ts"
 import { count } from "../../common/words.ts"
@@ -46,7 +47,10 @@ export function addShow(program: Command): void {
       print([
         ...details(session),
         ...section("Needs you", needs(session, requests, room)),
-        ...section(`Plan: ${counts(tasks).replace(/\.$/, "")}`, planLines(tasks, room)),
+        ...section(
+          `Plan: ${counts(tasks).replace(/\.$/, "")}`,
+          planLines(tasks, room, readTaskFacts(session.id, tasks)),
+        ),
         ...section("Subagents", children.length > 0 ? sessionTable(children, room) : []),
         ...(research.length > 0 ? ["", ...research] : []),
       ])

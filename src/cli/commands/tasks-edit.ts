@@ -13,16 +13,31 @@ import { print, printJSON, warn } from "../output.ts"
 
 interface Flags {
   json?: boolean
+  parent?: string
+  note?: string
+  check?: string
 }
 
-export async function setStatus(sessionID: string, id: string, word: string, flags: Flags): Promise<void> {
-  const status = word.trim() && statusFor(word)
-  if (!status) throw new Refusal(`${quote(word)} is not a status. Use one of ${STATUSES.join(", ")}.`)
-  const patch = ({ tasks }: Plan) => {
-    if (tasks.some((task) => task.id.toLowerCase() === id.toLowerCase())) return [{ id, status }]
-    throw new Refusal(`The plan has no task ${quote(id)}. Run \`logbook tasks ${sessionID}\` to see the ids.`)
-  }
-  await update(sessionID, patch, flags)
+export async function addTask(sessionID: string, summary: string, flags: Flags): Promise<void> {
+  if (!summary.trim()) throw new Refusal("The summary is empty. Say what is to be done.")
+  const { parent, check } = flags
+  const addition = (plan: Plan) => [{ summary, check, parent_id: parent && knownID(sessionID, plan, parent) }]
+  await update(sessionID, addition, flags)
+}
+
+export async function setTask(sessionID: string, id: string, word: string | undefined, flags: Flags): Promise<void> {
+  const status = word?.trim() && statusFor(word)
+  if (word !== undefined && !status)
+    throw new Refusal(`${quote(word)} is not a status. Use one of ${STATUSES.join(", ")}.`)
+  const { note, check } = flags
+  const clear = (["note", "check"] as const).filter((field) => flags[field]?.trim() === "")
+  await update(sessionID, (plan) => [{ id: knownID(sessionID, plan, id), status, note, check, clear }], flags)
+}
+
+function knownID(sessionID: string, { tasks }: Plan, id: string): string {
+  const known = byID(tasks).get(id) ?? tasks.find((task) => task.id.toLowerCase() === id.toLowerCase())
+  if (known) return known.id
+  throw new Refusal(`The plan has no task ${quote(id)}. Run \`logbook tasks ${sessionID}\` to see the ids.`)
 }
 
 export async function importChecklist(sessionID: string, file: string, flags: Flags): Promise<void> {
@@ -41,8 +56,9 @@ async function update(sessionID: string, make: (plan: Plan) => unknown, flags: F
   printChange(before, after, flags)
 }
 
-function printChange(before: readonly Task[], { tasks, warning }: Plan, { json }: Flags): void {
+function printChange(before: readonly Task[], { tasks, warning, changes }: Plan, { json, check }: Flags): void {
+  const personsChecks = check ? changes.at(-1)?.personsChecks : undefined
   if (warning) warn(warning)
   if (json) printJSON(tasks)
-  else print([describeDiff(diff(before, tasks) ?? {}, byID(before)), counts(tasks)])
+  else print([describeDiff({ ...diff(before, tasks), personsChecks }, byID(before)), counts(tasks)])
 }

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander"
+import { readTaskFacts } from "../../app/task-facts.ts"
 import { plain, wrap } from "../../common/text.ts"
 import { count, some } from "../../common/words.ts"
 import { toMarkdown } from "../../plan/markdown/export.ts"
@@ -10,7 +11,7 @@ import { examples, SESSION } from "../options.ts"
 import { columns, paint, print, printJSON, warn } from "../output.ts"
 import { planLines } from "../render/plan.ts"
 import { resolveSessionID } from "../session-arg.ts"
-import { importChecklist, setStatus } from "./tasks-edit.ts"
+import { addTask, importChecklist, setTask } from "./tasks-edit.ts"
 
 interface Flags {
   markdown?: boolean
@@ -18,10 +19,13 @@ interface Flags {
   json?: boolean
 }
 
+const CHECK = "a command that must exit 0 before the agent can finish the task"
+
 const EXAMPLES = examples(
   "logbook tasks bvwAN",
   "logbook tasks bvwAN --markdown > PLAN.md",
   "logbook tasks set bvwAN T2 done",
+  'logbook tasks add bvwAN "Keep the tests green" --check "npm test"',
   "logbook tasks import bvwAN PLAN.md",
 )
 
@@ -42,14 +46,32 @@ export function addTasks(program: Command): void {
     })
 
   tasks
+    .command("add")
+    .description("add a task")
+    .argument("<session>", SESSION)
+    .argument("<summary>", "what is to be done")
+    .option("--parent <id>", "put it below this task")
+    .option("--check <command>", CHECK)
+    .option("--json", "print the stored tasks")
+    .action(async (session: string, summary: string, _: Flags, command: Command) => {
+      await addTask(await resolveSessionID(session), summary, command.optsWithGlobals())
+    })
+
+  tasks
     .command("set")
-    .description("set a task's status")
+    .description("set a task's status, note or check")
     .argument("<session>", SESSION)
     .argument("<id>", "the task's id")
-    .argument("<status>", STATUSES.join(", "))
+    .argument("[status]", STATUSES.join(", "))
+    .option("--note <text>", 'a note for the agent; "" removes it')
+    .option("--check <command>", `${CHECK}; "" removes it`)
     .option("--json", "print the stored tasks")
-    .action(async (session: string, id: string, status: string, _: Flags, command: Command) => {
-      await setStatus(await resolveSessionID(session), id, status, command.optsWithGlobals())
+    .action(async (session: string, id: string, status: string | undefined, _: Flags, command: Command) => {
+      const flags = command.optsWithGlobals()
+      if ([status, flags.note, flags.check].every((given) => given === undefined)) {
+        command.error("error: missing required argument 'status', or else --note or --check")
+      }
+      await setTask(await resolveSessionID(session), id, status, flags)
     })
 
   tasks
@@ -69,7 +91,7 @@ function printPlan(sessionID: string, { markdown, json }: Flags): void {
   if (warning) warn(`${warning}\n  ${planFiles(sessionID).plan}`)
   if (json) printJSON(tasks)
   else if (markdown) process.stdout.write(toMarkdown(tasks))
-  else print([...planLines(tasks, columns()), paint("dim", counts(tasks))])
+  else print([...planLines(tasks, columns(), readTaskFacts(sessionID, tasks)), paint("dim", counts(tasks))])
 }
 
 function printHistory(sessionID: string, { json }: Flags): void {

@@ -1,7 +1,8 @@
 // A plan as lines for the terminal, laid out like the sidebar.
 import { plain, width, wrap } from "../../common/text.ts"
+import { spelledOutLine } from "../../common/unseen.ts"
 import type { Task } from "../../plan/model/task.ts"
-import { type Marker, obstacle, planRows, type TaskRow } from "../../plan/present/row.ts"
+import { type Marker, obstacle, type PlanFacts, PROVEN_MARKER, planRows, type TaskRow } from "../../plan/present/row.ts"
 import { paint, type Style } from "../output.ts"
 
 const STYLES: Record<Marker["tone"], Style> = { muted: "dim", warning: "yellow", error: "red", success: "green" }
@@ -10,8 +11,8 @@ const STYLES: Record<Marker["tone"], Style> = { muted: "dim", warning: "yellow",
 const NARROWEST = 20
 
 /** Long rows wrap under their own text. `columns` may be Infinity. */
-export function planLines(tasks: readonly Task[], columns: number): string[] {
-  return planRows(tasks).rows.flatMap((row) => rowLines(row, columns))
+export function planLines(tasks: readonly Task[], columns: number, facts?: PlanFacts): string[] {
+  return planRows(tasks, facts).rows.flatMap((row) => rowLines(row, columns))
 }
 
 function rowLines(row: TaskRow, columns: number): string[] {
@@ -24,9 +25,13 @@ function rowLines(row: TaskRow, columns: number): string[] {
 
   const [first, ...rest] = wrapped(task.priority ? `${label} (${task.priority})` : label)
   const reason = obstacle(row, Number.POSITIVE_INFINITY)
+  const reasonStyle = marker.tone === "success" ? "yellow" : style
+  const checkWords = marker === PROVEN_MARKER ? "proven by" : "check"
+  const check = task.check && row.check?.state !== "running" && `${checkWords}: ${spelledOutLine(task.check)}`
   return [
     `${paint(style, marker.box)}${indent}${paint("dim", id)} ${first}`.trimEnd(),
     ...rest.map((text) => hanging + text),
-    ...(reason ? wrapped(reason) : []).map((text) => hanging + paint(style, text)),
+    ...(reason ? wrapped(reason) : []).map((text) => hanging + paint(reasonStyle, text)),
+    ...(check ? wrapped(check) : []).map((text) => hanging + paint("dim", text)),
   ]
 }

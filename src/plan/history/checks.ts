@@ -48,8 +48,12 @@ function follow(changes: readonly Change[]): Map<string, CheckHistory> {
       const key = identities.keys.get(id) ?? ""
       const history: CheckHistory = histories.get(key) ?? { setByPerson: new Map(), replaces: [] }
       histories.set(key, history)
-      if (check) history.setByPerson.set(check, !isAgents || change.personsChecks?.includes(id) === true)
+      if (check) history.setByPerson.set(check, !isAgents)
       if (status === "done" && !(isAgents && tasks.get(id)?.check)) history.claimedAt = change.at
+    }
+    for (const id of change.personsChecks ?? []) {
+      const check = tasks.get(id)?.check
+      if (check) histories.get(identities.keys.get(id) ?? "")?.setByPerson.set(check, true)
     }
     for (const [key, task] of justRemoved) removed.set(key, task)
     for (const [key, gone] of by === "agent" && add.length > 0 ? removed : []) {

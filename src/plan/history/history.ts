@@ -18,7 +18,7 @@ export interface Change extends Diff {
   call?: string
   /** The message that holds that call. */
   place?: Place
-  /** In a change by the agent that brings tasks from elsewhere: the ids of those whose check a person had set. */
+  /** The ids of tasks whose check is a person's, though this change is the agent's or leaves that check as it is. */
   personsChecks?: string[]
   /** The revisions that an undo takes back. */
   reverts?: number[]
@@ -38,7 +38,7 @@ export interface Write extends Pick<Change, "by" | "call" | "place" | "personsCh
 export function nextChange(changes: readonly Change[], from: readonly Task[], write: Write): Change | undefined {
   const { tasks, replaced, at = Date.now(), ...author } = write
   const difference = diff(from, tasks, replaced)
-  if (!difference && !author.reverts && !author.restores) return undefined
+  if (!difference && !author.reverts && !author.restores && !author.personsChecks?.length) return undefined
   const last = changes.at(-1)
   const time = Math.max(Math.min(at, Date.now()), last ? Date.parse(last.at) : 0)
   return { revision: (last?.revision ?? 0) + 1, at: new Date(time).toISOString(), ...author, ...difference }

@@ -57,7 +57,7 @@ export function describePlan(tasks: readonly Task[]): string {
 }
 
 /** `before` holds the tasks as they were, by id. */
-export function describeDiff(change: Diff, before: ReadonlyMap<string, Task>): string {
+export function describeDiff(change: Diff & Pick<Change, "personsChecks">, before: ReadonlyMap<string, Task>): string {
   const { add = [], set = [], remove = [], move = [] } = change
   const named = (id: string): string => {
     const task = before.get(id)
@@ -73,7 +73,11 @@ export function describeDiff(change: Diff, before: ReadonlyMap<string, Task>): s
     ...several("removed", remove.map(named)),
     ...several("moved", moved),
   ]
-  return some(parts, 8, "; ") || "no change"
+  return (
+    some(parts, 8, "; ") ||
+    several("locked the check of", (change.personsChecks ?? []).map(named)).join("; ") ||
+    "no change"
+  )
 }
 
 function describePatch({ id: _, ...fields }: TaskPatch): string {

@@ -13,11 +13,16 @@ export interface CheckFacts {
   byPerson: boolean
   /** The check that the task had before. */
   earlier?: string
+  /** The latest run of the task's present check. `exit` is null if the command did not end by itself. */
+  run?: { at: string; exit: number | null; timedOut?: boolean; output: string; outputFile?: string }
+  /** What a reviewer should know, if the task is done. */
+  doubts: string[]
 }
 
 /** What was observed about a task, as opposed to what the plan says of it. Plain JSON, as it is sent to the TUI. */
 export interface TaskFacts {
   spentMs?: number
+  check?: CheckFacts
 }
 
 /** Task ids, each with its facts. */
@@ -48,9 +53,12 @@ export const STATUS_MARKERS = {
   pending: { box: MARKERS.pending, symbol: "○", words: "pending", tone: "muted" },
   in_progress: { box: MARKERS.in_progress, symbol: "◐", words: "in progress", tone: "warning" },
   blocked: { box: MARKERS.blocked, symbol: "!", words: "blocked", tone: "error" },
-  done: { box: MARKERS.done, symbol: "✓", words: "done", tone: "success" },
+  done: { box: MARKERS.done, symbol: "●", words: "done", tone: "success" },
   cancelled: { box: MARKERS.cancelled, symbol: "–", words: "cancelled", tone: "muted" },
 } as const satisfies Record<Task["status"], Marker>
+
+/** Only a check that passed earns the tick. A task that is merely said to be done has the plain marker. */
+export const PROVEN_MARKER: Marker = { box: "[✓]", symbol: "✓", words: "proven", tone: "success" }
 
 export function planRows(tasks: readonly Task[], facts: PlanFacts = []): PlanRows {
   const factsByID = new Map(facts)
@@ -58,7 +66,7 @@ export function planRows(tasks: readonly Task[], facts: PlanFacts = []): PlanRow
   const rows = outline(tasks).map(({ task, depth }) => ({
     task,
     depth,
-    marker: STATUS_MARKERS[task.status],
+    marker: markerOf(task, factsByID.get(task.id)?.check),
     label: label(task),
     waitsFor: waits.get(task.id) ?? [],
     ...factsByID.get(task.id),
@@ -66,8 +74,23 @@ export function planRows(tasks: readonly Task[], facts: PlanFacts = []): PlanRow
   return { ...progress(tasks), rows }
 }
 
-/** Why a task cannot go on, if there is a reason. It names at most `mostIDs` other tasks. */
-export function obstacle({ task, waitsFor }: TaskRow, mostIDs = 4): string | undefined {
-  if (task.status === "blocked") return task.note
-  return waitsFor.length > 0 ? `waits for ${some(waitsFor, mostIDs)}` : undefined
+function markerOf({ status }: Task, check: CheckFacts | undefined): Marker {
+  if (check?.state === "proven" && status === "done") return PROVEN_MARKER
+  const marker = STATUS_MARKERS[status]
+  return check?.state === "failed" && status !== "cancelled" ? { ...marker, tone: "error" } : marker
+}
+
+/** What holds a task up, or speaks against its being done. It names at most `mostIDs` other tasks. */
+export function obstacle({ task, waitsFor, check }: TaskRow, mostIDs = 4): string | undefined {
+  if (check?.state === "running") return `checking: ${task.check}`
+  const failure = check?.state === "failed" && check.run && `check ${howItEnded(check.run)}`
+  if (task.status === "blocked") return [failure, task.note].filter(Boolean).join(": ") || undefined
+  if (failure) return failure
+  return waitsFor.length > 0 ? `waits for ${some(waitsFor, mostIDs)}` : check?.doubts[0]
+}
+
+export function howItEnded({ exit, timedOut }: NonNullable<CheckFacts["run"]>): string {
+  if (exit === 0) return "passed"
+  if (timedOut) return "timed out"
+  return exit === null ? "was stopped" : `failed (exit ${exit})`
 }

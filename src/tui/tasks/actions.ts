@@ -56,6 +56,12 @@ export class TaskActions {
     if (note !== undefined && note !== plain(old)) await this.editor.update({ id, note: note.trim() || null })
   })
 
+  readonly setCheck = this.onSelected(async ({ id, check: old = "" }) => {
+    const placeholder = "A command that exits 0 when it is done"
+    const check = await this.screen.ask({ title: `Check of ${shortID(id)}`, placeholder, value: old })
+    if (check !== undefined) await this.editor.update({ id, check: check.trim() || null })
+  })
+
   readonly setPriority = this.onSelected(async ({ id, priority: old }) => {
     const options = [...PRIORITIES, "none" as const].map((value) => ({ value, title: value }))
     const priority = await this.screen.choose<Priority | "none">({

@@ -2,7 +2,7 @@
 
 import { plain } from "../../common/text.ts"
 import { isOpen } from "../../plan/model/task.ts"
-import { obstacle, type PlanRows } from "../../plan/present/row.ts"
+import { obstacle, type PlanRows, PROVEN_MARKER } from "../../plan/present/row.ts"
 import { draw } from "../kit/draw.ts"
 import type { Element } from "../kit/elements.ts"
 import { bold, cut, foldableTitle, type Line, line, muted, spread, toned } from "../kit/line.ts"
@@ -52,10 +52,13 @@ export function statusLine(state: TuiState, sessionID: string): Element {
     if (!shown?.rows.length) return warnings
     const focus = shown.active ?? shown.next ?? shown.tasks.find(isOpen)
     const row = shown.rows.find(({ task }) => task === focus)
+    const hasCheck = (state: string) => shown.rows.some(({ task, check }) => check?.state === state && isOpen(task))
     const head = line(
       bold("Tasks"),
       ...planCount(shown, screen.isBusy(sessionID)),
       shown.blocked > 0 && toned("error", ` · ${shown.blocked} blocked`),
+      hasCheck("running") && toned("warning", " · checking"),
+      hasCheck("failed") && toned("error", " · check failed"),
       ...(row ? ["  ", markerPiece(row), ` ${plain(row.label)}`] : []),
     )
     return [{ ...spread(head, planBar(shown), columns), onClick: () => openPanelAt(state, focus?.id) }, ...warnings]
@@ -76,7 +79,8 @@ function treeLines(
   const linesOf = (row: FoldedRow): Line[] => {
     const { task, folded } = row
     const priority = isOpen(task) && task.priority !== "medium" ? task.priority : undefined
-    return taskLines(row, { columns, mostLines: 2, tag: folded ? `+${folded}` : priority, remark: obstacle(row) })
+    const tag = row.marker === PROVEN_MARKER ? PROVEN_MARKER.words : priority
+    return taskLines(row, { columns, mostLines: 2, tag: folded ? `+${folded}` : tag, remark: obstacle(row) })
   }
   const lines = excerpt(plan, room, (row) => linesOf(row).length).flatMap((row) => {
     if (typeof row === "number") return { ...line(muted(`    +${row} more`)), onClick: () => open() }

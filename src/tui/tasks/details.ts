@@ -1,7 +1,8 @@
 // All that is known of one task: below the tree for the selected one, and as a page of its own.
 import { plain, wrap } from "../../common/text.ts"
+import { spelledOutLine } from "../../common/unseen.ts"
 import { duration } from "../../common/words.ts"
-import type { PlanRows, TaskRow } from "../../plan/present/row.ts"
+import { howItEnded, type PlanRows, type TaskRow } from "../../plan/present/row.ts"
 import type { Size } from "../kit/draw.ts"
 import { bold, cut, type Line, line, muted, toned, widthOf } from "../kit/line.ts"
 import { clamp } from "../kit/viewport.ts"
@@ -21,7 +22,24 @@ const DETAILS: Detail[] = [
       rows.flatMap(({ task }) => (task.depends_on?.includes(id) ? task.id : [])).join(", "),
   },
   { name: "Note", text: ({ task }) => task.note },
+  { name: "Doubt", text: ({ check }) => check?.doubts },
+  {
+    name: "Check",
+    text: ({ task, check }) => task.check && `${spelledOutLine(task.check)}${check?.byPerson ? " (yours)" : ""}`,
+  },
+  { name: "Old check", text: ({ check }) => check?.earlier },
+  { name: "Last run", text: lastRun },
+  { name: "Output", text: ({ check }) => check?.run?.output.split("\n").filter(Boolean) },
+  { name: "Log", text: ({ check }) => (check?.state === "failed" ? check.run?.outputFile : undefined) },
 ]
+
+function lastRun({ task, check }: TaskRow): string | undefined {
+  if (check?.state === "running") return "running now"
+  if (!check?.run) return task.check && "never"
+  const isClaim = task.status === "done" && check.state === undefined
+  const when = new Date(check.run.at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" })
+  return `${howItEnded(check.run)}, ${when}${isClaim ? "; the task was ticked later, without it" : ""}`
+}
 
 const NAME_COLUMNS = Math.max(...DETAILS.map(({ name }) => name.length)) + 2
 const AREA_ROWS = { least: 6, most: 11 }

@@ -3,7 +3,7 @@ import { isOpen, type Task } from "../../plan/model/task.ts"
 import { ancestors } from "../../plan/model/tree.ts"
 import type { PlanRows, TaskRow } from "../../plan/present/row.ts"
 
-/** The focus is the task in progress, or else the next. This many blocked or started tasks come before its neighbours. */
+/** The focus is the task in progress, or else the next. This many started, blocked or failing tasks come before its neighbours. */
 const MOST_URGENT = 3
 /** One task before the focus is worth this many after it. */
 const LOOK_AHEAD = 3
@@ -52,7 +52,9 @@ function byImportance({ active, next }: PlanRows, tasks: readonly Task[], rows: 
   const focus = active ?? next ?? tasks.find(isOpen) ?? rows.at(-1)?.task
   const place = rows.findIndex(({ task }) => task === focus)
   const above = ancestors(tasks, focus ? [focus] : [])
-  const urgent = rows.filter(({ task }) => task.status === "blocked" || task.status === "in_progress")
+  const urgent = rows.filter(
+    ({ task, marker, check }) => task.status === "in_progress" || marker.tone === "error" || check?.state === "running",
+  )
   const distance = (index: number) => (index < place ? (place - index) * LOOK_AHEAD : index - place)
   return new Set([
     ...rows.slice(place, place + 1),

@@ -80,6 +80,7 @@ function editKeys(actions: TaskActions): Key[] {
     { hint: ["a", "add"], bind: { a: actions.add } },
     { hint: ["r", "rename"], bind: { "r,return": actions.rename } },
     { hint: ["n", "note"], bind: { n: actions.setNote } },
+    { hint: ["t", "check"], bind: { t: actions.setCheck } },
     { hint: ["p", "priority"], bind: { p: actions.setPriority } },
     { hint: ["w", "wait for"], bind: { w: actions.toggleDependency } },
     { hint: ["d", "delete"], bind: { "d,delete": actions.remove } },

@@ -46,6 +46,19 @@ export function panel(host, tui) {
     await tui.hides(FOOTER)
   })
 
+  test("a person sets a check, and sees it fail with its output, and then pass", async () => {
+    const id = await openPanel(PLAN)
+    const check = "cat proof"
+    await answer("t", "Check of T1", check)
+    await tui.shows(/Check +cat proof \(yours\)/)
+    const finish = [call(host.tools.shell, { command: check, description: "Check" }), call("tasks", { done: "T1" })]
+    await host.run(id, finish)
+    await tui.shows(/Last run +failed \(exit 1\)[\s\S]*Output +cat: proof/)
+    write(join(host.project, "proof"), "All is well\n")
+    await host.run(id, finish)
+    await tui.shows(/\[✓\] T1 Write the parser[\s\S]*T1 proven[\s\S]*Output +All is well/)
+  })
+
   test("a person sets statuses, adds, renames, annotates and deletes, and the model is told once", async () => {
     const id = await openPanel(PLAN)
     const rounds = host.model.rounds(id).length
