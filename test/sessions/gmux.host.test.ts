@@ -28,7 +28,8 @@ describe.each([
       },
     })
     id = await finished(host, "Under gmux")
-    tui = host.tui(id, { env: { [variable]: unix } })
+    // Under gmux inside another agent, GMUX_SESSION_SOCK is that agent's.
+    tui = host.tui(id, { env: { GMUX_SESSION_SOCK: join(host.home.root, "outer.sock"), [variable]: unix } })
   })
   afterAll(async () => {
     await host.stop()
@@ -72,6 +73,16 @@ describe.each([
   test("a new title is passed on", async () => {
     await host.api("PATCH", `/session/${id}`, { title: "Renamed" })
     expect(await next(1)).toMatchObject([{ op: "session", id, name: "Renamed" }])
+  })
+
+  test("with GMUX_NO_AGENT_HOOK it says nothing", async () => {
+    const other = await finished(host, "Opted out", [call("tasks", { tasks: ["Stay silent"] })])
+    const silent = host.tui(other, { env: { [variable]: join(host.home.root, "gmux.sock"), GMUX_NO_AGENT_HOOK: "1" } })
+    await silent.shows("Stay silent")
+    await host.run(other, ["Still silent."])
+    await silent.shows("Still silent.")
+    await silent.close()
+    expect(heard).toEqual([])
   })
 
   test("a socket that never answers, or is gone, holds nothing up", async () => {

@@ -1,12 +1,11 @@
 // Presence in the two ways that people start OpenCode 2. Other tests use a plain `serve`.
 import { afterAll, beforeAll, expect, test } from "bun:test"
-import { join } from "node:path"
 import * as adapter from "../../src/sessions/index.ts"
-import { write } from "../harness/home.ts"
+import { startLogbook } from "../harness/cli.ts"
 import { startHost } from "../harness/host.ts"
 import { gate } from "../harness/model.ts"
 import { until } from "../harness/until.ts"
-import { working } from "./scenes.ts"
+import { asService, runAlone, working } from "./scenes.ts"
 
 let host
 beforeAll(async () => {
@@ -20,31 +19,29 @@ async function expectConfirmed(id, state) {
   expect(session()).toMatchObject({ state, confirmed: true })
 }
 
-test("--standalone confirms its session's state", async () => {
+test("--standalone confirms its session's state, and wait --next waits for that turn", async () => {
   const id = await host.create({ title: "Standalone" })
   await host.kill()
   const held = gate()
   host.model.script(id, [held.reply])
-  const run = Bun.spawn([host.binary, "run", "--standalone", "--session", id, "Go on."], {
-    cwd: host.project,
-    env: host.home.env,
-    stdio: ["ignore", "ignore", "ignore"],
-  })
+  const waiter = startLogbook(["wait", id, "--next"], { env: host.home.env })
+  const run = runAlone(host, id)
   try {
     await held.reached
     await expectConfirmed(id, "working")
+    expect(waiter.child.exitCode).toBeNull()
     held.release()
     expect(await run.exited).toBe(0)
     await expectConfirmed(id, "idle")
+    expect(await waiter.done).toMatchObject({ code: 0, stdout: "idle\n" })
   } finally {
     run.kill()
+    await waiter.stop()
   }
 })
 
 test("the background service confirms it too, and its death shows", async () => {
-  await host.kill()
-  write(join(host.home.config, "service.json"), { password: host.home.env.OPENCODE_PASSWORD })
-  await host.launch("--service")
+  await asService(host)
   const { id } = await working(host)
   await expectConfirmed(id, "working")
   await host.kill()

@@ -2,6 +2,7 @@
 import { Database } from "bun:sqlite"
 import { mkdirSync } from "node:fs"
 import { dirname, join } from "node:path"
+import { write } from "../harness/home.ts"
 import { call, gate } from "../harness/model.ts"
 import { until } from "../harness/until.ts"
 
@@ -9,9 +10,45 @@ import { until } from "../harness/until.ts"
 export const asking = (version) =>
   version === 1 ? { permission: { bash: "ask" } } : { permissions: [{ action: "shell", resource: "*", effect: "ask" }] }
 
+/** The config under which `rm` and edits need permission, and other commands do not. */
+export const askingForChanges = (version) =>
+  version === 1
+    ? { permission: { bash: { "*": "allow", "rm *": "ask" }, edit: "ask" } }
+    : {
+        permissions: [
+          { action: "shell", resource: "rm *", effect: "ask" },
+          { action: "edit", resource: "*", effect: "ask" },
+        ],
+      }
+
+/** Restarts OpenCode 2 as the background service, which is how `opencode` starts it. */
+export async function asService(host) {
+  await host.kill()
+  write(join(host.home.config, "service.json"), { password: host.home.env.OPENCODE_PASSWORD })
+  await host.launch("--service")
+  return host
+}
+
+/** Runs a turn in a process of its own, outside any service. */
+export function runAlone(host, id, directory = host.project) {
+  const args = ["run", ...(host.version === 2 ? ["--standalone"] : []), "--session", id, "Go on."]
+  const env = { ...host.home.env, PWD: directory }
+  return Bun.spawn([host.binary, ...args], { cwd: directory, env, stdio: ["ignore", "ignore", "ignore"] })
+}
+
+export const blockedPlan = call("tasks", {
+  tasks: [
+    { id: "T1", status: "done", summary: "Write the migration" },
+    { id: "T2", status: "blocked", summary: "Run it on staging", note: "Needs the staging password" },
+  ],
+})
+
+export const times = (amount, ...replies) => Array.from({ length: amount }, () => replies).flat()
+
 const OPTIONS = ["Left", "Right"].map((label) => ({ label, description: label }))
 export const question = call("question", { questions: [{ question: "Which way?", header: "Way", options: OPTIONS }] })
-export const shell = (host) => call(host.tools.shell, { command: "echo hello", description: "Greet" })
+export const shell = (host, command = "echo hello") => call(host.tools.shell, { command, description: "Run it" })
+export const edit = (path, oldString, newString) => call("edit", { path, filePath: path, oldString, newString })
 export const subagent = (host, prompt) =>
   call(host.tools.subagent, { description: "Help", prompt, agent: "general", subagent_type: "general" })
 
