@@ -2,10 +2,13 @@
 import { join } from "node:path"
 import { stage } from "../demo/story.ts"
 import { openBrowser } from "../test/harness/browser.ts"
-import { logbook } from "../test/harness/cli.ts"
+import { logbook, logbookCommand } from "../test/harness/cli.ts"
 import { ROOT } from "../test/harness/home.ts"
 import { startHost } from "../test/harness/host.ts"
+import { openTerminal } from "../test/harness/terminal.ts"
 import { writeNight } from "../test/research/night.ts"
+import { askingForChanges, asService } from "../test/sessions/scenes.ts"
+import { stageSevenKinds } from "../test/sessions/seven-kinds.ts"
 import { photograph } from "./photograph.ts"
 
 const image = (name) => join(ROOT, "docs/images", `${name}.png`)
@@ -36,10 +39,30 @@ async function drawReport({ home }, browser) {
   await page.screenshot({ path: image("report") })
 }
 
+async function drawBoard(browser) {
+  const host = await asService(await startHost({ config: askingForChanges(2) }))
+  const board = openTerminal(logbookCommand(["--watch"]), {
+    cwd: host.project,
+    env: host.home.env,
+    cols: 130,
+    rows: 24,
+  })
+  try {
+    await stageSevenKinds(host)
+    await board.shows("7 need you")
+    board.type("\x1b[H")
+    await board.shows("a allow")
+    await photograph(browser, board, image("board"))
+  } finally {
+    await Promise.all([board.close(), host.stop()])
+  }
+}
+
 const [host, browser] = await Promise.all([startHost(), openBrowser()])
 try {
   await drawTUI(host, browser)
   await drawReport(host, browser)
+  await drawBoard(browser)
 } finally {
   await Promise.all([host.stop(), browser.close()])
 }

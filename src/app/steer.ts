@@ -67,9 +67,13 @@ export function send(sessionID: string, text: string, where: Where = {}): Promis
 /** Stops its background subagents too. Returns whether anything was running. */
 export function stop(sessionID: string, where: Where = {}): Promise<{ running: boolean }> {
   return act(sessionID, where, async ({ service, family, running }) => {
-    // The subagents first: the end of one wakes its parent.
+    const hasStopped = () => effect(sessionID, where, (survey, now) => !isRunning(survey.state(now).state))
+    // The subagents first: the end of one wakes its parent. That may take a moment, and need a second interrupt.
     for (const id of family.toReversed()) await service.call("POST", id, ["interrupt"])
-    await effect(sessionID, where, (survey, now) => !isRunning(survey.state(now).state))
+    if (!(await hasStopped())) {
+      await service.call("POST", sessionID, ["interrupt"])
+      await hasStopped()
+    }
     return { running }
   })
 }
@@ -151,10 +155,15 @@ async function fillIn(service: Service, request: SessionRequest, reply: Reply): 
   return values
 }
 
-async function effect(id: string, where: Where, shows: (survey: Survey, now: StoredSession) => boolean): Promise<void> {
+/** Whether it has shown in time. */
+async function effect(
+  id: string,
+  where: Where,
+  shows: (survey: Survey, now: StoredSession) => boolean,
+): Promise<boolean> {
   const check = (survey: Survey) => {
     const stored = survey.stored(id)
     return !stored || shows(survey, stored) || undefined
   }
-  await followUntil(where, check, EFFECT_MS)
+  return (await followUntil(where, check, EFFECT_MS)) ?? false
 }

@@ -87,7 +87,7 @@ test("all seven kinds show at once, and each is dealt with from the board", asyn
       await until(() => session(id).state === "idle")
     },
     async looping(id) {
-      await board.shows("│ Failed 7 times in a row: sh test.sh")
+      await board.shows("│ sh test.sh (failed 7 times in a row)")
       await stop(id)
     },
     retrying: stop,

@@ -113,7 +113,7 @@ describe.each([2, 1])("OpenCode %d", (version) => {
     const [retried, after] = [gate(shell(host)), gate()]
     const id = await begin(host, "Limited", [{ error: 429 }, retried.reply, after.reply])
     const attention = await needs(id, "retrying")
-    expect(attention.text).toMatch(/^Attempt 2 at \d\d:\d\d:\d\d: Scripted failure$/)
+    expect(attention.text).toMatch(/^Scripted failure \(attempt 2 at \d\d:\d\d:\d\d\)$/)
     await retried.reached
     expect(session(id)).toMatchObject({ state: "working", attention })
     retried.release()
@@ -130,7 +130,7 @@ describe.each([2, 1])("OpenCode %d", (version) => {
     await fourth.reached
     await needsNothing(id, "working")
     fourth.release()
-    await needs(id, "looping", `Failed 6 times in a row: ${test.input.command}`)
+    await needs(id, "looping", `${test.input.command} (failed 6 times in a row)`)
     sixth.release()
     await mended.reached
     await needsNothing(id, "working")

@@ -1,4 +1,4 @@
-// What each key does on the board. The footer lists the keys that apply, and only those act.
+// What each key does on the board. Only the keys that apply to the selected session act.
 import { answer, type Decision, type Reply, send, stop } from "../../app/steer.ts"
 import { Refusal } from "../../common/errors.ts"
 import { readAnswer } from "../../sessions/attention/answers.ts"
@@ -12,7 +12,8 @@ export interface Action {
   /** As the footer names it. `keys` are those that it stands for, if it is not one itself. */
   key: string
   keys?: string[]
-  label: string
+  /** Without one, the footer leaves the key out. */
+  label?: string
   run(key: string): void
 }
 
@@ -26,7 +27,7 @@ export function actionsFor(board: Board, perform: Perform): Action[] {
   const reply = (given: Reply) =>
     perform(async () => answeredLines(await answer(session.id, given, board.query)).join(" "))
   return [
-    ...(reading && reading.shown < reading.total ? [scrolling(reading)] : []),
+    ...(reading ? [scrolling(reading)] : []),
     ...(reading?.request.kind === "permission" ? permissionActions(board, reading, reply) : []),
     ...(reading?.request.kind === "question" ? questionActions(board, reading, reply) : []),
     ...sessionActions(board, session, perform),
@@ -38,7 +39,7 @@ function scrolling(reading: Reading): Action {
     const next = reading.top + reading.shown
     reading.top = next < reading.total ? next : 0
   }
-  return { key: "space", label: "read on", run }
+  return { key: "space", run }
 }
 
 function permissionActions(board: Board, reading: Reading, reply: (reply: Reply) => void): Action[] {
@@ -118,6 +119,8 @@ function sessionActions(board: Board, session: Session, perform: Perform): Actio
   ]
 }
 
-function assertSettled({ answerableAt }: Reading): void {
-  if (Date.now() < answerableAt) throw new Refusal("This request has only just come. Read it, and press the key again.")
+function assertSettled({ answerableAt, total }: Reading): void {
+  const isDrawn = Number.isFinite(total)
+  if (!isDrawn || Date.now() < answerableAt)
+    throw new Refusal("This request has only just come. Read it, and press the key again.")
 }

@@ -79,7 +79,7 @@ function requestPane(reading: Reading, columns: number, rows: number): string[] 
   reading.top = Math.min(reading.top, reading.seen, reading.total - reading.shown)
   const end = reading.top + reading.shown
   reading.seen = Math.max(reading.seen, end)
-  const rest = `Lines ${reading.top + 1} to ${end} of ${reading.total}`
+  const rest = `Lines ${reading.top + 1} to ${end} of ${reading.total}. Space reads on.`
   return fits ? lines : [...lines.slice(reading.top, end), paint("yellow", truncate(rest, columns))]
 }
 
@@ -91,6 +91,7 @@ function keyLines(actions: readonly Action[], columns: number): string[] {
   ]
   const lines: string[] = []
   for (const { key, label } of [...actions, ...always]) {
+    if (!label) continue
     const hint = `${paint("bold", key)} ${paint("dim", label)}`
     const joined = `${lines.at(-1)}  ${hint}`
     if (lines.length > 0 && width(joined) <= columns) lines[lines.length - 1] = joined

@@ -55,7 +55,7 @@ export class Loops {
   current(): Trouble | undefined {
     for (const { label, count, lastCall, widestGap, loopingSince } of this.streaks.values()) {
       if (loopingSince && this.calls - lastCall <= widestGap)
-        return { text: `Failed ${count} times in a row: ${clip(label, 500)}`, since: loopingSince }
+        return { text: `${clip(label, 500)} (failed ${count} times in a row)`, since: loopingSince }
     }
     return undefined
   }

@@ -99,8 +99,8 @@ class RunningTurn {
         this.requests.delete(signal.requestID)
         return
       case "retrying": {
-        const next = `Attempt ${signal.attempt} at ${new Date(signal.at).toTimeString().slice(0, 8)}`
-        const text = `${next}: ${clip(signal.cause, LONGEST_MESSAGE_BYTES)}`
+        const next = `attempt ${signal.attempt} at ${new Date(signal.at).toTimeString().slice(0, 8)}`
+        const text = `${clip(signal.cause, LONGEST_MESSAGE_BYTES)} (${next})`
         this.retry = { text, since: this.retry?.since ?? new Date().toISOString() }
         return
       }
