@@ -43,6 +43,7 @@ export default async function cost() {
     ["List in the system prompt", IN_SYSTEM_PROMPT, CHANGES.todowrite],
     ["Logbook, full lists", {}, CHANGES.list],
     ["Logbook, update", {}, CHANGES.update, [1.3, 1.1]],
+    ["Logbook, done", {}, CHANGES.done, [1.3, 1.065]],
   ]
   const figures = []
   for (const [way, settings, change, targets = []] of ways) {

@@ -31,6 +31,7 @@ export const CHANGES = {
     const changed = listAt(current, "done").slice(current - 1, current + 1)
     return call("tasks", { update: changed.map(({ id, status }) => ({ id, status })) })
   },
+  done: (current) => (current === 0 ? CHANGES.list(0) : call("tasks", { done: `T${current}` })),
 }
 
 export const NATIVE = { plugin: false, config: { experimental: { todo: true } } }
