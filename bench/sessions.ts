@@ -2,12 +2,15 @@
 // minute apart. The figures are medians of whole `logbook` processes on Node, run in turn with those they are compared
 // to. Watching: the time from the end of a turn, as the host stored it, to that event's line from
 // `logbook --watch --json`; then the watcher's CPU time, from /proc, over ten seconds in which nothing happens.
+// Under load: real OpenCode 2 holds 2 and then 200 sessions in mid-turn, each with a plan of 20 tasks, while one of them
+// updates its plan about ten times a second. The figure is the watcher's CPU time for each of those updates.
 import { Database } from "bun:sqlite"
 import { logbookCommand, startLogbook } from "../test/harness/cli.ts"
 import { scratchHome } from "../test/harness/home.ts"
 import { startHost } from "../test/harness/host.ts"
+import { call } from "../test/harness/model.ts"
 import { until } from "../test/harness/until.ts"
-import { alter, working } from "../test/sessions/scenes.ts"
+import { alter, begin, times, working } from "../test/sessions/scenes.ts"
 import { idleCPU, median } from "./measure.ts"
 
 const RUNS = 5
@@ -101,10 +104,50 @@ async function watching(home) {
   }
 }
 
+async function underLoad() {
+  const host = await startHost({ snapshots: false })
+  const plan = call("tasks", { tasks: Array.from({ length: 20 }, (_, index) => `Task ${index + 1}`) })
+  let held = 0
+
+  async function cpuPerUpdate(running) {
+    for (; held < running - 1; held++) await working(host, "Held", [plan])
+    const watcher = startLogbook(["--watch", "--json"], { env: host.home.env, runtime: "node" })
+    await until(() => watcher.events().length > 0)
+    let updates = 0
+    const update = async () => {
+      await Bun.sleep(60) // The round itself takes the rest of a tenth of a second.
+      return call("tasks", { update: [{ id: "T1", status: "in_progress", summary: `Step ${++updates}` }] })
+    }
+    const writer = await begin(host, "Writer", [plan, ...times(10_000, update)])
+    await until(() => updates > 20)
+    const before = updates
+    const share = await idleCPU([watcher.child.pid], QUIET_SECONDS)
+    const measured = updates - before
+    await until(() => watcher.output.stdout.includes(`Step ${updates}"`), "the watcher to keep up")
+    await Promise.all([host.interrupt(writer), watcher.stop()])
+    return { share, ms: (share * QUIET_SECONDS * 10) / measured }
+  }
+
+  try {
+    const [few, many] = [await cpuPerUpdate(2), await cpuPerUpdate(200)]
+    return [
+      { name: "Watcher's CPU while one of 2 running sessions writes", value: few.share, unit: "%" },
+      { name: "Watcher's CPU while one of 200 running sessions writes", value: many.share, unit: "%" },
+      { name: "Watcher's CPU for an update, 200 against 2 running", value: many.ms / few.ms, unit: "×", atMost: 2 },
+    ]
+  } finally {
+    await host.stop()
+  }
+}
+
 export default async function sessions() {
   const home = scratchHome()
   try {
-    return [...(await listing(home)), ...(await watching(home))]
+    return [
+      ...(await listing(home)),
+      ...(await watching(home)),
+      ...(process.platform === "linux" ? await underLoad() : []),
+    ]
   } finally {
     home.remove()
   }

@@ -138,6 +138,23 @@ describe.each([2, 1])("OpenCode %d", (version) => {
     await needsNothing(id, "idle")
   })
 
+  test.if(version === 2)("a task's check shows whole when it asks, and is a loop when it keeps failing", async () => {
+    const [asks, fails] = ["ls && rm -f checked > /dev/null", "echo no; false"]
+    const plan = setPlan(
+      task("T1", "Clean", "pending", { check: asks }),
+      task("T2", "Mend", "pending", { check: fails }),
+    )
+    const held = gate()
+    const done = (id) => call("tasks", { done: id })
+    const id = await begin(host, "Checked", [plan, done("T1"), ...times(5, done("T2")), held.reply])
+    const { text, request } = await needs(id, "permission")
+    expect(text).toBe(asks)
+    await host.permit(id, request, "once")
+    await needs(id, "looping", `${fails} (failed 5 times in a row)`)
+    held.release()
+    await needsNothing(id, "idle")
+  })
+
   test("a row has the project and the branch, and tells finished work from unfinished", async () => {
     const directory = addWorktree(host.project, join(host.home.root, "elsewhere"), "fix-login")
     const plan = setPlan(task("T1", "Fix it"))

@@ -1,6 +1,5 @@
 // What a session needs, in full. No character of it is dropped or left for the terminal to obey.
 import type { Answered } from "../../app/steer.ts"
-import { width } from "../../common/text.ts"
 import { spelledOut, spelledOutLine } from "../../common/unseen.ts"
 import type { OpenRequest, Question } from "../../sessions/attention/request.ts"
 import type { AttentionKind, Session } from "../../sessions/session.ts"
@@ -83,16 +82,21 @@ function folded(line: string, columns: number, style?: Style): string[] {
   let row = ""
   let used = 0
   for (const character of line) {
-    const size = character < "\x7f" ? 1 : width(character)
+    const size = mostColumns(character)
     if (used + size > columns && row) {
       const afterSpace = row.lastIndexOf(" ") + 1
       const end = afterSpace > row.length / 2 ? afterSpace : row.length
       rows.push(row.slice(0, end))
       row = row.slice(end)
-      used = width(row)
+      used = [...row].reduce((sum, each) => sum + mostColumns(each), 0)
     }
     row += character
     used += size
   }
   return [...rows, row].map((each) => (style ? paint(style, each) : each))
+}
+
+/** Terminals disagree on the width of many characters. Too low a guess would push a line's end off the screen. */
+function mostColumns(character: string): number {
+  return character < "\u0800" ? 1 : 2
 }

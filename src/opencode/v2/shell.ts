@@ -41,7 +41,10 @@ export async function runInShell(
     if (update.shellID) onStart?.()
     return context.progress(update)
   }
+  // No event tells of this inner call. signals.ts reads these two reports, to show its permission and find a loop.
+  await context.progress({ command })
   const result = commandResult((await shell.execute({ command, timeout }, { ...context, progress })).output)
+  await context.progress({ command, exit: result.exit, output: result.output })
   return { ...result, outputFile: result.outputFile ?? outputFiles.get(String(shellID)) }
 }
 

@@ -31,6 +31,13 @@ const SIGNALS = {
   "session.tool.called": ({ sessionID, assistantMessageID, id, input }) => [
     { type: "tool", sessionID, callID: callID(assistantMessageID, id), input },
   ],
+  // A check or an experiment, which runs inside a call of ours: see shell.ts.
+  "session.tool.progress": ({ sessionID, assistantMessageID, id, metadata: { command, exit, output } }) => {
+    if (typeof command !== "string") return []
+    const call = { sessionID, callID: callID(assistantMessageID, id) }
+    if (exit === undefined) return [{ type: "tool", ...call, input: { command } }]
+    return [{ type: "toolEnded", ...call, failure: exit === 0 ? undefined : `${output}\n${exit}` }]
+  },
   "session.tool.success": ({ sessionID, assistantMessageID, id, content, metadata }) => [
     {
       type: "toolEnded",
