@@ -63,12 +63,12 @@ test("--session, --metric and --better narrow it", async () => {
 
 test("a model's text stays text in a spreadsheet and in a terminal", async () => {
   const { directory, run: experiment } = project()
-  await experiment('=SUM(A1,"x")', -2, { params: { mode: "@cmd" }, summary: "\x1b[2Jwiped\x07" })
+  await experiment('=SUM(A1,"x")', -2, { params: { mode: "@cmd" }, summary: "\x1b[2Jwiped\x07\u202e" })
   const csv = (await run(["research", "--csv"], directory)).stdout
   expect(csv).toStartWith("session_id,id,name,status,approach,started,ended,commit,summary,metrics.loss,params.mode\n")
   expect(csv).toContain(`"'=SUM(A1,""x"")"`)
   expect(csv).toEndWith(",-2,'@cmd\n")
-  expect(csv + (await run(["research"], directory)).stdout).not.toMatch(/[^\P{Cc}\n]/u)
+  expect(csv + (await run(["research"], directory)).stdout).not.toMatch(/[^\P{Cc}\n]|\u202e/u)
 })
 
 test("unreadable lines are counted and located", async () => {
