@@ -1,5 +1,6 @@
 // Reads values as models really send them: stringified, lone, blank, or under another spelling of the key.
-import { Refusal } from "./errors.ts"
+import JSON5 from "json5"
+import { messageOf, Refusal } from "./errors.ts"
 import { clip } from "./words.ts"
 
 export type Fields = Record<string, unknown>
@@ -36,8 +37,8 @@ export function asText(value: unknown): string | undefined {
 }
 
 // "[x] Ship it", "[1] Read" and "{name} is wrong" are prose; these openings are not.
-const LIST_OPENING = /^\[\s*(?:["'{[]|\]$|$|(?:-?[\d.]+|null)\s*(?:,|\]$|$))/
-const OBJECT_OPENING = /^\{\s*(?:["']|\w+\s*:|\}$|$)/
+const LIST_OPENING = /^\[(?:\s|\\[nrt])*(?:\\?["']|[{[]|\]$|$|(?:-?[\d.]+|null)\s*(?:,|\]$|$))/
+const OBJECT_OPENING = /^\{(?:\s|\\[nrt])*(?:\\?["']|\w+\s*:|\}$|$)/
 const ENCODED_TWICE = /^"(?:\[\s*[{\]\\]|\{\s*[}\\])/
 
 /** Parses a value that was sent as JSON text. Broken JSON is refused: completing it would silently drop its end. */
@@ -46,13 +47,46 @@ export function unstring(value: unknown, name: string): unknown {
   const text = unfenced(value.trim())
   if (["null", "None", "undefined"].includes(text)) return null
   if (![LIST_OPENING, OBJECT_OPENING, ENCODED_TWICE].some((opening) => opening.test(text))) return value
-  let parsed: unknown
+  return unstring(parseJSON(text) ?? parseLoosely(text, name), name)
+}
+
+/** The text that is meant by one that was escaped once too often, such as with a backslash and an n for a line end. */
+export function unescaped(text: string): string | undefined {
+  const meant = text.includes("\\")
+    ? parseJSON(`"${text.replace(/\\.|"/g, (part) => (part === '"' ? '\\"' : part))}"`)
+    : undefined
+  return typeof meant === "string" ? meant : undefined
+}
+
+function parseJSON(text: string): unknown {
   try {
-    parsed = JSON.parse(text)
+    return JSON.parse(text)
   } catch {
-    throw new Refusal(`${name} is cut-off or broken JSON (${quote(text.slice(-40))} at its end). Send it whole.`)
+    return undefined
   }
-  return unstring(parsed, name)
+}
+
+/** The lenient parser is slow, and no model writes more than this at once. */
+const LONGEST_LOOSE_TEXT = 500_000
+const PYTHON_WORDS: Record<string, string> = { True: "true", False: "false", None: "null" }
+const STRING_OR_PYTHON_WORD = /"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|\b(?:True|False|None)\b/gs
+
+/** Reads JSON as Python or JavaScript spell it, or escaped once too often. */
+function parseLoosely(text: string, name: string): unknown {
+  const cutOff = `${name} is cut-off or broken JSON (${quote(text.slice(-40))} at its end). Send it whole.`
+  if (text.length > LONGEST_LOOSE_TEXT) throw new Refusal(cutOff)
+  const source = text.replace(STRING_OR_PYTHON_WORD, (part) => PYTHON_WORDS[part] ?? part)
+  try {
+    // NaN and Infinity could not be stored as numbers.
+    return JSON5.parse(source, (_, value) =>
+      typeof value === "number" && !Number.isFinite(value) ? `${value}` : value,
+    )
+  } catch (error) {
+    const meant = parseJSON(unescaped(text) ?? "")
+    if (meant !== undefined) return meant
+    const fault = /invalid character '(?!\\\\').*/.exec(messageOf(error))?.[0]
+    throw new Refusal(fault ? `${name} is broken JSON (${fault}). Send it as plain JSON.` : cutOff)
+  }
 }
 
 /** Without a code fence around it, whose end may be cut off. */

@@ -77,11 +77,15 @@ describe("a stringified or lone value", () => {
     json(whole).slice(0, 30),
     `\`\`\`json\n${whole.slice(0, 30)}`,
   ]
-  each([...cut, "[{'id': 'T1'}]", '{id: "T1"}'], "is refused when broken, as in", (text) => {
-    for (const key of ["tasks", "update", "remove"]) expect(() => readEdit({ [key]: text })).toThrow("broken JSON")
-    expect(() => readEdit({ tasks: [item, text] })).toThrow("broken JSON")
-    expect(() => readTodos({ todos: text })).toThrow("broken JSON")
-  })
+  each(
+    [...cut, "[{'id': 'T1'}", "[{'id': 'T1' 'status': 'done'}]", '{id: "T1"'],
+    "is refused when broken, as in",
+    (text) => {
+      for (const key of ["tasks", "update", "remove"]) expect(() => readEdit({ [key]: text })).toThrow("broken JSON")
+      expect(() => readEdit({ tasks: [item, text] })).toThrow("broken JSON")
+      expect(() => readTodos({ todos: text })).toThrow("broken JSON")
+    },
+  )
 
   each(["[1] Read the paper", "[WIP] Parser", "{name} is not filled in", "- 5 degrees"], "stays prose in", (text) => {
     expect(call([], { tasks: [text] }).tasks).toEqual([task("T1", text)])
@@ -97,8 +101,15 @@ describe("a stringified or lone value", () => {
 
 describe("other tools' names", () => {
   test("count for fields, in a list and in an update", () => {
-    const sent = { taskId: "T9", Title: "Nine", parentID: "T1", state: "active", activeForm: "Nining", blockedBy: "T2" }
-    const meant = { parent_id: "T1", status: "in_progress", active_form: "Nining", depends_on: ["T2"] }
+    const sent = {
+      taskId: "T9",
+      Title: "Nine",
+      parentID: "T1",
+      state: "active",
+      activeForm: "Nining",
+      blockedBy: "T1.2",
+    }
+    const meant = { parent_id: "T1", status: "in_progress", active_form: "Nining", depends_on: ["T1.2"] }
     expect(call(PLAN, { tasks: [...PLAN, sent] }).get("T9")).toEqual(task("T9", "Nine", meant))
     expect(call(PLAN, { updates: [sent] }).get("T9")).toEqual(task("T9", "Nine", meant))
   })
@@ -186,6 +197,12 @@ describe("todowrite", () => {
   test("hands a task whose parent is left out to the grandparent", () => {
     const deep = [task("a", "A"), task("b", "B", { parent_id: "a" }), task("c", "C", { parent_id: "b" })]
     expect(drawn(call(deep, { todos: ["A", "C"] }, readTodos).tasks)).toEqual(["[ ] a A", "  [ ] c C"])
+  })
+
+  test("adds an item whose id is taken, when it is sent to be added", () => {
+    const todos = [{ id: "1", content: "Ship" }]
+    const { tasks } = call([task("1", "Pack")], { action: "add", todos }, readTodos)
+    expect(drawn(tasks)).toEqual(["[ ] 1 Pack", "[ ] T1 Ship"])
   })
 
   test("matches repeated wording in order", () => {

@@ -60,9 +60,13 @@ const optional = {
 }
 const summary = fc.constantFrom("Read", "Write", "Test", "Ship", "Tidy up")
 export const patches = fc.record({ id: ids, summary, ...optional }, { requiredKeys: ["id", "summary"] })
-export const plans = fc
-  .uniqueArray(patches, { selector: ({ id }) => id })
-  .map((list) => repairTree(list.map((patch) => patched(undefined, patch))))
+export const plans = fc.uniqueArray(patches, { selector: ({ id }) => id }).map((list) =>
+  repairTree(
+    list.map((patch) => patched(undefined, patch)),
+    undefined,
+    [],
+  ),
+)
 
 /** Checks, without the code under test, that ids are distinct and that all links lead somewhere and end. */
 export function expectTree(tasks) {

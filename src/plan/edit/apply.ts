@@ -4,6 +4,7 @@ import { Refusal } from "../../common/errors.ts"
 import { quote } from "../../common/loose.ts"
 import { clip, some } from "../../common/words.ts"
 import type { Draft } from "../input/draft.ts"
+import { withFullIDs } from "../input/numbering.ts"
 import type { Edit } from "../input/read-edit.ts"
 import { LIMITS, tooDeep, tooMany } from "../model/limits.ts"
 import type { Repairs } from "../model/repairs.ts"
@@ -35,7 +36,7 @@ export function applyEdit(
   const { list, repairs } = edit
   const known = byID(current)
   for (const draft of [...(list ?? []), ...edit.update]) reportIgnored(draft, known, repairs)
-  const listed = list && replace(seen, list, edit, used)
+  const listed = list && replace(seen, withFullIDs(list, seen), edit, used)
   const updated = repairTree(
     update(listed ? merge(seen, listed.tasks, current, used) : current, edit, used),
     repairs,
@@ -61,7 +62,7 @@ function reportIgnored({ id = "", ignored = {} }: Draft, known: ReadonlyMap<stri
   }
 }
 
-/** Gives each draft an id: its own, else that of a known task with its summary, else a fresh one. */
+/** Gives each draft an id: its own, else that of a known task with its summary, else its `todoID` or a fresh one. */
 export function identify(
   drafts: readonly Draft[],
   known: readonly Task[],
@@ -69,13 +70,20 @@ export function identify(
   used: Iterable<string>,
 ): Map<Draft, string> {
   const named = new Set(drafts.flatMap(({ id }) => id ?? []))
-  const fresh = idSource([...named, ...known.map(({ id }) => id)], used)
+  const fresh = idSource(
+    [...named, ...drafts.flatMap(({ todoID }) => todoID ?? []), ...known.map(({ id }) => id)],
+    used,
+  )
   const claim = idsBySummary(known.filter(({ id }) => !named.has(id)))
+  const matches = drafts.map(({ id, fields }) =>
+    id !== undefined && named.delete(id) ? id : claim(fields.summary ?? ""),
+  )
+  const taken = new Set(matches)
   const ids = new Map<Draft, string>()
-  for (const draft of drafts) {
-    const own = draft.id !== undefined && named.delete(draft.id) ? draft.id : undefined
-    const id = own ?? claim(draft.fields.summary ?? "") ?? fresh()
-    if (draft.id !== undefined && !own) repairs.add(`a second ${clip(draft.id, 40)} is now ${id}`)
+  for (const [index, draft] of drafts.entries()) {
+    const id = matches[index] ?? (draft.todoID && !taken.has(draft.todoID) ? draft.todoID : fresh())
+    taken.add(id)
+    if (draft.id !== undefined && draft.id !== id) repairs.add(`a second ${clip(draft.id, 40)} is now ${id}`)
     ids.set(draft, id)
   }
   return ids
@@ -107,12 +115,20 @@ function replace(
     if (holder && !old) replaced.push(id)
     const keepsStatus = old && summaryKey(summary) === summaryKey(old.summary) && !draft.oddStatus
     const defaults = { parent_id: flat ? listedAncestor(old) : null, status: keepsStatus ? old.status : null }
-    return patched(old, { id, ...defaults, ...draft.fields, ...parentOf(draft, ids) })
+    const alias = flat && draft.id === undefined && { todo_id: aliasOf(draft, id) }
+    return patched(old, { id, ...defaults, ...alias, ...draft.fields, ...parentOf(draft, ids) })
   })
   return { tasks, replaced }
 }
 
-function update(before: readonly Task[], { update: drafts, repairs }: Edit, used: Iterable<string>): Task[] {
+/** A later `todowrite` may name the task by this alone. An id in our own form means the task that has it. */
+function aliasOf({ todoID }: Draft, id: string): string | null {
+  return todoID && todoID !== id && !/^T\d/.test(todoID) ? todoID : null
+}
+
+function update(before: readonly Task[], edit: Edit, used: Iterable<string>): Task[] {
+  const { flat, repairs } = edit
+  const drafts = withFullIDs(flat ? withTaskIDs(edit.update, before) : edit.update, before)
   const tasks = byID(before)
   const fresh = idSource([...tasks.keys(), ...drafts.flatMap(({ id }) => id ?? [])], used)
   const claim = idsBySummary(drafts.some(({ id }) => id === undefined) ? before : [])
@@ -139,6 +155,19 @@ function update(before: readonly Task[], { update: drafts, repairs }: Edit, used
     tasks.set(id, patched(tasks.get(id), { id, ...draft.fields, ...parentOf(draft, ids) }))
   }
   return [...tasks.values()]
+}
+
+/** The items of a partial `todowrite` list, each with the id of the task that its content or its own id means. */
+function withTaskIDs(drafts: readonly Draft[], plan: readonly Task[]): Draft[] {
+  const claim = idsBySummary(plan)
+  const aliases = new Map(plan.map(({ id, todo_id }) => [todo_id, id]))
+  const copies = new Map<Draft | undefined, Draft>()
+  for (const draft of drafts) {
+    const sent = draft.id ?? draft.todoID
+    const id = sent && (claim(draft.fields.summary ?? "") ?? aliases.get(sent) ?? sent)
+    copies.set(draft, { ...draft, id, within: copies.get(draft.within) })
+  }
+  return [...copies.values()]
 }
 
 /** A task of `before` may be named even if the same call's list has dropped it already. */

@@ -1,6 +1,6 @@
 // Reads tasks as they were sent into drafts: flat, under our field names, with only the fields that were given.
 import { Refusal } from "../../common/errors.ts"
-import { asText, type Fields, isBlank, isFields, quote, unstring } from "../../common/loose.ts"
+import { asText, type Fields, isBlank, isFields, quote, spelling, unescaped, unstring } from "../../common/loose.ts"
 import { fromMarkdown, isChecklist } from "../markdown/checklist.ts"
 import { INPUT_FIELDS, type ValueOfKind } from "../model/fields.ts"
 import { LIMITS, tooDeep, tooMany } from "../model/limits.ts"
@@ -10,6 +10,8 @@ import { fieldFor, priorityFor, statusFor } from "./synonyms.ts"
 
 export interface Draft {
   id?: string
+  /** The id that a `todowrite` item came with. Its content says which task it is, before this does. */
+  todoID?: string
   fields: Omit<TaskPatch, "id">
   /** The draft that this one was nested in. */
   within?: Draft
@@ -23,19 +25,36 @@ export interface Draft {
 
 type Named = Partial<Record<NonNullable<ReturnType<typeof fieldFor>>, unknown>>
 
+const ESCAPED_LINE = /\\n(?: |\\t)*(?:[-*+•☐☑✅]|\[.?\]|\d+[.)] )/u
+
 const CLEARABLE = ["parent_id", ...INPUT_FIELDS.map(([name]) => name)] as const
 
-/** Any stringified or lone value as a list. */
+/** Keys that only wrap a list or an item, as in `{item: [...]}`, which some servers make of XML. */
+const WRAPPERS = new Set("item items task tasks todo todos list array element entry value values data".split(" "))
+
+/** Any stringified, wrapped or lone value as a list. */
 export function asList(value: unknown, name: string, most = LIMITS.tasks): unknown[] {
-  const parsed = unstring(value, name)
+  const parsed = unwrapped(value, name)
   if (!Array.isArray(parsed)) return isEmpty(parsed) ? [] : [parsed]
   if (parsed.length > most) throw tooMany()
   return parsed
 }
 
+function unwrapped(value: unknown, name: string): unknown {
+  let parsed = unstring(value, name)
+  while (isFields(parsed)) {
+    const [key = "", ...others] = Object.keys(parsed)
+    if (others.length > 0 || !WRAPPERS.has(spelling(key))) break
+    // In `{task: "Read"}`, the key names a field.
+    if (typeof parsed[key] !== "object" && fieldFor(key)) break
+    parsed = unstring(parsed[key], name)
+  }
+  return parsed
+}
+
 export function readIDs(value: unknown, name: string): string[] {
   return asList(value, name).flatMap((item) => {
-    const parsed = unstring(item, name)
+    const parsed = unwrapped(item, name)
     const id = isFields(parsed) ? Object.entries(parsed).find(([key]) => fieldFor(key) === "id")?.[1] : parsed
     if (isEmpty(parsed) || (id !== undefined && isBlank(id))) return []
     const text = asText(id)
@@ -49,7 +68,7 @@ export function readDrafts(value: unknown, name: string, repairs: Repairs, most 
   const visitList = (list: unknown, level: number, within?: Draft): void => {
     for (const item of asList(list, name, most)) {
       if (level > LIMITS.levels) throw tooDeep()
-      visitItem(unstring(item, `An item of ${name}`), level, within)
+      visitItem(withLineEnds(unwrapped(item, `An item of ${name}`)), level, within)
       if (drafts.length > most) throw tooMany()
     }
   }
@@ -75,6 +94,17 @@ export function readDrafts(value: unknown, name: string, repairs: Repairs, most 
 function isEmpty(value: unknown): boolean {
   if (Array.isArray(value)) return value.length === 0
   return isFields(value) ? Object.keys(value).length === 0 : isBlank(value)
+}
+
+export function isListInText(value: unknown): boolean {
+  const text = withLineEnds(value)
+  return typeof text === "string" && isChecklist(text)
+}
+
+/** A checklist whose line ends came as a backslash and an n. In other text, such as `C:\new`, those are meant. */
+function withLineEnds(item: unknown): unknown {
+  const meant = typeof item === "string" && ESCAPED_LINE.test(item) ? unescaped(item) : undefined
+  return meant && isChecklist(meant) ? meant : item
 }
 
 /** Some tools take their list as Markdown, so some models send it that way. */

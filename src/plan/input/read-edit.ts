@@ -3,7 +3,7 @@ import { Refusal } from "../../common/errors.ts"
 import { asText, type Fields, isBlank, isFields, quote, unstring } from "../../common/loose.ts"
 import { isTooLong, LIMITS, tooLong, tooMany } from "../model/limits.ts"
 import { Repairs } from "../model/repairs.ts"
-import { asList, type Draft, readDrafts, readIDs } from "./draft.ts"
+import { asList, type Draft, isListInText, readDrafts, readIDs } from "./draft.ts"
 import { actionFor, fieldFor } from "./synonyms.ts"
 
 export interface Edit {
@@ -18,6 +18,9 @@ export interface Edit {
 }
 
 type Actions = Partial<Record<"tasks" | "add" | "update" | "remove" | "done", unknown>>
+
+/** Keys under which some models repeat the whole input. */
+const ENVELOPES = ["arguments", "args", "input", "parameters", "params"]
 
 const USAGE = 'Send tasks: [{id, summary, status}], update: [{id, status}], remove: ["id"] or done: "id".'
 
@@ -59,8 +62,9 @@ export function readTodos(input: unknown): Edit {
   checkLengths(drafts)
   if (asList(remove, "remove").length > 0) repairs.add('ignored "remove"')
   if (tasks && asList(update, "update").length > 0) repairs.add('ignored "update"')
-  // Such lists are matched by content; a model's own numbering would point at other tasks.
-  for (const draft of drafts) if (draft.fields.summary) draft.id = undefined
+  if (!tasks && update === add) for (const draft of drafts) draft.isAddition = true
+  // Such lists are matched by content first, since a model numbers each one afresh.
+  for (const draft of drafts) if (draft.fields.summary) Object.assign(draft, { id: undefined, todoID: draft.id })
   return {
     ...(tasks ? { list: drafts, update: [] } : { update: drafts }),
     flat: true,
@@ -76,6 +80,8 @@ function readActions(input: unknown, repairs: Repairs): Actions {
   if (Array.isArray(value)) return value.length > 0 ? { tasks: value } : {}
   if (!isFields(value)) throw new Refusal(`The input is ${quote(value)}, not an object. ${USAGE}`)
   const keys = Object.keys(value)
+  const [envelope = "", ...others] = keys
+  if (others.length === 0 && ENVELOPES.includes(envelope)) return readActions(value[envelope], repairs)
   const hasID = keys.some((key) => fieldFor(key) === "id")
   // In `{id: "T1", done: true}`, done is a field of that task.
   const actionOf = (key: string) =>
@@ -85,6 +91,7 @@ function readActions(input: unknown, repairs: Repairs): Actions {
 
   const merging = keys.find((key) => mergeAction(key, value[key]))
   const actions: Actions = {}
+  const saysWhatToDo = keys.some((key) => actionOf(key) && asList(value[key], key).length > 0)
   for (const [key, item] of Object.entries(value)) {
     const action = merging && actionFor(key) === "tasks" ? mergeAction(merging, value[merging]) : actionOf(key)
     if (action) {
@@ -92,12 +99,18 @@ function readActions(input: unknown, repairs: Repairs): Actions {
       const earlier = asList(actions[action], action)
       actions[action] = earlier.length ? [...earlier, ...asList(item, key)] : item
     } else if (!isBlank(item) && key !== merging) {
-      const isContent = typeof item === "object" || fieldFor(key)
-      if (isContent && !hasAction) throw new Refusal(`${quote(key)} is not an argument. ${USAGE}`)
+      // To read or clear the plan instead would let the model believe that its tasks were saved.
+      const isLost = (!hasAction && fieldFor(key)) || (!saysWhatToDo && holdsTasks(item, key))
+      if (isLost) throw new Refusal(`${quote(key)} is not an argument. ${USAGE}`)
       repairs.add(`ignored ${quote(key)}`)
     }
   }
   return actions
+}
+
+function holdsTasks(value: unknown, name: string): boolean {
+  const parsed = unstring(value, name)
+  return typeof parsed === "object" ? asList(parsed, name).length > 0 : isListInText(parsed)
 }
 
 /** Alone, 1 may be a task's id. */

@@ -1,7 +1,8 @@
 import { clip } from "../../common/words.ts"
+import { repairDependencies } from "./dependencies.ts"
 import { groupStatus, withoutGroups } from "./groups.ts"
 import { Repairs } from "./repairs.ts"
-import { byID, patched, splitIDs, type Task } from "./task.ts"
+import { byID, type Task } from "./task.ts"
 
 export interface Branch {
   task: Task
@@ -48,9 +49,9 @@ export function ancestors(tasks: readonly Task[], of: readonly Task[]): Set<stri
   return found
 }
 
-/** Makes tasks with distinct ids a tree without loose or circular dependencies. `before` tells which links are new. */
-export function repairTree(tasks: readonly Task[], repairs = new Repairs(), before: readonly Task[] = []): Task[] {
-  return settleGroups(repairDependencies(repairParents(tasks, repairs), repairs, before), repairs, before)
+/** Makes tasks with distinct ids a tree without loose or circular dependencies. `before` is the plan before an edit. */
+export function repairTree(tasks: readonly Task[], repairs = new Repairs(), before?: readonly Task[]): Task[] {
+  return settleGroups(repairDependencies(repairParents(tasks, repairs), repairs, before), repairs, before ?? [])
 }
 
 function settleGroups(tasks: Task[], repairs: Repairs, before: readonly Task[]): Task[] {
@@ -82,39 +83,5 @@ function repairParents(tasks: readonly Task[], repairs: Repairs): Task[] {
     const reason = circular.has(task) ? "its parents form a cycle" : `no parent ${clip(task.parent_id, 40)}`
     repairs.add(`${clip(task.id, 40)} is at the top level (${reason})`)
     return { ...task, parent_id: null }
-  })
-}
-
-function repairDependencies(tasks: readonly Task[], repairs: Repairs, before: readonly Task[]): Task[] {
-  const known = byID(tasks)
-  const earlier = byID(before)
-  const kept = new Map<string, string[]>()
-  const onPath = new Set<string>()
-
-  const visit = (id: string): void => {
-    const wanted = known.get(id)?.depends_on
-    if (!wanted || kept.has(id)) return
-    onPath.add(id)
-    const targets = new Set(wanted.flatMap((other) => (known.has(other) ? other : splitIDs(other))))
-    const sound = [...targets].filter((other) => {
-      const fault = !known.has(other) ? "unknown" : onPath.has(other) ? "circular" : undefined
-      if (fault) repairs.add(`${clip(id, 40)} no longer depends on ${clip(other, 40)} (${fault})`)
-      else visit(other)
-      return !fault
-    })
-    kept.set(id, sound)
-    onPath.delete(id)
-  }
-
-  // A walk that starts where a new link points comes back through that link, so the new one is dropped, not an old one.
-  for (const { id, depends_on = [] } of tasks.toReversed()) {
-    const old = new Set(earlier.get(id)?.depends_on)
-    for (const other of depends_on) if (!old.has(other)) visit(other)
-  }
-  return tasks.map((task) => {
-    visit(task.id)
-    const depends_on = kept.get(task.id)
-    const isSound = !task.depends_on || task.depends_on.every((other, n) => other === depends_on?.[n])
-    return isSound ? task : patched(task, { id: task.id, depends_on })
   })
 }

@@ -4,10 +4,11 @@ import { clip, count, some } from "../../common/words.ts"
 import { applyDiff, type Diff } from "../history/diff.ts"
 import type { Change } from "../history/history.ts"
 import { progress } from "../model/progress.ts"
-import { MARKERS, type Task, type TaskPatch } from "../model/task.ts"
-import { type Branch, outline } from "../model/tree.ts"
+import { isOpen, MARKERS, type Task, type TaskPatch } from "../model/task.ts"
+import { ancestors, type Branch, outline } from "../model/tree.ts"
 
 const MOST_NAMED = 50
+const SURE_TO_ARRIVE_BYTES = 12_000
 
 export interface HistoryLine {
   at: string
@@ -52,8 +53,17 @@ export function describeBranch({ task, depth }: Branch): string {
   return `${"  ".repeat(depth)}${MARKERS[task.status]} ${plain(line.filter(Boolean).join(" "))}`
 }
 
+/** The host cuts off the end of a long result, so a large plan has its open work first. */
 export function describePlan(tasks: readonly Task[]): string {
-  return [counts(tasks), ...outline(tasks).map(describeBranch)].join("\n")
+  const branches = outline(tasks)
+  const inOrder = [counts(tasks), ...branches.map(describeBranch)].join("\n")
+  if (Buffer.byteLength(inOrder) <= SURE_TO_ARRIVE_BYTES) return inOrder
+
+  const above = ancestors(tasks, tasks.filter(isOpen))
+  const isCurrent = ({ task }: Branch) => isOpen(task) || above.has(task.id)
+  const finished = branches.filter((branch) => !isCurrent(branch)).map(({ task }) => describeBranch({ task, depth: 0 }))
+  const current = branches.filter(isCurrent).map(describeBranch)
+  return [counts(tasks), ...current, ...(finished.length > 0 ? ["Finished:", ...finished] : [])].join("\n")
 }
 
 /** `before` holds the tasks as they were, by id. */
