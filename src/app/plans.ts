@@ -74,14 +74,20 @@ export class Plans {
   async undoStaged(sessionID: string, message: string): Promise<void> {
     // Asked now, since the host may have deleted the message by the time of another try.
     const cut = await this.host?.cutBefore(sessionID, message)
-    if (cut) await this.follow(sessionID, { what: "undo the plan", run: (store) => stageUndo(store, message, cut) })
+    if (cut)
+      await this.follow(sessionID, {
+        what: "undo the plan",
+        run: (store) => stageUndo(store, message, cut, this.ledgers.of(sessionID)),
+      })
   }
 
   /** A staged undo is kept by the next prompt, or dropped by a redo. */
   undoEnded(sessionID: string, kept: boolean): Promise<void> {
     return this.follow(
       sessionID,
-      kept ? { what: "undo the plan", run: keepUndo } : { what: "redo the plan", run: dropUndo },
+      kept
+        ? { what: "undo the plan", run: keepUndo }
+        : { what: "redo the plan", run: (store) => dropUndo(store, this.ledgers.of(sessionID)) },
     )
   }
 
@@ -123,7 +129,9 @@ export class Plans {
     // The host loads a plugin late, so the end of an undo may have passed unseen.
     const { undo } = store.context.read()
     if (!undo || (await this.host.stagedUndo(sessionID))) return
-    await ((await this.host.hasMessage(sessionID, undo.message)) ? dropUndo(store) : keepUndo(store))
+    await ((await this.host.hasMessage(sessionID, undo.message))
+      ? dropUndo(store, this.ledgers.of(sessionID))
+      : keepUndo(store))
   }
 
   private async inherit(sessionID: string, store: PlanStore): Promise<void> {

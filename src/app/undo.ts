@@ -1,11 +1,13 @@
 // Follows the conversation's undo: first staged, then either kept (by the next prompt) or dropped (by a redo).
 // Each step first notes what it wants and then brings the plan in line, so it can be run again after a fault.
+import type { Ledger } from "../ledger/ledger.ts"
+import { undoEntry } from "../ledger/steps.ts"
 import { inEffect, rewrite, type Write } from "../plan/history/history.ts"
 import { type Cut, isPastCut } from "../plan/history/place.ts"
 import type { Plan, PlanStore } from "../plan/store/store.ts"
 
 /** Takes back the agent's changes from `message` on. A second call moves that point, either way. */
-export async function stageUndo(store: PlanStore, message: string, cut: Cut): Promise<void> {
+export async function stageUndo(store: PlanStore, message: string, cut: Cut, ledger?: Ledger): Promise<void> {
   // Hosts tell of one undo several times, even once it is kept.
   if (store.isNew() || message === store.context.read().keptUndo) return
   await store.write((plan) => {
@@ -15,6 +17,7 @@ export async function stageUndo(store: PlanStore, message: string, cut: Cut): Pr
       const reverts = plan.changes
         .filter((change) => change.by === "agent" && candidates.has(change.revision) && isPastCut(change, cut))
         .map(({ revision }) => revision)
+      ledger?.add(undoEntry(cut))
       store.context.add({ type: "undo", message, since: cut.created, reverts })
     }
     return moveUndo(plan, undone, store.context.read().undo?.reverts ?? [])
@@ -28,10 +31,11 @@ export async function keepUndo(store: PlanStore): Promise<void> {
   store.context.add({ type: "undo_kept" })
 }
 
-export async function dropUndo(store: PlanStore): Promise<void> {
+export async function dropUndo(store: PlanStore, ledger?: Ledger): Promise<void> {
   const { undo, undone } = store.context.read()
   if (!undo) return
   await restore(store, undone)
+  ledger?.add(undoEntry())
   store.context.add({ type: "undo_dropped" })
 }
 

@@ -24,8 +24,8 @@ const EntrySchema = v.looseObject({ type: v.string(), ...ENTRY_FIELDS })
 
 export type Entry = v.InferOutput<typeof EntrySchema>
 
-/** The types of entry that hold money and time. They are never inherited, so that nothing counts twice. */
-const SPENDING = ["step"]
+/** Money and time stay with the session that spent them, so that nothing counts twice. */
+const SPENDING = ["cost", "tokens", "seconds"]
 
 export class Ledger {
   private readonly file: string
@@ -75,16 +75,30 @@ export class Ledger {
     }
   }
 
-  /**
-   * For a session that has taken over another's history, and with it its task keys: copies the evidence, such as the
-   * runs of checks, up to the cut. Spending stays with the source. A second call copies only what is new.
-   */
-  inherit(source: Ledger, cut?: Cut): void {
+  /** For a fork, which has its source's task keys: copies what was observed before the cut. */
+  inherit(source: Ledger, cut: Cut): void {
+    const entries = source.entries(EntrySchema)
+    this.addCopies(
+      source,
+      entries.filter(({ at, place }) => !isPastCut({ by: "agent", revision: 0, at, place }, cut)),
+    )
+  }
+
+  /** For a session that takes over another's plan: copies what was observed. `keys` leads from old keys to new ones. */
+  takeOver(source: Ledger, keys: ReadonlyMap<string, string>): void {
+    const rekey = (field: string, value: unknown) => {
+      if (field === "task") return keys.get(String(value))
+      return field === "tasks" && Array.isArray(value) ? value.flatMap((key) => keys.get(key) ?? []) : value
+    }
+    const entries = source.entries(EntrySchema).filter(({ task }) => task === undefined || keys.has(String(task)))
+    this.addCopies(source, JSON.parse(JSON.stringify(entries), rekey))
+  }
+
+  /** A second call copies only what is new. */
+  private addCopies(source: Ledger, entries: readonly Entry[]): void {
     const known = new Set(this.entries(EntrySchema).map((entry) => JSON.stringify(entry)))
-    const copies = source
-      .entries(EntrySchema)
-      .filter((entry) => !SPENDING.includes(entry.type))
-      .filter(({ at, place }) => !cut || !isPastCut({ by: "agent", revision: 0, at, place }, cut))
+    const copies = entries
+      .map((entry) => Object.fromEntries(Object.entries(entry).filter(([field]) => !SPENDING.includes(field))))
       .map((entry) => v.parse(EntrySchema, { from: source.sessionID, ...entry }))
       .filter((copy) => !known.has(JSON.stringify(copy)))
     if (copies.length > 0) this.add(...copies)

@@ -34,13 +34,21 @@ test("looking makes no file; the file is private, and goes with the plan", () =>
   expect(ledger.entries(Check)).toEqual([])
 })
 
-test("a session inherits evidence up to the cut, once, and no spending", () => {
-  const [source, fork, next] = ["ses_a", "ses_b", "ses_c"].map((id) => new Ledger(id))
+test("a fork inherits evidence up to the cut, once, and no spending", () => {
+  const [source, fork] = ["ses_a", "ses_b"].map((id) => new Ledger(id))
   source.add(check(1), { type: "step", at, cost: 1 }, check(5))
-  fork.inherit(source, { seq: 5, created: 0 })
-  fork.inherit(source, { seq: 5, created: 0 })
-  expect(fork.entries(Any)).toEqual([check(1, { from: "ses_a" })])
-  fork.add(check(7))
-  next.inherit(fork)
-  expect(next.entries(Any)).toEqual([check(1, { from: "ses_a" }), check(7, { from: "ses_b" })])
+  fork.inherit(source, { seq: 5, created: Date.now() })
+  fork.inherit(source, { seq: 5, created: Date.now() })
+  expect(fork.entries(Any)).toEqual([check(1, { from: "ses_a" }), { type: "step", at, from: "ses_a" }])
+})
+
+test("a session that takes over a plan gets the evidence under its own keys", () => {
+  const [source, next] = ["ses_a", "ses_b"].map((id) => new Ledger(id))
+  const step = (...tasks) => ({ type: "step", at, tasks, files: [{ path: "a.ts", tasks }] })
+  source.add(check(1, { task: "T1@1", from: "ses_0" }), check(2, { task: "T9@1" }), {
+    ...step("T1@1", "T9@1"),
+    cost: 1,
+  })
+  next.takeOver(source, new Map([["T1@1", "T1@4"]]))
+  expect(next.entries(Any)).toEqual([check(1, { task: "T1@4", from: "ses_0" }), { ...step("T1@4"), from: "ses_a" }])
 })

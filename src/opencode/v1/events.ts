@@ -4,6 +4,7 @@ import type { Signal } from "../../sessions/presence/activity.ts"
 import type { LogbookPlugin } from "../plugin.ts"
 import { FORK_TITLE, type Sessions } from "./sessions.ts"
 import { type HostEvent, signals } from "./signals.ts"
+import { recordSteps } from "./steps.ts"
 
 /** A fork is announced empty and then filled, message by message, with no sign of the end but a pause. */
 const FORK_PAUSE_MS = 50
@@ -11,6 +12,7 @@ const FORK_PAUSE_MS = 50
 export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
   const { plans } = plugin.app
   const signalsOf = signals()
+  const recordStep = recordSteps(plugin.app)
   const fillingForks = new Map<string, NodeJS.Timeout | undefined>()
   let handling: Promise<unknown> = Promise.resolve()
 
@@ -65,6 +67,7 @@ export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
       // Not in turn with the rest: the message's calls are about to start.
       const message = event.type === "message.updated" ? event.properties.info : undefined
       if (message?.role === "assistant" && !message.time.completed) sessions.replyStarted(message)
+      void plugin.app.attempt("record a step", () => recordStep(event as HostEvent))
       inTurn(`follow ${event.type}`, async () => {
         await followConversation(event as HostEvent)
         for (const signal of signalsOf(event)) await take(signal)

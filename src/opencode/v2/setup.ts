@@ -7,6 +7,7 @@ import { hookIdle } from "./idle.ts"
 import { hookRequests } from "./requests.ts"
 import { serveViews } from "./serve.ts"
 import { Sessions } from "./sessions.ts"
+import { recordSteps } from "./steps.ts"
 import { addSkill, addTools } from "./tools.ts"
 
 export async function setup(ctx: Plugin.Context): Promise<Plugin.Cleanup | undefined> {
@@ -20,12 +21,14 @@ export async function setup(ctx: Plugin.Context): Promise<Plugin.Cleanup | undef
 
   await serveViews(ctx, plugin.app)
   const stopFollowing = await followEvents(ctx, plugin, sessions)
+  const stopRecording = recordSteps(ctx, plugin.app, sessions)
   const stopOrdering = await addTools(ctx, plugin.app, sessions)
   await addSkill(ctx, await plugin.skill())
   await hookRequests(ctx, plugin)
   await hookIdle(ctx, plugin, sessions)
   return () => {
     stopFollowing()
+    stopRecording()
     stopOrdering()
     return plugin.close()
   }

@@ -1,0 +1,49 @@
+// Each task's receipt, as the panel and the summary show it.
+import { plain } from "../common/text.ts"
+import { some } from "../common/words.ts"
+import { type TaskCheck, taskChecks } from "../ledger/checks.ts"
+import type { Ledger } from "../ledger/ledger.ts"
+import { emptyTally, type Spending, type Tally, talliesOf } from "../ledger/tally.ts"
+import { stepsIn } from "../ledger/steps.ts"
+import { WorkLog } from "../ledger/work-log.ts"
+import { taskKeys } from "../plan/history/identity.ts"
+import type { Plan } from "../plan/store/store.ts"
+
+/** What was observed for one task. Plain JSON, as it is sent to the TUI. */
+export interface Receipt extends Spending {
+  /** From the top of the worktree, sorted. */
+  files: string[]
+  /** Some of the files may be another task's. */
+  shared: boolean
+  /** Its commands ran without snapshots, so `files` may lack some. */
+  unseenChanges: boolean
+  /** What a reviewer should know about a task that is done. */
+  doubts: string[]
+}
+
+/** By task id, for every task of the plan. */
+export function receiptsOf(plan: Plan, ledger: Ledger): Map<string, Receipt> {
+  const keys = taskKeys(plan.changes)
+  const tallies = talliesOf(stepsIn(ledger))
+  const checks = taskChecks(plan, ledger)
+  const { finishedBefore } = WorkLog.of(plan.changes)
+  return new Map(
+    plan.tasks.map(({ id, status }) => {
+      const key = keys.get(id) ?? ""
+      const { files, lastCommand, ...tally } = tallies.get(key) ?? emptyTally()
+      const doubts = status === "done" ? doubtsAbout(lastCommand, checks.get(id), finishedBefore.get(key)) : []
+      return [id, { ...tally, files: [...files].sort(), doubts }]
+    }),
+  )
+}
+
+function doubtsAbout(last: Tally["lastCommand"], check: TaskCheck | undefined, skipped: string[] = []): string[] {
+  // The check that proves a task is its last command.
+  const failed = last && last.exit !== 0 && check?.state !== "proven"
+  const failure = last?.exit === null ? "timed out" : `failed with exit ${last?.exit}`
+  return [
+    ...(failed ? [`its last command \`${plain(last.command)}\` ${failure}`] : []),
+    ...(check?.doubts ?? []),
+    ...(skipped.length > 0 ? [`it was finished before ${some(skipped, 4)}, which it depends on`] : []),
+  ]
+}

@@ -1,0 +1,135 @@
+// What sessions have done, proven, changed and spent. `logbook summary` and the report both draw this.
+import { existsSync } from "node:fs"
+import { projectOf } from "../common/project.ts"
+import { count, some } from "../common/words.ts"
+import { filesID } from "../common/work-tree.ts"
+import { type Proof, proofOf, taskChecks } from "../ledger/checks.ts"
+import { type Commit, commitsOf } from "../ledger/commits.ts"
+import { Ledger } from "../ledger/ledger.ts"
+import { type Spending, sumOf } from "../ledger/tally.ts"
+import { planRows, type TaskRow } from "../plan/present/row.ts"
+import { PlanStore } from "../plan/store/store.ts"
+import type { Where } from "../sessions/database/places.ts"
+import { isWithin } from "../sessions/list.ts"
+import type { Session, Unreadable } from "../sessions/session.ts"
+import { withSurvey } from "../sessions/survey.ts"
+import { type Receipt, receiptsOf } from "./receipts.ts"
+import { type SessionWork, sessionWork, storedSession, surplus } from "./session-work.ts"
+import { taskFacts } from "./task-facts.ts"
+
+/** A step that took longer may well have waited for a permission. */
+const LONG_STEP_MS = 60_000
+
+export interface TaskSummary extends Receipt {
+  row: TaskRow
+  /** Its check's latest run. */
+  proof: Proof | null
+  /** It is done, and was finished by its check passing. */
+  proven: boolean
+}
+
+export interface Summary {
+  session: Session
+  /** With its subagents. It is the sum of the tasks and `unassigned`. */
+  total: Spending
+  /** Spent on no task, or on one that has left the plan. */
+  unassigned: Spending
+  /** In reading order. */
+  tasks: TaskSummary[]
+  /** From the top of the worktree, sorted. */
+  files: string[]
+  commits: Commit[]
+  /** The agent's last text: a claim, not something that was observed. */
+  lastWords: string | null
+  /** Sentences that say what is not known, and why. */
+  gaps: string[]
+}
+
+/** The top-level sessions of a directory's project that were active since then, newest first. */
+export function recentSessions(directory: string, since: number, where: Where = {}): { ids: string[]; unreadable: Unreadable[] } {
+  const { root } = projectOf(directory)
+  const isInRoot = isWithin(root)
+  return withSurvey(where, ({ catalog }) => {
+    const ids = catalog
+      .updated(">=", since)
+      .filter((row) => !row.parentID && (isInRoot(row.directory) || projectOf(row.directory).root === root))
+      .flatMap(({ id }) => (catalog.find(id)?.messages ? id : []))
+    return { ids, unreadable: catalog.unreadable }
+  })
+}
+
+/** It changes nothing, and needs no running host. */
+export async function summarise(ids: readonly string[], where: Where = {}): Promise<Summary[]> {
+  const presentFiles = new Map<string, Promise<string | undefined>>()
+  const filesIn = (directory: string) => {
+    const project = projectOf(directory)
+    if (!presentFiles.has(project.worktree)) presentFiles.set(project.worktree, filesID(project))
+    return presentFiles.get(project.worktree)
+  }
+  const summaries: Summary[] = []
+  for (const id of ids) summaries.push(await summariseOne(id, where, filesIn))
+  return summaries
+}
+
+async function summariseOne(
+  id: string,
+  where: Where,
+  filesIn: (directory: string) => Promise<string | undefined> | undefined,
+): Promise<Summary> {
+  const ledger = new Ledger(id)
+  const { session, work } = withSurvey(where, (survey) => {
+    const stored = storedSession(survey.catalog, id)
+    return { session: survey.session(stored), work: sessionWork(survey.catalog, stored, ledger) }
+  })
+  const plan = new PlanStore(id).peek()
+  const [receipts, checks] = [receiptsOf(plan, ledger), taskChecks(plan, ledger)]
+  const hasRuns = [...checks.values()].some(({ run }) => run)
+  const files = hasRuns && existsSync(session.directory) ? await filesIn(session.directory) : undefined
+  const tasks = planRows(plan.tasks, taskFacts(plan, ledger)).rows.flatMap((row) => {
+    const [receipt, check] = [receipts.get(row.task.id), checks.get(row.task.id)]
+    return receipt ? { ...receipt, row, proof: proofOf(check, files), proven: check?.state === "proven" } : []
+  })
+
+  const [{ total }, assigned] = [work, sumOf(tasks)]
+  const left = (name: keyof Spending) => surplus(total[name], assigned[name])
+  return {
+    session,
+    total,
+    unassigned: { cost: left("cost"), tokens: left("tokens"), seconds: left("seconds") },
+    tasks,
+    files: [...new Set(work.steps.flatMap(({ from, files }) => (from ? [] : files.map(({ path }) => path))))].sort(),
+    commits: await commitsOf(session.directory, work.stored),
+    lastWords: work.stored.findLast(({ sessionID, words }) => sessionID === id && words)?.words ?? null,
+    gaps: [...gapsIn(session, work, tasks.length > 0), ...(plan.warning ? [plan.warning] : [])],
+  }
+}
+
+function gapsIn({ source, directory }: Session, { steps, unrecorded, total }: SessionWork, hasPlan: boolean): string[] {
+  const unpriced = sumOf(steps.filter(({ cost }) => cost === 0)).tokens
+  const sources = [...new Set(steps.flatMap(({ from }) => from ?? []))]
+  const mayHaveWaited = unrecorded.some(({ calls, startedAt, endedAt = 0 }) => calls.length > 0 && endedAt - startedAt > LONG_STEP_MS)
+  const gaps = [
+    source === "legacy" && "The old Go OpenCode stored only the session's cost.",
+    hasPlan && unrecorded.length > 0 && `Logbook did not record ${count(unrecorded.length, "step")}, whose cost and files belong to no task.`,
+    mayHaveWaited && "The working time may include waits for a permission, which OpenCode does not store.",
+    steps.some(({ unseenChanges }) => unseenChanges) &&
+      "Files that commands changed are not listed: OpenCode takes no snapshots outside git, or with snapshots off.",
+    total.cost > 0 && unpriced > 0 && `The cost leaves out ${count(Math.round(unpriced), "token")} of a model with no price.`,
+    sources.length > 0 && `The plan was begun in ${some(sources, 3)}. What was spent there is not counted here.`,
+    !existsSync(directory) && "The session's directory is gone, so its commits are not listed.",
+  ]
+  return gaps.filter((gap) => gap !== false)
+}
+
+/** The public form, for `logbook summary --json`. */
+export function summaryJSON({ session, total, unassigned, tasks, files, commits, lastWords }: Summary): object {
+  return {
+    ...session,
+    totalCost: total.cost,
+    files,
+    commits,
+    lastWords,
+    unassigned: { cost: unassigned.cost, seconds: unassigned.seconds },
+    tasks: tasks.map(({ row, cost, seconds, files, shared, doubts, proof }) => ({ ...row.task, cost, seconds, files, shared, doubts, proof })),
+  }
+}

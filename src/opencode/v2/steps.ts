@@ -1,0 +1,89 @@
+// Pieces OpenCode 2's events together into steps, for the ledger.
+import type { Plugin } from "@opencode/plugin"
+import type { App } from "../../app/app.ts"
+import { StepRecorder } from "../../app/step-recorder.ts"
+import { Recent } from "../../common/recent.ts"
+import { type ObservedCall, type ObservedStep, type TokenCounts, totalTokens } from "../../ledger/observed.ts"
+import type { Sessions } from "./sessions.ts"
+import type { HostEvent } from "./signals.ts"
+
+const MOST_RUNNING = 256
+const STEP_EVENTS = [
+  "session.step.started",
+  "session.step.ended",
+  "session.step.failed",
+  "session.compaction.started",
+  "session.compaction.ended",
+  "session.compaction.failed",
+  "session.tool.input.started",
+  "session.tool.called",
+  "session.tool.progress",
+  "session.tool.success",
+] as const
+
+type StepEvent = Extract<HostEvent, { type: (typeof STEP_EVENTS)[number] }>
+
+/** It has a subscription of its own, so that no slow handler adds to a step's time. Returns the function that stops it. */
+export function recordSteps(ctx: Plugin.Context, app: App, sessions: Sessions): () => void {
+  const recorder = new StepRecorder(app)
+  const running = new Recent<string, ObservedStep>(MOST_RUNNING)
+
+  function start(sessionID: string, known: Pick<ObservedStep, "place" | "startedAt" | "snapshots">): ObservedStep {
+    const step = { sessionID, cost: 0, tokens: 0, calls: [], changed: [], ...known }
+    running.set(sessionID, step)
+    recorder.started(step)
+    return step
+  }
+
+  function end(step: ObservedStep | undefined, { cost = 0, tokens }: { cost?: number; tokens?: TokenCounts }): void {
+    if (!step) return
+    running.delete(step.sessionID)
+    recorder.ended(Object.assign(step, { cost, tokens: totalTokens(tokens) }))
+  }
+
+  function take({ type, data, created, ...event }: StepEvent): void {
+    const { sessionID } = data
+    const step = running.get(sessionID)
+    const seq = "durable" in event ? event.durable.seq : undefined
+    // Some providers give every call the same id.
+    const update = (id: string, isOpen: (call: ObservedCall) => boolean, fields: Partial<ObservedCall>) =>
+      Object.assign(step?.calls.find((call) => call.id === id && isOpen(call)) ?? {}, fields)
+    switch (type) {
+      case "session.step.started": {
+        const place = { message: data.assistantMessageID, seq }
+        return void start(sessionID, { place, startedAt: data.started ?? created, snapshots: { start: data.snapshot } })
+      }
+      case "session.compaction.started":
+        return void start(sessionID, { place: { message: event.id, seq }, startedAt: created, snapshots: {} })
+      case "session.tool.input.started":
+        return void step?.calls.push({ id: data.id, tool: data.name })
+      case "session.tool.called":
+        return void update(data.id, ({ input }) => !input, { input: data.input })
+      case "session.tool.progress":
+        return void update(data.id, ({ completed }) => !completed, { metadata: data.metadata })
+      case "session.tool.success":
+        return void update(data.id, ({ completed }) => !completed, { metadata: data.metadata, completed: true })
+      case "session.step.ended":
+      case "session.step.failed": {
+        // A step outlives a reload of the plugin. Its calls are then unknown, and so any of them may have changed files.
+        const place = { message: data.assistantMessageID, seq }
+        const ended = step ?? start(sessionID, { place, startedAt: created, snapshots: {} })
+        if (!step) ended.calls.push({ id: "", tool: "unknown" })
+        ended.snapshots.end = data.snapshot
+        ended.changed = data.files ?? []
+        return void end(ended, data)
+      }
+      default:
+        return void end(step, data)
+    }
+  }
+
+  const stop = new AbortController()
+  void app.attempt("follow the host's steps", async () => {
+    for await (const event of ctx.event.subscribe({ types: STEP_EVENTS, signal: stop.signal })) {
+      if (await sessions.owns(event.data.sessionID, event.location))
+        await app.attempt("record a step", () => take(event))
+    }
+  })
+  return () => stop.abort()
+}
