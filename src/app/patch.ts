@@ -17,7 +17,7 @@ const NO_SNAPSHOTS = "OpenCode takes no snapshots outside git, or with snapshots
 
 export interface Patch {
   /** As `git diff` prints it, or with `stat` as `git diff --stat`. Empty if nothing has changed. */
-  text: string
+  patch: Buffer
   /** What the patch lacks, or holds too much of. */
   warnings: string[]
 }
@@ -33,7 +33,7 @@ export async function patchOf(sessionID: string, { taskID, stat }: { taskID?: st
   const considered = steps.filter(({ from }) => keys || !from)
   const { edits, mixed, withoutSnapshots } = editsIn(considered, keys)
   const stores = findSnapshotStores(dirname(mainDatabase({ ...(where.env ?? process.env), OPENCODE_DB: "" })), directory)
-  const { text, lost } = await diffSnapshots(stores, edits, stat)
+  const { patch, lost } = await diffSnapshots(stores, edits, stat)
 
   const missing = [
     withoutSnapshots.length > 0 && `There is no patch for ${some(withoutSnapshots, MOST_NAMED)}: ${NO_SNAPSHOTS}.`,
@@ -44,9 +44,9 @@ export async function patchOf(sessionID: string, { taskID, stat }: { taskID?: st
     keys && steps.length > 0 && steps.every(({ tasks }) => tasks.length === 0) &&
       "Logbook recorded no step of this session for any task. Leave out the task to see the session's patch.",
   ].filter((warning) => typeof warning === "string")
-  if (!text && missing.length > 0) throw new Unavailable(missing.join("\n"))
+  if (patch.length === 0 && missing.length > 0) throw new Unavailable(missing.join("\n"))
   const tooMuch = mixed.length > 0 ? [`The changes of ${some(mixed, MOST_NAMED)} may include another task's.`] : []
-  return { text, warnings: [...missing, ...tooMuch] }
+  return { patch, warnings: [...missing, ...tooMuch] }
 }
 
 function keysBelow(sessionID: string, taskID: string): Set<string> {

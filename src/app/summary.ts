@@ -7,6 +7,7 @@ import { type Proof, proofOf, taskChecks } from "../ledger/checks.ts"
 import { type Commit, commitsOf } from "../ledger/commits.ts"
 import { Ledger } from "../ledger/ledger.ts"
 import { type Spending, sumOf } from "../ledger/tally.ts"
+import { type Change, inEffect } from "../plan/history/history.ts"
 import { planRows, type TaskRow } from "../plan/present/row.ts"
 import { PlanStore } from "../plan/store/store.ts"
 import type { Where } from "../sessions/database/places.ts"
@@ -26,6 +27,8 @@ export interface TaskSummary extends Receipt {
   proof: Proof | null
   /** It is done, and was finished by its check passing. */
   proven: boolean
+  /** It is done, and not on the agent's word: a person ticked it, or it came ticked from a plan file. */
+  tickedByPerson: boolean
 }
 
 export interface Summary {
@@ -83,11 +86,13 @@ async function summariseOne(
   })
   const plan = new PlanStore(id).peek()
   const [receipts, checks] = [receiptsOf(plan, ledger), taskChecks(plan, ledger)]
+  const ticked = tickedByPerson(plan.changes)
   const hasRuns = [...checks.values()].some(({ run }) => run)
   const files = hasRuns && existsSync(session.directory) ? await filesIn(session.directory) : undefined
   const tasks = planRows(plan.tasks, taskFacts(plan, ledger)).rows.flatMap((row) => {
     const [receipt, check] = [receipts.get(row.task.id), checks.get(row.task.id)]
-    return receipt ? { ...receipt, row, proof: proofOf(check, files), proven: check?.state === "proven" } : []
+    const proof = { proof: proofOf(check, files), proven: check?.state === "proven" }
+    return receipt ? { ...receipt, row, ...proof, tickedByPerson: ticked.has(row.task.id) } : []
   })
 
   const [{ total }, assigned] = [work, sumOf(tasks)]
@@ -102,6 +107,18 @@ async function summariseOne(
     lastWords: work.stored.findLast(({ sessionID, words }) => sessionID === id && words)?.words ?? null,
     gaps: [...gapsIn(session, work, tasks.length > 0), ...(plan.warning ? [plan.warning] : [])],
   }
+}
+
+function tickedByPerson(changes: readonly Change[]): Set<string> {
+  const ids = new Set<string>()
+  for (const change of inEffect(changes)) {
+    const isPersons = change.by !== "agent" || Reflect.get(change, "mirrored") === true
+    for (const { id, status } of [...(change.add ?? []), ...(change.set ?? [])]) {
+      if (status === "done" && isPersons) ids.add(id)
+      else if (status) ids.delete(id)
+    }
+  }
+  return ids
 }
 
 function gapsIn({ source, directory }: Session, { steps, unrecorded, total }: SessionWork, hasPlan: boolean): string[] {

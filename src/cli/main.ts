@@ -9,6 +9,8 @@ const { version }: { version: string } = createRequire(import.meta.url)("../../p
 const COMMANDS = new Map<string, () => Promise<(program: Command) => unknown>>([
   ["sessions", async () => (await import("./commands/sessions.ts")).addSessions],
   ["show", async () => (await import("./commands/show.ts")).addShow],
+  ["summary", async () => (await import("./commands/summary.ts")).addSummary],
+  ["diff", async () => (await import("./commands/diff.ts")).addDiff],
   ["status", async () => (await import("./commands/status.ts")).addStatus],
   ["answer", async () => (await import("./commands/steer.ts")).addAnswer],
   ["send", async () => (await import("./commands/steer.ts")).addSend],
@@ -30,6 +32,7 @@ const EXAMPLES = examples(
   "logbook show uF3lvS              one session, by a unique part of its id or title",
   "logbook answer . --allow         allow what this directory's latest session asks",
   "logbook wait uF3lvS && npm test  go on when the agent has finished",
+  "logbook summary                  what was done, proven and spent in the last day",
   "logbook report                   this project's research as one HTML page",
 )
 

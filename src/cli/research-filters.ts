@@ -54,7 +54,7 @@ function folderWithJournals(start: string): string {
   }
 }
 
-function existingFolder(path: string): string {
+export function existingFolder(path: string): string {
   const folder = resolve(path)
   if (existsSync(folder) && statSync(folder).isDirectory()) return folder
   throw new Refusal(`${folder} is not a folder. Give --dir the project's directory.`)

@@ -14,6 +14,8 @@ export interface GitOptions {
   env?: Record<string, string>
   /** For standard input. */
   input?: string
+  /** Of input and output. `latin1` carries any bytes through unchanged. */
+  encoding?: "utf8" | "latin1"
   signal?: AbortSignal
 }
 
@@ -23,15 +25,16 @@ export function git(directory: string, args: readonly string[], options: GitOpti
   const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", ...options.env }
   const all = ["-C", directory, ...SETTINGS.flatMap((setting) => ["-c", setting]), ...args]
   const limits = { timeout: TIMEOUT_MS, maxBuffer: MOST_OUTPUT_BYTES, signal: options.signal }
+  const { encoding = "utf8" } = options
   return new Promise((resolve, reject) => {
-    const child = execFile("git", all, { env, windowsHide: true, ...limits }, (error, stdout, stderr) => {
+    const child = execFile("git", all, { env, encoding, windowsHide: true, ...limits }, (error, stdout, stderr) => {
       if (!error) return resolve(stdout)
       const timedOut = error.killed && "it took over a minute"
       const reason = errorCode(error) === "ENOENT" ? "git is not installed" : timedOut || stderr.trim() || error.message
       reject(new Error(`Cannot run git ${args[0]} in ${directory}: ${reason}`, { cause: error }))
     })
     // If git exits without reading its input, its exit code says why.
-    child.stdin?.on("error", () => {}).end(options.input)
+    child.stdin?.on("error", () => {}).end(options.input ?? "", encoding)
   })
 }
 

@@ -26,3 +26,7 @@ export function duration(ms: number): string {
   if (hours < 24) return minutes % 60 ? `${hours}h ${minutes % 60}m` : `${hours}h`
   return `${Math.floor(hours / 24)}d`
 }
+
+export function dollars(cost: number): string {
+  return cost > 0 && cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`
+}

@@ -62,7 +62,7 @@ export async function diffSnapshots(
   stores: readonly string[],
   edits: readonly FileEdit[],
   stat = false,
-): Promise<{ text: string; lost: string[] }> {
+): Promise<{ patch: Buffer; lost: string[] }> {
   const groups = new Map<string, string[]>()
   for (const { path, start, end } of edits.filter(({ path }) => !path.startsWith("../"))) {
     groups.get(`${start} ${end}`)?.push(path) ?? groups.set(`${start} ${end}`, [path])
@@ -77,7 +77,7 @@ export async function diffSnapshots(
   }
   const [store] = stores
   if (stat && text && store) text = await inStore(store, ["apply", "--stat", "--whitespace=nowarn"], text)
-  return { text, lost: [...lost] }
+  return { patch: Buffer.from(text, "latin1"), lost: [...lost] }
 }
 
 async function storeWith(stores: readonly string[], trees: readonly string[]): Promise<string | undefined> {
@@ -90,7 +90,7 @@ async function storeWith(stores: readonly string[], trees: readonly string[]): P
 }
 
 function inStore(store: string, args: readonly string[], input?: string): Promise<string> {
-  return git(store, args, { env: envOf(store), input })
+  return git(store, args, { env: envOf(store), input, encoding: "latin1" })
 }
 
 /** The store's own configuration names a worktree that may be gone. */

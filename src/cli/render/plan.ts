@@ -5,7 +5,7 @@ import type { Task } from "../../plan/model/task.ts"
 import { type Marker, obstacle, type PlanFacts, PROVEN_MARKER, planRows, type TaskRow } from "../../plan/present/row.ts"
 import { paint, type Style } from "../output.ts"
 
-const STYLES: Record<Marker["tone"], Style> = { muted: "dim", warning: "yellow", error: "red", success: "green" }
+export const TONE_STYLES: Record<Marker["tone"], Style> = { muted: "dim", warning: "yellow", error: "red", success: "green" }
 
 /** Text keeps this much room, however deep its task lies. */
 const NARROWEST = 20
@@ -17,7 +17,7 @@ export function planLines(tasks: readonly Task[], columns: number, facts?: PlanF
 
 function rowLines(row: TaskRow, columns: number): string[] {
   const { task, depth, marker, label } = row
-  const style = STYLES[marker.tone]
+  const style = TONE_STYLES[marker.tone]
   const indent = " ".repeat(1 + 2 * depth)
   const id = plain(task.id)
   const hanging = " ".repeat(marker.box.length + indent.length + width(id) + 1)

@@ -67,10 +67,6 @@ export function placeOf({ project, branch }: Session): string {
   return plain((basename(project) || project) + (branch ? `:${branch}` : ""))
 }
 
-export function dollars(cost: number): string {
-  return cost > 0 && cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`
-}
-
 /** In its largest unit only. */
 export function age(time: string): string {
   return duration(Date.now() - Date.parse(time)).replace(/ .*/, "")
