@@ -23,7 +23,11 @@ export interface Patch {
 }
 
 /** A task's patch includes its subtasks'. */
-export async function patchOf(sessionID: string, { taskID, stat }: { taskID?: string; stat?: boolean }, where: Where = {}): Promise<Patch> {
+export async function patchOf(
+  sessionID: string,
+  { taskID, stat }: { taskID?: string; stat?: boolean },
+  where: Where = {},
+): Promise<Patch> {
   const { directory, steps } = withCatalog(databaseFiles(where), (catalog) => {
     const stored = storedSession(catalog, sessionID)
     return { directory: stored.directory, ...sessionWork(catalog, stored, new Ledger(sessionID)) }
@@ -32,7 +36,10 @@ export async function patchOf(sessionID: string, { taskID, stat }: { taskID?: st
   const isWanted = (tasks: readonly string[]) => !keys || tasks.some((key) => keys.has(key))
   const considered = steps.filter(({ from }) => keys || !from)
   const { edits, mixed, withoutSnapshots } = editsIn(considered, keys)
-  const stores = findSnapshotStores(dirname(mainDatabase({ ...(where.env ?? process.env), OPENCODE_DB: "" })), directory)
+  const stores = findSnapshotStores(
+    dirname(mainDatabase({ ...(where.env ?? process.env), OPENCODE_DB: "" })),
+    directory,
+  )
   const { patch, lost } = await diffSnapshots(stores, edits, stat)
 
   const missing = [
@@ -41,7 +48,9 @@ export async function patchOf(sessionID: string, { taskID, stat }: { taskID?: st
     withoutSnapshots.length === 0 &&
       considered.some(({ unseenChanges, tasks }) => unseenChanges && isWanted(tasks)) &&
       `What commands changed is not known: ${NO_SNAPSHOTS}.`,
-    keys && steps.length > 0 && steps.every(({ tasks }) => tasks.length === 0) &&
+    keys &&
+      steps.length > 0 &&
+      steps.every(({ tasks }) => tasks.length === 0) &&
       "Logbook recorded no step of this session for any task. Leave out the task to see the session's patch.",
   ].filter((warning) => typeof warning === "string")
   if (patch.length === 0 && missing.length > 0) throw new Unavailable(missing.join("\n"))
@@ -51,7 +60,8 @@ export async function patchOf(sessionID: string, { taskID, stat }: { taskID?: st
 
 function keysBelow(sessionID: string, taskID: string): Set<string> {
   const { tasks, changes } = new PlanStore(sessionID).peek()
-  const task = tasks.find(({ id }) => id === taskID) ?? tasks.find(({ id }) => id.toLowerCase() === taskID.toLowerCase())
+  const task =
+    tasks.find(({ id }) => id === taskID) ?? tasks.find(({ id }) => id.toLowerCase() === taskID.toLowerCase())
   if (!task) throw new Refusal(`The plan has no task ${quote(taskID)}. \`logbook tasks ${sessionID}\` lists them.`)
   return new Set([...withDescendants(tasks, [task.id])].flatMap((id) => taskKeys(changes).get(id) ?? []))
 }

@@ -2,9 +2,9 @@
 import { Refusal } from "../common/errors.ts"
 import type { Ledger } from "../ledger/ledger.ts"
 import { Paths } from "../ledger/observed.ts"
-import { type Spending, sumOf } from "../ledger/tally.ts"
 import { stepEntry } from "../ledger/step-entry.ts"
 import { type Step, stepsIn } from "../ledger/steps.ts"
+import { type Spending, sumOf } from "../ledger/tally.ts"
 import type { Catalog, StoredSession } from "../sessions/database/catalog.ts"
 import { readWork, type StoredStep } from "../sessions/database/steps.ts"
 
@@ -36,14 +36,20 @@ export function sessionWork(catalog: Catalog, session: StoredSession, ledger: Le
       const { startedAt, endedAt = startedAt, calls } = step
       // A subagent's time is within its parent's, and a question's is spent waiting.
       const isWork = !subagent && !calls.some(({ tool }) => tool === "question")
-      return { ...stepEntry(step, { endedAt, seconds: isWork ? Math.max(0, endedAt - startedAt) / 1000 : 0, paths }), subagent }
+      return {
+        ...stepEntry(step, { endedAt, seconds: isWork ? Math.max(0, endedAt - startedAt) / 1000 : 0, paths }),
+        subagent,
+      }
     })
     const counted = sumOf([...recorded.filter((step) => step.subagent === subagent), ...added])
     // What only the host's total holds, such as the making of a title.
     const rest = { cost: surplus(host.cost, counted.cost), tokens: surplus(host.tokens, counted.tokens), seconds: 0 }
     return { stored: host.steps, missing, added, rest }
   })
-  const steps = merged(recorded, members.flatMap(({ added }) => added))
+  const steps = merged(
+    recorded,
+    members.flatMap(({ added }) => added),
+  )
   return {
     steps,
     stored: members.flatMap(({ stored }) => stored),

@@ -1,10 +1,11 @@
 // What a summary says, and in which order. The terminal, Markdown and the report only lay it out.
-import type { Summary, TaskSummary } from "./summary.ts"
+
 import { plain } from "../common/text.ts"
 import { spelledOutLine } from "../common/unseen.ts"
 import { clip, count, duration, some } from "../common/words.ts"
 import { costText, spendingTexts } from "../ledger/words.ts"
 import { type Marker, obstacle } from "../plan/present/row.ts"
+import type { Summary, TaskSummary } from "./summary.ts"
 
 const MOST_FILES = 40
 const LONGEST_ATTENTION = 500
@@ -54,11 +55,33 @@ export function sections(summary: Summary): Section[] {
   const outside = tasks.length > 0 ? spendingTexts(unassigned).join(" · ") : ""
   return [
     // A blocked task has its own section.
-    { title: "Needs you", urgent: true, items: attention && attention.kind !== "blocked" ? [{ text: `${attention.kind}: ${spelledOutLine(clip(attention.text, LONGEST_ATTENTION))}` }] : [] },
-    { title: "Doubts", urgent: true, items: tasks.flatMap(({ row, doubts }) => doubts.map((text) => ({ name: plain(row.task.id), text }))) },
-    { title: "Done and proven", items: having("done").filter(({ proven }) => proven).map(taskItem) },
-    { title: "Done on the agent's word", items: unproven.filter(({ tickedByPerson }) => !tickedByPerson).map(taskItem) },
-    { title: "Ticked by a person, or in a file", items: unproven.filter(({ tickedByPerson }) => tickedByPerson).map(taskItem) },
+    {
+      title: "Needs you",
+      urgent: true,
+      items:
+        attention && attention.kind !== "blocked"
+          ? [{ text: `${attention.kind}: ${spelledOutLine(clip(attention.text, LONGEST_ATTENTION))}` }]
+          : [],
+    },
+    {
+      title: "Doubts",
+      urgent: true,
+      items: tasks.flatMap(({ row, doubts }) => doubts.map((text) => ({ name: plain(row.task.id), text }))),
+    },
+    {
+      title: "Done and proven",
+      items: having("done")
+        .filter(({ proven }) => proven)
+        .map(taskItem),
+    },
+    {
+      title: "Done on the agent's word",
+      items: unproven.filter(({ tickedByPerson }) => !tickedByPerson).map(taskItem),
+    },
+    {
+      title: "Ticked by a person, or in a file",
+      items: unproven.filter(({ tickedByPerson }) => tickedByPerson).map(taskItem),
+    },
     { title: "Blocked", urgent: true, items: having("blocked").map(taskItem) },
     { title: "Still open", items: having("in_progress", "pending").map(taskItem) },
     { title: "Cancelled", items: having("cancelled").map(taskItem) },
@@ -106,7 +129,9 @@ function checkText({ row: { task }, proof, proven }: TaskSummary): string | unde
 function fileItems({ files, tasks }: Summary): Item[] {
   const owners = new Map<string, string[]>(files.map((path) => [path, []]))
   for (const { row, files } of tasks) for (const path of files) owners.get(path)?.push(plain(row.task.id))
-  const items = [...owners].slice(0, MOST_FILES).map(([path, ids]) => ({ name: plain(path), text: some(ids, MOST_OWNERS) }))
+  const items = [...owners]
+    .slice(0, MOST_FILES)
+    .map(([path, ids]) => ({ name: plain(path), text: some(ids, MOST_OWNERS) }))
   const more = files.length - items.length
   return more > 0 ? [...items, { text: `and ${more} more` }] : items
 }

@@ -49,7 +49,11 @@ export interface Summary {
 }
 
 /** The top-level sessions of a directory's project that were active since then, newest first. */
-export function recentSessions(directory: string, since: number, where: Where = {}): { ids: string[]; unreadable: Unreadable[] } {
+export function recentSessions(
+  directory: string,
+  since: number,
+  where: Where = {},
+): { ids: string[]; unreadable: Unreadable[] } {
   const { root } = projectOf(directory)
   const isInRoot = isWithin(root)
   return withSurvey(where, ({ catalog }) => {
@@ -124,14 +128,20 @@ function tickedByPerson(changes: readonly Change[]): Set<string> {
 function gapsIn({ source, directory }: Session, { steps, unrecorded, total }: SessionWork, hasPlan: boolean): string[] {
   const unpriced = sumOf(steps.filter(({ cost }) => cost === 0)).tokens
   const sources = [...new Set(steps.flatMap(({ from }) => from ?? []))]
-  const mayHaveWaited = unrecorded.some(({ calls, startedAt, endedAt = 0 }) => calls.length > 0 && endedAt - startedAt > LONG_STEP_MS)
+  const mayHaveWaited = unrecorded.some(
+    ({ calls, startedAt, endedAt = 0 }) => calls.length > 0 && endedAt - startedAt > LONG_STEP_MS,
+  )
   const gaps = [
     source === "legacy" && "The old Go OpenCode stored only the session's cost.",
-    hasPlan && unrecorded.length > 0 && `Logbook did not record ${count(unrecorded.length, "step")}, whose cost and files belong to no task.`,
+    hasPlan &&
+      unrecorded.length > 0 &&
+      `Logbook did not record ${count(unrecorded.length, "step")}, whose cost and files belong to no task.`,
     mayHaveWaited && "The working time may include waits for a permission, which OpenCode does not store.",
     steps.some(({ unseenChanges }) => unseenChanges) &&
       "Files that commands changed are not listed: OpenCode takes no snapshots outside git, or with snapshots off.",
-    total.cost > 0 && unpriced > 0 && `The cost leaves out ${count(Math.round(unpriced), "token")} of a model with no price.`,
+    total.cost > 0 &&
+      unpriced > 0 &&
+      `The cost leaves out ${count(Math.round(unpriced), "token")} of a model with no price.`,
     sources.length > 0 && `The plan was begun in ${some(sources, 3)}. What was spent there is not counted here.`,
     !existsSync(directory) && "The session's directory is gone, so its commits are not listed.",
   ]
@@ -147,6 +157,14 @@ export function summaryJSON({ session, total, unassigned, tasks, files, commits,
     commits,
     lastWords,
     unassigned: { cost: unassigned.cost, seconds: unassigned.seconds },
-    tasks: tasks.map(({ row, cost, seconds, files, shared, doubts, proof }) => ({ ...row.task, cost, seconds, files, shared, doubts, proof })),
+    tasks: tasks.map(({ row, cost, seconds, files, shared, doubts, proof }) => ({
+      ...row.task,
+      cost,
+      seconds,
+      files,
+      shared,
+      doubts,
+      proof,
+    })),
   }
 }

@@ -13,11 +13,22 @@ const MADE_A_COMMIT = /^(commit|cherry-pick|revert)\b|^(merge|pull)\b.*: Merge m
 const AMENDED = "commit (amend)"
 
 /** Oldest first: the worktree's commits that were made while one of these steps ran git. */
-export async function commitsOf(directory: string, steps: readonly (ObservedStep & { endedAt?: number })[]): Promise<Commit[]> {
+export async function commitsOf(
+  directory: string,
+  steps: readonly (ObservedStep & { endedAt?: number })[],
+): Promise<Commit[]> {
   const committing = steps.filter(({ calls }) => calls.some((call) => MAY_COMMIT.test(commandOf(call) ?? "")))
   if (committing.length === 0) return []
   const format = "--format=%gd%x00%gs%x00%H%x00%s"
-  const reflog = await askGit(directory, ["log", "--walk-reflogs", "--no-show-signature", "--date=unix", format, "HEAD", "--"])
+  const reflog = await askGit(directory, [
+    "log",
+    "--walk-reflogs",
+    "--no-show-signature",
+    "--date=unix",
+    format,
+    "HEAD",
+    "--",
+  ])
   const entries = (reflog?.split("\n") ?? []).map((line) => line.split("\0")).reverse()
   return entries.flatMap(([selector = "", action = "", hash = "", subject = ""], index) => {
     // The reflog counts whole seconds.

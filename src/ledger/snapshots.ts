@@ -30,7 +30,11 @@ export function editsIn(
   const [mixed, withoutSnapshots] = [new Set<string>(), new Set<string>()]
   for (const { files, snapshots } of steps) {
     const pathsWith = (isWanted: boolean) =>
-      new Set(files.flatMap(({ path, tasks }) => ((tasks.length ? tasks : [""]).some((key) => (keys?.has(key) ?? true) === isWanted) ? path : [])))
+      new Set(
+        files.flatMap(({ path, tasks }) =>
+          (tasks.length ? tasks : [""]).some((key) => (keys?.has(key) ?? true) === isWanted) ? path : [],
+        ),
+      )
     const [ours, theirs] = [pathsWith(true), pathsWith(false)]
     for (const path of ours) {
       if (theirs.has(path)) mixed.add(path)
@@ -54,7 +58,9 @@ export function findSnapshotStores(dataFolder: string, directory: string): strin
   const projects = existsSync(folder) ? readdirSync(folder) : []
   const name = createHash("sha1").update(directory).digest("hex")
   const stores = projects.map((project) => join(folder, project, name)).filter(existsSync)
-  return stores.length > 0 || dirname(directory) === directory ? stores : findSnapshotStores(dataFolder, dirname(directory))
+  return stores.length > 0 || dirname(directory) === directory
+    ? stores
+    : findSnapshotStores(dataFolder, dirname(directory))
 }
 
 /** `lost` are the files whose snapshots no store has any more. */
@@ -73,7 +79,8 @@ export async function diffSnapshots(
     const trees = pair.split(" ")
     const store = await storeWith(stores, trees)
     if (!store) for (const path of paths) lost.add(path)
-    while (store && paths.length > 0) text += await inStore(store, [...DIFF, ...trees, "--", ...paths.splice(0, MOST_PATHS)])
+    while (store && paths.length > 0)
+      text += await inStore(store, [...DIFF, ...trees, "--", ...paths.splice(0, MOST_PATHS)])
   }
   const [store] = stores
   if (stat && text && store) text = await inStore(store, ["apply", "--stat", "--whitespace=nowarn"], text)

@@ -19,7 +19,10 @@ export function addDiff(program: Command): void {
     .argument("<session>", SESSION)
     .argument("[task]", "a task's id; its subtasks are included")
     .option("--stat", "print only how much each file has changed")
-    .addHelpText("after", examples("logbook diff . --stat", "logbook diff uF3lvS T2", "logbook diff . T2 | git apply --reverse"))
+    .addHelpText(
+      "after",
+      examples("logbook diff . --stat", "logbook diff uF3lvS T2", "logbook diff . T2 | git apply --reverse"),
+    )
     .action(async (part: string, taskID: string | undefined, { stat }: { stat?: boolean }) => {
       const { patch, warnings } = await patchOf(await resolveSessionID(part), { taskID, stat })
       for (const warning of warnings) warn(warning)

@@ -29,7 +29,10 @@ export function addSummary(program: Command): void {
     .option("--dir <dir>", "the project (default: the one you are in)")
     .addOption(new Option("--markdown", "print Markdown, for a pull request or a note").conflicts("json"))
     .option("--json", "print JSON")
-    .addHelpText("after", examples("logbook summary", "logbook summary --since 3d", "logbook summary . --markdown > pull-request.md"))
+    .addHelpText(
+      "after",
+      examples("logbook summary", "logbook summary --since 3d", "logbook summary . --markdown > pull-request.md"),
+    )
     .action(async (parts: string[], { since = "1d", dir = ".", markdown, json }: Flags) => {
       const where = { cwd: existingFolder(dir) }
       const named = new Set<string>()

@@ -5,7 +5,12 @@ import type { Task } from "../../plan/model/task.ts"
 import { type Marker, obstacle, type PlanFacts, PROVEN_MARKER, planRows, type TaskRow } from "../../plan/present/row.ts"
 import { paint, type Style } from "../output.ts"
 
-export const TONE_STYLES: Record<Marker["tone"], Style> = { muted: "dim", warning: "yellow", error: "red", success: "green" }
+export const TONE_STYLES: Record<Marker["tone"], Style> = {
+  muted: "dim",
+  warning: "yellow",
+  error: "red",
+  success: "green",
+}
 
 /** Text keeps this much room, however deep its task lies. */
 const NARROWEST = 20

@@ -1,6 +1,7 @@
 // Sessions as a table that fits the terminal: text is cut first, then whole columns go.
-import { dollars } from "../../common/words.ts"
+
 import { bar, pad, plain, truncate, width } from "../../common/text.ts"
+import { dollars } from "../../common/words.ts"
 import type { Session } from "../../sessions/session.ts"
 import { paint } from "../output.ts"
 import { age, attentionLine, placeOf, stateStyle, stateText, titleOf } from "./session-words.ts"

@@ -1,9 +1,9 @@
 // A summary as Markdown, to paste into a pull request or a note. It holds no path of the machine that it was made on.
 import type { Summary } from "../../app/summary.ts"
+import { headline, type Item, sections } from "../../app/summary-outline.ts"
 import { plain } from "../../common/text.ts"
 import { isRunning } from "../../sessions/session.ts"
 import { titleOf } from "../render/session-words.ts"
-import { headline, type Item, sections } from "../../app/summary-outline.ts"
 
 const LAST_WORDS_LINES = 30
 const CODE_OR_SYNTAX = /(?<!`)`[^`]+`(?!`)|[\\`*_[\]<>|~&]/g
@@ -12,7 +12,11 @@ const BLOCK_OPENING = /^(\d*)([#+=-]|(?<=\d)[.)])/
 
 export function summaryMarkdown(summary: Summary): string[] {
   const { session, lastWords } = summary
-  const state = isRunning(session.state) ? ["**still running**"] : session.state === "interrupted" ? ["**interrupted**"] : []
+  const state = isRunning(session.state)
+    ? ["**still running**"]
+    : session.state === "interrupted"
+      ? ["**interrupted**"]
+      : []
   const section = (title: string, lines: string[]) => (lines.length > 0 ? ["", `### ${title}`, "", ...lines] : [])
   return [
     `## ${inline(titleOf(session))}`,

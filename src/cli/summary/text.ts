@@ -1,10 +1,10 @@
 // A summary as lines for the terminal.
 import type { Summary } from "../../app/summary.ts"
+import { headline, type Item, sections } from "../../app/summary-outline.ts"
 import { pad, plain, width, wrap } from "../../common/text.ts"
 import { paint } from "../output.ts"
 import { TONE_STYLES } from "../render/plan.ts"
 import { age, placeOf, stateStyle, stateText, titleOf } from "../render/session-words.ts"
-import { headline, type Item, sections } from "../../app/summary-outline.ts"
 
 const INDENT = "  "
 /** Text keeps this much room beside a name, and before its figures move to a line of their own. */
@@ -19,7 +19,9 @@ export function summaryLines(summary: Summary, columns: number): string[] {
   const room = Math.max(NARROWEST, columns - INDENT.length)
   const about = [placeOf(session), `${age(session.updatedAt)} ago`, plain(session.id)].join(" · ")
   const section = (title: string, lines: string[], urgent?: boolean) =>
-    lines.length > 0 ? ["", paint("bold", urgent ? paint("yellow", title) : title), ...lines.map((line) => (INDENT + line).trimEnd())] : []
+    lines.length > 0
+      ? ["", paint("bold", urgent ? paint("yellow", title) : title), ...lines.map((line) => (INDENT + line).trimEnd())]
+      : []
   return [
     ...wrap(titleOf(session), columns).map((line) => paint("bold", line)),
     `${paint(stateStyle(session), stateText(session))} ${paint("dim", `· ${about}`)}`,
@@ -30,10 +32,20 @@ export function summaryLines(summary: Summary, columns: number): string[] {
 }
 
 function itemsLines(items: readonly Item[], columns: number): string[] {
-  const widest = (texts: string[], most: number) => Math.max(0, ...texts.map((text) => width(text)).filter((size) => size <= most))
-  const nameColumns = widest(items.map(({ name = "" }) => name), WIDEST_NAME)
-  const textColumns = widest(items.map(({ text }) => text), 2 * WIDEST_NAME)
-  const asideColumns = widest(items.map(({ aside = "" }) => aside), columns)
+  const widest = (texts: string[], most: number) =>
+    Math.max(0, ...texts.map((text) => width(text)).filter((size) => size <= most))
+  const nameColumns = widest(
+    items.map(({ name = "" }) => name),
+    WIDEST_NAME,
+  )
+  const textColumns = widest(
+    items.map(({ text }) => text),
+    2 * WIDEST_NAME,
+  )
+  const asideColumns = widest(
+    items.map(({ aside = "" }) => aside),
+    columns,
+  )
   return items.flatMap(({ marker, name, text, aside, details = [] }) => {
     const box = marker ? `${paint(TONE_STYLES[marker.tone], marker.box)} ` : ""
     const lead = name === undefined ? "" : `${box}${pad(name, nameColumns)}  `
@@ -53,7 +65,11 @@ function itemsLines(items: readonly Item[], columns: number): string[] {
 
 /** Marked as a quotation, so that the agent's words cannot pass for ours. */
 function quoted(text: string, columns: number): string[] {
-  const lines = text.split("\n").map(plain).filter(Boolean).flatMap((line) => wrap(line, columns - 2))
+  const lines = text
+    .split("\n")
+    .map(plain)
+    .filter(Boolean)
+    .flatMap((line) => wrap(line, columns - 2))
   const shown = lines.length > LAST_WORDS_LINES ? [...lines.slice(0, LAST_WORDS_LINES - 1), "…"] : lines
   return shown.map((line) => `${paint("dim", "│")} ${line}`)
 }

@@ -31,7 +31,12 @@ const MessageSchema = v.object({
   time: v.object({ created: time, completed: lenient(time) }),
   cost: number,
   tokens: lenient(
-    v.object({ input: number, output: number, reasoning: number, cache: lenient(v.object({ read: number, write: number })) }),
+    v.object({
+      input: number,
+      output: number,
+      reasoning: number,
+      cache: lenient(v.object({ read: number, write: number })),
+    }),
   ),
   /** OpenCode 1 marks a compaction so. */
   summary: lenient(v.boolean()),
@@ -65,7 +70,8 @@ export function readWork(session: StoredSession): StoredWork {
     const steps = all.filter(({ startedAt }) => startedAt >= createdAt)
     // OpenCode 1 charges a fork for the messages that it has copied.
     const copied = source === "v1" ? all.filter(({ startedAt }) => startedAt < createdAt) : []
-    const without = (total: number, name: "cost" | "tokens") => total - copied.reduce((sum, step) => sum + step[name], 0)
+    const without = (total: number, name: "cost" | "tokens") =>
+      total - copied.reduce((sum, step) => sum + step[name], 0)
     return { steps, cost: without(cost, "cost"), tokens: without(tokens, "tokens") }
   } finally {
     database.close()
@@ -94,7 +100,15 @@ function storedSteps(database: Database, { id: sessionID, source }: StoredSessio
     const words = parts.flatMap((part) => (v.is(TextSchema, part) && !message.summary ? part.text : []))
     const effects = source === "v1" || isUndone ? readParts(parts) : readContent(parts, snapshot)
     const times = { startedAt: time.created, endedAt: time.completed }
-    return { sessionID, place: { message: id }, ...times, cost, tokens: totalTokens(tokens), ...effects, words: words.join("\n").trim() }
+    return {
+      sessionID,
+      place: { message: id },
+      ...times,
+      cost,
+      tokens: totalTokens(tokens),
+      ...effects,
+      words: words.join("\n").trim(),
+    }
   })
 }
 
@@ -104,7 +118,13 @@ function readContent(
 ): Pick<ObservedStep, "calls" | "snapshots" | "changed"> {
   const calls = content
     .filter((part) => v.is(CallSchema, part))
-    .map(({ id, name, state: { status, input, metadata } }) => ({ id, tool: name, input, metadata, completed: status === "completed" }))
+    .map(({ id, name, state: { status, input, metadata } }) => ({
+      id,
+      tool: name,
+      input,
+      metadata,
+      completed: status === "completed",
+    }))
   return { calls, snapshots: { start, end }, changed: files }
 }
 
