@@ -5,7 +5,8 @@
 // without a pause, and the slowest answer is the stall. Memory is the host's peak resident size (Linux only). The cases
 // take turns, and the median of 5 counts. Commands: a whole `logbook` process on Node, as the median of 3.
 import { readFileSync } from "node:fs"
-import { journalFile } from "../src/research/journal/places.ts"
+import { join } from "node:path"
+import { journalFile, journalFolder } from "../src/research/journal/places.ts"
 import { logbook } from "../test/harness/cli.ts"
 import { scratchHome, write } from "../test/harness/home.ts"
 import { startHost } from "../test/harness/host.ts"
@@ -23,6 +24,7 @@ const CASES = {
 }
 
 function fill(directory, { files, runs, metrics }) {
+  if (files > 0) write(join(journalFolder(directory), ".gitignore"), "*\n")
   for (let file = 0; file < files; file++) {
     const session_id = `ses_${file}`
     const lines = Array.from({ length: runs / files }, (_, index) => {

@@ -5,7 +5,7 @@ import type { Fields } from "../common/loose.ts"
 import { type Project, projectOf } from "../common/project.ts"
 import { inSlices } from "../common/slices.ts"
 import { count, some } from "../common/words.ts"
-import { checkSize, readCall } from "../research/input/read-call.ts"
+import { checkSize, type LogCall, readCall } from "../research/input/read-call.ts"
 import { stamped } from "../research/journal/append.ts"
 import { readCheckout } from "../research/journal/code.ts"
 import type { AgentEvent } from "../research/journal/event.ts"
@@ -17,6 +17,7 @@ import { hasFindings, type Notebook } from "../research/notebook/notebook.ts"
 import { resolve } from "../research/notebook/resolve.ts"
 import { Answers, heading } from "../research/present/answer.ts"
 import { digest, pointer } from "../research/present/digest.ts"
+import { joined } from "../research/present/phrases.ts"
 import { recall } from "../research/present/recall.ts"
 import {
   type NotebookPage,
@@ -54,24 +55,31 @@ export class Research {
   }
 
   /** A `research_log` call: appends the event, and answers with what the notebook knows about it. */
-  log(sessionID: string, input: unknown): Promise<string> {
-    return this.inTurn(async (before) => {
-      const { event, extra, repairs } = readCall(input)
-
-      const resolved = resolve(before, sessionID, event)
-      if (event.type === "experiment_end" && !resolved.isUpdate) {
-        const checkout = await readCheckout(this.project)
-        Object.assign(resolved.event, checkout, { commit: checkout.commit ?? event.commit })
-      }
-
-      const after = await this.save(before, sessionID, resolved.event, extra)
-
-      const repaired = some([...repairs, ...resolved.repairs], 6, "; ")
-      const news = after === this.standIn ? [this.tooLarge()] : this.answers.about(after, sessionID, resolved)
-      return [heading(resolved), ...news, ...(repaired ? [`Repaired: ${repaired}.`] : [])].join(" ")
-    }).catch((error) => {
+  async log(sessionID: string, input: unknown): Promise<string> {
+    try {
+      const call = readCall(input)
+      return await this.inTurn((builder) => this.logCall(builder, sessionID, call))
+    } catch (error) {
       throw error instanceof Refusal ? new Refusal(`${error.message} Nothing was logged.`) : error
-    })
+    }
+  }
+
+  private async logCall(
+    before: NotebookBuilder,
+    sessionID: string,
+    { event, extra, repairs }: LogCall,
+  ): Promise<string> {
+    const resolved = resolve(before, sessionID, event)
+    if (event.type === "experiment_end" && !resolved.isUpdate) {
+      const checkout = await readCheckout(this.project)
+      Object.assign(resolved.event, checkout, { commit: checkout.commit ?? event.commit })
+    }
+
+    const after = await this.save(before, sessionID, resolved.event, extra)
+
+    const news = this.declined(after) ?? this.answers.about(after, sessionID, resolved)
+    const repaired = some([...repairs, ...resolved.repairs], 6, "; ")
+    return joined(" ", heading(resolved), news, repaired && `Repaired: ${repaired}.`)
   }
 
   recall(sessionID: string, input: unknown): Promise<string> {

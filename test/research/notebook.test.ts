@@ -215,6 +215,11 @@ describe("journals on disk", () => {
     )
   })
 
+  // loose.json is what version 0.1 printed for a journal with other spellings of its types, fields and statuses.
+  test.each(["loose", "logbook-0.2"])("%s.jsonl reads as it always has", (name) => {
+    expect(JSON.parse(JSON.stringify(read(sample(`${name}.jsonl`))))).toMatchObject(JSON.parse(sample(`${name}.json`)))
+  })
+
   test.each([
     ["CRLF", tracker.replaceAll("\n", "\r\n")],
     ["bare CR", tracker.replaceAll("\n", "\r")],

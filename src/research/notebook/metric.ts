@@ -47,8 +47,7 @@ export class Metric {
 
   /** The experiment has its first value for this metric. `refresh` must follow. */
   addExperiment(experiment: Experiment): void {
-    const { experiments } = this
-    experiments.splice(experiments.findLastIndex(({ number }) => number < experiment.number) + 1, 0, experiment)
+    this.experiments.splice(this.indexFor(experiment), 0, experiment)
   }
 
   /** Takes in an experiment that has ended or changed, in whichever series it is. */
@@ -63,7 +62,7 @@ export class Metric {
   }
 
   has(experiment: Experiment): boolean {
-    return this.experiments.lastIndexOf(experiment) >= 0
+    return this.experiments[this.indexFor(experiment)] === experiment
   }
 
   get isEmpty(): boolean {
@@ -158,6 +157,17 @@ export class Metric {
     for (const point of this.readings) if (isKept(point.session_id)) copy.readings.push(point)
     for (const experiment of this.experiments) if (isKept(reporterOf(experiment))) copy.experiments.push(experiment)
     return copy
+  }
+
+  /** Where the experiment is, or would be. */
+  private indexFor({ number }: Experiment): number {
+    let [low, high] = [0, this.experiments.length]
+    while (low < high) {
+      const middle = (low + high) >> 1
+      if ((this.experiments[middle] as Experiment).number < number) low = middle + 1
+      else high = middle
+    }
+    return low
   }
 
   private pointOf(experiment: Experiment): Point {

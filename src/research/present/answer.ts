@@ -24,14 +24,14 @@ export class Answers {
   private readonly asked = new Set<string>()
 
   /** The sentences that follow the heading. The notebook has the event in it. */
-  about(builder: NotebookBuilder, sessionID: string, { event, isUpdate, warnings }: Resolved): string[] {
+  about(builder: NotebookBuilder, sessionID: string, { event, isUpdate, warnings }: Resolved): string {
     const sentences =
       event.type === "experiment_start"
         ? [alreadyTried(builder, sessionID, event)]
         : event.limits
           ? [newSeries(builder, event)]
           : this.results(builder, sessionID, event, isUpdate)
-    return [...sentences, ...warnings].filter((sentence) => typeof sentence === "string")
+    return say.joined(" ", ...sentences, ...warnings)
   }
 
   private results(builder: NotebookBuilder, sessionID: string, event: AgentEvent, isUpdate: boolean): Sentence[] {
@@ -53,6 +53,8 @@ export class Answers {
     const goal = goalOf(notebook, sessionID)
     const ofGoal = metrics.filter(({ key }) => key === goal?.metric)
     const shown = ofGoal.length ? ofGoal : metrics
+    const isShown = (key: string) =>
+      !goal || !ofGoal.length || [goal, ...goal.limits].some(({ metric }) => metric === key)
     const counts = !isEnd || experiment?.status === "success"
     const hasValue = isEnd || values.length > 0
     const words = Object.entries(event.metrics ?? {}).filter(([, value]) => !readMeasure(value))
@@ -62,7 +64,9 @@ export class Answers {
         const point = counts && hasValue && metric.counted.findLast((each) => each.experiment === experiment)
         return point ? verdict(builder, metric, point, isUpdate) : bestSoFar(notebook, metric)
       }),
-      ...values.flatMap(([key, measure]) => unitRemark(builder, key, measure) ?? []).slice(0, MOST_COMPARED),
+      ...values
+        .flatMap(([key, measure]) => (isShown(key) && unitRemark(builder, key, measure)) || [])
+        .slice(0, MOST_COMPARED),
       isEnd && directionKept(builder, event),
       this.question(shown),
       words.length > 0 && `Warning: not a number, so not compared: ${say.pairs(Object.fromEntries(words), 4)}.`,

@@ -118,8 +118,10 @@ function metricRows(notebook: Notebook, metric: Metric, isMain: boolean): Row[] 
   const winner = best?.experiment
   const credit =
     winner && say.joined(" ", `best: ${say.titled(winner)}`, say.onBranch(notebook, winner), `(${say.origin(winner)})`)
-  const restore = isMain && winner && say.restoreCommand(winner)
-  const below = [say.joined(" ", trend, credit), say.spread(metric), restore && `its code: ${restore}`]
+  const restore = isMain && winner && (winner.snapshot || winner.dirty === false) && say.restoreCommand(winner)
+  // Beside a goal, a number that a command merely printed gets one line.
+  const isAside = notebook.goal && !better && limits.length === 0
+  const below = isAside ? [] : [say.joined(" ", trend, credit), say.spread(metric), restore && `its code: ${restore}`]
   return [
     row(best ? LOOKS.record : NOTE, `${label} ${reached}`, direction),
     ...below.flatMap((text) => (text ? [row([" ", "muted"], "", text)] : [])),

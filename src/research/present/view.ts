@@ -37,6 +37,8 @@ export interface MetricView {
   experiment?: string
   branch?: string
   gain?: string
+  /** The best beats the baseline by more than the noise. */
+  isClearGain: boolean
   trend: number[]
 }
 
@@ -80,9 +82,17 @@ function metricView(notebook: Notebook, metric: Metric): MetricView {
     origin: experiment ? say.origin(experiment) : "reported",
     ...(experiment && { experiment: say.brief(experiment.id, TEXT_BYTES) }),
     ...(branch && { branch: say.brief(branch, TEXT_BYTES) }),
+    isClearGain: isClearGain(metric),
     ...(gain && { gain }),
     trend: say.sample(values, TREND_LENGTH),
   }
+}
+
+function isClearGain(metric: Metric): boolean {
+  const { baseline, best } = metric
+  return (
+    !!baseline && !!best && metric.beats(best.value, baseline.value) && !metric.withinNoise(best.value, baseline.value)
+  )
 }
 
 export function notebookPage(notebook: Notebook, sessionID?: string): NotebookPage {

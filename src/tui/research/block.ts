@@ -53,12 +53,15 @@ function originLine({ origin, experiment, branch }: MetricView): Line {
   return line("  ", toned(origin === "measured" ? "success" : "muted", origin), muted(` ${where}`))
 }
 
-function metricLines({ label, baseline, reached, isBest, gain, trend }: MetricView, columns: number): Line[] {
+function metricLines(
+  { label, baseline, reached, isBest, gain, isClearGain, trend }: MetricView,
+  columns: number,
+): Line[] {
   const moved = trend.length > 1 && (gain !== undefined || !isBest)
-  const values = line(moved && muted(`${baseline} → `), toned(gain ? "success" : "text", plain(reached)))
+  const values = line(moved && muted(`${baseline} → `), toned(isClearGain ? "success" : "text", plain(reached)))
   const standing = spread(line(muted(isBest ? "★ " : "• "), plain(label)), values, columns)
   if (trend.length < 2) return [standing]
   const verdict = gain ?? (isBest ? "no gain" : "latest")
   const spark = sparkline(trend, Math.max(2, columns - width(verdict) - 3))
-  return [standing, spread(line(muted(`  ${spark}`)), line(toned(gain ? "success" : "muted", verdict)), columns)]
+  return [standing, spread(line(muted(`  ${spark}`)), line(toned(isClearGain ? "success" : "muted", verdict)), columns)]
 }
