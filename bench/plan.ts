@@ -26,8 +26,14 @@ const TURNS = 100
 const SESSION = "ses_measured"
 const { options } = readOptions({})
 
-/** One session's plan, in groups of ten tasks that each depend on the one before, and its conversation. */
-async function startSession({ tasks = 20, sessions = 1, changes = 1 }) {
+/** The ids of up to `most` tasks before the one with this number. */
+const before = (number, most) => Array.from({ length: Math.min(number, most) }, (_, back) => `T${number - 1 - back}`)
+
+/**
+ * One session's plan and its conversation. The tasks are in groups of ten, and each depends on the one before, or on
+ * so many `dependencies` before its group.
+ */
+async function startSession({ tasks = 20, sessions = 1, changes = 1, dependencies }) {
   const home = scratchHome()
   process.env.XDG_STATE_HOME = home.env.XDG_STATE_HOME
   const app = new App(home.root, { options, warnings: [] })
@@ -39,7 +45,7 @@ async function startSession({ tasks = 20, sessions = 1, changes = 1 }) {
     parent_id: n % 10 ? `T${n - (n % 10)}` : null,
     status: "pending",
     summary: `Move the handlers of module ${n} over to the new router`,
-    depends_on: n % 10 > 1 ? [`T${n - 1}`] : [],
+    depends_on: dependencies ? before(n - (n % 10), dependencies) : before(n, n % 10 > 1 ? 1 : 0),
   }))
   let messages = []
   let calls = 0
@@ -108,7 +114,6 @@ async function startSession({ tasks = 20, sessions = 1, changes = 1 }) {
 
   async function end() {
     const { revision } = await store.open()
-    plans.close()
     home.remove()
     if (revision !== calls) throw new Error(`${calls} calls made ${revision} changes.`)
   }
@@ -141,6 +146,14 @@ async function compare(what, from, to, atMost) {
   return [...figures, { name: `Plan: opening it, ${large}`, value: opening, unit: "ms" }]
 }
 
+async function manyDependencies() {
+  const { steps, end } = await startSession({ tasks: 2000, dependencies: 200 })
+  const times = []
+  for (let turn = 0; turn < 21; turn++) times.push(await timedAlone(steps["an update"]))
+  await end()
+  return { name: "Plan: an update, 2,000 tasks with 200 dependencies each", value: median(times), unit: "ms" }
+}
+
 export default async function plan() {
   const stateHome = process.env.XDG_STATE_HOME
   try {
@@ -148,6 +161,7 @@ export default async function plan() {
       ...(await compare("tasks", 200, 2000, 12)),
       ...(await compare("sessions", 100, 10_000, 1.5)),
       ...(await compare("changes", 100, 10_000, 1.5)),
+      await manyDependencies(),
     ]
   } finally {
     if (stateHome === undefined) delete process.env.XDG_STATE_HOME

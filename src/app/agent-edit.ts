@@ -7,7 +7,7 @@ import { protectChecks } from "../plan/edit/protect.ts"
 import { taskKeys, usedIDs } from "../plan/history/identity.ts"
 import { type Edit, isRead } from "../plan/input/read-edit.ts"
 import { byID, patched, type Task } from "../plan/model/task.ts"
-import { repairTree } from "../plan/model/tree.ts"
+import { settleGroups } from "../plan/model/tree.ts"
 import { describePlan, describeResult } from "../plan/present/describe.ts"
 import { markTold, seenByModel } from "../plan/present/notes.ts"
 import type { Plan, PlanStore } from "../plan/store/store.ts"
@@ -116,8 +116,8 @@ async function finishChecked(
 
 /** Brings the groups up to date, and starts the next task if asked to. Only this says which tasks may be started. */
 function moveOn(tasks: readonly Task[], starts: boolean): Task[] {
-  const settled = repairTree(tasks)
-  return starts ? repairTree(startNext(settled, () => true)) : settled
+  const settled = settleGroups(tasks)
+  return starts ? settleGroups(startNext(settled, () => true)) : settled
 }
 
 /** The store announces the change itself, as it does for every writer. */

@@ -23,7 +23,7 @@ type Moments = Map<string, { start: Moment; end: Moment }>
  * old one, and cycles through subtasks count too. A stored plan keeps those, so that it opens as it was saved.
  */
 export function repairDependencies(tasks: readonly Task[], repairs: Repairs, before?: readonly Task[]): Task[] {
-  if (!tasks.some(({ depends_on }) => depends_on)) return [...tasks]
+  if (!tasks.some(({ depends_on }) => depends_on) || (before && hasSameLinks(tasks, before))) return [...tasks]
   const report = (id: string, other: string, fault: string) =>
     repairs.add(`${clip(id, 40)} no longer depends on ${clip(other, 40)} (${fault})`)
 
@@ -50,6 +50,13 @@ export function repairDependencies(tasks: readonly Task[], repairs: Repairs, bef
   })
   // Without a subtask's link to it, a parent waits for its subtasks again. That may close another cycle.
   return before ? repairDependencies(mended, repairs, before) : mended
+}
+
+/** Most edits change no link, and a plan may have hundreds of thousands. */
+function hasSameLinks(tasks: readonly Task[], before: readonly Task[]): boolean {
+  const isSame = ({ id, parent_id, depends_on }: Task, old?: Task) =>
+    id === old?.id && parent_id === old.parent_id && depends_on === old.depends_on
+  return tasks.length === before.length && tasks.every((task, index) => isSame(task, before[index]))
 }
 
 /** Orders the tasks' starts and ends as `progress` does: a subtask starts after its parent, and ends before it. */

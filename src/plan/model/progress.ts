@@ -30,7 +30,8 @@ export function waiting(tasks: readonly Task[]): Map<string, string[]> {
 /** `headings` have open work below them, which comes first. `held` cannot start, or lie below a task that cannot. */
 function obstacles(tasks: readonly Task[]): Record<"headings" | "held", Set<string>> {
   const known = byID(tasks)
-  const headings = ancestors(tasks, tasks.filter(isOpen))
+  const open = byID(tasks.filter(isOpen))
+  const headings = ancestors(tasks, [...open.values()])
   const stopped = tasks.filter(({ status }) => status === "blocked" || status === "cancelled").map(({ id }) => id)
   const isBelow = (id: string, top: string): boolean => {
     let parent = known.get(id)?.parent_id
@@ -38,9 +39,13 @@ function obstacles(tasks: readonly Task[]): Record<"headings" | "held", Set<stri
     return parent === top
   }
   // Models often let a task depend on its own subtasks, or those on it. Neither must stall the plan.
-  const waits = [...waiting(tasks)]
-  for (const [id, awaited] of waits) if (!awaited.every((other) => isBelow(other, id))) stopped.push(id)
-  for (const [id, awaited] of waits) for (const other of awaited) if (isBelow(id, other)) headings.delete(other)
+  for (const { id, parent_id, status, depends_on } of tasks) {
+    if (status !== "pending" || !depends_on) continue
+    if (depends_on.some((other) => open.has(other) && !isBelow(other, id))) stopped.push(id)
+    for (let above = parent_id; above; above = known.get(above)?.parent_id ?? null) {
+      if (open.has(above) && depends_on.includes(above)) headings.delete(above)
+    }
+  }
   return { headings, held: withDescendants(tasks, stopped) }
 }
 

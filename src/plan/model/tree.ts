@@ -51,11 +51,12 @@ export function ancestors(tasks: readonly Task[], of: readonly Task[]): Set<stri
 
 /** Makes tasks with distinct ids a tree without loose or circular dependencies. `before` is the plan before an edit. */
 export function repairTree(tasks: readonly Task[], repairs = new Repairs(), before?: readonly Task[]): Task[] {
-  return settleGroups(repairDependencies(repairParents(tasks, repairs), repairs, before), repairs, before ?? [])
+  return settleGroups(repairDependencies(repairParents(tasks, repairs), repairs, before), repairs, before)
 }
 
-function settleGroups(tasks: Task[], repairs: Repairs, before: readonly Task[]): Task[] {
-  if (!tasks.some(({ group }) => group)) return tasks
+/** Gives each group the status that follows from its tasks. */
+export function settleGroups(tasks: readonly Task[], repairs = new Repairs(), before: readonly Task[] = []): Task[] {
+  if (!tasks.some(({ group }) => group)) return [...tasks]
   const children = childrenByParent(tasks)
   const below = (id: string): Task[] => (children.get(id) ?? []).flatMap((child) => [child, ...below(child.id)])
   const earlier = byID(before)
