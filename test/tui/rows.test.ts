@@ -51,9 +51,9 @@ test("a plan that is fetched as changes is the stored plan", () => {
         changes = [...changes, { revision: changes.length + 1, at: at(time), by: "agent", ...diff(stored, tasks) }]
         stored = tasks
         if (!fetched) continue
-        shown = applyUpdate(shown, planUpdate({ changes }, { tasks }, shown?.version))
+        shown = applyUpdate(shown, planUpdate({ tasks, changes }, { entries: () => [] }, { tasks }, shown?.version))
         expect(shown.tasks).toEqual(tasks)
-        expect(planUpdate({ changes }, { tasks }, shown.version).tasks).toEqual([])
+        expect(planUpdate({ tasks, changes }, { entries: () => [] }, { tasks }, shown.version).tasks).toEqual([])
       }
     }),
     seeded,

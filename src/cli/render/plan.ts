@@ -2,7 +2,7 @@
 import { plain, width, wrap } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
 import type { Task } from "../../plan/model/task.ts"
-import { type Marker, obstacle, type PlanFacts, PROVEN_MARKER, planRows, type TaskRow } from "../../plan/present/row.ts"
+import { isProven, type Marker, obstacle, type PlanFacts, planRows, type TaskRow } from "../../plan/present/row.ts"
 import { paint, type Style } from "../output.ts"
 
 export const TONE_STYLES: Record<Marker["tone"], Style> = {
@@ -30,13 +30,12 @@ function rowLines(row: TaskRow, columns: number): string[] {
 
   const [first, ...rest] = wrapped(task.priority ? `${label} (${task.priority})` : label)
   const reason = obstacle(row, Number.POSITIVE_INFINITY)
-  const reasonStyle = marker.tone === "success" ? "yellow" : style
-  const checkWords = marker === PROVEN_MARKER ? "proven by" : "check"
+  const checkWords = isProven(row) ? "proven by" : "check"
   const check = task.check && row.check?.state !== "running" && `${checkWords}: ${spelledOutLine(task.check)}`
   return [
     `${paint(style, marker.box)}${indent}${paint("dim", id)} ${first}`.trimEnd(),
     ...rest.map((text) => hanging + text),
-    ...(reason ? wrapped(reason) : []).map((text) => hanging + paint(reasonStyle, text)),
+    ...(reason ? wrapped(reason) : []).map((text) => hanging + paint(style, text)),
     ...(check ? wrapped(check) : []).map((text) => hanging + paint("dim", text)),
   ]
 }

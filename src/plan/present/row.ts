@@ -75,9 +75,13 @@ export function planRows(tasks: readonly Task[], facts: PlanFacts = []): PlanRow
 }
 
 function markerOf({ status }: Task, check: CheckFacts | undefined): Marker {
-  if (check?.state === "proven" && status === "done") return PROVEN_MARKER
-  const marker = STATUS_MARKERS[status]
-  return check?.state === "failed" && status !== "cancelled" ? { ...marker, tone: "error" } : marker
+  const marker = check?.state === "proven" && status === "done" ? PROVEN_MARKER : STATUS_MARKERS[status]
+  if (check?.state === "failed" && status !== "cancelled") return { ...marker, tone: "error" }
+  return check?.state === "running" || check?.doubts.length ? { ...marker, tone: "warning" } : marker
+}
+
+export function isProven({ marker }: TaskRow): boolean {
+  return marker.box === PROVEN_MARKER.box
 }
 
 /** What holds a task up, or speaks against its being done. It names at most `mostIDs` other tasks. */

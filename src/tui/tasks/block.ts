@@ -2,7 +2,7 @@
 
 import { plain } from "../../common/text.ts"
 import { isOpen } from "../../plan/model/task.ts"
-import { obstacle, type PlanRows, PROVEN_MARKER } from "../../plan/present/row.ts"
+import { isProven, obstacle, type PlanRows } from "../../plan/present/row.ts"
 import { draw } from "../kit/draw.ts"
 import type { Element } from "../kit/elements.ts"
 import { bold, cut, foldableTitle, type Line, line, muted, spread, toned } from "../kit/line.ts"
@@ -79,7 +79,7 @@ function treeLines(
   const linesOf = (row: FoldedRow): Line[] => {
     const { task, folded } = row
     const priority = isOpen(task) && task.priority !== "medium" ? task.priority : undefined
-    const tag = row.marker === PROVEN_MARKER ? PROVEN_MARKER.words : priority
+    const tag = isProven(row) ? row.marker.words : priority
     return taskLines(row, { columns, mostLines: 2, tag: folded ? `+${folded}` : tag, remark: obstacle(row) })
   }
   const lines = excerpt(plan, room, (row) => linesOf(row).length).flatMap((row) => {
