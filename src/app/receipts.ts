@@ -9,7 +9,7 @@ import { WorkLog } from "../ledger/work-log.ts"
 import { taskKeys } from "../plan/history/identity.ts"
 import type { Plan } from "../plan/store/store.ts"
 
-/** What was observed for one task. Plain JSON, as it is sent to the TUI. */
+/** What was observed for one task. */
 export interface Receipt extends Spending {
   /** From the top of the worktree, sorted. */
   files: string[]
@@ -21,18 +21,28 @@ export interface Receipt extends Spending {
   doubts: string[]
 }
 
+export interface Observations {
+  receipt: Receipt
+  /** Only for a task that has or had one. */
+  check?: TaskCheck
+}
+
+/** Kept for as long as the ledger is open, so that each look follows only the changes since the last. */
+const workLogs = new WeakMap<Ledger, WorkLog>()
+
 /** By task id, for every task of the plan. */
-export function receiptsOf(plan: Plan, ledger: Ledger): Map<string, Receipt> {
+export function observeTasks(plan: Pick<Plan, "tasks" | "changes">, ledger: Ledger): Map<string, Observations> {
   const keys = taskKeys(plan.changes)
   const tallies = talliesOf(stepsIn(ledger))
   const checks = taskChecks(plan, ledger)
-  const { finishedBefore } = WorkLog.of(plan.changes)
+  const log = WorkLog.of(plan.changes, workLogs.get(ledger))
+  workLogs.set(ledger, log)
   return new Map(
     plan.tasks.map(({ id, status }) => {
-      const key = keys.get(id) ?? ""
+      const [key = "", check] = [keys.get(id), checks.get(id)]
       const { files, lastCommand, ...tally } = tallies.get(key) ?? emptyTally()
-      const doubts = status === "done" ? doubtsAbout(lastCommand, checks.get(id), finishedBefore.get(key)) : []
-      return [id, { ...tally, files: [...files].sort(), doubts }]
+      const doubts = status === "done" ? doubtsAbout(lastCommand, check, log.finishedBefore.get(key)) : []
+      return [id, { receipt: { ...tally, files: [...files].sort(), doubts }, check }]
     }),
   )
 }
@@ -40,7 +50,7 @@ export function receiptsOf(plan: Plan, ledger: Ledger): Map<string, Receipt> {
 function doubtsAbout(last: Tally["lastCommand"], check: TaskCheck | undefined, skipped: string[] = []): string[] {
   // The check that proves a task is its last command.
   const failed = last && last.exit !== 0 && check?.state !== "proven"
-  const failure = last?.exit === null ? "timed out" : `failed with exit ${last?.exit}`
+  const failure = last?.exit === null ? "timed out" : `failed (exit ${last?.exit})`
   return [
     ...(failed ? [`its last command \`${plain(last.command)}\` ${failure}`] : []),
     ...(check?.doubts ?? []),

@@ -4,7 +4,7 @@ import { plain } from "../common/text.ts"
 import { spelledOutLine } from "../common/unseen.ts"
 import { clip, count, duration, some } from "../common/words.ts"
 import { costText, spendingTexts } from "../ledger/words.ts"
-import { type Marker, obstacle } from "../plan/present/row.ts"
+import { howItEnded, type Marker, obstacle } from "../plan/present/row.ts"
 import type { Summary, TaskSummary } from "./summary.ts"
 
 const MOST_FILES = 40
@@ -66,7 +66,7 @@ export function sections(summary: Summary): Section[] {
     {
       title: "Doubts",
       urgent: true,
-      items: tasks.flatMap(({ row, doubts }) => doubts.map((text) => ({ name: plain(row.task.id), text }))),
+      items: tasks.filter(({ doubts }) => doubts.length > 0).map(doubtItem),
     },
     {
       title: "Done and proven",
@@ -94,7 +94,11 @@ export function sections(summary: Summary): Section[] {
 
 /** A heading of a plan file is no work of its own. */
 function countedTasks(tasks: readonly TaskSummary[]): TaskSummary[] {
-  return tasks.filter(({ row }) => !Reflect.get(row.task, "group"))
+  return tasks.filter(({ row }) => !row.task.group)
+}
+
+function doubtItem({ row, doubts }: TaskSummary): Item {
+  return { marker: row.marker, name: plain(row.task.id), text: plain(row.task.summary), details: doubts.map(plain) }
 }
 
 function taskItem(summary: TaskSummary): Item {
@@ -117,10 +121,12 @@ function taskItem(summary: TaskSummary): Item {
   }
 }
 
-function checkText({ row: { task }, proof, proven }: TaskSummary): string | undefined {
-  if (!proof) return task.check && task.status === "done" ? `its check \`${task.check}\` was never run` : undefined
+function checkText({ row, proof, proven }: TaskSummary): string | undefined {
+  const { task, check: { run } = {} } = row
+  if (!proof || !run)
+    return task.check && task.status === "done" ? `its check \`${task.check}\` was never run` : undefined
   const check = `\`${proof.command}\``
-  if (proof.exit !== 0) return `${check} ${proof.exit === null ? "did not finish" : `failed with exit ${proof.exit}`}`
+  if (proof.exit !== 0) return `${check} ${howItEnded(run)}`
   if (!proven) return `${check} passed earlier, and was not run again`
   if (proof.changedSince === null) return `${check} passed`
   return `${check} passed${proof.changedSince ? "; files have changed since" : " on the present files"}`

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs"
 import { projectOf } from "../common/project.ts"
 import { count, some } from "../common/words.ts"
 import { filesID } from "../common/work-tree.ts"
-import { type Proof, proofOf, taskChecks } from "../ledger/checks.ts"
+import { type Proof, proofOf } from "../ledger/checks.ts"
 import { type Commit, commitsOf } from "../ledger/commits.ts"
 import { Ledger } from "../ledger/ledger.ts"
 import { type Spending, sumOf } from "../ledger/tally.ts"
@@ -14,9 +14,9 @@ import type { Where } from "../sessions/database/places.ts"
 import { isWithin } from "../sessions/list.ts"
 import type { Session, Unreadable } from "../sessions/session.ts"
 import { withSurvey } from "../sessions/survey.ts"
-import { type Receipt, receiptsOf } from "./receipts.ts"
+import { observeTasks, type Receipt } from "./receipts.ts"
 import { type SessionWork, sessionWork, storedSession, surplus } from "./session-work.ts"
-import { taskFacts } from "./task-facts.ts"
+import { factsOf } from "./task-facts.ts"
 
 /** A step that took longer may well have waited for a permission. */
 const LONG_STEP_MS = 60_000
@@ -89,12 +89,12 @@ async function summariseOne(
     return { session: survey.session(stored), work: sessionWork(survey.catalog, stored, ledger) }
   })
   const plan = new PlanStore(id).peek()
-  const [receipts, checks] = [receiptsOf(plan, ledger), taskChecks(plan, ledger)]
+  const observed = observeTasks(plan, ledger)
   const ticked = tickedByPerson(plan.changes)
-  const hasRuns = [...checks.values()].some(({ run }) => run)
+  const hasRuns = [...observed.values()].some(({ check }) => check?.run)
   const files = hasRuns && existsSync(session.directory) ? await filesIn(session.directory) : undefined
-  const tasks = planRows(plan.tasks, taskFacts(plan, ledger)).rows.flatMap((row) => {
-    const [receipt, check] = [receipts.get(row.task.id), checks.get(row.task.id)]
+  const tasks = planRows(plan.tasks, factsOf(observed)).rows.flatMap((row) => {
+    const { receipt, check } = observed.get(row.task.id) ?? {}
     const proof = { proof: proofOf(check, files), proven: check?.state === "proven" }
     return receipt ? { ...receipt, row, ...proof, tickedByPerson: ticked.has(row.task.id) } : []
   })

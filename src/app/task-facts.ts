@@ -1,22 +1,33 @@
-import { taskChecks } from "../ledger/checks.ts"
 import { Ledger } from "../ledger/ledger.ts"
 import type { Change } from "../plan/history/history.ts"
-import { type Span, timeline, timeSpent } from "../plan/history/timeline.ts"
+import { type Span, timeline } from "../plan/history/timeline.ts"
 import type { PlanFacts, TaskFacts } from "../plan/present/row.ts"
 import { readHistory } from "../plan/store/peek.ts"
 import type { Plan } from "../plan/store/store.ts"
+import { type Observations, observeTasks } from "./receipts.ts"
+
+/** Facts travel with every update of a plan, so they name only so many files. */
+const MOST_FILES = 20
 
 /** The one source of the facts in a task's row, wherever it is drawn. */
 export function taskFacts(plan: Pick<Plan, "tasks" | "changes">, ledger: Ledger): PlanFacts {
-  const facts = new Map<string, TaskFacts>()
-  for (const [id, spans] of endedSpans(plan.changes)) {
-    if (spans.some(({ status }) => status === "in_progress")) facts.set(id, { spentMs: timeSpent(spans, 0) })
-  }
-  for (const [id, check] of taskChecks(plan, ledger)) {
-    // The host's RPC refuses a field that is undefined.
-    facts.set(id, { ...facts.get(id), check: JSON.parse(JSON.stringify(check)) })
-  }
-  return [...facts]
+  return factsOf(observeTasks(plan, ledger))
+}
+
+export function factsOf(observed: ReadonlyMap<string, Observations>): PlanFacts {
+  return [...observed].flatMap(([id, { receipt, check }]) => {
+    const { seconds, files, doubts, ...rest } = receipt
+    const facts: TaskFacts = {
+      ...(seconds > 0 && { spentMs: seconds * 1000 }),
+      ...((rest.tokens > 0 || rest.cost > 0 || files.length > 0) && {
+        receipt: { ...rest, files: files.slice(0, MOST_FILES), fileCount: files.length },
+      }),
+      ...(doubts.length > 0 && { doubts }),
+      // The host's RPC refuses a field that is undefined.
+      ...(check && { check: JSON.parse(JSON.stringify(check)) }),
+    }
+    return Object.keys(facts).length > 0 ? [[id, facts] as const] : []
+  })
 }
 
 /** For a command, which reads a session's files once. */

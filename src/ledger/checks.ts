@@ -45,6 +45,8 @@ export interface Proof {
 
 export interface TaskCheck extends CheckFacts {
   run?: CheckRun
+  /** What a reviewer should know, if the task is done. */
+  doubts: string[]
 }
 
 /** By task id, for each task that has a check, has had one, or took the place of a task that had one. */

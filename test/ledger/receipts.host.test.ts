@@ -113,7 +113,7 @@ for (const version of [2, 1]) {
       const summary = await summaryOf(host, fork)
       expect(costs(summary)).toEqual([0, 2, 0, 0])
       expect([summary.T1.files, summary.T2.files, summary.files]).toEqual([["source.ts"], ["fork.ts"], ["fork.ts"]])
-      expect(summary.T1.doubts).toEqual(["its last command `exit 2` failed with exit 2"])
+      expect(summary.T1.doubts).toEqual(["its last command `exit 2` failed (exit 2)"])
       expect(summary.stderr).toContain(`The plan was begun in ${id}.`)
       expect(costs(await summaryOf(host, id))).toEqual([1.5, 3.5, 0, TITLE])
     })

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test"
-import { timeline, timeSpent } from "../../src/plan/history/timeline.ts"
+import { timeline } from "../../src/plan/history/timeline.ts"
 import { progress, waiting } from "../../src/plan/model/progress.ts"
 import { counts, describeHistory, describePlan } from "../../src/plan/present/describe.ts"
 import { call, PLAN, task } from "./support.ts"
@@ -9,6 +9,9 @@ const state = (tasks) => {
   const { active, next, workable } = progress(tasks)
   return [active?.id, next?.id, workable]
 }
+
+const timeSpent = (spans, now) =>
+  spans.reduce((sum, { status, start, end = now }) => sum + (status === "in_progress" ? end - start : 0), 0)
 
 describe("progress", () => {
   test("counts every task", () => {

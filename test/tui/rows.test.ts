@@ -2,12 +2,17 @@ import { expect, test } from "bun:test"
 import fc from "fast-check"
 import { applyUpdate, planUpdate } from "../../src/app/plan-update.ts"
 import { taskFacts } from "../../src/app/task-facts.ts"
+import { Ledger } from "../../src/ledger/ledger.ts"
 import { diff } from "../../src/plan/history/diff.ts"
+import { replay } from "../../src/plan/history/history.ts"
 import { STATUSES } from "../../src/plan/model/task.ts"
 import { obstacle, planRows } from "../../src/plan/present/row.ts"
 import { line } from "../../src/tui/kit/line.ts"
 import { viewport } from "../../src/tui/kit/viewport.ts"
 import { task } from "../host/helpers.ts"
+import { useScratchHome } from "../plan/support.ts"
+
+useScratchHome()
 
 const seeded = { seed: 20261225, numRuns: 200 }
 const MINUTE = 60_000
@@ -27,13 +32,15 @@ test("a row has its marker, its label, what holds it up and its time", () => {
   ])
 })
 
-test("the time of a task that was left in progress ends with the agent's last change", () => {
+test("the time of a task that was left in progress is that of its steps", () => {
   const changes = [
     { revision: 1, at: at(0), by: "agent", add: [task("A", "Left", "in_progress"), task("B", "Other")] },
     { revision: 2, at: at(5), by: "agent", set: [{ id: "B", status: "done" }] },
     { revision: 3, at: at(600), by: "person", set: [{ id: "B", note: "Seen" }] },
   ]
-  const factsOf = (changes) => taskFacts({ tasks: [], changes }, { entries: () => [] })
+  const ledger = new Ledger("ses_left")
+  ledger.add({ type: "step", at: at(5), message: "m", seconds: 300, tasks: ["A@1"] })
+  const factsOf = (changes) => taskFacts({ tasks: replay(changes), changes }, ledger)
   expect(factsOf(changes)).toEqual([["A", { spentMs: 5 * MINUTE }]])
   const ticked = { revision: 4, at: at(601), by: "person", set: [{ id: "A", status: "done" }] }
   expect(factsOf([...changes, ticked])).toEqual(factsOf(changes))

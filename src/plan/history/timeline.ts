@@ -32,8 +32,3 @@ export function timeline(changes: readonly Change[]): Map<string, Span[]> {
     [...identities.keys].filter(([, key]) => spans.has(key)).map(([id, key]) => [id, spans.get(key) ?? []]),
   )
 }
-
-/** How long a task has been in progress, in ms. */
-export function timeSpent(spans: readonly Span[], now: number): number {
-  return spans.reduce((sum, { status, start, end = now }) => sum + (status === "in_progress" ? end - start : 0), 0)
-}

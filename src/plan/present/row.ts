@@ -15,13 +15,28 @@ export interface CheckFacts {
   earlier?: string
   /** The latest run of the task's present check. `exit` is null if the command did not end by itself. */
   run?: { at: string; exit: number | null; timedOut?: boolean; output: string; outputFile?: string }
-  /** What a reviewer should know, if the task is done. */
-  doubts: string[]
+}
+
+/** What a task has cost and changed. */
+export interface ReceiptFacts {
+  cost: number
+  tokens: number
+  /** The first of its `fileCount` files. */
+  files: string[]
+  fileCount: number
+  /** Some of the files may be another task's. */
+  shared: boolean
+  /** Its commands ran without snapshots, so it may have changed more files. */
+  unseenChanges: boolean
 }
 
 /** What was observed about a task, as opposed to what the plan says of it. Plain JSON, as it is sent to the TUI. */
 export interface TaskFacts {
+  /** Working time, without idle time and waits for a person. */
   spentMs?: number
+  receipt?: ReceiptFacts
+  /** What a reviewer should know about a task that is done. */
+  doubts?: string[]
   check?: CheckFacts
 }
 
@@ -66,7 +81,7 @@ export function planRows(tasks: readonly Task[], facts: PlanFacts = []): PlanRow
   const rows = outline(tasks).map(({ task, depth }) => ({
     task,
     depth,
-    marker: markerOf(task, factsByID.get(task.id)?.check),
+    marker: markerOf(task, factsByID.get(task.id)),
     label: label(task),
     waitsFor: waits.get(task.id) ?? [],
     ...factsByID.get(task.id),
@@ -74,10 +89,10 @@ export function planRows(tasks: readonly Task[], facts: PlanFacts = []): PlanRow
   return { ...progress(tasks), rows }
 }
 
-function markerOf({ status }: Task, check: CheckFacts | undefined): Marker {
+function markerOf({ status }: Task, { check, doubts }: TaskFacts = {}): Marker {
   const marker = check?.state === "proven" && status === "done" ? PROVEN_MARKER : STATUS_MARKERS[status]
   if (check?.state === "failed" && status !== "cancelled") return { ...marker, tone: "error" }
-  return check?.state === "running" || check?.doubts.length ? { ...marker, tone: "warning" } : marker
+  return check?.state === "running" || doubts ? { ...marker, tone: "warning" } : marker
 }
 
 export function isProven({ marker }: TaskRow): boolean {
@@ -85,12 +100,12 @@ export function isProven({ marker }: TaskRow): boolean {
 }
 
 /** What holds a task up, or speaks against its being done. It names at most `mostIDs` other tasks. */
-export function obstacle({ task, waitsFor, check }: TaskRow, mostIDs = 4): string | undefined {
+export function obstacle({ task, waitsFor, check, doubts }: TaskRow, mostIDs = 4): string | undefined {
   if (check?.state === "running") return `checking: ${task.check}`
   const failure = check?.state === "failed" && check.run && `check ${howItEnded(check.run)}`
   if (task.status === "blocked") return [failure, task.note].filter(Boolean).join(": ") || undefined
   if (failure) return failure
-  return waitsFor.length > 0 ? `waits for ${some(waitsFor, mostIDs)}` : check?.doubts[0]
+  return waitsFor.length > 0 ? `waits for ${some(waitsFor, mostIDs)}` : doubts?.[0]
 }
 
 export function howItEnded({ exit, timedOut }: NonNullable<CheckFacts["run"]>): string {

@@ -2,6 +2,7 @@
 import { plain, wrap } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
 import { duration } from "../../common/words.ts"
+import { costText } from "../../ledger/words.ts"
 import { howItEnded, type PlanRows, type TaskRow } from "../../plan/present/row.ts"
 import type { Size } from "../kit/draw.ts"
 import { bold, cut, type Line, line, muted, toned, widthOf } from "../kit/line.ts"
@@ -22,7 +23,8 @@ const DETAILS: Detail[] = [
       rows.flatMap(({ task }) => (task.depends_on?.includes(id) ? task.id : [])).join(", "),
   },
   { name: "Note", text: ({ task }) => task.note },
-  { name: "Doubt", text: ({ check }) => check?.doubts },
+  { name: "Doubt", text: ({ doubts }) => doubts },
+  { name: "Files", text: changedFiles },
   {
     name: "Check",
     text: ({ task, check }) => task.check && `${spelledOutLine(task.check)}${check?.byPerson ? " (yours)" : ""}`,
@@ -32,6 +34,17 @@ const DETAILS: Detail[] = [
   { name: "Output", text: ({ check }) => check?.run?.output.split("\n").filter(Boolean) },
   { name: "Log", text: ({ check }) => (check?.state === "failed" ? check.run?.outputFile : undefined) },
 ]
+
+function changedFiles({ receipt }: TaskRow): string[] {
+  if (!receipt) return []
+  const { files, fileCount, shared, unseenChanges } = receipt
+  const more = fileCount > files.length ? [`and ${fileCount - files.length} more`] : []
+  return [
+    [...files, ...more].join(", "),
+    shared ? "Some of these may be another task's." : "",
+    unseenChanges ? "What commands changed is not known without snapshots." : "",
+  ].filter(Boolean)
+}
 
 function lastRun({ task, check }: TaskRow): string | undefined {
   if (check?.state === "running") return "running now"
@@ -57,8 +70,12 @@ export function detailArea(row: TaskRow, plan: PlanRows, { columns, rows }: Size
   return [detailHeading(row, columns), ...shown, rest, line()]
 }
 
-export function detailHeading({ task, marker, spentMs }: TaskRow, columns: number): Line {
-  const facts = [task.priority && `${task.priority} priority`, spentMs !== undefined && duration(spentMs)]
+export function detailHeading({ task, marker, spentMs, receipt }: TaskRow, columns: number): Line {
+  const facts = [
+    task.priority && `${task.priority} priority`,
+    spentMs !== undefined && duration(spentMs),
+    receipt && costText(receipt),
+  ]
   const heading = line(
     muted("─ "),
     bold(plain(task.id)),

@@ -35,7 +35,7 @@ export function taskLines(row: TaskRow, { columns, mostLines, tag = "", remark, 
   const tone = isOpen(task) ? "text" : "muted"
   const [first = "", ...rest] = wrap(plain(row.label), room - (tag ? width(tag) + 1 : 0), mostLines)
   const remarks = remark ? wrap(plain(remark), room, mostLines) : []
-  const remarkTone = marker.tone === "error" || row.check?.doubts.length ? marker.tone : "muted"
+  const remarkTone = marker.tone === "error" || row.doubts ? marker.tone : "muted"
   const box = { ...markerPiece(row), onClick: onBoxClick }
   return [
     spread(line(box, ` ${indent}`, muted(`${id} `), toned(tone, first)), line(muted(tag)), columns),

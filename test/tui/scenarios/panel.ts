@@ -1,5 +1,6 @@
 import { afterEach, expect, test } from "bun:test"
 import { join } from "node:path"
+import { Ledger } from "../../../src/ledger/ledger.ts"
 import { logbook } from "../../harness/cli.ts"
 import { write } from "../../harness/home.ts"
 import { call } from "../../harness/model.ts"
@@ -173,6 +174,8 @@ export function panel(host, tui) {
     const file = host.home.planFile(id)
     write(file, [PLAN[0], { ...PLAN[1], status: "cancelled" }, PLAN[2]])
     write(file.replace(/json$/, "history.jsonl"), changes.map((change) => `${JSON.stringify(change)}\n`).join(""))
+    const step = { type: "step", at: at(5.1), message: "m", seconds: 306, tasks: ["T1@1"] }
+    new Ledger(id, host.home.env).add(step)
     await tui.click("T3 Write docs")
     await tui.shows(/T1 Write the parser +5m/)
     tui.type("kkd")
@@ -182,6 +185,16 @@ export function panel(host, tui) {
     await tui.shows(/T1 Write the parser +5m/)
     await logbook(["report"], { env: host.home.env, cwd: host.project })
     expect(await Bun.file(join(host.project, "logbook-report.html")).text()).toMatch(/Write the parser.*?>5m</s)
+  })
+
+  test("a task's receipt follows the ledger: tokens for a model with no price, files and doubts", async () => {
+    const id = await openPanel(PLAN)
+    await tui.shows(/T1 in progress · \d+s · 220 tokens/)
+    const failing = call(host.tools.shell, { command: "exit 3", description: "Test" })
+    await host.run(id, [[call("write", { path: "parser.ts", filePath: "parser.ts", content: "" }), failing]])
+    for (const shown of [/Files +parser\.ts/, "440 tokens", "What commands changed"]) await tui.shows(shown)
+    await host.run(id, [update("T1", "done")])
+    await tui.shows("its last command `exit 3` failed (exit 3)")
   })
 
   test("the plan is copied, imported and carried over", async () => {
