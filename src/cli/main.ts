@@ -33,7 +33,7 @@ const EXAMPLES = examples(
   "logbook answer . --allow         allow what this directory's latest session asks",
   "logbook wait uF3lvS && npm test  go on when the agent has finished",
   "logbook summary                  what was done, proven and spent in the last day",
-  "logbook report                   this project's research as one HTML page",
+  "logbook report                   this project's work and research as one HTML page",
 )
 
 export async function main(argv: readonly string[]): Promise<void> {

@@ -25,7 +25,7 @@ export interface Filters {
 export function withFilters(command: Command): Command {
   return command
     .option("--dir <dir>", "the project (default: the one you are in)")
-    .option("--session <session>", "only this session's findings: an id or a unique part of one")
+    .option("--session <session>", "only this session: an id or a unique part of one")
     .option("--metric <key>", "only this metric")
     .addOption(new Option("--better <direction>", "which way the metric improves").choices(["lower", "higher"]))
 }
@@ -33,11 +33,15 @@ export function withFilters(command: Command): Command {
 export function openNotebook(filters: Filters): { directory: string; notebook: Notebook } {
   const start = projectDirectory(filters.dir)
   const directory = notebookDirectory(projectOf(start))
-  let notebook = readNotebook(start)
+  const notebook = readNotebook(start)
   warnOfSkipped(notebook)
-  if (filters.session !== undefined) notebook = ofSession(notebook, sessionNamed(notebook, filters.session))
-  const metric = filters.metric ?? (filters.better && soleMetric(notebook))
-  return { directory, notebook: metric === undefined ? notebook : ofMetric(notebook, metric, filters.better) }
+  return { directory, notebook: filtered(notebook, filters) }
+}
+
+export function filtered(whole: Notebook, { session, metric: named, better }: Filters): Notebook {
+  const notebook = session === undefined ? whole : ofSession(whole, sessionNamed(whole, session))
+  const metric = named ?? (better && soleMetric(notebook))
+  return metric === undefined ? notebook : ofMetric(notebook, metric, better)
 }
 
 /** The folder that `--dir` names, or else the one that the command runs in. */

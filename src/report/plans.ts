@@ -1,4 +1,4 @@
-// The plans of the sessions that did the research, each with a timeline of its tasks.
+// The plans of sessions that did research and have no summary on the page, each with a timeline of its tasks.
 import { endedSpans, taskFacts } from "../app/task-facts.ts"
 import { Refusal } from "../common/errors.ts"
 import { Ledger } from "../ledger/ledger.ts"
@@ -10,7 +10,6 @@ import type { Task } from "../plan/model/task.ts"
 import { planRows } from "../plan/present/row.ts"
 import { readHistory, readPlan } from "../plan/store/peek.ts"
 import { readProgress } from "../research/journal/progress.ts"
-import type { Notebook } from "../research/notebook/notebook.ts"
 import { type Html, html } from "./html.ts"
 import { taskTimeline } from "./timeline.ts"
 
@@ -21,9 +20,10 @@ interface Past {
   changes: Change[]
 }
 
-export function plans(directory: string, { sessions }: Notebook): Html | false {
+/** The latest of `sessionIDs` comes last. */
+export function plans(directory: string, sessionIDs: readonly string[]): Html | false {
   const panels: Html[] = []
-  for (const sessionID of [...sessions.keys()].reverse()) {
+  for (const sessionID of sessionIDs.toReversed()) {
     const stored = { tasks: readPlan(sessionID).tasks, changes: readHistory(sessionID) }
     const past = stored.tasks.length || stored.changes.length ? stored : fromJournal(directory, sessionID)
     if (past.tasks.length) panels.push(panel(sessionID, past))

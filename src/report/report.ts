@@ -1,72 +1,68 @@
-// One HTML file that loads nothing. It reads without its script, which only adds sorting, filtering and tooltips.
-import { createHash } from "node:crypto"
-import { readFileSync } from "node:fs"
+// What the report holds, and in which order.
 import { basename } from "node:path"
+import type { Summary } from "../app/summary.ts"
 import { count } from "../common/words.ts"
-import type { Notebook } from "../research/notebook/notebook.ts"
+import { hasFindings, type Notebook } from "../research/notebook/notebook.ts"
 import { joined } from "../research/present/phrases.ts"
-import { Html, html, period, section } from "./html.ts"
+import { html, period, type Section, section } from "./html.ts"
+import { page } from "./page.ts"
 import { plans } from "./plans.ts"
 import { approaches, blockers, findings } from "./research/findings.ts"
 import { researchCards } from "./research/headline.ts"
 import { results } from "./research/results.ts"
 import { Runs } from "./research/runs.ts"
 import { experimentTable } from "./research/table.ts"
+import { sessionSummaries, workCards } from "./sessions.ts"
 
-const STYLES = ["page.css", "charts.css", "plot.css", "lists.css", "table.css", "tasks.css"]
-
-export function renderReport(directory: string, notebook: Notebook): string {
+/** The page leads with the research, unless none of the summarised sessions did any. */
+export function renderReport(directory: string, notebook: Notebook, summaries: readonly Summary[]): string {
   const { sessions, skipped } = notebook
+  const workLeads = summaries.length > 0 && !summaries.some(({ session }) => sessions.has(session.id))
+  const summarised = new Set(summaries.map(({ session }) => session.id))
+  const otherSessions = [...sessions.keys()].filter((id) => !summarised.has(id))
   const runs = new Runs(notebook)
-  const [start, end] = timeSpan(notebook)
-  const sections = [
+  const researchTimes = timesOf(notebook)
+  const cards = hasFindings(notebook) && researchCards(notebook, runs, spanOf(researchTimes))
+
+  const work = section("sessions", "Sessions", sessionSummaries(summaries))
+  const sections: (Section | undefined | false)[] = [
+    workLeads && work,
+    workLeads && section("research", "Research", cards),
     section("results", "Results", results(notebook, runs)),
     section("approaches", "Approaches", approaches(notebook)),
     section("findings", "Findings", findings(notebook)),
     section("blockers", "Blockers", blockers(notebook)),
-    section("plan", "Plan", plans(directory, notebook)),
+    !workLeads && work,
+    section("plan", "Plan", plans(directory, otherSessions)),
     section("experiments", "Experiments", experimentTable(notebook, runs)),
-  ].filter((part) => part !== undefined)
-  const script = asset("page.js")
-  const hash = createHash("sha256").update(script.source).digest("base64")
-
-  return html`<!doctype html>
-    <html lang="en">
-    <head>
-    <meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-${hash}'">
-    <meta name="viewport" content="width=device-width, initial-scale=1">
-    <link rel="icon" href="data:,">
-    <title>${basename(directory)}: research report</title>
-    <style>${STYLES.map(asset)}</style>
-    </head>
-    <body>
-    <header class="top">
-      <div><p class="eyebrow">Research report</p><h1>${basename(directory)}</h1>
-      <p class="quiet">${joined(" · ", start > 0 && period(start, end), count(sessions.size, "session"))}</p></div>
-      <nav>${sections.map(({ id, title }) => html`<a href="#${id}">${title}</a>`)}</nav>
-    </header>
-    <main>
-    ${skipped.count > 0 && html`<p class="notice">This report leaves out ${count(skipped.count, "unreadable line")} of the journals. <code>logbook research</code> says where.</p>`}
-    ${researchCards(notebook, runs, end - start)}
-    ${sections.map(({ markup }) => markup)}
-    </main>
-    <footer class="quiet">Written by <code>logbook report</code> from what the agent logged. Times are in ${Intl.DateTimeFormat().resolvedOptions().timeZone}.</footer>
-    <script type="module">${script}</script>
-    </body>
-    </html>`.source
+  ]
+  const workTimes = summaries.flatMap(({ session }) => [session.createdAt, session.updatedAt]).map(Date.parse)
+  const times = [...researchTimes, ...workTimes].sort((a, b) => a - b)
+  const notice =
+    skipped.count > 0 &&
+    html`<p class="notice">This report leaves out ${count(skipped.count, "unreadable line")} of the journals. <code>logbook research</code> says where.</p>`
+  return page({
+    kind: workLeads ? "Work report" : "Research report",
+    title: basename(directory),
+    subtitle: joined(
+      " · ",
+      times[0] !== undefined && period(times[0], times.at(-1) ?? 0),
+      count(summarised.size + otherSessions.length, "session"),
+    ),
+    top: [notice, workLeads ? workCards(summaries) : cards],
+    sections: sections.filter((each) => typeof each === "object"),
+  })
 }
 
-/** With the line ends that a browser would hash. */
-function asset(name: string): Html {
-  return new Html(readFileSync(new URL(`assets/${name}`, import.meta.url), "utf8").replaceAll("\r\n", "\n"))
-}
-
-function timeSpan(notebook: Notebook): [start: number, end: number] {
+/** In ms, sorted. The first is that of the notebook's first finding, and the last that of its latest. */
+function timesOf(notebook: Notebook): number[] {
   const { approaches, hypotheses, experiments, insights, decisions, directions, blockers, sessions } = notebook
   const firsts = [approaches, hypotheses, experiments, insights, decisions, directions, blockers].flatMap(
     ([first]) => first?.ts ?? [],
   )
-  const times = [...firsts, ...[...sessions.values()].map(({ latest }) => latest)].map(Date.parse).sort((a, b) => a - b)
-  return [times[0] ?? 0, times.at(-1) ?? 0]
+  return [...firsts, ...[...sessions.values()].map(({ latest }) => latest)].map(Date.parse).sort((a, b) => a - b)
+}
+
+function spanOf(times: readonly number[]): number {
+  return (times.at(-1) ?? 0) - (times[0] ?? 0)
 }

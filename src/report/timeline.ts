@@ -3,7 +3,7 @@ import { scaleTime } from "d3-scale"
 import { duration } from "../common/words.ts"
 import type { Span } from "../plan/history/timeline.ts"
 import type { TaskRow } from "../plan/present/row.ts"
-import { type Content, type Html, html, legend, percent } from "./html.ts"
+import { type Html, html, legend, percent } from "./html.ts"
 
 const DEEPEST = 6
 const TICKS = 4
@@ -14,10 +14,6 @@ const BAR_WORDS = { done: "worked on, and finished", in_progress: "worked on, no
 export interface TimelineRow {
   row: TaskRow
   spans: readonly Required<Span>[]
-  /** Shown below the task's label. */
-  details?: Content
-  /** Shown below its working time. */
-  cost?: string
 }
 
 export function taskTimeline(rows: readonly TimelineRow[]): Html {
@@ -29,7 +25,7 @@ export function taskTimeline(rows: readonly TimelineRow[]): Html {
   const lines = ticks.map((tick) => html`<u style="left:${percent(x(tick))}"></u>`)
   const kinds = new Set(rows.flatMap(({ row, spans }) => spans.map((span) => barKind(row, span))))
 
-  const items = rows.map(({ row, spans: own, details, cost }) => {
+  const items = rows.map(({ row, spans: own }) => {
     const { task, depth, marker, label, spentMs } = row
     const bars = own.map(
       (span) =>
@@ -37,9 +33,9 @@ export function taskTimeline(rows: readonly TimelineRow[]): Html {
     )
     return html`<li><div class="task" style="--depth:${Math.min(depth, DEEPEST)}">
         <b data-tone="${marker.tone}" role="img" aria-label="${marker.words}">${marker.symbol}</b>
-        <div><span>${label}</span>${task.note && html`<small>${task.note}</small>`}${details}</div></div>
+        <div><span>${label}</span>${task.note && html`<small>${task.note}</small>`}</div></div>
       ${spans.length > 0 && html`<span class="track">${lines}${bars}</span>`}
-      <span class="spent">${spentMs !== undefined && duration(spentMs)}${cost && html`<small>${cost}</small>`}</span></li>`
+      <span class="spent">${spentMs !== undefined && duration(spentMs)}</span></li>`
   })
   if (spans.length === 0) return html`<ul class="timeline untimed">${items}</ul>`
 

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander"
+import { type Command, Option } from "commander"
 import { recentSessions, type Summary, summarise, summaryJSON } from "../../app/summary.ts"
 import { count } from "../../common/words.ts"
 import { sumOf } from "../../ledger/tally.ts"
@@ -7,10 +7,10 @@ import { examples, SESSION } from "../options.ts"
 import { columns, EXIT, paint, print, printJSON, warn } from "../output.ts"
 import { existingFolder } from "../research-filters.ts"
 import { resolveSessionID } from "../session-arg.ts"
+import { sinceOption, timeAgo, USUAL_AGE } from "../since.ts"
 import { summaryMarkdown } from "../summary/markdown.ts"
 import { summaryLines } from "../summary/text.ts"
 
-const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 }
 const RULE_COLUMNS = 80
 
 interface Flags {
@@ -25,7 +25,7 @@ export function addSummary(program: Command): void {
     .command("summary")
     .description("say what was done, proven, changed and spent")
     .argument("[session...]", `${SESSION} (default: this project's recent sessions)`)
-    .option("--since <age>", "the sessions that were active in the last 30m, 12h, 3d or 2w (default: 1d)", validAge)
+    .addOption(sinceOption())
     .option("--dir <dir>", "the project (default: the one you are in)")
     .addOption(new Option("--markdown", "print Markdown, for a pull request or a note").conflicts("json"))
     .option("--json", "print JSON")
@@ -33,7 +33,7 @@ export function addSummary(program: Command): void {
       "after",
       examples("logbook summary", "logbook summary --since 3d", "logbook summary . --markdown > pull-request.md"),
     )
-    .action(async (parts: string[], { since = "1d", dir = ".", markdown, json }: Flags) => {
+    .action(async (parts: string[], { since = USUAL_AGE, dir = ".", markdown, json }: Flags) => {
       const where = { cwd: existingFolder(dir) }
       const named = new Set<string>()
       for (const part of parts) named.add(await resolveSessionID(part, where))
@@ -49,7 +49,7 @@ export function addSummary(program: Command): void {
 }
 
 function recent(directory: string, age: string): string[] {
-  const { ids, unreadable } = recentSessions(directory, Date.now() - milliseconds(age), { cwd: directory })
+  const { ids, unreadable } = recentSessions(directory, timeAgo(age), { cwd: directory })
   for (const { message } of unreadable) warn(message)
   if (unreadable.length > 0 && ids.length === 0) process.exitCode = EXIT.failed
   return ids
@@ -64,15 +64,4 @@ function asText(summaries: readonly Summary[]): string[] {
 
 function asMarkdown(summaries: readonly Summary[]): string[] {
   return summaries.flatMap((summary, index) => [...(index > 0 ? [""] : []), ...summaryMarkdown(summary)])
-}
-
-function validAge(text: string): string {
-  if (milliseconds(text) > 0) return text
-  throw new InvalidArgumentError("Give a number and a unit, such as 30m, 12h, 3d or 2w.")
-}
-
-/** NaN for anything but a number and a unit. */
-function milliseconds(age: string): number {
-  const [, amount, unit = ""] = /^(\d{1,9}(?:\.\d+)?) ?([smhdw])$/.exec(age) ?? []
-  return Number(amount) * Number(UNIT_SECONDS[unit]) * 1000
 }

@@ -1,0 +1,110 @@
+// The report of a run with no research, beside `logbook summary` of the same run.
+import { beforeAll, describe, expect, test } from "bun:test"
+import { CHROMIUM } from "../harness/browser.ts"
+import { call } from "../harness/model.ts"
+import { useHost } from "../host/helpers.ts"
+import { command, done, PRICE, play, shell, writing } from "../ledger/support.ts"
+import { useReports, WIDTHS } from "./browser.ts"
+import { tuningEvents, writeJournal } from "./tuning.ts"
+
+const MARKUP = "<img src=x onerror=alert(1)> & `<b>`"
+const TASKS = [
+  { id: "T1", summary: "Write the parser", status: "in_progress", check: "test -f parser.ts" },
+  { id: "T2", summary: "Integration tests pass" },
+  { id: "T3", summary: "Deploy to staging" },
+  { id: "T4", summary: `Document ${MARKUP}` },
+]
+const COMMIT = "git add parser.ts && git -c user.name=T -c user.email=t@localhost commit -m 'Add the parser'"
+
+describe.skipIf(!CHROMIUM).each([2, 1])("OpenCode %d", (version) => {
+  const host = useHost({ version, price: PRICE, snapshots: true })
+  const reports = useReports()
+  const { texts } = reports
+  const report = (...flags) => reports.write(host.project, host.home.env, ...flags)
+  let id
+  let url
+
+  beforeAll(async () => {
+    id = await host.create()
+    await play(host, id, [
+      call("tasks", { tasks: TASKS }),
+      writing("parser.ts"),
+      shell(host, COMMIT),
+      shell(host, TASKS[0].check),
+      done("T1"),
+      [writing("parser.test.ts"), shell(host, "exit 1")],
+      done("T2"),
+      call("tasks", { update: [{ id: "T3", status: "blocked", note: "It needs a token" }] }),
+      `All done. ${MARKUP}`,
+    ])
+    url = await report()
+  })
+
+  test("it has each part of the summary, with the same words", async () => {
+    await reports.open(url)
+    const titles = await texts(".part h4")
+    expect(titles).toEqual(
+      expect.arrayContaining([
+        "Doubts",
+        "Done and proven",
+        "Done on the agent's word",
+        "Blocked",
+        "Still open",
+        "Files",
+        "Commits",
+        "Timeline",
+      ]),
+    )
+    const words = (text) =>
+      text
+        .replace(/\[.\]|[✓●○◐!│`]/g, " ")
+        .split(/\s+/)
+        .filter(Boolean)
+        .sort()
+    const { stdout } = await command(host, "summary")
+    const [, ...parts] = stdout.trim().split("\n\n")
+    const shown = (await texts(".part")).filter((text) => !text.startsWith("Timeline"))
+    expect(shown.map(words)).toEqual(parts.map(words))
+    expect(stdout).toContain((await texts(".session header p"))[0])
+  })
+
+  test("its cards tell proof from claim, and a model's markup stays text", async () => {
+    const page = await reports.open(url)
+    expect((await texts(".card")).map((text) => text.replace(/\s+/g, " "))).toEqual([
+      "Tasks done 2 of 4 1 proven by a check, 1 done with no proof, 1 blocked, 1 still open",
+      "Doubts 1 about tasks that are done",
+      "Files changed 2 1 commit",
+      expect.stringMatching(/^Spent .*\$0/),
+    ])
+    expect(await texts(".timeline [role=img]")).toEqual(["✓", "●", "!", "○"])
+    expect(await texts("blockquote")).toEqual([`All done. ${MARKUP}`])
+    expect([await page.locator("img").count(), reports.troubles]).toEqual([0, []])
+  })
+
+  test("the timeline has an axis and a key, and the page fits every width", async () => {
+    for (const view of [...WIDTHS.map((width) => ({ width })), { width: 718, media: "print" }]) {
+      await reports.open(url, view)
+      expect((await texts(".axis span span:visible"))[0]).toMatch(/^\d\d:\d\d/)
+      expect((await texts(".legend")).join()).toMatch(/proven.*done.*worked on, and finished/s)
+      expect(await reports.overflow()).toBe(0)
+    }
+  })
+
+  test("--session and --since pick the sessions, and older research follows them", async () => {
+    const other = await host.create()
+    await host.run(other)
+    const sessions = async (...flags) => {
+      await reports.open(await report(...flags))
+      return (await texts(".session header .quiet")).map((text) => text.split(" · ").at(-1))
+    }
+    expect(await sessions()).toEqual([other, id])
+    expect(await sessions("--session", id.slice(-10))).toEqual([id])
+    expect(await command(host, "report", "--since", "0.001s")).toMatchObject({
+      code: 64,
+      stderr: expect.stringContaining("a longer --since"),
+    })
+    writeJournal(host.project, tuningEvents())
+    await reports.open(await report())
+    expect(await texts("h2")).toEqual(["Sessions", "Research", "Results", "Experiments"])
+  })
+})
