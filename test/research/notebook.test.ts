@@ -166,6 +166,7 @@ describe("recall", async () => {
     expect(await research.recall("ses_b", { query: "gpu shortage" })).toMatch(/These have some.*No GPU/s)
     expect(await research.recall("ses_b", { query: "zebra" })).toStartWith("Nothing")
     expect((await research.recall("ses_b", { approach: "quant" })).match(/Trial \d+/g)).toEqual(["Trial 7"])
+    expect((await research.recall("ses_b", { query: "loss=493" })).match(/Trial \d+/g)).toEqual(["Trial 7"])
     const ranked = await research.recall("ses_b", { metric: "loss" })
     expect(ranked).toMatch(/Experiments \(\d+ of 120\):\n- E120/)
     expect(Buffer.byteLength(ranked)).toBeLessThanOrEqual(4000)

@@ -206,6 +206,16 @@ export function researchScenarios(version) {
     expect(existsSync(join(directory, "src", ".opencode"))).toBe(false)
   })
 
+  test.if(version === 2)("a session that is moved to a worktree keeps its notebook", async () => {
+    const { directory, id } = await fresh()
+    await host.run(id, experiment("baseline", 2))
+    const worktree = addWorktree(directory, `${directory}-moved`, "moved")
+    await host.api("POST", `/session/${id}/move`, { directory: worktree })
+    host.mayBreakCache(id)
+    expect((await host.run(id, experiment("slower", 3))).at(-1)).toContain("worse than the best")
+    expect(journal(directory, id).findLast(({ branch }) => branch).branch).toBe("moved")
+  })
+
   test("a project that is renamed in mid-turn is not made again", async () => {
     const { directory, id } = await fresh()
     const rename = () => {

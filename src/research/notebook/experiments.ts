@@ -41,7 +41,7 @@ export class Experiments extends IdIndex<Experiment> {
     }
     experiment.summary = event.summary ?? experiment.summary
     this.describe(experiment, event, links)
-    for (const [key, given] of Object.entries(event.metrics ?? {})) this.setValue(experiment, key, given, event)
+    for (const key in event.metrics) this.setValue(experiment, key, event.metrics[key], event)
     this.setDirection(event)
     this.refresh(experiment)
   }
@@ -168,7 +168,7 @@ export class Experiments extends IdIndex<Experiment> {
   }
 
   private refresh(experiment: Experiment): void {
-    for (const label of Object.keys(experiment.metrics)) this.notebook.metrics.get(label)?.refresh(experiment)
+    for (const label in experiment.metrics) this.notebook.metrics.get(label)?.refresh(experiment)
   }
 }
 

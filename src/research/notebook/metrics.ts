@@ -24,6 +24,8 @@ export class Metrics {
   /** The metric that a value can be compared in, if there is one. */
   find(key: string, given: Measure): Placed | undefined {
     const measure = withoutThousands(given)
+    const [first] = this.ofKey(key)
+    if (first && first.unit === measure.unit) return { metric: first, value: measure.value }
     for (const express of [converted, guessed]) {
       for (const metric of this.ofKey(key)) {
         const value = express(metric, measure)

@@ -152,6 +152,19 @@ export function goalOf({ sessions, metrics, goal }: Notebook, sessionID?: string
   return (key === undefined ? undefined : metrics.get(key)?.goal) ?? goal
 }
 
+/** The keys of a goal's metric and of its limits' metrics. */
+export function keysOf(goal: Goal): string[] {
+  return [goal, ...goal.limits].map(({ metric }) => metric)
+}
+
+/** The metrics that an experiment has a number for. */
+export function metricsOf({ metrics }: Notebook, experiment: Experiment | undefined): Metric[] {
+  const labels = Object.keys(experiment?.metrics ?? {}).filter(
+    (label) => typeof experiment?.metrics[label] === "number",
+  )
+  return labels.flatMap((label) => metrics.get(label) ?? [])
+}
+
 /** The goal's metric first, then those that it limits, those of other goals, those with a direction, and the rest. */
 export function rankedMetrics(notebook: Notebook, sessionID?: string): Metric[] {
   const followed = goalOf(notebook, sessionID)

@@ -4,7 +4,7 @@ import type { AgentEvent } from "../journal/event.ts"
 import { type Measure, readMeasure } from "../journal/values.ts"
 import type { NotebookBuilder } from "../notebook/builder.ts"
 import type { Metric } from "../notebook/metric.ts"
-import { goalOf } from "../notebook/notebook.ts"
+import { goalOf, keysOf, metricsOf } from "../notebook/notebook.ts"
 import type { Resolved } from "../notebook/resolve.ts"
 import { unitInKey } from "../notebook/units.ts"
 import * as say from "./phrases.ts"
@@ -42,30 +42,24 @@ export class Answers {
       ? experiments.find(sessionID, event.experiment_id)
       : experiments.measuring(sessionID, event)
     const values = valuesOf(event)
-    const metrics = isEnd
-      ? Object.keys(experiment?.metrics ?? {}).flatMap(
-          (label) => (typeof experiment?.metrics[label] === "number" && notebook.metrics.get(label)) || [],
-        )
-      : [
-          (values[0] && builder.metrics.find(...values[0])?.metric) ?? notebook.metrics.get(event.key ?? "") ?? [],
-        ].flat()
+    const metrics = isEnd ? metricsOf(notebook, experiment) : namedMetric(builder, event)
 
+    // A result that has the goal's metric is answered about that alone.
     const goal = goalOf(notebook, sessionID)
     const ofGoal = metrics.filter(({ key }) => key === goal?.metric)
     const shown = ofGoal.length ? ofGoal : metrics
-    const isShown = (key: string) =>
-      !goal || !ofGoal.length || [goal, ...goal.limits].some(({ metric }) => metric === key)
-    const counts = !isEnd || experiment?.status === "success"
-    const hasValue = isEnd || values.length > 0
+    const goalKeys = goal && ofGoal.length ? keysOf(goal) : undefined
+    const counts = isEnd ? experiment?.status === "success" : values.length > 0
     const words = Object.entries(event.metrics ?? {}).filter(([, value]) => !readMeasure(value))
     return [
-      !counts && shown.length > 0 && `As a ${resultNoun(event)} it cannot be best.`,
+      isEnd && !counts && shown.length > 0 && `As a ${resultNoun(event)} it cannot be best.`,
       ...shown.slice(0, MOST_COMPARED).map((metric) => {
-        const point = counts && hasValue && metric.counted.findLast((each) => each.experiment === experiment)
+        const point = counts && metric.counted.findLast((each) => each.experiment === experiment)
         return point ? verdict(builder, metric, point, isUpdate) : bestSoFar(notebook, metric)
       }),
       ...values
-        .flatMap(([key, measure]) => (isShown(key) && unitRemark(builder, key, measure)) || [])
+        .filter(([key]) => goalKeys?.includes(key) ?? true)
+        .flatMap(([key, measure]) => unitRemark(builder, key, measure) ?? [])
         .slice(0, MOST_COMPARED),
       isEnd && directionKept(builder, event),
       this.question(shown),
@@ -83,6 +77,12 @@ export class Answers {
 }
 
 type Sentence = string | false | undefined
+
+/** The metric of a `metric` event: the one that its value went into, or else the first of its key. */
+function namedMetric({ metrics }: NotebookBuilder, { key = "", value, unit }: AgentEvent): Metric[] {
+  const placed = value === undefined ? undefined : metrics.find(key, { value, unit })
+  return placed ? [placed.metric] : metrics.ofKey(key).slice(0, 1)
+}
 
 function resultNoun({ status, discarded }: AgentEvent): string {
   return discarded ? "discarded run" : status === "failure" ? "failure" : "partial result"

@@ -38,6 +38,8 @@ export function digest(notebook: Notebook, sessionID: string, canRecall: boolean
     section(title, experiments.filter(isListed).reverse().slice(0, most), (each) =>
       say.experimentText(each, notebook, sessionID),
     )
+  const best = main?.best?.experiment
+  const restore = best?.snapshot && say.restoreCommand(best)
   const isFew = experiments.length <= FEW
   const sections = [
     // With a goal, the numbers that a command merely printed would crowd out the rest.
@@ -46,11 +48,7 @@ export function digest(notebook: Notebook, sessionID: string, canRecall: boolean
       metrics.filter(({ better }) => !goal || better),
       (metric) => say.standing(metric, notebook),
     ),
-    section(
-      "Code of the best",
-      [main?.best?.experiment ?? []].flat().flatMap((best) => (best.snapshot && say.restoreCommand(best)) || []),
-      String,
-    ),
+    section("Code of the best", restore ? [restore] : [], String),
     section("Active approach", active ? [active] : [], say.approachText),
     section("Open blockers", openBlockers(notebook).reverse(), say.blockerText),
     section("Dead ends", deadEnds(notebook).reverse(), String),

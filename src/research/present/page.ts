@@ -121,9 +121,9 @@ function metricRows(notebook: Notebook, metric: Metric, isMain: boolean): Row[] 
   const restore = isMain && winner && (winner.snapshot || winner.dirty === false) && say.restoreCommand(winner)
   // Beside a goal, a number that a command merely printed gets one line.
   const isAside = notebook.goal && !better && limits.length === 0
-  const below = isAside ? [] : [say.joined(" ", trend, credit), say.spread(metric), restore && `its code: ${restore}`]
+  const below = isAside ? [] : [say.joined(" ", trend, credit), restore && `its code: ${restore}`, say.spread(metric)]
   return [
-    row(best ? LOOKS.record : NOTE, `${label} ${reached}`, direction),
+    row(best ? LOOKS.record : NOTE, `${label} ${reached}`, isAside ? "" : direction),
     ...below.flatMap((text) => (text ? [row([" ", "muted"], "", text)] : [])),
   ]
 }

@@ -15,6 +15,7 @@ import {
   goalOf,
   type Hypothesis,
   type Insight,
+  keysOf,
   type Notebook,
 } from "../notebook/notebook.ts"
 
@@ -151,7 +152,7 @@ export function joined(separator: string, ...parts: (string | false | undefined)
 export function experimentText(experiment: Experiment, notebook: Notebook, sessionID?: string): string {
   const { params, metrics, summary, name, status } = experiment
   const goal = goalOf(notebook, sessionID)
-  const wanted = goal && Object.hasOwn(metrics, goal.metric) ? [goal, ...goal.limits].map(({ metric }) => metric) : []
+  const wanted = goal && Object.hasOwn(metrics, goal.metric) ? keysOf(goal) : []
   const ofGoal = Object.fromEntries(
     wanted.filter((key) => Object.hasOwn(metrics, key)).map((key) => [key, metrics[key]]),
   )

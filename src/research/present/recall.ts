@@ -34,6 +34,7 @@ export function* recall(notebook: Notebook, sessionID: string, input: unknown): 
 
   const scope = {
     sessionID,
+    withNumbers: /[\d=]/.test(query),
     approaches: approach ? approachesNamed(notebook, approach) : undefined,
     metric: metric ? metricNamed(notebook, metric) : undefined,
   }
@@ -55,19 +56,29 @@ interface Scope {
   sessionID: string
   approaches?: Set<Approach>
   metric?: Metric
+  /** Whether the query could match a number. Writing out a million of them takes a lot of memory. */
+  withNumbers: boolean
 }
 
 /** How well a lower-case text matches; 0 is not at all. */
 type Score = (text: string) => number
 
-function* search(notebook: Notebook, { sessionID, approaches, metric }: Scope, score: Score): Steps<Section[]> {
+function* search(
+  notebook: Notebook,
+  { sessionID, approaches, metric, withNumbers }: Scope,
+  score: Score,
+): Steps<Section[]> {
   function* found<Value>(title: string, values: readonly Value[], text: (value: Value) => string): Steps<Section> {
     return section(title, yield* matching(values, text, score), text)
   }
   const inScope = ({ approach }: { approach?: Approach }) => !approaches || (approach && approaches.has(approach))
   const standing = (each: Metric) => say.standing(each, notebook)
 
-  const experiments = yield* matching(notebook.experiments.filter(inScope), searchable, score)
+  const experiments = yield* matching(
+    notebook.experiments.filter(inScope),
+    (each) => searchable(each, withNumbers),
+    score,
+  )
   if (metric) {
     const ranked = yield* ranking(metric, experiments)
     const withValue = (each: Experiment) => say.experimentText(each, { ...notebook, goal: metric.goal })
@@ -121,13 +132,14 @@ function* matching<Value>(values: readonly Value[], text: (value: Value) => stri
   return byScore.flat().reverse() as Value[]
 }
 
-function searchable(experiment: Experiment): string {
+function searchable(experiment: Experiment, withNumbers: boolean): string {
   const { id, name, summary, params, metrics, approach, command, branch } = experiment
-  const values = [...Object.entries(params), ...Object.entries(metrics)].map(
-    ([key, value]) => `${key}=${say.valueText(value)}`,
-  )
+  const pairs = (fields: Fields) =>
+    Object.keys(fields)
+      .map((key) => (withNumbers || typeof fields[key] !== "number" ? `${key}=${say.valueText(fields[key])}` : key))
+      .join(" ")
   const words = [say.outcomeWords(experiment), summary, codeOf(experiment), command, branch, approach?.title]
-  return say.joined(" ", id, name, ...words, values.join(" "))
+  return say.joined(" ", id, name, ...words, pairs(params), pairs(metrics))
 }
 
 function codeText({ snapshot }: Experiment): string | undefined {

@@ -4,7 +4,7 @@ import { clip } from "../../common/words.ts"
 import type { AgentEvent } from "../journal/event.ts"
 import { own, readMeasure } from "../journal/values.ts"
 import type { NotebookBuilder } from "../notebook/builder.ts"
-import { type Experiment, goalOf } from "../notebook/notebook.ts"
+import { type Experiment, goalOf, metricsOf } from "../notebook/notebook.ts"
 import { unitRemark } from "./answer.ts"
 import * as say from "./phrases.ts"
 import { verdict } from "./verdict.ts"
@@ -57,8 +57,7 @@ export function runVerdict(builder: NotebookBuilder, sessionID: string, end: Age
 
 /** For the goal's metric or, without a goal, for the first that has a direction. */
 function verdictsOf(builder: NotebookBuilder, experiment: Experiment, goalKey: string | undefined): string[] {
-  return Object.keys(experiment.metrics)
-    .flatMap((label) => builder.notebook.metrics.get(label) ?? [])
+  return metricsOf(builder.notebook, experiment)
     .filter(({ key, better }) => (goalKey === undefined ? better : key === goalKey))
     .slice(0, 1)
     .flatMap((metric) => {
