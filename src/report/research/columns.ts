@@ -69,7 +69,8 @@ export function changeColumn(main: Metric, name: "baseline" | "best", runs: read
       const tone = noise || !series.better || run.outcome !== "success" ? "quiet" : worse ? "worse" : ""
       return [
         html`<span class="${tone}">${minus(formats.get(series)?.(value) ?? "")}${noise && html` <small>within noise</small>`}</span>`,
-        (value - reference.value) / (Math.abs(reference.value) || 1),
+        // It keeps the order, and is finite even against a reference next to 0.
+        Math.atan((value - reference.value) / (Math.abs(reference.value) || 1)),
       ]
     },
   }
