@@ -1,21 +1,33 @@
-// `npm start [REPORT]`: real OpenCode with Logbook, in a scratch home, driven by a scripted model on loopback.
+// `npm start [REPORT [FOLDER]]`: real OpenCode with Logbook, in a scratch home, driven by a scripted model on loopback.
+// A copy of the demo's project is left in FOLDER, where the report's command restores the best run's code.
+import { cpSync, existsSync } from "node:fs"
 import { resolve } from "node:path"
 import { logbook } from "../test/harness/cli.ts"
 import { startHost } from "../test/harness/host.ts"
+import { recorded } from "../test/ledger/support.ts"
 import { stage } from "./story.ts"
 
 const OPENING_MS = 3000
 const STEP_MS = 1500
+/** Dollars for a million tokens. Made up, as the tokens are. */
+const PRICE = { input: 30, output: 150 }
 
 const report = resolve(process.argv[2] ?? "logbook-report.html")
+const folder = process.argv[3]
+if (folder && existsSync(folder)) {
+  console.error(`${folder} exists already. Name a new folder for the demo's project.`)
+  process.exit(2)
+}
 console.log("Starting OpenCode with Logbook. The model is scripted, and nothing leaves this machine.")
-const host = await startHost()
+const host = await startHost({ price: PRICE })
 process.once("SIGINT", () => host.stop().finally(() => process.exit(130)))
 
 try {
   const session = await stage(host)
   await (process.stdin.isTTY && process.stdout.isTTY ? playInTUI(session) : playInPrint(session))
-  for (const args of [["research"], ["sessions"], ["report", "--out", report]]) {
+  await recorded(host, session.id)
+  if (folder) cpSync(session.directory, folder, { recursive: true })
+  for (const args of [["research"], ["sessions"], ["report", "--out", report], ["summary"]]) {
     console.log(`\n$ logbook ${args[0]}\n${await output(args, session)}`)
   }
 } finally {

@@ -20,12 +20,12 @@ async function drawTUI(host, browser) {
   await play(async (reply) => {
     await Bun.sleep(1000) // So that tasks have a time spent.
     if (!JSON.stringify(reply).includes("Which batch size?")) return
-    await tui.shows("▸ Batches of 500")
+    await tui.shows("proven")
     await photograph(browser, tui, image("sidebar"))
   })
   await tui.shows("Task blocked")
   await tui.hides("Task blocked")
-  await tui.click("T3.2")
+  await tui.click("T2.3 Batch")
   await tui.shows(/Review the migration +\d+s/)
   await photograph(browser, tui, image("panel"))
 }

@@ -6,25 +6,33 @@ import { openTerminal } from "../harness/terminal.ts"
 
 const home = scratchHome()
 afterAll(home.remove)
-const demo = (report) => [process.execPath, join(ROOT, "demo/main.ts"), report]
+const demo = (...args) => [process.execPath, join(ROOT, "demo/main.ts"), ...args]
 
-test("without a terminal the demo prints the plan as it changes, and names its report", async () => {
+test("without a terminal the demo prints the plan as it changes, names its report, and ends with the summary", async () => {
   const report = join(home.root, "printed.html")
-  const child = Bun.spawn(demo(report), { env: home.env, stdout: "pipe" })
+  const shop = join(home.root, "shop")
+  const child = Bun.spawn(demo(report, shop), { env: home.env, stdout: "pipe" })
   const output = await child.stdout.text()
   expect(await child.exited).toBe(0)
-  expect(output).toMatch(/scripted.*\[~\] T1 Measure.*\[x\] T1 Measure.*\[!\] +T3\.2.*412 → 84/s)
-  expect(output).toEndWith(`Wrote ${report}\n`)
+  expect(output).toMatch(/scripted.*\[~\] T1 Record.*\[x\] T1 Record.*check failed.*\[✓\] +T2\.3.*\[!\] +T4.*412 → 84/s)
+  expect(output).toContain(`Wrote ${report}\n\n$ logbook summary\n`)
+  expect(output.split("$ logbook summary")[1]).toMatch(/Done and proven.*T2\.3.*agent's word.*Needs a deploy token/s)
   expect(readFileSync(report, "utf8")).toContain("Batch the price lookups")
+
+  // The report's command brings back the best run's code, which was never committed.
+  const sh = (command) => String(Bun.spawnSync(["sh", "-c", command], { cwd: shop, env: home.env }).stdout)
+  expect(sh("git restore . && node bench.js")).toBe("p95_ms: 412\n")
+  const [restore] = /git restore --source=[^<"]*/.exec(readFileSync(report, "utf8"))
+  expect(sh(`${restore} && node bench.js`)).toBe("p95_ms: 84\n")
 })
 
 test("in a terminal it opens the TUI, and still writes the whole report when that is quit early", async () => {
   const report = join(home.root, "watched.html")
   const terminal = openTerminal(demo(report), { cwd: home.root, env: home.env })
   try {
-    await terminal.shows("[~] T1 Measure the search")
+    await terminal.shows("[~] T1 Record a baseline")
     terminal.type("\x03")
-    await terminal.shows(`Wrote ${report}`)
+    await terminal.shows("The agent's last words")
     expect(await terminal.exited).toBe(0)
   } finally {
     await terminal.close()
