@@ -77,6 +77,8 @@ describe.skipIf(!CHROMIUM).each([2, 1])("OpenCode %d", (version) => {
       expect.stringMatching(/^Spent .*\$0/),
     ])
     expect(await texts(".timeline [role=img]")).toEqual(["✓", "●", "!", "○"])
+    const [spent] = await texts(".spent")
+    expect((await texts(".aside"))[0]).toContain(spent.replace(/^0s/, "<1s"))
     expect(await texts("blockquote")).toEqual([`All done. ${MARKUP}`])
     expect([await page.locator("img").count(), reports.troubles]).toEqual([0, []])
   })
@@ -99,6 +101,7 @@ describe.skipIf(!CHROMIUM).each([2, 1])("OpenCode %d", (version) => {
     }
     expect(await sessions()).toEqual([other, id])
     expect(await sessions("--session", id.slice(-10))).toEqual([id])
+    expect(await sessions("--session", ".")).toEqual([other])
     expect(await command(host, "report", "--since", "0.001s")).toMatchObject({
       code: 64,
       stderr: expect.stringContaining("a longer --since"),

@@ -66,7 +66,7 @@ export function chart(metric: Metric, runs: Runs, { size, flagged = [] }: ChartO
 function axes({ scale, marks, x }: Plot): Html {
   const prefix = marks[0]?.run && "#"
   const places = x.ticks(6).filter(Number.isInteger)
-  return html`${scale.lanes.map(({ lane, top, height, label }) => html`<div class="lane" data-lane="${lane}" style="top:${top}%;height:${height}%"><span>${label}</span></div>`)}
+  return html`${scale.lanes.map(({ top, height, label }) => html`<div class="lane" style="top:${top}%;height:${height}%"><span>${label}</span></div>`)}
     ${scale.ticks.map(({ y, label }) => html`<div class="grid" style="top:${percent(y)}"><span>${label}</span></div>`)}
     ${places.map((place) => html`<span class="tick" style="left:${percent(x(place))}">${prefix}${place}</span>`)}`
 }
