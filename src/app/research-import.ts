@@ -1,8 +1,8 @@
 // Brings another tool's log of experiments into the project's notebook, as a journal of its own that mirrors the log.
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs"
+import { readFileSync, statSync } from "node:fs"
 import { basename } from "node:path"
 import { fileError, Refusal } from "../common/errors.ts"
-import { readText } from "../common/files.ts"
+import { namesIn, readText } from "../common/files.ts"
 import { LineReader } from "../common/lines.ts"
 import { lockFile } from "../common/lock.ts"
 import { isFields } from "../common/loose.ts"
@@ -67,9 +67,8 @@ function readLog(file: string, choice: Choice): { log: ForeignLog; savedAt: numb
 
 function earlierImports(project: Project): EarlierImport[] {
   const directory = notebookDirectory(project)
-  const folder = journalFolder(directory)
-  const names = existsSync(folder) ? readdirSync(folder).filter((name) => IMPORT_JOURNAL.test(name)) : []
-  return names.sort().flatMap((name) => {
+  const names = namesIn(journalFolder(directory)).filter((name) => IMPORT_JOURNAL.test(name))
+  return names.flatMap((name) => {
     const sessionID = basename(name, ".jsonl")
     const file = journalFile(directory, sessionID)
     const times = new Map<string, number>()

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto"
-import { closeSync, openSync, readSync, statSync } from "node:fs"
+import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs"
 import { homedir } from "node:os"
 import { join } from "node:path"
 import { decodeText } from "./encoding.ts"
@@ -52,5 +52,14 @@ export function readText(file: string, megabytes: number): string | undefined {
     return undefined
   } finally {
     closeSync(descriptor)
+  }
+}
+
+/** Sorted. None, if the folder is missing or unreadable. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort()
+  } catch {
+    return []
   }
 }

@@ -1,7 +1,8 @@
 // A project is a git repository with all its worktrees and subfolders, or else a plain folder. A submodule is a
 // repository, and so a project of its own. All of this is read from git's small pointer files: nothing is spawned.
-import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs"
+import { readFileSync, realpathSync, statSync } from "node:fs"
 import { dirname, join, relative, resolve } from "node:path"
+import { namesIn } from "./files.ts"
 
 export interface Project {
   /**
@@ -89,14 +90,6 @@ function readPointer(file: string): string | undefined {
     return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, "utf8").trim() : undefined
   } catch {
     return undefined
-  }
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort()
-  } catch {
-    return []
   }
 }
 

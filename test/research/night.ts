@@ -4,7 +4,9 @@ import { write } from "../harness/home.ts"
 
 const STEPS = ["Measure the baseline", "Tune the index", "Shrink the vectors", "Cache hot queries", "Write it up"]
 
-export function writeNight(directory, session_id = "ses_night") {
+/** With `measured`, it has a goal and its runs are as `research_run` logs them. */
+export function writeNight(directory, { measured = false } = {}) {
+  const session_id = "ses_night"
   const lines = []
   let time = Date.parse("2026-03-08T22:00:00Z")
   let params = { index: "flat", threads: 4 }
@@ -31,8 +33,9 @@ export function writeNight(directory, session_id = "ses_night") {
       return log("experiment_end", { experiment_id: id, status: "failure", summary: result, metrics: { p95_ms: 0 } })
     }
     const p95_ms = Number((best * result).toFixed(1))
+    const own = measured && { measured, command: "npm run bench", snapshot: Bun.SHA1.hash(name, "hex") }
     const metrics = { p95_ms, recall: Number((0.94 + p95_ms / 3600 + Math.sin(runs) / 300).toFixed(3)) }
-    log("experiment_end", { experiment_id: id, status: "success", metrics, better: "lower" })
+    log("experiment_end", { experiment_id: id, status: "success", metrics, better: "lower", ...own })
     if (result < 1) [best, params] = [p95_ms, { ...params, ...changes }]
   }
 
@@ -43,6 +46,7 @@ export function writeNight(directory, session_id = "ses_night") {
 
   log("session_start", {}, "auto")
   step(0)
+  if (measured) log("metric", { key: "p95_ms", better: "lower", limits: [{ metric: "recall", is: ">", value: 0.95 }] })
   for (const result of [1, 1.012, 1.007]) run(undefined, "Baseline", {}, result)
   step(1)
   log("approach", { id: "A1", title: "Approximate index", description: "A flat scan reads all 2M vectors." })

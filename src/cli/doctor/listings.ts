@@ -1,11 +1,12 @@
 // Reads which plugins OpenCode is told to load. A listing is an entry in a config, or an item in a `plugins` folder.
-import { existsSync, readdirSync, readFileSync } from "node:fs"
+import { existsSync, readFileSync } from "node:fs"
 import { homedir } from "node:os"
 import { basename, dirname, isAbsolute, join, resolve } from "node:path"
 import { fileURLToPath } from "node:url"
 import { type ParseError, parse } from "jsonc-parser"
 import { decodeText } from "../../common/encoding.ts"
 import { fileError } from "../../common/errors.ts"
+import { namesIn } from "../../common/files.ts"
 import { type Fields, isFields } from "../../common/loose.ts"
 import { allServerConfigs, type ConfigPaths } from "./config-paths.ts"
 import { type Finding, findingsOf } from "./finding.ts"
@@ -73,15 +74,6 @@ export function manifestAt(path: string): { name?: string; version?: string } {
 
 export function packageFolder(path: string): string {
   return SCRIPT.test(path) ? dirname(path) : path
-}
-
-/** None, if the folder is missing or unreadable. */
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort()
-  } catch {
-    return []
-  }
 }
 
 function parseConfig(text: string): Fields {

@@ -3,9 +3,10 @@ import { createHash } from "node:crypto"
 import { homedir } from "node:os"
 import { dirname, isAbsolute, join } from "node:path"
 import { fileURLToPath } from "node:url"
+import { namesIn } from "../../common/files.ts"
 import type { Major } from "./config-paths.ts"
 import { type Finding, findingsOf } from "./finding.ts"
-import { manifestAt, namesIn, packageFolder } from "./listings.ts"
+import { manifestAt, packageFolder } from "./listings.ts"
 
 export const PACKAGE = "opencode-logbook"
 export const COMMAND_FOLDER = dirname(fileURLToPath(new URL("../../../package.json", import.meta.url)))
