@@ -31,10 +31,10 @@ async function drawTUI(host, browser) {
 }
 
 async function drawReport({ home }, browser) {
-  const cwd = writeNight(home.project("vector-search"))
+  const cwd = writeNight(home.project("vector-search"), { measured: true })
   const { code, stderr } = await logbook(["report"], { env: home.env, cwd })
   if (code !== 0) throw new Error(stderr)
-  const page = await browser.newPage({ viewport: { width: 1200, height: 884 }, deviceScaleFactor: 1.5 })
+  const page = await browser.newPage({ viewport: { width: 1200, height: 1100 }, deviceScaleFactor: 1.5 })
   await page.goto(`file://${join(cwd, "logbook-report.html")}`)
   await page.screenshot({ path: image("report") })
 }

@@ -1,8 +1,6 @@
 import { beforeAll, describe, expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
-import { projectOf } from "../../src/common/project.ts"
-import { keepSnapshot, writeTree } from "../../src/research/journal/code.ts"
 import { CHROMIUM } from "../harness/browser.ts"
 import { makeRepository, runGit } from "../harness/git.ts"
 import { write } from "../harness/home.ts"
@@ -24,7 +22,7 @@ describe.skipIf(!CHROMIUM)("a report with a goal, in Chromium", () => {
     write(code, "baseline")
     const commit = runGit(makeRepository(directory), "rev-parse", "--short", "HEAD")
     write(code, "the best")
-    const snapshot = await keepSnapshot(projectOf(directory), await writeTree(projectOf(directory)), commit, "Best")
+    const snapshot = runGit(directory, "stash", "create")
     write(code, "something later")
     const special = {
       1: { measured: false },
