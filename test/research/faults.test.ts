@@ -139,7 +139,7 @@ function expectSound(directory) {
   expect(approachTree(notebook)).toHaveLength(notebook.approaches.length)
   for (const { best } of notebook.metrics.values()) expect(best?.experiment?.status ?? "success").toBe("success")
   expect(experimentsCSV(notebook)).toHaveLength(notebook.experiments.length + 1)
-  const page = renderReport(directory, notebook).replace(/<(script|style).*?<\/\1>/gs, "")
+  const page = renderReport(directory, notebook, []).replace(/<(script|style).*?<\/\1>/gs, "")
   expect(page.match(/.{0,80}(NaN|Infinity|undefined)/)).toBeNull()
   return notebook
 }

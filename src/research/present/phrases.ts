@@ -43,7 +43,7 @@ export function change(from: number, to: number): string {
   return `${sign}${percent.toPrecision(percent < 1 ? 2 : 3)}%`
 }
 
-export function statusWords(status: string): string {
+function statusWords(status: string): string {
   return status.replace("_", " ")
 }
 
