@@ -43,7 +43,8 @@ export async function patchOf(
   const { patch, lost } = await diffSnapshots(stores, edits, stat)
 
   const missing = [
-    withoutSnapshots.length > 0 && `There is no patch for ${some(withoutSnapshots, MOST_NAMED)}: ${NO_SNAPSHOTS}.`,
+    withoutSnapshots.length > 0 &&
+      `There is no patch for ${some(withoutSnapshots, MOST_NAMED)}: ${NO_SNAPSHOTS}, and OpenCode 1 none after an interrupt.`,
     lost.length > 0 && `There is no patch for ${some(lost, MOST_NAMED)}: OpenCode has cleared away its snapshots.`,
     withoutSnapshots.length === 0 &&
       considered.some(({ unseenChanges, tasks }) => unseenChanges && isWanted(tasks)) &&

@@ -28,21 +28,20 @@ export function editsIn(
   const edits: FileEdit[] = []
   const latest = new Map<string, FileEdit>()
   const [mixed, withoutSnapshots] = [new Set<string>(), new Set<string>()]
-  for (const { files, snapshots } of steps) {
-    const pathsWith = (isWanted: boolean) =>
-      new Set(
-        files.flatMap(({ path, tasks }) =>
-          (tasks.length ? tasks : [""]).some((key) => (keys?.has(key) ?? true) === isWanted) ? path : [],
-        ),
-      )
-    const [ours, theirs] = [pathsWith(true), pathsWith(false)]
+  for (const [index, { files }] of steps.entries()) {
+    const ours = new Set(
+      files.filter(({ tasks }) => !keys || tasks.some((key) => keys.has(key))).map(({ path }) => path),
+    )
+    const isOthers = (tasks: string[]) => keys && (tasks.length === 0 || tasks.some((key) => !keys.has(key)))
+    const theirs = new Set(files.filter(({ tasks }) => isOthers(tasks)).map(({ path }) => path))
+    const snapshots = snapshotsAround(steps, index)
     for (const path of ours) {
       if (theirs.has(path)) mixed.add(path)
       const edit = latest.get(path)
       if (!snapshots) withoutSnapshots.add(path)
       else if (edit) edit.end = snapshots.end
       else {
-        const begun = { path, start: snapshots.start, end: snapshots.end }
+        const begun = { path, ...snapshots }
         edits.push(begun)
         latest.set(path, begun)
       }
@@ -50,6 +49,13 @@ export function editsIn(
     for (const path of theirs) if (!ours.has(path)) latest.delete(path)
   }
   return { edits, mixed: [...mixed], withoutSnapshots: [...withoutSnapshots] }
+}
+
+/** Where a step has only one of its two, that of the step beside it stands in. */
+function snapshotsAround(steps: readonly Step[], index: number): Omit<FileEdit, "path"> | undefined {
+  const [before, own, after] = [index - 1, index, index + 1].map((at) => steps[at]?.snapshots)
+  const { start = before?.end, end = after?.start } = own ?? {}
+  return own && start && end ? { start, end } : undefined
 }
 
 /** A store is named by a hash of its worktree's path. That worktree may be gone, so each folder above is tried too. */

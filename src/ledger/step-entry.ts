@@ -42,7 +42,7 @@ export function stepEntry(step: ObservedStep, circumstances: Circumstances): Ste
     tasks: [...tasks],
     files: filesOf(step, circumstances),
     commands: commandsOf(calls, owners),
-    ...(start && end ? { snapshots: { start, end } } : calls.some(mayChangeAnyFile) && { unseenChanges: true }),
+    ...(start || end ? { snapshots: { start, end } } : calls.some(mayChangeAnyFile) && { unseenChanges: true }),
   }
 }
 

@@ -25,7 +25,8 @@ export const StepSchema = v.looseObject({
   files: v.optional(v.array(v.looseObject({ path: v.string(), tasks })), []),
   /** `exit` is null after a time-out. */
   commands: v.optional(v.array(v.looseObject({ command: v.string(), exit: v.nullable(v.number()), tasks })), []),
-  snapshots: v.optional(v.looseObject({ start: v.string(), end: v.string() })),
+  /** An interrupt on OpenCode 1 leaves no `end`, and a reload of the plugin in mid-step no `start`. */
+  snapshots: v.optional(v.looseObject({ start: v.optional(v.string()), end: v.optional(v.string()) })),
   /** Without snapshots: some call may have changed files that it does not name. */
   unseenChanges: v.optional(v.boolean()),
 })

@@ -14,7 +14,10 @@ import { patches, seeded, task } from "../plan/support.ts"
 const place = { message: "m" }
 const EDIT = { tool: "edit" }
 /** A call of `tasks`, and what it left in progress and finished. */
-const plan = (inProgress, finished = "") => ({ tool: "tasks", phase: { inProgress: [...inProgress], finished: [...finished] } })
+const plan = (inProgress, finished = "") => ({
+  tool: "tasks",
+  phase: { inProgress: [...inProgress], finished: [...finished] },
+})
 
 /** The owners of the message's edits. Each letter is a task. */
 function owners(before, message, id) {
@@ -27,7 +30,12 @@ function owners(before, message, id) {
 describe("an edit belongs", () => {
   const FAILED = { tool: "tasks" }
   test.each([
-    ["to the task finished after it, or else to the next", "A", [EDIT, plan("B", "A"), EDIT, plan("C", "B"), EDIT], ["A", "B", "C"]],
+    [
+      "to the task finished after it, or else to the next",
+      "A",
+      [EDIT, plan("B", "A"), EDIT, plan("C", "B"), EDIT],
+      ["A", "B", "C"],
+    ],
     ["to the finished one of several in progress", "AB", [EDIT, plan("A", "B"), EDIT], ["B", "A"]],
     ["to each of several, where nothing tells", "AB", [EDIT], ["AB"]],
     ["to each of two that are finished in a row", "A", [EDIT, plan("B", "A"), plan("", "B"), EDIT], ["AB", ""]],
@@ -58,7 +66,9 @@ test("the work log always names the leaf tasks in progress, whether it is read a
       changes = [...changes, { revision: changes.length + 1, by: "agent", place, ...diff(before, tasks) }]
       before = tasks
       log = WorkLog.of(changes, log)
-      const leaves = tasks.filter(({ id, status }) => status === "in_progress" && !tasks.some((each) => each.parent_id === id))
+      const leaves = tasks.filter(
+        ({ id, status }) => status === "in_progress" && !tasks.some((each) => each.parent_id === id),
+      )
       expect(log.phases.at(-1).inProgress.toSorted()).toEqual(leaves.map(({ id }) => taskKeys(changes).get(id)).sort())
       expect(log.phases).toEqual(WorkLog.of(changes).phases)
     }
@@ -68,7 +78,12 @@ test("the work log always names the leaf tasks in progress, whether it is read a
 
 test("the tasks' parts add up to the steps that have a task", () => {
   const amount = fc.double({ min: 0, max: 100, noNaN: true })
-  const step = fc.record({ cost: amount, tokens: amount, seconds: amount, tasks: fc.subarray(["A", "B", "C"], { minLength: 1 }) })
+  const step = fc.record({
+    cost: amount,
+    tokens: amount,
+    seconds: amount,
+    tasks: fc.subarray(["A", "B", "C"], { minLength: 1 }),
+  })
   const holds = (steps) => {
     const parts = sumOf([...talliesOf(steps.map((each) => ({ ...each, files: [], commands: [] }))).values()])
     for (const [name, total] of Object.entries(sumOf(steps))) expect(parts[name]).toBeCloseTo(total, 8)
@@ -77,17 +92,24 @@ test("the tasks' parts add up to the steps that have a task", () => {
 })
 
 test("a patch names its files, and an edit that failed names none", () => {
-  const patchText = "*** Begin Patch\r\n*** Update File: a.ts\r\n*** Move to: b c.ts\r\n+x\r\n*** Delete File: /nowhere/d.ts\r\n"
+  const patchText =
+    "*** Begin Patch\r\n*** Update File: a.ts\r\n*** Move to: b c.ts\r\n+x\r\n*** Delete File: /nowhere/d.ts\r\n"
   const calls = [
     { tool: "apply_patch", input: { patchText }, completed: true },
     { tool: "edit", input: { path: "failed.ts" } },
   ]
-  const { files } = stepEntry({ place, calls, snapshots: {}, changed: [] }, { endedAt: 0, paths: new Paths("/nowhere") })
+  const { files } = stepEntry(
+    { place, calls, snapshots: {}, changed: [] },
+    { endedAt: 0, paths: new Paths("/nowhere") },
+  )
   expect(files.map(({ path }) => path)).toEqual(["a.ts", "b c.ts", "d.ts"])
 })
 
 test("a task's steps make one edit of a file, until another task changes it", () => {
-  const steps = [..."AABA"].map((key, n) => ({ files: [{ path: "f", tasks: [key] }], snapshots: { start: n, end: n + 1 } }))
+  const steps = [..."AABA"].map((key, n) => ({
+    files: [{ path: "f", tasks: [key] }],
+    snapshots: { start: `${n}`, end: `${n + 1}` },
+  }))
   const spans = (keys) => editsIn(steps, keys).edits.map(({ start, end }) => `${start}-${end}`)
   expect([spans(new Set("A")), spans(new Set("B")), spans()]).toEqual([["0-2", "3-4"], ["2-3"], ["0-4"]])
 })

@@ -264,7 +264,9 @@ for (const version of [2, 1]) {
       await host.interrupt(id)
       await host.wait(id)
       await recorded(host, id)
-      expect((await summaryOf(host, id)).T1.files).toEqual(["begun.txt"])
+      expect(await summaryOf(host, id)).toMatchObject({ T1: { files: ["begun.txt"] }, stderr: "" })
+      await play(host, id, [])
+      expect(patchedFiles(await diff(id, "T1"))).toEqual(["begun.txt"])
     })
   })
 }

@@ -10,6 +10,7 @@ import { write } from "../harness/home.ts"
 import { call, gate } from "../harness/model.ts"
 import { until } from "../harness/until.ts"
 import { PLAN, setPlan, task, update, useHost } from "../host/helpers.ts"
+import { runAlone } from "../sessions/scenes.ts"
 import { command, done, play, recorded, shell, stepsOf, summaryOf, writing } from "./support.ts"
 
 const CHECK = "test -e cache.ts"
@@ -42,7 +43,12 @@ for (const version of [2, 1]) {
         "All tests pass.",
       ])
       const { stdout } = await summary("--markdown")
-      expect(stdout.replace(/ \([\d.]+k? tokens.*\)$/gm, "").replace(/^- [\d.]+k? tokens.*/m, "- TOKENS").split("\n\n")).toEqual([
+      expect(
+        stdout
+          .replace(/ \([\d.]+k? tokens.*\)$/gm, "")
+          .replace(/^- [\d.]+k? tokens.*/m, "- TOKENS")
+          .split("\n\n"),
+      ).toEqual([
         "## Add a cache",
         expect.stringMatching(/^2 of 4 tasks done · 1 proven · 1 file · \d+ tokens/),
         "### Doubts",
@@ -97,7 +103,7 @@ for (const version of [2, 1]) {
       const tree = fromMarkdown(markdown)
       const allowed = "root heading paragraph text list listItem strong inlineCode blockquote break".split(" ")
       expect(nodeTypes(tree).filter((type) => !allowed.includes(type))).toEqual([])
-      expect(nodeTypes(tree.children.at(-1))).not.toContainAnyValues(["heading", "list", "strong"])
+      expect(nodeTypes(tree.children.at(-1)).join()).toMatch(/^blockquote,paragraph(,text|,break|,inlineCode)+$/)
       expect(nodeTypes(tree).filter((type) => type === "heading")).toHaveLength(markdown.match(/^#/gm).length)
 
       const { stdout } = await logbook(["summary", id], { env: { ...host.home.env, COLUMNS: "50" } })
@@ -113,16 +119,17 @@ for (const version of [2, 1]) {
       write(file, Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n\r\n").trimEnd()}`, "utf16le"))
       expect((await summaryOf(host, id)).tasks).toEqual(before.tasks)
       write(file, text.replace('"saved.ts"', '"saved.ts'))
-      expect(await summaryOf(host, id)).toMatchObject({ files: ["saved.ts"], stderr: expect.stringContaining("did not record 1 step") })
+      expect(await summaryOf(host, id)).toMatchObject({
+        files: ["saved.ts"],
+        stderr: expect.stringContaining("did not record 1 step"),
+      })
     })
 
     test("a run with no terminal has recorded its last step when it exits", async () => {
       const id = await host.create()
       host.model.script(id, [setPlan(...PLAN), "Finished."])
       host.mayBreakCache(id)
-      const args = ["run", ...(version === 2 ? ["--standalone"] : []), "--session", id, "Go on."]
-      const env = { ...host.home.env, PWD: host.project }
-      await Bun.spawn([host.binary, ...args], { cwd: host.project, env, stdout: "ignore", stderr: "ignore" }).exited
+      await runAlone(host, id).exited
       expect(stepsOf(host, id).map(({ tasks }) => tasks)).toEqual([["T1@1"], ["T1@1"]])
     })
 
@@ -154,6 +161,7 @@ for (const version of [2, 1]) {
       await host.wait(id)
       await recorded(host, id)
       expect((await summaryOf(host, id)).T1.files).toContain("begun")
+      expect((await command(host, "diff", id, "T1")).stdout).toContain("b/begun")
     })
   })
 }

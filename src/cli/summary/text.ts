@@ -17,14 +17,17 @@ const LAST_WORDS_LINES = 12
 export function summaryLines(summary: Summary, columns: number): string[] {
   const { session, lastWords } = summary
   const room = Math.max(NARROWEST, columns - INDENT.length)
-  const about = [placeOf(session), `${age(session.updatedAt)} ago`, plain(session.id)].join(" · ")
+  const state = stateText(session)
+  const about = [state, placeOf(session), `${age(session.updatedAt)} ago`, plain(session.id)].join(" · ")
+  const [standing = "", ...moreStanding] = wrap(about, Math.max(NARROWEST, columns))
   const section = (title: string, lines: string[], urgent?: boolean) =>
     lines.length > 0
       ? ["", paint("bold", urgent ? paint("yellow", title) : title), ...lines.map((line) => (INDENT + line).trimEnd())]
       : []
   return [
     ...wrap(titleOf(session), columns).map((line) => paint("bold", line)),
-    `${paint(stateStyle(session), stateText(session))} ${paint("dim", `· ${about}`)}`,
+    paint(stateStyle(session), state) + paint("dim", standing.slice(state.length)),
+    ...moreStanding.map((line) => paint("dim", line)),
     ...wrap(headline(summary).join(" · "), columns),
     ...sections(summary).flatMap(({ title, items, urgent }) => section(title, itemsLines(items, room), urgent)),
     ...section("The agent's last words", quoted(lastWords ?? "", room)),
