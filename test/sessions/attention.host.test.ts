@@ -200,6 +200,25 @@ describe.each([2, 1])("OpenCode %d", (version) => {
     expect(states).toEqual(["idle", "working", "idle"])
   })
 
+  test("a reload drops an open request, and its attention goes with it", async () => {
+    const id = await begin(host, "Reloaded", [shell(host, "rm -rf dist")])
+    await needs(id, "permission")
+    await host.reload()
+    expect(await host.permissions(id)).toEqual([])
+    await until(() => session(id).attention === null)
+    await host.interrupt(id)
+  })
+
+  test("answer, send and stop say how to open a session that no background service runs", async () => {
+    const id = await finished(host, "Out of reach")
+    for (const args of [
+      ["answer", id, "--allow"],
+      ["send", id, "Hello"],
+      ["stop", id],
+    ])
+      expect(await run(...args)).toMatchObject({ code: 69, stderr: expect.stringContaining(`logbook resume ${id}`) })
+  })
+
   test("a killed host's session has crashed, and what it asked is gone", async () => {
     const id = await begin(host, "Doomed", [shell(host, "rm -rf dist")])
     await needs(id, "permission")

@@ -116,6 +116,17 @@ describe.each([2, 1])("OpenCode %d", (version) => {
     respond = () => new Response()
   })
 
+  test("an attention that has ended within `after` is not told, and one that lasts is told no sooner", async () => {
+    const patient = projectWith({ url, after: 4 })
+    const brief = await finished(host, "Brief", [{ error: 400 }], patient)
+    await host.run(brief)
+    const start = Date.now()
+    await finished(host, "Lasting", [{ error: 400 }], patient)
+    await post("Error: Lasting")
+    expect(Date.now() - start).toBeGreaterThanOrEqual(4000)
+    expect(titled("Error: Brief")).toEqual([])
+  })
+
   test("a run that exits with its turn still tells why it stopped, without waiting for `after`", async () => {
     const { directory } = projectWith({ url, after: 3600 })
     const id = await host.create({ title: "Overnight", directory })
