@@ -32,7 +32,7 @@ export class App {
   constructor(
     readonly directory: string,
     settings: Settings,
-    host?: Host,
+    readonly host?: Host,
   ) {
     const { options } = settings
     this.options = options

@@ -6,6 +6,8 @@ export interface Host {
   readonly runsCommands: boolean
   /** Whether the session runs in this app's directory. Only then may its journal be written here. */
   owns(sessionID: string): Promise<boolean>
+  /** A session of any project. Undefined if there is none with that id. */
+  session(sessionID: string): Promise<HostSession | undefined>
   /** For a fork: where it came from. */
   origin(sessionID: string): Promise<Origin | undefined>
   /** The message that a staged undo goes back to. */
@@ -15,6 +17,14 @@ export interface Host {
   cutBefore(sessionID: string, messageID: string): Promise<Cut>
   /** The `todowrite` calls that the session's transcript still holds, oldest first. */
   todoCalls(sessionID: string): Promise<TodoCall[]>
+}
+
+export interface HostSession {
+  title: string
+  directory: string
+  /** The host's own id for the repository. */
+  projectID: string
+  isSubagent: boolean
 }
 
 export interface TodoCall {

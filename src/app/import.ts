@@ -6,7 +6,8 @@ import { applyEdit } from "../plan/edit/apply.ts"
 import { type Import, mergeImport } from "../plan/edit/merge.ts"
 import { usedIDs } from "../plan/history/identity.ts"
 import { readEdit } from "../plan/input/read-edit.ts"
-import { readDocument, requireTasks } from "../plan/markdown/document.ts"
+import { readDocument } from "../plan/markdown/document.ts"
+import { ownIDs } from "../plan/markdown/reading.ts"
 import type { Task } from "../plan/model/task.ts"
 import type { Plan, PlanStore } from "../plan/store/store.ts"
 
@@ -26,15 +27,17 @@ export async function readChecklist(file: string, bytes?: AsyncIterable<Uint8Arr
     throw new Refusal(fileError(`read ${file}`, error).message)
   }
   if (room < 0) throw new Refusal(`${file} is over ${LARGEST_MB} MB. Import a file with just the checklist.`)
-  const { tasks, spots, asWritten } = await readDocument(decodeText(Buffer.concat(chunks)))
-  requireTasks(file, tasks)
-  return { tasks, asWritten, ownIDs: new Set([...spots].flatMap(([id, { idIn }]) => (idIn ? id : []))) }
+  const document = await readDocument(decodeText(Buffer.concat(chunks)), file)
+  const { tasks, asWritten } = document
+  if (tasks.length === 0) throw new Refusal(`${file} holds no list. Write a task a line, such as "- [ ] Add tests".`)
+  return { tasks, asWritten, ownIDs: ownIDs(document) }
 }
 
 export async function importTasks(store: PlanStore, imported: Import): Promise<{ before: Plan; after: Plan }> {
   using locked = await store.lock()
   const before = locked.plan
-  const tasks = withTasks(before.tasks, mergeImport(before.tasks, imported, usedIDs(before.changes)))
+  if (before.file) throw new Refusal(`This plan is kept in ${before.file.path}. Copy the lines into that file instead.`)
+  const tasks = withTasks(before.tasks, mergeImport(before.tasks, imported, usedIDs(before.changes)).update)
   return { before, after: await locked.save({ tasks, by: "person" }) }
 }
 

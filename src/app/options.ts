@@ -10,6 +10,7 @@ const CHOICES = {
   injectEveryRound: [true, false],
   injectAs: ["message", "system"],
   autoContinue: [false, true],
+  handoff: [true, false],
   runCommands: [true, false],
   research: [true, false, "always"],
 } as const

@@ -5,6 +5,7 @@ import { withPersonsCheck } from "../plan/edit/protect.ts"
 import { replay } from "../plan/history/history.ts"
 import { usedIDs } from "../plan/history/identity.ts"
 import { type Edit, readEdit } from "../plan/input/read-edit.ts"
+import { numberAdditions } from "../plan/mirror/edit.ts"
 import type { Plan, PlanStore } from "../plan/store/store.ts"
 
 export interface PersonEdit {
@@ -24,7 +25,8 @@ export async function editAsPerson(
   const { plan } = locked
   const { revision = plan.revision, ...input } = make(plan)
   if (revision > plan.revision) throw new Refusal(`There is no revision ${revision}. Fetch the plan again.`)
-  const edit = readEdit(input)
+  const given = readEdit(input)
+  const edit = plan.file ? numberAdditions(given, plan.tasks, usedIDs(plan.changes)) : given
   const stale = edit.list && revision < plan.revision
   const seen = stale ? replay(plan.changes.filter((change) => change.revision <= revision)) : plan.tasks
   const { tasks, replaced } = applyEdit(plan.tasks, edit, seen, usedIDs(plan.changes))

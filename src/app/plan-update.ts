@@ -13,6 +13,10 @@ export type Version = Pick<Change, "revision" | "at">
 
 export interface PlanView extends PlanReply {
   facts: PlanFacts
+  /** The path of the Markdown file that the plan mirrors. */
+  file?: string
+  /** The title of the session that has taken the plan over. */
+  continuedIn?: string
   /** Missing while the tasks may differ from what the history leads to. */
   version?: Version
 }
@@ -23,7 +27,7 @@ export type PlanUpdate = PlanView & { diffs?: Diff[] }
 export function planUpdate(plan: Plan, ledger: Ledger, reply: PlanReply, since?: Version): PlanUpdate {
   const { changes, warning } = plan
   const last = warning ? undefined : changes.at(-1)
-  const view = { ...reply, facts: taskFacts(plan, ledger) }
+  const view = { ...reply, facts: taskFacts(plan, ledger), ...(plan.file && { file: plan.file.path }) }
   if (!last) return view
   const version = { revision: last.revision, at: last.at }
   const known = changes.findLastIndex(({ revision, at }) => revision === since?.revision && at === since.at)

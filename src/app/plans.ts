@@ -4,12 +4,16 @@ import { Recent } from "../common/recent.ts"
 import { watchFolder } from "../common/watch.ts"
 import { type Change, replay } from "../plan/history/history.ts"
 import { beforeCut } from "../plan/history/place.ts"
+import type { Continuation } from "../plan/store/context-log.ts"
+import { readContinuation } from "../plan/store/continuation.ts"
 import { planFolder, sessionOfFile } from "../plan/store/plan-file.ts"
 import { type Plan, PlanStore } from "../plan/store/store.ts"
 import { historyOfTodos, inheritPlan } from "./earlier-plan.ts"
 import type { Events } from "./events.ts"
 import type { Host } from "./host.ts"
 import type { Ledgers } from "./ledgers.ts"
+import { MirroringStore } from "./mirror/store.ts"
+import { MirrorWatch } from "./mirror/watch.ts"
 import { dropUndo, keepUndo, stageUndo } from "./undo.ts"
 
 /** A plan past this many is closed. Everything about it is on disk, so it only opens more slowly next time. */
@@ -22,7 +26,7 @@ interface Step {
 }
 
 interface OpenPlan {
-  store: PlanStore
+  store: MirroringStore
   /** In order. A step that fails stays first, and is tried again whenever the plan is used. */
   steps: Step[]
   /** The latest run of the steps. It gives a warning if one of them failed. */
@@ -40,13 +44,20 @@ export class Plans {
 
   /** Announces what other processes and editors do to the plans. Returns the function that stops it. */
   watch(): () => void {
-    return watchFolder(planFolder(), (name) => {
+    const mirrors = new MirrorWatch(() => [...this.opened.values()].map(({ store }) => store))
+    // The first look at a plan tells whether it has a file, and every other session's change passes by here too.
+    this.events.on("plan.changed", mirrors.changed)
+    const stop = watchFolder(planFolder(), (name) => {
       for (const sessionID of name ? sessionOfFile(name) : [...this.opened.keys()]) this.refresh(sessionID, name)
     })
+    return () => {
+      stop()
+      mirrors.close()
+    }
   }
 
   /** The session's store, ready to be written. */
-  async store(sessionID: string): Promise<PlanStore> {
+  async store(sessionID: string): Promise<MirroringStore> {
     const entry = this.entry(sessionID)
     await this.catchUp(sessionID, entry)
     return entry.store
@@ -63,6 +74,11 @@ export class Plans {
       ? { tasks: replay(changes), revision: changes.at(-1)?.revision ?? 0, changes }
       : await (untouched ? store.peek() : store.open())
     return { ...plan, warning: warning ?? plan.warning ?? store.context.read().gaveUp }
+  }
+
+  /** Where the plan was continued, if it was. */
+  continuation(sessionID: string): Continuation | undefined {
+    return readContinuation(sessionID, undefined, this.entry(sessionID).store.context)
   }
 
   /** For a host that fills a fork bit by bit: takes what has been copied by now. */
@@ -98,7 +114,11 @@ export class Plans {
 
   private entry(sessionID: string): OpenPlan {
     const entry = this.opened.get(sessionID) ?? {
-      store: new PlanStore(sessionID, (plan) => this.events.emit("plan.changed", { sessionID, plan })),
+      store: new MirroringStore(
+        sessionID,
+        (plan) => this.events.emit("plan.changed", { sessionID, plan }),
+        async () => (await this.host?.session(sessionID))?.title,
+      ),
       steps: [{ what: "take over the session's earlier plan", run: (store) => this.start(sessionID, store) }],
     }
     this.opened.set(sessionID, entry)

@@ -10,8 +10,10 @@ import { type Observations, observeTasks } from "./receipts.ts"
 const MOST_FILES = 20
 
 /** The one source of the facts in a task's row, wherever it is drawn. */
-export function taskFacts(plan: Pick<Plan, "tasks" | "changes">, ledger: Ledger): PlanFacts {
-  return factsOf(observeTasks(plan, ledger))
+export function taskFacts(plan: Pick<Plan, "tasks" | "changes" | "file">, ledger: Ledger): PlanFacts {
+  const facts = new Map(factsOf(observeTasks(plan, ledger)))
+  for (const [id, taken] of plan.file?.taken ?? []) facts.set(id, { ...facts.get(id), taken })
+  return [...facts]
 }
 
 export function factsOf(observed: ReadonlyMap<string, Observations>): PlanFacts {

@@ -4,6 +4,7 @@ import type { Ledger } from "../ledger/ledger.ts"
 import { undoEntry } from "../ledger/steps.ts"
 import { inEffect, rewrite, type Write } from "../plan/history/history.ts"
 import { type Cut, isPastCut } from "../plan/history/place.ts"
+import { withMirrored } from "../plan/mirror/link.ts"
 import type { Plan, PlanStore } from "../plan/store/store.ts"
 
 /** Takes back the agent's changes from `message` on. A second call moves that point, either way. */
@@ -14,9 +15,10 @@ export async function stageUndo(store: PlanStore, message: string, cut: Cut, led
     const { undo, undone } = store.context.read()
     if (message !== undo?.message) {
       const candidates = new Set([...undone, ...inEffect(plan.changes).map(({ revision }) => revision)])
-      const reverts = plan.changes
+      const calls = plan.changes
         .filter((change) => change.by === "agent" && candidates.has(change.revision) && isPastCut(change, cut))
         .map(({ revision }) => revision)
+      const reverts = withMirrored(plan.changes, calls).filter((revision) => candidates.has(revision))
       ledger?.add(undoEntry(cut))
       store.context.add({ type: "undo", message, since: cut.created, reverts })
     }

@@ -1,15 +1,17 @@
 // What the TUI shows and does. OpenCode 2 serves these over RPC; on OpenCode 1 the TUI calls them itself.
 
-import { leftOver } from "../plan/edit/arrange.ts"
 import { merge } from "../plan/edit/merge.ts"
 import { replay } from "../plan/history/history.ts"
+import { linkOf, linkTo } from "../plan/mirror/link.ts"
 import { repairTree } from "../plan/model/tree.ts"
 import { describeHistory, type HistoryLine } from "../plan/present/describe.ts"
 import type { Plan } from "../plan/store/store.ts"
 import type { NotebookPage, ResearchView } from "../research/present/view.ts"
 import type { PlanReply } from "../rpc.ts"
+import { takeOver } from "./handover/take-over.ts"
 import { importTasks, readChecklist } from "./import.ts"
 import type { Ledgers } from "./ledgers.ts"
+import { type LikelyFile, likelyFiles } from "./mirror/likely-files.ts"
 import type { Settings } from "./options.ts"
 import { editAsPerson, type PersonEdit } from "./person-edit.ts"
 import { type PlanUpdate, planUpdate, type Version } from "./plan-update.ts"
@@ -24,6 +26,8 @@ export interface HistoryView {
 }
 
 type Session = { sessionID: string }
+/** With the directory that the session runs in. */
+type Placed = Session & { directory: string }
 type EditReply = PlanReply & { repairs: string }
 export type EditSummary = Omit<EditReply, "tasks">
 
@@ -40,7 +44,9 @@ export function createViews(plans: Plans, ledgers: Ledgers, research: Research |
     edit,
     async planUpdate({ sessionID, since }: Session & { since?: Version }): Promise<PlanUpdate> {
       const plan = await plans.look(sessionID)
-      return planUpdate(plan, ledgers.of(sessionID), reply(plan), since)
+      const continued = plans.continuation(sessionID)
+      const update = planUpdate(plan, ledgers.of(sessionID), reply(plan), since)
+      return { ...update, ...(continued && { continuedIn: continued.title ?? continued.sessionID }) }
     },
     /** As `edit`, without sending the whole plan back. */
     applyEdit: async (input: Session & PersonEdit): Promise<EditSummary> => withoutTasks(await edit(input)),
@@ -49,10 +55,16 @@ export function createViews(plans: Plans, ledgers: Ledgers, research: Research |
       const { after } = await importTasks(await plans.store(sessionID), await readChecklist(file))
       return withoutTasks({ ...reply(after), repairs: "" })
     },
-    async carryOver({ sessionID, from }: Session & { from: string }): Promise<EditSummary> {
-      const tasks = leftOver((await plans.look(from)).tasks)
-      const { after } = await importTasks(await plans.store(sessionID), { tasks })
+    likelyFiles: async ({ directory }: Placed): Promise<{ files: LikelyFile[] }> => ({
+      files: await likelyFiles(directory),
+    }),
+    async openFile({ sessionID, directory, file }: Placed & { file: string }): Promise<EditSummary> {
+      const { after } = await (await plans.store(sessionID)).openFile(linkTo(directory, file), { by: "person" })
       return withoutTasks({ ...reply(after), repairs: "" })
+    },
+    async carryOver(request: Placed & { from: string; title?: string }): Promise<EditSummary> {
+      const plan = await takeOver(plans, ledgers, { ...request, author: { by: "person" } })
+      return withoutTasks({ ...reply(plan), repairs: "" })
     },
     async history({ sessionID }: Session): Promise<HistoryView> {
       return { changes: describeHistory((await plans.look(sessionID)).changes, HISTORY_SHOWN) }
@@ -61,7 +73,12 @@ export function createViews(plans: Plans, ledgers: Ledgers, research: Research |
     async revert({ sessionID, revision }: Session & { revision: number }): Promise<{ revision: number }> {
       const plan = await (await plans.store(sessionID)).write(({ tasks, changes }) => {
         const upTo = (last: number) => replay(changes.filter((change) => change.revision <= last))
-        return { by: "person", tasks: repairTree(merge(upTo(revision), upTo(revision - 1), tasks)) }
+        const { file } = changes.find((change) => change.revision === revision) ?? {}
+        if (file === undefined)
+          return { by: "person", tasks: repairTree(merge(upTo(revision), upTo(revision - 1), tasks)) }
+        // What has flowed in from a file since it was opened goes with it.
+        const earlier = linkOf(changes.filter((change) => change.revision < revision))
+        return { by: "person", tasks: upTo(revision - 1), file: earlier ?? null }
       })
       return { revision: plan.revision }
     },

@@ -19,3 +19,13 @@ export function decodeText(bytes: Uint8Array): string {
   // Unless it streams, Node 20 takes Windows-1252 for Latin-1, which has no curly quotes or dashes.
   return new TextDecoder(encoding).decode(bytes, { stream: encoding === "windows-1252" })
 }
+
+/** Without a byte order mark. Undefined if the encoding lacks one of the characters. */
+export function encodeText(text: string, encoding: Encoding): Buffer | undefined {
+  if (encoding === "utf-8") return Buffer.from(text)
+  if (encoding === "utf-16le") return Buffer.from(text, "utf16le")
+  if (encoding === "utf-16be") return Buffer.from(text, "utf16le").swap16()
+  const alphabet = new TextDecoder(encoding).decode(Uint8Array.from(Array(256).keys()), { stream: true })
+  const bytes = [...text].map((character) => alphabet.indexOf(character))
+  return bytes.includes(-1) ? undefined : Buffer.from(bytes)
+}

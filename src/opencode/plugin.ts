@@ -20,7 +20,12 @@ export class LogbookPlugin {
   private readonly stopWatching: () => void
 
   /** `log` writes a line to OpenCode's log. */
-  constructor(directory: string, settings: Settings, host: Host, log: (message: string) => void) {
+  constructor(
+    directory: string,
+    settings: Settings,
+    private readonly host: Host,
+    log: (message: string) => void,
+  ) {
     this.app = new App(directory, settings, host)
     this.autoContinue = new AutoContinue(this.app, (sessionID) => this.activity.isWaiting(sessionID))
     const { events, attempt } = this.app
@@ -57,7 +62,13 @@ export class LogbookPlugin {
   brief(round: Round): Promise<Briefing | undefined> {
     const { options, research, attempt } = this.app
     return attempt("check the plan", async () =>
-      briefingFor(round, { store: await this.app.plans.store(round.sessionID), research, options, attempt }),
+      briefingFor(round, {
+        store: await this.app.plans.store(round.sessionID),
+        research,
+        options,
+        host: this.host,
+        attempt,
+      }),
     )
   }
 

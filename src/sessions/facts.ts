@@ -1,6 +1,8 @@
 // What has been read about the sessions, kept so that it is read once. A watcher keeps it from one look to the next.
+import { withoutGroups } from "../plan/model/groups.ts"
 import { progress } from "../plan/model/progress.ts"
 import { label, type Task } from "../plan/model/task.ts"
+import { readContinuation } from "../plan/store/continuation.ts"
 import { readPlan } from "../plan/store/peek.ts"
 import type { Catalog, StoredSession } from "./database/catalog.ts"
 import { type PresenceRecord, readAllPresence, readPresence } from "./presence/presence.ts"
@@ -82,7 +84,11 @@ function readPlanFacts(id: string, env?: NodeJS.ProcessEnv): PlanFacts {
     const { done, total, active, open, blocked } = progress(tasks)
     return {
       summary: total > 0 ? { done, total, current: active ? label(active) : null, open, blocked } : null,
-      blocked: tasks.filter(({ status }) => status === "blocked"),
+      // A plan that was taken over is the new session's to answer for.
+      blocked:
+        blocked > 0 && !readContinuation(id, env)
+          ? withoutGroups(tasks).filter(({ status }) => status === "blocked")
+          : [],
     }
   } catch {
     return { summary: null, blocked: [] } // One plan must not spoil the list. `logbook show` names the cause.

@@ -17,7 +17,7 @@ const field = (tasks, name) => Object.fromEntries(tasks.flatMap((task) => (task[
 async function imported(plan, text) {
   const { tasks, spots, asWritten } = await readDocument(text)
   const ownIDs = new Set([...spots.keys()].filter((id) => spots.get(id).idIn))
-  return withTasks(plan, mergeImport(plan, { tasks, ownIDs, asWritten }))
+  return withTasks(plan, mergeImport(plan, { tasks, ownIDs, asWritten }).update)
 }
 
 describe("a plan reads as its author means it:", () => {

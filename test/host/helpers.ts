@@ -9,7 +9,9 @@ import { until } from "../harness/until.ts"
 /** One host for the tests around it. Its methods are there once they run. */
 export function useHost(settings) {
   const host = { version: settings.version }
-  beforeAll(async () => void Object.assign(host, await startHost(settings)))
+  // The tests share a project, so each would else be pointed to the plan of the one before.
+  const options = { handoff: false, ...settings.options }
+  beforeAll(async () => void Object.assign(host, await startHost({ ...settings, options })))
   afterAll(() => host.stop?.())
   return host
 }
@@ -57,4 +59,9 @@ export const notesIn = ({ messages }) =>
   messages
     .filter(({ role }, index) => index > 0 && role !== "assistant")
     .flatMap((message) => textOf(message).match(/<system-reminder>\nLogbook's note.*?<\/system-reminder>/gs) ?? [])
-    .flatMap((note) => note.match(/(?:The user edited the plan|Current plan|The plan has not changed).*(?=\n<)/s) ?? [])
+    .flatMap(
+      (note) =>
+        note.match(
+          /(?:The user edited the plan|The plan's file changed|Current plan|The plan has not changed).*(?=\n<)/s,
+        ) ?? [],
+    )

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { leftOver, moveTask } from "../../src/plan/edit/arrange.ts"
+import { moveTask } from "../../src/plan/edit/arrange.ts"
 import { outline } from "../../src/plan/model/tree.ts"
 import { task } from "../host/helpers.ts"
 
@@ -28,12 +28,4 @@ test.each([
   ["B2", "down", undefined],
 ])("%s moves %s with its subtree, where it can", (id, direction, expected) => {
   expect(shape(moveTask(TREE, id, direction))).toBe(expected)
-})
-
-test("what is left over keeps its parents and open dependencies, and is not in progress", () => {
-  expect(leftOver(TREE).map(({ id, status, depends_on }) => [id, status, depends_on])).toEqual([
-    ["B", "done", undefined],
-    ["B2", "pending", []],
-    ["C", "blocked", ["B2"]],
-  ])
 })

@@ -34,6 +34,7 @@ function simulate(callID) {
   const find = (sessionID, messageID) => sessions.get(sessionID).messages.find(({ id }) => id === messageID)
   const cutBefore = ({ place, time, revision }) => ({ seq: place.seq, created: time, revision })
   const host = {
+    session: async () => undefined,
     origin: async (sessionID) => sessions.get(sessionID).origin,
     stagedUndo: async (sessionID) => sessions.get(sessionID).undo,
     cutBefore: async (sessionID, messageID) => cutBefore(find(sessionID, messageID)),

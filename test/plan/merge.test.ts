@@ -77,7 +77,7 @@ describe("a full list from a writer who had not seen an edit", () => {
 })
 
 describe("tasks from elsewhere", () => {
-  const imported = (plan, tasks) => call(plan, { update: mergeImport(plan, { tasks }) }).tasks
+  const imported = (plan, tasks) => call(plan, { update: mergeImport(plan, { tasks }).update }).tasks
 
   test("join the tasks with their wording, and the rest get ids in order", () => {
     const list = fromMarkdown("- [ ] build the CACHE\n  - [ ] Warm it\n- [x] Evict old entries\n- [ ] Announce it")

@@ -30,6 +30,7 @@ export function tasksTool(app: App): Tool {
     description:
       'Keep the plan for work of 3+ steps; the user sees it live. tasks sets the list. done ("T1" or "T1,T2") finishes ' +
       "tasks and starts the next. update changes only the given fields (a new id adds a task), remove deletes, {} reads. " +
+      "open makes a .md checklist the plan and ticks it. " +
       `check is a shell command (no pipes) that exits 0 once its task is done; ${checking}. ` +
       "Send changes in the same message as your real work.",
     commands: "optional",
@@ -40,6 +41,7 @@ export function tasksTool(app: App): Tool {
         update: listOf({ ...fields, clear: texts }, ["id"]),
         remove: texts,
         done: text,
+        open: text,
       },
     },
     run: (input, call) => editAsAgent(app, call, input, readEdit),

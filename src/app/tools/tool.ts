@@ -21,12 +21,22 @@ export interface CommandResult {
   outputFile?: string
 }
 
+export interface FileRequest {
+  action: "read" | "edit"
+  /** An absolute path, with no symbolic link in it. */
+  file: string
+  /** For an edit: what is about to be written, as a unified diff. */
+  patch?: string
+}
+
 export interface Call {
   sessionID: string
   /** The provider's id for the call. Some providers give every call the same one. */
   callID: string
   /** The model's message that holds the call. */
   place: Place
+  /** Resolves if the host's rules, or the person whom they ask, let the agent do that. Let its errors through. */
+  permit(request: FileRequest): Promise<void>
   /** Resolves once the calls before this one in its message have ended. */
   waitForEarlierCalls?(): Promise<void>
   /**

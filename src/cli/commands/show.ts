@@ -4,6 +4,7 @@ import { Refusal } from "../../common/errors.ts"
 import { plain, wrap } from "../../common/text.ts"
 import { count, dollars } from "../../common/words.ts"
 import { counts } from "../../plan/present/describe.ts"
+import { readContinuation } from "../../plan/store/continuation.ts"
 import { readPlan } from "../../plan/store/peek.ts"
 import { planFiles } from "../../plan/store/plan-file.ts"
 import { findings } from "../../research/notebook/load.ts"
@@ -68,12 +69,16 @@ function family(id: string, where: Where): { session: Session; children: Session
 
 function details(session: Session): string[] {
   const { id, confirmed, directory, branch, parentID, source, messages, cost, createdAt, updatedAt } = session
+  const continued = readContinuation(id)
   const fact = (name: string, value: string) => `${INDENT}${paint("dim", name.padEnd(11))}${value}`
   return [
     ...wrap(titleOf(session), columns()).map((line) => paint("bold", line)),
     fact("State", paint(stateStyle(session), stateText(session))),
     fact("Session", `${plain(id)}, in ${HOSTS[source]}`),
     ...(parentID ? [fact("Parent", plain(parentID))] : []),
+    ...(continued
+      ? [fact("Continued", plain(`in ${continued.title ?? "another session"} (${continued.sessionID})`))]
+      : []),
     fact("Directory", plain(branch ? `${directory}, on ${branch}` : directory)),
     fact("Activity", `started ${age(createdAt)} ago, updated ${age(updatedAt)} ago`),
     fact("Usage", `${count(messages, "message")}, ${dollars(cost)}`),

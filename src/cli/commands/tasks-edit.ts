@@ -1,14 +1,22 @@
 // A person's edits from the command line.
 
+import { existsSync } from "node:fs"
+import { resolve } from "node:path"
 import { importTasks, readChecklist } from "../../app/import.ts"
+import { MirroringStore } from "../../app/mirror/store.ts"
 import { editAsPerson } from "../../app/person-edit.ts"
 import { Refusal } from "../../common/errors.ts"
 import { quote } from "../../common/loose.ts"
+import { projectOf } from "../../common/project.ts"
+import { plain } from "../../common/text.ts"
 import { diff } from "../../plan/history/diff.ts"
 import { statusFor } from "../../plan/input/synonyms.ts"
+import { linkTo } from "../../plan/mirror/link.ts"
 import { byID, STATUSES, type Task } from "../../plan/model/task.ts"
 import { counts, describeDiff } from "../../plan/present/describe.ts"
-import { type Plan, PlanStore } from "../../plan/store/store.ts"
+import type { Plan } from "../../plan/store/store.ts"
+import { withCatalog } from "../../sessions/database/catalog.ts"
+import { databaseFiles } from "../../sessions/database/places.ts"
 import { print, printJSON, warn } from "../output.ts"
 
 interface Flags {
@@ -42,13 +50,26 @@ function knownID(sessionID: string, { tasks }: Plan, id: string): string {
 
 export async function importChecklist(sessionID: string, file: string, flags: Flags): Promise<void> {
   const checklist = await (file === "-" ? readChecklist("The input", process.stdin) : readChecklist(file))
-  const { before, after } = await importTasks(new PlanStore(sessionID), checklist)
+  const { before, after } = await importTasks(new MirroringStore(sessionID), checklist)
   printChange(before.tasks, after, flags)
+}
+
+/** Typed in another worktree of the project, the path means the session's own copy of the file. */
+export async function openPlanFile(sessionID: string, file: string, { json }: Flags): Promise<void> {
+  const session = withCatalog(databaseFiles({}), (catalog) => catalog.get(sessionID))
+  const directory = session?.directory ?? process.cwd()
+  const [own, typed] = [projectOf(directory), projectOf(file)]
+  const path = typed.root === own.root ? resolve(own.worktree, typed.subfolder) : resolve(file)
+  const link = linkTo(directory, existsSync(file) ? path : resolve(directory, file))
+  const store = new MirroringStore(sessionID, undefined, async () => session?.title)
+  const { after } = await store.openFile(link, { by: "person" })
+  if (json) printJSON(after.tasks)
+  else print([`opened ${plain(link.path)}`, counts(after.tasks)])
 }
 
 async function update(sessionID: string, make: (plan: Plan) => unknown, flags: Flags): Promise<void> {
   let before: readonly Task[] = []
-  const { repairs, ...after } = await editAsPerson(new PlanStore(sessionID), (plan) => {
+  const { repairs, ...after } = await editAsPerson(new MirroringStore(sessionID), (plan) => {
     before = plan.tasks
     return { update: make(plan) }
   })

@@ -1,17 +1,20 @@
 import { type Command, Option } from "commander"
-import { readTaskFacts } from "../../app/task-facts.ts"
+import { MirroringStore } from "../../app/mirror/store.ts"
+import { taskFacts } from "../../app/task-facts.ts"
 import { plain, wrap } from "../../common/text.ts"
 import { count, some } from "../../common/words.ts"
+import { Ledger } from "../../ledger/ledger.ts"
 import { toMarkdown } from "../../plan/markdown/export.ts"
 import { STATUSES } from "../../plan/model/task.ts"
 import { counts, describeHistory, type HistoryLine } from "../../plan/present/describe.ts"
-import { readHistory, readPlan } from "../../plan/store/peek.ts"
+import { readContinuation } from "../../plan/store/continuation.ts"
+import { readHistory } from "../../plan/store/peek.ts"
 import { planFiles } from "../../plan/store/plan-file.ts"
 import { examples, SESSION } from "../options.ts"
 import { columns, paint, print, printJSON, warn } from "../output.ts"
 import { planLines } from "../render/plan.ts"
 import { resolveSessionID } from "../session-arg.ts"
-import { addTask, importChecklist, setTask } from "./tasks-edit.ts"
+import { addTask, importChecklist, openPlanFile, setTask } from "./tasks-edit.ts"
 
 interface Flags {
   markdown?: boolean
@@ -26,6 +29,7 @@ const EXAMPLES = examples(
   "logbook tasks bvwAN --markdown > PLAN.md",
   "logbook tasks set bvwAN T2 done",
   'logbook tasks add bvwAN "Keep the tests green" --check "npm test"',
+  "logbook tasks open . specs/refunds/tasks.md",
   "logbook tasks import bvwAN PLAN.md",
 )
 
@@ -42,7 +46,7 @@ export function addTasks(program: Command): void {
     .action(async (session: string, flags: Flags) => {
       const sessionID = await resolveSessionID(session)
       if (flags.history) printHistory(sessionID, flags)
-      else printPlan(sessionID, flags)
+      else await printPlan(sessionID, flags)
     })
 
   tasks
@@ -75,6 +79,17 @@ export function addTasks(program: Command): void {
     })
 
   tasks
+    .command("open")
+    .summary("make a Markdown file the plan")
+    .description("make a Markdown file the plan, in place of its tasks; its boxes are ticked as they are done")
+    .argument("<session>", SESSION)
+    .argument("<file>", "a checklist in the session's worktree")
+    .option("--json", "print the stored tasks")
+    .action(async (session: string, file: string, _: Flags, command: Command) => {
+      await openPlanFile(await resolveSessionID(session), file, command.optsWithGlobals())
+    })
+
+  tasks
     .command("import")
     .summary("add a Markdown checklist's tasks")
     .description("add a Markdown checklist's tasks; nothing is removed, moved or reopened")
@@ -86,12 +101,21 @@ export function addTasks(program: Command): void {
     })
 }
 
-function printPlan(sessionID: string, { markdown, json }: Flags): void {
-  const { tasks, warning } = readPlan(sessionID)
-  if (warning) warn(`${warning}\n  ${planFiles(sessionID).plan}`)
-  if (json) printJSON(tasks)
-  else if (markdown) process.stdout.write(toMarkdown(tasks))
-  else print([...planLines(tasks, columns(), readTaskFacts(sessionID, tasks)), paint("dim", counts(tasks))])
+async function printPlan(sessionID: string, { markdown, json }: Flags): Promise<void> {
+  const plan = await new MirroringStore(sessionID).preview()
+  const { tasks, file, warning } = plan
+  if (warning) warn(file?.unreadable ? warning : `${warning}\n  ${planFiles(sessionID).plan}`)
+  if (json) return printJSON(tasks)
+  if (markdown) return void process.stdout.write(toMarkdown(tasks))
+  const continued = readContinuation(sessionID)
+  const footer = [
+    counts(tasks),
+    file && `Kept in ${file.path}.`,
+    continued &&
+      `Continued in ${continued.title ? `"${continued.title}" (${continued.sessionID})` : continued.sessionID}.`,
+  ]
+  const lines = planLines(tasks, columns(), taskFacts(plan, new Ledger(sessionID)))
+  print([...lines, paint("dim", plain(footer.filter(Boolean).join(" ")))])
 }
 
 function printHistory(sessionID: string, { json }: Flags): void {

@@ -1,11 +1,14 @@
 // What we add to a model request. A note is placed once, and then put back at the same place in every later request,
 // so that each request starts with the one before it and the provider's cache holds.
 
+import { handoverPointer } from "../../app/handover/pointer.ts"
+import type { Host } from "../../app/host.ts"
 import type { Options } from "../../app/options.ts"
 import type { Research } from "../../app/research.ts"
 import { RESEARCH_GUIDANCE } from "../../app/tools/research.ts"
 import { describePlan } from "../../plan/present/describe.ts"
 import { advise, type Message, markTold, type PlanTool, presentNotes } from "../../plan/present/notes.ts"
+import { showingTaken } from "../../plan/present/shared.ts"
 import type { Note } from "../../plan/store/context-log.ts"
 import type { PlanStore } from "../../plan/store/store.ts"
 
@@ -32,6 +35,7 @@ export interface Sources {
   store: PlanStore
   research?: Research
   options: Options
+  host: Host
   /** Runs one step, so that a fault in it leaves the others standing. */
   attempt<Result>(what: string, step: () => Result | Promise<Result>): Promise<Result | undefined>
 }
@@ -41,12 +45,12 @@ export function planToolOf({ mayCall }: Round, options: Options): PlanTool | und
 }
 
 export async function briefingFor(round: Round, sources: Sources): Promise<Briefing> {
-  const { store, research, options, attempt } = sources
+  const { store, research, options, host, attempt } = sources
   const system = research && round.mayCall("research_log") ? [RESEARCH_GUIDANCE] : []
   const plan = await store.open()
   const tool = options.injectEveryRound ? planToolOf(round, options) : undefined
   if (tool && options.injectAs === "system") {
-    if (plan.tasks.length) system.push(`Current plan: ${describePlan(plan.tasks)}`)
+    if (plan.tasks.length) system.push(`Current plan: ${describePlan(showingTaken(plan))}`)
   }
 
   const stored = (await attempt("read the notes", () => store.context.read())) ?? { notes: [], told: [] }
@@ -54,13 +58,20 @@ export async function briefingFor(round: Round, sources: Sources): Promise<Brief
   if (!round.aside) {
     const advice = tool && options.injectAs === "message" ? advise(plan, stored, round.messages, tool) : undefined
     const findings = research && (await attempt("recall the research", () => recall(research, round, present)))
-    if (advice || findings !== undefined) {
+    const isStart = !round.compacted && !round.messages.some(({ fromModel }) => fromModel)
+    const mayTakeOver = options.handoff && planToolOf(round, options) === "tasks" && plan.tasks.length === 0
+    const isDue = isStart && mayTakeOver && !present.some(({ handoff }) => handoff)
+    const pointer = isDue
+      ? await attempt("look for an earlier plan", () => handoverPointer(host, round.sessionID))
+      : undefined
+    if (advice || pointer || findings !== undefined) {
       const note: Note = {
         type: "note",
         at: Date.now(),
         after: round.messages.at(-1)?.id,
         ...advice,
-        text: [advice?.text, findings].filter(Boolean).join("\n\n"),
+        text: [advice?.text, pointer, findings].filter(Boolean).join("\n\n"),
+        handoff: Boolean(pointer) || undefined,
         research: findings !== undefined || undefined,
       }
       present.push(note)

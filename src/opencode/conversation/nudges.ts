@@ -3,6 +3,7 @@
 import { progress } from "../../plan/model/progress.ts"
 import { describeResult } from "../../plan/present/describe.ts"
 import { isPlanTool } from "../../plan/present/notes.ts"
+import { freeTasks } from "../../plan/present/shared.ts"
 import type { Plan } from "../../plan/store/store.ts"
 import { asReminder } from "./reminder.ts"
 import { asksPerson, asksToStop } from "./wording.ts"
@@ -47,12 +48,13 @@ export class Nudges {
     else for (const tool of lastCalls) this.tools.add(tool)
   }
 
-  judge({ tasks, revision }: Pick<Plan, "tasks" | "revision">, stop: Stop): Verdict {
+  judge({ tasks, revision, file }: Pick<Plan, "tasks" | "revision" | "file">, stop: Stop): Verdict {
     const { agent, subagent, pending, lastWords, goal } = stop
     // A goal that has just paused or finished has done so on purpose.
     const hasGoal = goal && (goal.status === "active" || goal.updatedAt >= this.promptedAt)
     if (hasGoal || asksPerson(lastWords)) this.isOver = true
-    if (this.isOver || agent === "plan" || subagent || pending || !progress(tasks).workable) return undefined
+    const hasWork = !file?.unreadable && progress(freeTasks({ tasks, file })).workable
+    if (this.isOver || agent === "plan" || subagent || pending || !hasWork) return undefined
 
     const tools = [...this.tools]
     this.tools.clear()
@@ -62,7 +64,7 @@ export class Nudges {
     this.revision = revision
     if (this.fruitless >= MOST_FRUITLESS) return this.giveUp(`${MOST_FRUITLESS} tries changed nothing`)
     if (++this.sent > MOST_FOR_A_PROMPT) return this.giveUp(`it has had its ${MOST_FOR_A_PROMPT} tries for this prompt`)
-    return { nudge: nudgeFor(describeResult({ tasks: [...tasks], dropped: [] })) }
+    return { nudge: nudgeFor(describeResult({ tasks, file, dropped: [] })) }
   }
 
   private giveUp(reason: string): Verdict {

@@ -8,7 +8,7 @@ import { requestHooks } from "./requests.ts"
 import { Sessions } from "./sessions.ts"
 import { skillHooks, toolHooks } from "./tools.ts"
 
-export async function server({ client, directory }: PluginInput, options?: unknown): Promise<Hooks> {
+export async function server({ client, directory, worktree }: PluginInput, options?: unknown): Promise<Hooks> {
   const settings = readOptions(options)
   if (!settings.options.enabled) return {}
 
@@ -16,6 +16,7 @@ export async function server({ client, directory }: PluginInput, options?: unkno
   const host: Host = {
     runsCommands: false,
     owns: async () => true,
+    session: (sessionID) => sessions.session(sessionID),
     origin: (sessionID) => sessions.origin(sessionID),
     stagedUndo: (sessionID) => sessions.stagedUndo(sessionID),
     hasMessage: (sessionID, messageID) => sessions.hasMessage(sessionID, messageID),
@@ -34,7 +35,7 @@ export async function server({ client, directory }: PluginInput, options?: unkno
   }
   process.on("exit", close)
 
-  const [tools, events] = [toolHooks(plugin.app, sessions), eventHooks(plugin, sessions)]
+  const [tools, events] = [toolHooks(plugin.app, sessions, worktree), eventHooks(plugin, sessions)]
   return {
     ...tools,
     ...skillHooks(await plugin.skill()),

@@ -1,6 +1,6 @@
 // What we ask OpenCode 1 about a session.
 import type { PluginInput } from "@opencode-ai/plugin"
-import type { Origin, TodoCall } from "../../app/host.ts"
+import type { HostSession, Origin, TodoCall } from "../../app/host.ts"
 import { Recent } from "../../common/recent.ts"
 import type { Cut, Place } from "../../plan/history/place.ts"
 import type { Stop } from "../conversation/nudges.ts"
@@ -24,6 +24,13 @@ export class Sessions {
   private agents: { name: string; permission: unknown }[] | undefined
 
   constructor(private readonly client: PluginInput["client"]) {}
+
+  async session(sessionID: string): Promise<HostSession | undefined> {
+    const session = await this.find(sessionID)
+    if (!session) return undefined
+    const { title, directory, projectID, parentID } = session
+    return { title, directory, projectID, isSubagent: Boolean(parentID) }
+  }
 
   /** The source has the title that the fork's was made from, and starts with the messages that the fork copied. */
   async origin(sessionID: string): Promise<Origin | undefined> {
@@ -88,13 +95,26 @@ export class Sessions {
 
   /** Decides as the host does: the last rule for a tool counts, and hides it if it denies every use. */
   async mayCall({ sessionID, agent, tools }: UserMessage): Promise<(tool: string) => boolean> {
-    this.agents ??= (await this.client.app.agents()).data
-    const holders = [this.agents?.find(({ name }) => name === agent), await this.find(sessionID)]
-    const rules = holders.flatMap((holder) => (holder as { permission?: Rule[] } | undefined)?.permission ?? [])
+    const rules = await this.rules(sessionID, agent)
     return (tool) => {
       const rule = rules.findLast(({ permission }) => matches(permission, tool))
       return tools?.[tool] !== false && !(rule?.pattern === "*" && rule.action === "deny")
     }
+  }
+
+  /** Whether the rules let the agent whose calls are running do that without asking. */
+  async allows(sessionID: string, permission: string, resource: string): Promise<boolean> {
+    const path = { id: sessionID, messageID: this.currentPlace(sessionID).message }
+    const info = (await this.client.session.message({ path })).data?.info
+    const rules = info?.role === "assistant" ? await this.rules(sessionID, info.mode) : []
+    const rule = rules.findLast((each) => matches(each.permission, permission) && matches(each.pattern, resource))
+    return rule?.action === "allow"
+  }
+
+  private async rules(sessionID: string, agent: string): Promise<Rule[]> {
+    this.agents ??= (await this.client.app.agents()).data
+    const holders = [this.agents?.find(({ name }) => name === agent), await this.find(sessionID)]
+    return holders.flatMap((holder) => (holder as { permission?: Rule[] } | undefined)?.permission ?? [])
   }
 
   async howItStopped(sessionID: string): Promise<Stop | undefined> {

@@ -1,8 +1,9 @@
-import { dirname } from "node:path"
-import type { Hooks, ToolDefinition } from "@opencode-ai/plugin"
+import { dirname, relative, sep } from "node:path"
+import type { Hooks, ToolContext, ToolDefinition } from "@opencode-ai/plugin"
 import type { App } from "../../app/app.ts"
-import type { CommandResult, Tool } from "../../app/tools/tool.ts"
+import type { CommandResult, FileRequest, Tool } from "../../app/tools/tool.ts"
 import { messageOf, Refusal } from "../../common/errors.ts"
+import { realPath } from "../../common/project.ts"
 import { CallOrder } from "../call-order.ts"
 import { Observer } from "../observer.ts"
 import type { Skill } from "../skill.ts"
@@ -13,6 +14,8 @@ interface CallContext {
   /** It is there, though not in the published types. */
   callID?: string
   abort?: AbortSignal
+  /** Missing for the host's own `todowrite`, of which we only get a copy. */
+  ask?: ToolContext["ask"]
 }
 
 interface ShellMetadata {
@@ -21,7 +24,7 @@ interface ShellMetadata {
   outputPath?: string
 }
 
-export function toolHooks(app: App, sessions: Sessions): Hooks {
+export function toolHooks(app: App, sessions: Sessions, worktree: string): Hooks {
   const order = new CallOrder()
   const observer = new Observer(app)
   // The host's own todowrite stays. Ours is not offered, and only gets a copy of each list.
@@ -33,11 +36,26 @@ export function toolHooks(app: App, sessions: Sessions): Hooks {
     return { sessionID, id: callID, tool, messageID: place.message, place }
   }
 
+  /** Asks as the host's own `read` and `edit` tools do, so that the same rules and the same prompt apply. */
+  async function permit({ sessionID, ask }: CallContext, { action, file, patch }: FileRequest): Promise<void> {
+    const path = relative(realPath(worktree), file).replaceAll(sep, "/")
+    if (ask)
+      return ask({ permission: action, patterns: [path], always: ["*"], metadata: { filepath: file, diff: patch } })
+    if (await sessions.allows(sessionID, action, path)) return
+    throw new Refusal(`todowrite cannot ask for permission to ${action} ${path}. Use the tasks tool.`)
+  }
+
   async function run(tool: Tool, input: unknown, context: CallContext): Promise<string> {
     const call = hostCall({ ...context, tool: tool.name })
     const turn = order.claim(call)
     const waitForEarlierCalls = () => turn.waitForEarlierCalls(context.abort ?? order.closed)
-    return tool.run(input, { sessionID: call.sessionID, callID: call.id, place: call.place, waitForEarlierCalls })
+    return tool.run(input, {
+      sessionID: call.sessionID,
+      callID: call.id,
+      place: call.place,
+      permit: (request) => permit(context, request),
+      waitForEarlierCalls,
+    })
   }
 
   const define = (tool: Tool): ToolDefinition => ({

@@ -1,6 +1,6 @@
 // What we ask OpenCode 2 about a session.
 import type { Plugin } from "@opencode/plugin"
-import type { Host, Origin, TodoCall } from "../../app/host.ts"
+import type { Host, HostSession, Origin, TodoCall } from "../../app/host.ts"
 import type { Cut } from "../../plan/history/place.ts"
 import { ContextLog } from "../../plan/store/context-log.ts"
 import { readHistory } from "../../plan/store/peek.ts"
@@ -29,6 +29,13 @@ export class Sessions implements Host {
   /** Returns whether it was known to be ours. */
   disown(sessionID: string): boolean {
     return this.owned.delete(sessionID)
+  }
+
+  async session(sessionID: string): Promise<HostSession | undefined> {
+    const session = await this.find(sessionID)
+    if (!session) return undefined
+    const { title = "", location, projectID, parentID } = session
+    return { title, directory: location.directory, projectID, isSubagent: Boolean(parentID) }
   }
 
   async origin(sessionID: string): Promise<Origin | undefined> {

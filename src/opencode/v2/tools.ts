@@ -1,10 +1,11 @@
 import type { Skill as HostSkill, Plugin } from "@opencode/plugin"
 import type { ToolContext } from "@opencode/plugin/promise/tool"
 import type { App } from "../../app/app.ts"
-import type { Call, Tool } from "../../app/tools/tool.ts"
+import type { Call, FileRequest, Tool } from "../../app/tools/tool.ts"
 import { CallOrder } from "../call-order.ts"
 import type { Skill } from "../skill.ts"
 import { followCalls } from "./calls.ts"
+import { permitFile } from "./permit.ts"
 import type { Sessions } from "./sessions.ts"
 import { runInShell } from "./shell.ts"
 
@@ -21,7 +22,8 @@ export async function addTools(ctx: Plugin.Context, app: App, { places }: Sessio
     const { sessionID, messageID, id, agent } = context
     const turn = order.claim({ sessionID, messageID, id, tool: tool.name })
     const waitForEarlierCalls = () => turn.waitForEarlierCalls(context.signal)
-    const call: Call = { sessionID, callID: id, place: await places.of(messageID), waitForEarlierCalls }
+    const permit = (request: FileRequest) => permitFile(ctx, context, request)
+    const call: Call = { sessionID, callID: id, place: await places.of(messageID), permit, waitForEarlierCalls }
     if (app.runsCommands && agent !== PLAN_AGENT && !withoutShell.has(sessionID)) {
       call.runCommand = async (command, options) => {
         await waitForEarlierCalls()

@@ -1,6 +1,5 @@
 // Moves one task, with its subtree, as the keys of an outline editor do.
-import { isOpen, type Task } from "../model/task.ts"
-import { ancestors } from "../model/tree.ts"
+import type { Task } from "../model/task.ts"
 
 export type Direction = "up" | "down" | "in" | "out"
 
@@ -20,17 +19,4 @@ export function moveTask(tasks: readonly Task[], id: string, direction: Directio
   return (
     previous && put(others.findLastIndex((each) => [each.id, each.parent_id].includes(previous.id)) + 1, previous.id)
   )
-}
-
-/** The open tasks and those above them, for another session, where nothing is in progress yet. */
-export function leftOver(tasks: readonly Task[]): Task[] {
-  const above = ancestors(tasks, tasks.filter(isOpen))
-  const kept = new Set(tasks.filter((task) => isOpen(task) || above.has(task.id)).map(({ id }) => id))
-  return tasks
-    .filter(({ id }) => kept.has(id))
-    .map((task) => ({
-      ...task,
-      status: task.status === "in_progress" ? "pending" : task.status,
-      depends_on: task.depends_on?.filter((id) => kept.has(id)),
-    }))
 }

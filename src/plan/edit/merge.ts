@@ -47,8 +47,13 @@ export interface Import {
 /**
  * Tasks from elsewhere, as an update of `plan`. One that the plan has already takes its id, and the rest are new.
  * An old copy of a list takes nothing back: no task is moved, renamed, reopened or made pending again.
+ * `ids` leads from each task's id to the one that it has in the plan.
  */
-export function mergeImport(plan: readonly Task[], imported: Import, used: Iterable<string> = []): Task[] {
+export function mergeImport(
+  plan: readonly Task[],
+  imported: Import,
+  used: Iterable<string> = [],
+): { update: Task[]; ids: Map<string, string> } {
   const tree = repairTree(imported.tasks)
   const twins = findTwins(plan, tree, findOldTwins(plan, imported.asWritten))
   const fresh = tree.filter(({ id, group }) => !group && !twins.has(id))
@@ -60,13 +65,14 @@ export function mergeImport(plan: readonly Task[], imported: Import, used: Itera
   const ids = freeIDs(added, new Set([...known.keys(), ...used]), imported.ownIDs)
   for (const [id, twin] of twins) ids.set(id, twin.id)
 
-  return renamed(wanted, ids).map((task) => {
+  const update = renamed(wanted, ids).map((task) => {
     const twin = known.get(task.id)
     if (!twin) return task
     const isNews = isOpen(twin) && task.status !== "pending"
     const { parent_id, summary, group } = twin
     return patched(task, { id: task.id, parent_id, summary, group, status: isNews ? task.status : twin.status })
   })
+  return { update, ids: new Map(wanted.map(({ id }) => [id, ids.get(id) ?? id])) }
 }
 
 /** New ids for those that are taken. Ids that nobody chose are then all renewed, so that they stay in order. */
@@ -110,7 +116,7 @@ function findTwins(plan: readonly Task[], tasks: readonly Task[], twins = new Ma
   return twins
 }
 
-function renamed(tasks: readonly Task[], ids: ReadonlyMap<string, string>): Task[] {
+export function renamed(tasks: readonly Task[], ids: ReadonlyMap<string, string>): Task[] {
   const rename = (id: string) => ids.get(id) ?? id
   return tasks.map((task) =>
     patched(task, {

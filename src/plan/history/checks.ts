@@ -33,7 +33,7 @@ function follow(changes: readonly Change[]): Map<string, CheckHistory> {
   for (const change of changes) {
     const { by, add = [], set = [], remove = [] } = change
     const justRemoved = new Map<string, Task>()
-    for (const id of by === "agent" ? remove : []) {
+    for (const id of by === "agent" && change.file === undefined ? remove : []) {
       const [key = "", task] = [identities.keys.get(id), tasks.get(id)]
       const { setByPerson, replaces } = histories.get(key) ?? {}
       if (task && task.status !== "done" && (setByPerson?.size || replaces?.length)) justRemoved.set(key, task)
@@ -43,7 +43,7 @@ function follow(changes: readonly Change[]): Map<string, CheckHistory> {
     // An undo or a redo only brings back what someone did before.
     if (by === "undo" || by === "redo") continue
 
-    const isAgents = by === "agent" && !("mirrored" in change)
+    const isAgents = by === "agent" && !change.mirrored
     for (const { id, check, status } of [...add, ...set]) {
       const key = identities.keys.get(id) ?? ""
       const history: CheckHistory = histories.get(key) ?? { setByPerson: new Map(), replaces: [] }
@@ -55,6 +55,7 @@ function follow(changes: readonly Change[]): Map<string, CheckHistory> {
       const check = tasks.get(id)?.check
       if (check) histories.get(identities.keys.get(id) ?? "")?.setByPerson.set(check, true)
     }
+    for (const id of change.takesOver?.proven ?? []) delete histories.get(identities.keys.get(id) ?? "")?.claimedAt
     for (const [key, task] of justRemoved) removed.set(key, task)
     for (const [key, gone] of by === "agent" && add.length > 0 ? removed : []) {
       const alike = add.filter(({ id, summary }) => id === gone.id || isSameWork(summary, gone.summary))

@@ -1,14 +1,29 @@
 // A plan's history: its changes in order, and the plans that follow from some of them.
 
 import { rebase } from "../edit/merge.ts"
-import { byID, type Task } from "../model/task.ts"
+import { byID, type Status, type Task } from "../model/task.ts"
 import { repairTree } from "../model/tree.ts"
 import { applyDiff, type Diff, diff } from "./diff.ts"
 import { usedIDs } from "./identity.ts"
 import type { Place } from "./place.ts"
 
-/** `outside` is an edit of the plan file. */
+/** `outside` is an edit of the plan file, or of the Markdown file that the plan mirrors. */
 export const AUTHORS = ["agent", "person", "outside", "undo", "redo"] as const
+
+/** A Markdown file that a plan mirrors. */
+export interface FileLink {
+  /** The top of the checkout, with no symbolic link in it. */
+  worktree: string
+  /** From there, with forward slashes. */
+  path: string
+}
+
+/** A box that a change has marked in the plan's file, with what it said before and after. */
+export interface Box {
+  id: string
+  was: Status
+  status: Status
+}
 
 export interface Change extends Diff {
   revision: number
@@ -24,10 +39,17 @@ export interface Change extends Diff {
   reverts?: number[]
   /** The revisions that a redo brings back. */
   restores?: number[]
+  /** The file that the plan mirrors from here on. Null lets go of it. */
+  file?: FileLink | null
+  /** The change is what that file said, whoever caused it to be read. */
+  mirrored?: true
+  boxes?: Box[]
+  /** The session whose plan this change takes over, and the ids of the tasks that were proven there. */
+  takesOver?: { sessionID: string; proven: string[] }
 }
 
 /** A plan to store, and what the history is to say about it. */
-export interface Write extends Pick<Change, "by" | "call" | "place" | "personsChecks" | "reverts" | "restores"> {
+export interface Write extends Omit<Change, keyof Diff | "revision" | "at"> {
   tasks: readonly Task[]
   /** The ids that name other work than before. */
   replaced?: readonly string[]
@@ -38,7 +60,8 @@ export interface Write extends Pick<Change, "by" | "call" | "place" | "personsCh
 export function nextChange(changes: readonly Change[], from: readonly Task[], write: Write): Change | undefined {
   const { tasks, replaced, at = Date.now(), ...author } = write
   const difference = diff(from, tasks, replaced)
-  if (!difference && !author.reverts && !author.restores && !author.personsChecks?.length) return undefined
+  const isEvent = author.file !== undefined || author.takesOver
+  if (!difference && !isEvent && !author.reverts && !author.restores && !author.personsChecks?.length) return undefined
   const last = changes.at(-1)
   const time = Math.max(Math.min(at, Date.now()), last ? Date.parse(last.at) : 0)
   return { revision: (last?.revision ?? 0) + 1, at: new Date(time).toISOString(), ...author, ...difference }

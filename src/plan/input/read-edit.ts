@@ -7,6 +7,8 @@ import { asList, type Draft, isListInText, readDrafts, readIDs } from "./draft.t
 import { actionFor, fieldFor } from "./synonyms.ts"
 
 export interface Edit {
+  /** A Markdown file to make the plan, or an earlier session whose plan to take over. It comes before the rest. */
+  open?: string
   /** A full list, which replaces the plan. */
   list?: Draft[]
   /** The list cannot express nesting, so known tasks keep theirs. */
@@ -17,13 +19,14 @@ export interface Edit {
   repairs: Repairs
 }
 
-type Actions = Partial<Record<"tasks" | "add" | "update" | "remove" | "done", unknown>>
+type Actions = Partial<Record<"open" | "tasks" | "add" | "update" | "remove" | "done", unknown>>
 
 /** Keys under which some models repeat the whole input. */
 const ENVELOPES = ["arguments", "args", "input", "parameters", "params"]
 
 const USAGE = 'Send tasks: [{id, summary, status}], update: [{id, status}], remove: ["id"] or done: "id".'
 
+/** Whether there is nothing to apply, apart from `open`. */
 export function isRead({ list, update, remove, done }: Edit): boolean {
   return !list && update.length === 0 && remove.length === 0 && done.length === 0
 }
@@ -39,13 +42,19 @@ export function readEdit(input: unknown): Edit {
   const done = readIDs(actions.done, "done")
   checkLengths([...list, ...update])
 
-  const edit = { list: list.length ? list : undefined, update, remove, done, repairs }
+  const open = asText(actions.open)
+  if (!open && asList(actions.open, "open").length > 0 && actions.open !== false) {
+    throw new Refusal(`open takes one file's path or a session's id, not ${quote(actions.open)}.`)
+  }
+  if (open && isTooLong(open)) throw tooLong("The path in open")
+
+  const edit = { open, list: list.length ? list : undefined, update, remove, done, repairs }
   if (!isRead(edit)) return edit
   const unusable = (["tasks", "add", "update"] as const).flatMap((action) => asList(actions[action], action))
   if (unusable.length) throw new Refusal(`No item has an id or a summary, such as ${quote(unusable[0])}. ${USAGE}`)
   if (!Array.isArray(unstring(actions.tasks, "tasks"))) return edit
   // Some models fill every key, so an empty list beside another key is no order to clear.
-  if ([actions.add, actions.update, actions.remove, actions.done].every((other) => other === undefined))
+  if ([actions.open, actions.add, actions.update, actions.remove, actions.done].every((other) => other === undefined))
     return { ...edit, list: [] }
   repairs.add("kept the plan, as an empty tasks clears it only when sent alone")
   return edit

@@ -55,6 +55,7 @@ export const fieldFor = vocabulary({
 export const actionFor = vocabulary({
   tasks: "todos todo-list task-list items list plan steps",
   update: "updates changes patch edit edits",
+  open: "",
   add: "",
   remove: "removes remove-ids delete deletes",
   done: "",

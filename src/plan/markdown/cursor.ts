@@ -8,7 +8,7 @@ import { repairTree } from "../model/tree.ts"
 import { type Reading, type Spot, shortened } from "./reading.ts"
 
 /** Undefined if the front matter lists no todos. */
-export async function readCursorTodos(frontMatter: string): Promise<Reading | undefined> {
+export async function readCursorTodos(frontMatter: string, name: string): Promise<Reading | undefined> {
   if (!/^todos:/m.test(frontMatter)) return undefined
   const { isMap, isScalar, isSeq, LineCounter, parseDocument } = await import("yaml")
   const lineCounter = new LineCounter()
@@ -18,7 +18,9 @@ export async function readCursorTodos(frontMatter: string): Promise<Reading | un
   const [error] = document.errors
   if (error) {
     const where = `line ${place(error.pos[0]).line + 1}`
-    throw new Refusal(`The front matter is not valid YAML in ${where} (${plain(error.message)}). Mend that line.`)
+    throw new Refusal(
+      `${name} has front matter that is not valid YAML in ${where} (${plain(error.message)}). Mend that line.`,
+    )
   }
 
   const textOf = (node: unknown) => (isScalar(node) ? shortened(plain(String(node.value ?? ""))) : "")

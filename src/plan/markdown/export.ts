@@ -21,7 +21,7 @@ export function toMarkdown(tasks: readonly Task[]): string {
 }
 
 /** The lines that go below a task's own, without their indentation. */
-export function detailLines({ note, check }: Task): string[] {
+function detailLines({ note, check }: Task): string[] {
   const commands = (check ?? "").split("\n").map(plain).filter(Boolean)
   return [...(note ? [`> ${escapeText(note)}`] : []), ...commands.map((command) => `- ${checkText(command)}`)]
 }

@@ -28,3 +28,8 @@ export interface Spot {
 export function shortened(text: string): string {
   return isTooLong(text) ? clip(text, LIMITS.characters) : text
 }
+
+/** The ids that are written in the file. */
+export function ownIDs({ spots }: Reading): Set<string> {
+  return new Set([...spots].flatMap(([id, { idIn }]) => (idIn ? id : [])))
+}

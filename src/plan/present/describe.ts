@@ -6,6 +6,8 @@ import type { Change } from "../history/history.ts"
 import { progress } from "../model/progress.ts"
 import { isOpen, MARKERS, type Task, type TaskPatch } from "../model/task.ts"
 import { ancestors, type Branch, outline } from "../model/tree.ts"
+import type { Plan } from "../store/store.ts"
+import { freeTasks } from "./shared.ts"
 
 const MOST_NAMED = 50
 const SURE_TO_ARRIVE_BYTES = 12_000
@@ -29,11 +31,15 @@ export function counts(tasks: readonly Task[]): string {
 }
 
 /** What a call that changed the plan returns: never the list itself. */
-export function describeResult({ tasks, dropped }: { tasks: readonly Task[]; dropped: readonly Task[] }): string {
+export function describeResult({
+  tasks,
+  file,
+  dropped,
+}: Pick<Plan, "tasks" | "file"> & { dropped: readonly Task[] }): string {
   const started = tasks
     .filter(({ status, group }) => status === "in_progress" && !group)
     .map(({ id }) => clip(plain(id), 24))
-  const next = started.length === 0 && progress(tasks).next
+  const next = started.length === 0 && progress(freeTasks({ tasks, file })).next
   const parts = [
     counts(tasks),
     started.length > 0 && `Now ${some(started, MOST_NAMED)}.`,
@@ -101,12 +107,19 @@ function describePatch({ id: _, ...fields }: TaskPatch): string {
   return parts.join(", ")
 }
 
+function describeChange(change: Change, before: ReadonlyMap<string, Task>): string {
+  const { file, takesOver } = change
+  if (takesOver) return `took over the plan of ${plain(takesOver.sessionID)}`
+  if (file) return `opened ${plain(file.path)}`
+  return file === null ? "let go of the file" : describeDiff(change, before)
+}
+
 /** The last `most` changes, oldest first. */
 export function describeHistory(changes: readonly Change[], most = changes.length): HistoryLine[] {
   const tasks = new Map<string, Task>()
   return changes.flatMap((change, index) => {
     const told =
-      index < changes.length - most ? [] : { at: change.at, by: change.by, text: describeDiff(change, tasks) }
+      index < changes.length - most ? [] : { at: change.at, by: change.by, text: describeChange(change, tasks) }
     applyDiff(tasks, change)
     return told
   })

@@ -3,16 +3,20 @@
 // One rule serves compaction, undo, fork and a person's edit: the model knows a change if the call that made it, or a
 // note that covers it, is still in the conversation. It is told the plan if it lacks a change that counts, or sees one
 // that does not.
+
+import { plain } from "../../common/text.ts"
 import { clip, count, some } from "../../common/words.ts"
 import { diff } from "../history/diff.ts"
 import { byPerson, type Change, changesAfter, inEffect, rewrite, undoneRevisions } from "../history/history.ts"
 import { isSamePlace, type Place } from "../history/place.ts"
+import { withoutGroups } from "../model/groups.ts"
 import { progress } from "../model/progress.ts"
 import { byID, isOpen, type Task } from "../model/task.ts"
-import { ancestors, outline } from "../model/tree.ts"
+import { ancestors, type Branch, outline } from "../model/tree.ts"
 import type { Context, Note } from "../store/context-log.ts"
 import type { Plan, PlanStore } from "../store/store.ts"
 import { counts, describeBranch, describeDiff } from "./describe.ts"
+import { freeTasks, showingTaken } from "./shared.ts"
 
 const LIST_BYTES = 3000
 const LINE_BYTES = 240
@@ -104,15 +108,16 @@ function coverAll({ changes }: Plan): Note["covers"] {
 }
 
 /** Finished work is counted and open work is listed, as far as a bounded size allows. */
-function brief(tasks: readonly Task[], tool: PlanTool): string {
+export function brief(plan: Plan, tool: PlanTool, bytes = LIST_BYTES): string {
+  const tasks = showingTaken(plan)
   const open = tasks.filter(isOpen)
   const above = ancestors(tasks, open)
   const lines = outline(tasks)
     .filter(({ task }) => isOpen(task) || above.has(task.id))
-    .map((branch) => ({ task: branch.task, text: clip(describeBranch(branch), LINE_BYTES) }))
+    .map((branch) => ({ task: branch.task, text: briefLine(branch) }))
 
   const rank = ({ task }: { task: Task }) => ["blocked", "in_progress"].indexOf(task.status)
-  let room = LIST_BYTES
+  let room = bytes
   const fitting = new Set(
     lines
       .toSorted((a, b) => rank(b) - rank(a))
@@ -121,16 +126,27 @@ function brief(tasks: readonly Task[], tool: PlanTool): string {
         return room >= 0
       }),
   )
-  const left = lines.filter((line) => isOpen(line.task) && !fitting.has(line)).length
-  const finished = tasks.filter((task) => !isOpen(task)).map(({ id }) => clip(id, 24))
+  const left = lines.filter((line) => isOpen(line.task) && !line.task.group && !fitting.has(line)).length
+  const finished = withoutGroups(tasks)
+    .filter((task) => !isOpen(task))
+    .map(({ id }) => clip(id, 24))
   const howToRead = tool === "tasks" ? " Call tasks with {} to read them all." : ""
   const parts = [
-    counts(tasks),
+    plan.file
+      ? `${counts(tasks)} It is kept in ${clip(plain(plan.file.path), 200)}, which is ticked for you.`
+      : counts(tasks),
     ...lines.filter((line) => fitting.has(line)).map(({ text }) => text),
     left > 0 && `${count(left, "more open task")}.${howToRead}`,
     tool === "tasks" && finished.length > 0 && `Ids of finished tasks: ${some(finished.toReversed(), 12)}.`,
   ]
   return parts.filter(Boolean).join("\n")
+}
+
+/** A check is a command to run as it stands, so it is the summary that gives way. */
+function briefLine({ task, depth }: Branch): string {
+  const hasMore = task.check || task.note
+  const summary = hasMore ? clip(task.summary, (LINE_BYTES * 2) / 3) : task.summary
+  return clip(describeBranch({ task: { ...task, summary }, depth }), LINE_BYTES + Buffer.byteLength(task.check ?? ""))
 }
 
 /** The highest revision that these notes account for. A note from before the history was deleted accounts for none. */
@@ -145,8 +161,12 @@ function catchUp(plan: Plan, known: number, isMisled: boolean, tool: PlanTool): 
   const edit = diff(seen, plan.tasks)
   const covers = coverAll(plan)
   if (!edit && !isMisled && !plan.tasks.some(isOpen)) return { text: "", covers }
-  const news = edit ? `The user edited the plan: ${clip(describeDiff(edit, byID(seen)), 600)}.\n` : ""
-  return { text: `${news}Current plan: ${brief(plan.tasks, tool)}`, covers }
+  const untold = inEffect(plan.changes, known).filter(byPerson)
+  const cause = untold.every(({ by, mirrored }) => by === "outside" && mirrored)
+    ? "The plan's file changed"
+    : "The user edited the plan"
+  const news = edit ? `${cause}: ${clip(describeDiff(edit, byID(seen)), 600)}.\n` : ""
+  return { text: `${news}Current plan: ${brief(plan, tool)}`, covers }
 }
 
 function remind(plan: Plan, notes: readonly Note[], messages: readonly Message[], tool: PlanTool): Advice | undefined {
@@ -161,7 +181,7 @@ function remind(plan: Plan, notes: readonly Note[], messages: readonly Message[]
       patience = note?.reminder ? patience * 2 : FIRST_REMINDER
     }
   }
-  if (rounds < patience || !progress(plan.tasks).workable) return undefined
+  if (rounds < patience || !progress(freeTasks(plan)).workable) return undefined
   const text = `The plan has not changed in a while: ${counts(plan.tasks)} If it is out of date, update it with ${tool}.`
   return { text, reminder: true }
 }

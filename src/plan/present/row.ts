@@ -1,6 +1,7 @@
 // What a person is shown of a plan. The sidebar, the panel, the command and the report all draw these rows, and work
 // out nothing themselves, so they cannot disagree.
 import { some } from "../../common/words.ts"
+import { type Claim, claimText, holdingTaken } from "../model/claim.ts"
 import { type Progress, progress, waiting } from "../model/progress.ts"
 import { label, MARKERS, type Task } from "../model/task.ts"
 import { type Branch, outline } from "../model/tree.ts"
@@ -38,6 +39,8 @@ export interface TaskFacts {
   /** What a reviewer should know about a task that is done. */
   doubts?: string[]
   check?: CheckFacts
+  /** Another session that shares the plan's file has the task. */
+  taken?: Claim
 }
 
 /** Task ids, each with its facts. */
@@ -86,7 +89,10 @@ export function planRows(tasks: readonly Task[], facts: PlanFacts = []): PlanRow
     waitsFor: waits.get(task.id) ?? [],
     ...factsByID.get(task.id),
   }))
-  return { ...progress(tasks), rows }
+  const isTaken = (id: string) => factsByID.get(id)?.taken
+  const counted = progress(tasks)
+  const { next, workable } = rows.some(({ taken }) => taken) ? progress(holdingTaken(tasks, isTaken)) : counted
+  return { ...counted, next, workable, rows }
 }
 
 function markerOf({ status }: Task, { check, doubts }: TaskFacts = {}): Marker {
@@ -100,11 +106,12 @@ export function isProven({ marker }: TaskRow): boolean {
 }
 
 /** What holds a task up, or speaks against its being done. It names at most `mostIDs` other tasks. */
-export function obstacle({ task, waitsFor, check, doubts }: TaskRow, mostIDs = 4): string | undefined {
+export function obstacle({ task, taken, waitsFor, check, doubts }: TaskRow, mostIDs = 4): string | undefined {
   if (check?.state === "running") return `checking: ${task.check}`
   const failure = check?.state === "failed" && check.run && `check ${howItEnded(check.run)}`
   if (task.status === "blocked") return [failure, task.note].filter(Boolean).join(": ") || undefined
   if (failure) return failure
+  if (taken) return claimText(taken)
   return waitsFor.length > 0 ? `waits for ${some(waitsFor, mostIDs)}` : doubts?.[0]
 }
 

@@ -17,6 +17,7 @@ const NoteSchema = v.object({
   covers: v.optional(v.object({ revision: v.number(), at: v.string() })),
   reminder: v.optional(v.boolean()),
   research: v.optional(v.boolean()),
+  handoff: v.optional(v.boolean()),
 })
 const PromptSchema = v.looseObject({
   type: v.literal("prompt"),
@@ -32,10 +33,19 @@ const UndoSchema = v.object({
   since: v.number(),
   reverts: v.array(v.number()),
 })
+const ContinuedSchema = v.object({
+  type: v.literal("continued"),
+  /** The session that has taken the plan over. */
+  sessionID: v.string(),
+  title: v.optional(v.string()),
+  /** This plan's revision at that time. */
+  revision: v.number(),
+})
 const EntrySchema = v.variant("type", [
   NoteSchema,
   PromptSchema,
   UndoSchema,
+  ContinuedSchema,
   v.object({ type: v.literal("undo_kept") }),
   v.object({ type: v.literal("undo_dropped") }),
   v.object({ type: v.literal("gave_up"), reason: v.string() }),
@@ -43,6 +53,7 @@ const EntrySchema = v.variant("type", [
 
 export type Note = v.InferOutput<typeof NoteSchema>
 export type Prompt = v.InferOutput<typeof PromptSchema>
+export type Continuation = v.InferOutput<typeof ContinuedSchema>
 type Entry = v.InferOutput<typeof EntrySchema>
 
 export interface Context {
@@ -59,6 +70,7 @@ export interface Context {
   keptUndo?: string
   /** Why `autoContinue` stopped, until the next prompt. */
   gaveUp?: string
+  continued?: Continuation
 }
 
 export class ContextLog {
@@ -108,6 +120,9 @@ function applyEntry(context: Context, entry: Entry): void {
       break
     case "prompt":
       context.prompts.push(entry)
+      break
+    case "continued":
+      context.continued = entry
       break
     case "gave_up":
       context.gaveUp = entry.reason || undefined

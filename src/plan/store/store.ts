@@ -6,6 +6,7 @@ import { fileError, messageOf } from "../../common/errors.ts"
 import { fingerprint, PRIVATE_FILE } from "../../common/files.ts"
 import { type Lock, lockFile, lockOf } from "../../common/lock.ts"
 import { type Change, nextChange, replay, type Write } from "../history/history.ts"
+import type { Claim } from "../model/claim.ts"
 import type { Task } from "../model/task.ts"
 import { repairTree } from "../model/tree.ts"
 import { ContextLog } from "./context-log.ts"
@@ -20,6 +21,8 @@ export interface Plan {
   revision: number
   changes: readonly Change[]
   warning?: string
+  /** The Markdown file that the plan mirrors, and which of its tasks other sessions have taken, by id. */
+  file?: { path: string; taken: ReadonlyMap<string, Claim>; unreadable?: boolean }
 }
 
 /** A plan that no other process can write until this is disposed of. Take it with `using`. */
@@ -42,7 +45,7 @@ export class PlanStore {
 
   /** `changed` is told whenever this store finds or leaves the plan other than it last did. */
   constructor(
-    sessionID: string,
+    readonly sessionID: string,
     private readonly changed: (plan: Plan) => void = () => {},
   ) {
     this.files = planFiles(sessionID)
@@ -81,10 +84,10 @@ export class PlanStore {
 
   async lock(): Promise<LockedPlan> {
     const lock = await this.takeLock()
-    const plan = this.plan()
     return {
-      plan,
+      plan: this.plan(),
       save: async (write) => {
+        const plan = this.plan()
         const change = nextChange(plan.changes, plan.tasks, write)
         if (change) await this.save(lock, write.tasks, [change])
         return this.announce()

@@ -1,7 +1,4 @@
 // What the keys of the /tasks panel do.
-import { homedir } from "node:os"
-import { resolve } from "node:path"
-import type { EditSummary } from "../../app/views.ts"
 import { messageOf } from "../../common/errors.ts"
 import { plain } from "../../common/text.ts"
 import { clip, count } from "../../common/words.ts"
@@ -15,8 +12,7 @@ import { copyToClipboard } from "../kit/clipboard.ts"
 import type { Screen } from "../kit/screen.ts"
 import type { TreeCursor } from "./cursor.ts"
 import type { PlanEditor } from "./editor.ts"
-
-const SESSIONS_OFFERED = 30
+import { carryOver, importChecklist, openFile } from "./sources.ts"
 
 export class TaskActions {
   private queue: Promise<unknown> = Promise.resolve()
@@ -124,31 +120,9 @@ export class TaskActions {
     })
   })
 
-  readonly import = this.action(async () => {
-    const path = await this.screen.ask({ title: "Import a Markdown checklist", placeholder: "TODO.md" })
-    if (!path?.trim()) return
-    const file = path
-      .trim()
-      .replace(/^(["'])(.*)\1$/, "$2")
-      .replace(/^~(?=[/\\])/, homedir)
-    const { sessionID } = this.editor
-    await this.addTasks(() => this.screen.views.importFile({ sessionID, file: resolve(this.directory(), file) }))
-  })
-
-  readonly carryOver = this.action(async () => {
-    const { screen } = this
-    const { sessionID } = this.editor
-    const others = (await screen.projectSessions(sessionID, SESSIONS_OFFERED)).filter(({ id }) => id !== sessionID)
-    const plans = await Promise.all(others.map(({ id }) => screen.views.plan({ sessionID: id })))
-    const options = others.flatMap(({ id: value, title }, index) => {
-      const { open } = progress(plans[index]?.tasks ?? [])
-      return open ? { value, title: plain(title), footer: `${open} open` } : []
-    })
-    if (options.length === 0)
-      return screen.toast({ variant: "info", message: "No recent session of this project has open tasks." })
-    const chosen = await screen.choose({ title: "Carry open tasks over from", options })
-    if (chosen) await this.addTasks(() => screen.views.carryOver({ sessionID, from: chosen }))
-  })
+  readonly import = this.action(() => importChecklist(this.screen, this.editor))
+  readonly openFile = this.action(() => openFile(this.screen, this.editor))
+  readonly carryOver = this.action(() => carryOver(this.screen, this.editor))
 
   /** Keys may come faster than answers, so each waits for the one before, and acts on what that one left. */
   private action(run: (selected: Task | undefined) => unknown): () => void {
@@ -163,16 +137,8 @@ export class TaskActions {
     return this.action((selected) => selected && run(selected))
   }
 
-  private async addTasks(send: () => Promise<EditSummary>): Promise<void> {
-    this.screen.toast({ variant: "success", message: `Added ${count(await this.editor.add(send), "task")}.` })
-  }
-
   private tasks(): readonly Task[] {
     return this.editor.tasks()
-  }
-
-  private directory(): string {
-    return this.screen.session(this.editor.sessionID)?.directory ?? process.cwd()
   }
 }
 

@@ -10,7 +10,7 @@ import { createMemo, mapArray } from "../kit/runtime.ts"
 import { clamp } from "../kit/viewport.ts"
 import type { TuiState } from "../state.ts"
 import { excerpt, type FoldedRow } from "./excerpt.ts"
-import { markerPiece, planBar, planCount, taskLines, warningLines } from "./lines.ts"
+import { markerPiece, planBar, planCount, sourceLines, taskLines, warningLines } from "./lines.ts"
 
 /** The rows that the plan leaves free for the Research block below it, where there is one. */
 const RESEARCH_ROWS = { folded: 2, open: 8 }
@@ -36,7 +36,7 @@ export function tasksBlock(state: TuiState, sessionID: string): Element {
     const header = { ...spread(title, planBar(shown), columns), onClick: toggle }
     if (folded) return [header]
 
-    const head = [header, ...warningLines(shown.warning, columns)]
+    const head = [header, ...sourceLines(shown, columns), ...warningLines(shown.warning, columns)]
     const subagents = subagentsAt(columns)
     const room = clamp(rows - head.length - subagents.length - reserved(), ROWS.least, ROWS.most)
     return [...head, ...treeLines(shown, { columns, room, subagents }, (id) => openPanelAt(state, id))]

@@ -1,4 +1,5 @@
 // A task's row, and the head of a plan, as lines. The sidebar and the panel both use these.
+import type { PlanView } from "../../app/plan-update.ts"
 import { plain, truncate, width, wrap } from "../../common/text.ts"
 import type { Progress } from "../../plan/model/progress.ts"
 import { isOpen } from "../../plan/model/task.ts"
@@ -51,6 +52,15 @@ export function planCount({ done, total, active }: Progress, busy: boolean): Pie
 
 export function planBar({ done, total }: Progress): Line {
   return line(...progressBar(done, total, BAR_COLUMNS))
+}
+
+/** The file that the plan is kept in, and where the plan was continued. A long path loses its start. */
+export function sourceLines({ file, continuedIn }: Partial<PlanView> = {}, columns: number): Line[] {
+  const steps = plain(file ?? "").split("/")
+  const paths = steps.map((_, cut) => `${cut ? "…/" : ""}${steps.slice(cut).join("/")}`)
+  const path = paths.find((each) => width(each) <= columns) ?? steps.at(-1)
+  const continued = continuedIn ? wrap(`Continued in "${plain(continuedIn)}"`, columns, 2) : []
+  return [...(path ? [path] : []), ...continued].map((text) => line(muted(text)))
 }
 
 export function warningLines(warning: string | undefined, columns: number): Line[] {

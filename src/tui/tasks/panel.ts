@@ -17,9 +17,9 @@ import { detailArea, detailHeading, detailLines } from "./details.ts"
 import { PlanEditor } from "./editor.ts"
 import type { FoldedRow } from "./excerpt.ts"
 import { historyBody } from "./history.ts"
-import { planBar, planCount, taskLines, warningLines } from "./lines.ts"
+import { planBar, planCount, sourceLines, taskLines, warningLines } from "./lines.ts"
 
-const EMPTY = "No tasks yet. Press a to add one, or i to import a checklist."
+const EMPTY = "No tasks yet. Press a to add one, f to work from a Markdown file, or i to import a checklist."
 const CURSOR = "❯ "
 
 export function tasksPanel(state: TuiState, frame: PanelFrame): Element {
@@ -31,7 +31,11 @@ export function tasksPanel(state: TuiState, frame: PanelFrame): Element {
 
   const head = (subtitle: string) => (columns: number) => {
     const title = line(bold("Tasks"), ...planCount(editor.shown(), screen.isBusy(sessionID)), muted(subtitle))
-    return [spread(title, planBar(editor.shown()), columns), ...warningLines(editor.stored()?.warning, columns)]
+    return [
+      spread(title, planBar(editor.shown()), columns),
+      ...sourceLines(editor.stored(), columns),
+      ...warningLines(editor.stored()?.warning, columns),
+    ]
   }
 
   return drawPanel(screen, frame, ({ scrollKeys, show, isShown }) => {
@@ -91,6 +95,7 @@ function editKeys(actions: TaskActions): Key[] {
     { hint: ["< >", "indent"], bind: { "<": actions.move("out"), ">": actions.move("in") } },
     { hint: ["u", "undo"], bind: { u: actions.undo } },
     { hint: ["c", "copy"], bind: { c: actions.copy } },
+    { hint: ["f", "file"], bind: { f: actions.openFile } },
     { hint: ["i", "import"], bind: { i: actions.import } },
     { hint: ["o", "carry over"], bind: { o: actions.carryOver } },
   ]

@@ -89,7 +89,7 @@ export function tools(host) {
   test("the definition is small and strict, and there is no todoread", async () => {
     const round = lastRound(host, await planned(host))
     const tool = definition(round, "tasks")
-    expect(JSON.stringify(tool).length).toBeLessThanOrEqual(1600)
+    expect(JSON.stringify(tool).length).toBeLessThanOrEqual(1650)
     expect(tool.function.parameters.required ?? []).toEqual([])
     expect(tool.function.parameters.properties.update.items.properties.status.enum).toHaveLength(5)
     expect(toolNames(round)).not.toContain("todoread")

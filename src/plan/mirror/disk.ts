@@ -1,0 +1,133 @@
+// Reads and writes a mirrored file as bytes. It is a person's file: their editor takes no lock, and may save any time.
+import * as fs from "node:fs"
+import { basename, dirname, join } from "node:path"
+import { setTimeout as delay } from "node:timers/promises"
+import { decodeText, encodeText, encodingOf } from "../../common/encoding.ts"
+import { errorCode, fileError, Refusal } from "../../common/errors.ts"
+import { retryWhileInUse } from "../../common/lock.ts"
+import { realPath } from "../../common/project.ts"
+import type { FileLink } from "../history/history.ts"
+import { type PlanDocument, readDocument } from "../markdown/document.ts"
+import type { Splice } from "../markdown/splices.ts"
+import { fileOf } from "./link.ts"
+
+const LARGEST_MB = 1
+/** An editor's save may leave the file missing or empty for a moment. */
+const SAVING_MS = 100
+
+export interface FileState {
+  bytes: Buffer
+  document: PlanDocument
+}
+
+/** Gives `last` again while the bytes are the same. Refuses a file that cannot be the plan, with the cause. */
+export async function readMirror(link: FileLink, last?: FileState): Promise<FileState> {
+  let bytes = readBytes(link)
+  for (let tries = 0; last && !bytes?.length && tries < 10; tries++) {
+    await delay(SAVING_MS / 10)
+    bytes = readBytes(link)
+  }
+  if (!bytes) throw new Refusal(`${link.path} does not exist. Check its path, or the branch.`)
+  if (last?.bytes.equals(bytes)) return last
+  const document = await readDocument(decodeText(bytes), link.path)
+  if (![...document.spots.values()].some(({ mark }) => mark)) {
+    throw new Refusal(`${link.path} has no boxes to tick. Write a task a line, such as "- [ ] Add tests".`)
+  }
+  return { bytes, document }
+}
+
+function readBytes(link: FileLink): Buffer | undefined {
+  const file = fileOf(link)
+  // A checkout can turn the file, or a folder above it, into a link to anywhere.
+  if (realPath(file) !== file) throw new Refusal(`${link.path} has become a symbolic link. Open its target instead.`)
+  try {
+    const stats = fs.statSync(file)
+    if (!stats.isFile()) throw new Refusal(`${link.path} is not a regular file. Name a Markdown file.`)
+    if (stats.size > LARGEST_MB * 2 ** 20) throw new Refusal(`${link.path} is over ${LARGEST_MB} MB. Split it.`)
+    return fs.readFileSync(file)
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR"].includes(errorCode(error) ?? "")) return undefined
+    throw error instanceof Refusal ? error : new Refusal(fileError(`read ${link.path}`, error).message)
+  }
+}
+
+/** Returns false, with the file as its last saver left it, if it no longer holds `state`. */
+export async function writeMirror(link: FileLink, state: FileState, splices: readonly Splice[]): Promise<boolean> {
+  const patches = inBytes(link, state, splices)
+  let descriptor: number | undefined
+  try {
+    descriptor = fs.openSync(fileOf(link), "r+")
+    const keepsLength = patches.every(({ start, end, bytes }) => bytes.length === end - start)
+    if (keepsLength) return patchInPlace(descriptor, state.bytes, patches)
+    const parts = patches.flatMap(({ start, bytes }, n) => [
+      state.bytes.subarray(patches[n - 1]?.end ?? 0, start),
+      bytes,
+    ])
+    const next = Buffer.concat([...parts, state.bytes.subarray(patches.at(-1)?.end)])
+    return await replaceWhole(fileOf(link), descriptor, state.bytes, next)
+  } catch (error) {
+    if (errorCode(error) === "ENOENT") return false
+    throw fileError(`write ${link.path}`, error)
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor)
+  }
+}
+
+type Patch = { start: number; end: number; bytes: Buffer }
+
+/** Offsets are counted from the end, so that a byte order mark plays no part. */
+function inBytes({ path }: FileLink, { bytes, document }: FileState, splices: readonly Splice[]): Patch[] {
+  const encoding = encodingOf(bytes)
+  const encode = (text: string) => {
+    const encoded = encodeText(text, encoding)
+    if (encoded) return encoded
+    throw new Refusal(`${path} is not in UTF-8, and its encoding cannot hold the new text. Save it as UTF-8.`)
+  }
+  // Half a character at the end of a UTF-16 file decodes to a whole one.
+  const length = bytes.length + (encoding.startsWith("utf-16") ? bytes.length % 2 : 0)
+  const offset = (index: number) => length - encode(document.text.slice(index)).length
+  return splices
+    .toSorted((a, b) => a.start - b.start)
+    .map(({ start, end, text }) => ({ start: offset(start), end: offset(end), bytes: encode(text) }))
+}
+
+/** A tick overwrites its own byte: no crash can cut the file short, and no save that replaces the file is undone. */
+function patchInPlace(descriptor: number, expected: Buffer, patches: readonly Patch[]): boolean {
+  if (!contentOf(descriptor).equals(expected)) return false
+  for (const { start, bytes } of patches) fs.writeSync(descriptor, bytes, 0, bytes.length, start)
+  fs.fsyncSync(descriptor)
+  return true
+}
+
+/** `old` stays open on the file that is replaced. A save that still lands there is put back. */
+async function replaceWhole(file: string, old: number, expected: Buffer, next: Buffer): Promise<boolean> {
+  const { mode } = fs.fstatSync(old)
+  if (!(await swap(file, expected, next, mode))) return false
+  await delay(SAVING_MS / 4)
+  const late = contentOf(old)
+  return late.equals(expected) || !(await swap(file, next, late, mode))
+}
+
+async function swap(file: string, expected: Buffer, next: Buffer, mode: number): Promise<boolean> {
+  const draft = join(dirname(file), `.${basename(file)}.logbook`)
+  let swapped = false
+  try {
+    fs.rmSync(draft, { force: true })
+    fs.writeFileSync(draft, next, { flag: "wx", flush: true })
+    fs.chmodSync(draft, mode)
+    await retryWhileInUse(() => {
+      const { ino } = fs.statSync(file)
+      // The cheap test comes last, to leave the least time before the rename.
+      swapped = fs.readFileSync(file).equals(expected) && fs.statSync(file).ino === ino
+      if (swapped) fs.renameSync(draft, file)
+    })
+    return swapped
+  } finally {
+    fs.rmSync(draft, { force: true })
+  }
+}
+
+function contentOf(descriptor: number): Buffer {
+  const bytes = Buffer.allocUnsafe(fs.fstatSync(descriptor).size + 1)
+  return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, bytes.length, 0))
+}

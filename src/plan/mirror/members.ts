@@ -1,0 +1,30 @@
+// The sessions that have opened one path in a project, in any of its worktrees. The list's lock is also what each of
+// them holds while it changes its plan, so that no two pick the same task.
+import { createHash } from "node:crypto"
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import * as v from "valibot"
+import { projectOf } from "../../common/project.ts"
+import type { FileLink } from "../history/history.ts"
+import { planFolder } from "../store/plan-file.ts"
+
+const MemberSchema = v.looseObject({ sessionID: v.string(), worktree: v.string(), title: v.optional(v.string()) })
+
+export type Member = v.InferOutput<typeof MemberSchema>
+
+export function membersFile({ worktree, path }: FileLink): string {
+  const name = createHash("sha256")
+    .update(`${projectOf(worktree).root}\0${path}`)
+    .digest("hex")
+    .slice(0, 32)
+  return join(planFolder(), "shared", `${name}.json`)
+}
+
+/** A list that is missing or damaged is empty: each session adds itself again when its plan is next used. */
+export function readMembers(link: FileLink): Member[] {
+  try {
+    return v.parse(v.array(MemberSchema), JSON.parse(readFileSync(membersFile(link), "utf8")))
+  } catch {
+    return []
+  }
+}

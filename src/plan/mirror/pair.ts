@@ -1,0 +1,44 @@
+// Finds the same tasks in two readings of one file. Lines may have been added, moved or reworded in between.
+import { isSameWork, summaryKey } from "../model/same-work.ts"
+import { byID, type Task } from "../model/task.ts"
+
+/** Past this many unpaired tasks it is another plan, and comparing each with each would take long. */
+const MOST_REWORDED = 100
+
+/** For the ids of `tasks`, their partners among `others`. A task with one of the `ownIDs` pairs by that id alone. */
+export function pairTasks(
+  tasks: readonly Task[],
+  others: readonly Task[],
+  ownIDs: ReadonlySet<string>,
+): Map<string, Task> {
+  const [ours, theirs] = [byID(tasks), byID(others)]
+  const pairs = new Map<string, Task>()
+  for (const id of ownIDs) {
+    const [task, other] = [ours.get(id), theirs.get(id)]
+    if (task && other && isSameWork(task.summary, other.summary)) pairs.set(id, other)
+  }
+  const free = new Set(others.filter(({ id }) => !ownIDs.has(id)))
+  const unpaired = () => tasks.filter(({ id }) => !ownIDs.has(id) && !pairs.has(id))
+  const pair = (task: Task, other: Task | undefined) => other && free.delete(other) && pairs.set(task.id, other)
+
+  const words = ({ group, summary }: Task) => `${group} ${summaryKey(summary)}`
+  const section = (task: Task, all: Map<string, Task>) => summaryKey(all.get(task.parent_id ?? "")?.summary ?? "")
+  const wordsInSection = (task: Task, all: Map<string, Task>) => `${words(task)}\n${section(task, all)}`
+  for (const keyOf of [wordsInSection, words]) {
+    const candidates = new Map<string, Task[]>()
+    for (const other of free) {
+      const key = keyOf(other, theirs)
+      candidates.set(key, [...(candidates.get(key) ?? []), other])
+    }
+    for (const task of unpaired()) pair(task, candidates.get(keyOf(task, ours))?.shift())
+  }
+
+  for (const task of free.size > MOST_REWORDED ? [] : unpaired().slice(0, MOST_REWORDED)) {
+    const isReworded = (other: Task) =>
+      other.group === task.group &&
+      section(other, theirs) === section(task, ours) &&
+      isSameWork(other.summary, task.summary)
+    pair(task, [...free].find(isReworded))
+  }
+  return pairs
+}

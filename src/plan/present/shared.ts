@@ -1,0 +1,36 @@
+// What the model is told of a plan that other sessions share.
+import { plain } from "../../common/text.ts"
+import { clip, some } from "../../common/words.ts"
+import { claimText, holdingTaken } from "../model/claim.ts"
+import { progress } from "../model/progress.ts"
+import { byID, type Task } from "../model/task.ts"
+import type { Plan } from "../store/store.ts"
+
+/** The tasks to choose the next one from. */
+export function freeTasks({ tasks, file }: Pick<Plan, "tasks" | "file">): readonly Task[] {
+  return file?.taken.size ? holdingTaken(tasks, (id) => file.taken.has(id)) : tasks
+}
+
+/** The tasks to list: one that is taken says so in place of its note. */
+export function showingTaken({ tasks, file }: Plan): readonly Task[] {
+  if (!file?.taken.size) return tasks
+  return tasks.map((task) => {
+    const claim = file.taken.get(task.id)
+    return claim ? { ...task, note: claimText(claim) } : task
+  })
+}
+
+/** Says whose the tasks were that a call has started or finished, or why there is nothing to start. */
+export function describeTaken(before: Plan, after: Plan): string {
+  const earlier = byID(before.tasks)
+  const name = (id: string) => clip(plain(id), 24)
+  const moved = after.tasks.filter(({ id, status }) => status !== "pending" && earlier.get(id)?.status === "pending")
+  const overruled = moved.flatMap(({ id }) => {
+    const claim = before.file?.taken.get(id)
+    return claim ? `${name(id)} was already ${claimText(claim)}` : []
+  })
+  const { next, workable } = progress(freeTasks(after))
+  if (overruled.length > 0) return `${some(overruled, 5, "; ")}.${next ? ` ${name(next.id)} is free.` : ""}`
+  const taken = [...(after.file?.taken.keys() ?? [])].map(name)
+  return taken.length > 0 && !workable ? `Other sessions have ${some(taken, 8)}.` : ""
+}
