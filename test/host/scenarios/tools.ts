@@ -98,7 +98,7 @@ export function tools(host) {
   test("the skill loads without its frontmatter, and stays out of title requests", async () => {
     const id = await host.create()
     const [skill] = await host.run(id, [call("skill", { id: "task-planning", name: "task-planning" })])
-    expect(skill).toContain("## When to plan")
+    expect(skill).toContain("## Checks")
     expect(skill).not.toContain("description:")
     const titles = host.model.requests.filter(({ kind }) => kind === "title")
     expect(titles.length).toBeGreaterThan(0)
