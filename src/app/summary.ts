@@ -116,7 +116,7 @@ async function summariseOne(
 function tickedByPerson(changes: readonly Change[]): Set<string> {
   const ids = new Set<string>()
   for (const change of inEffect(changes)) {
-    const isPersons = change.by !== "agent" || Reflect.get(change, "mirrored") === true
+    const isPersons = change.by !== "agent" || "mirrored" in change
     for (const { id, status } of [...(change.add ?? []), ...(change.set ?? [])]) {
       if (status === "done" && isPersons) ids.add(id)
       else if (status) ids.delete(id)

@@ -87,6 +87,8 @@ export class Ledger {
   /** For a session that takes over another's plan: copies what was observed. `keys` leads from old keys to new ones. */
   takeOver(source: Ledger, keys: ReadonlyMap<string, string>): void {
     const rekey = (field: string, value: unknown) => {
+      // A place in another conversation would mislead this session's forks.
+      if (field === "place") return undefined
       if (field === "task") return keys.get(String(value))
       return field === "tasks" && Array.isArray(value) ? value.flatMap((key) => keys.get(key) ?? []) : value
     }

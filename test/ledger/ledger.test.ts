@@ -50,5 +50,8 @@ test("a session that takes over a plan gets the evidence under its own keys", ()
     cost: 1,
   })
   next.takeOver(source, new Map([["T1@1", "T1@4"]]))
-  expect(next.entries(Any)).toEqual([check(1, { task: "T1@4", from: "ses_0" }), { ...step("T1@4"), from: "ses_a" }])
+  expect(next.entries(Any)).toEqual([
+    check(1, { task: "T1@4", from: "ses_0", place: undefined }),
+    { ...step("T1@4"), from: "ses_a" },
+  ])
 })
