@@ -1,7 +1,7 @@
 // Listing: real OpenCode 2 plays one session of 20 messages, whose rows are then copied to 1,000 and 10,000 sessions, a
 // minute apart. The figures are medians of whole `logbook` processes on Node, run in turn with those they are compared
 // to. Watching: the time from the end of a turn, as the host stored it, to that event's line from
-// `logbook --watch --json`; then the watcher's CPU time, from /proc, over ten seconds in which nothing happens.
+// `logbook --watch --json`; then the watcher's CPU time, from /proc, over thirty seconds in which nothing happens.
 // Under load: real OpenCode 2 holds 2 and then 200 sessions in mid-turn, each with a plan of 20 tasks, while one of them
 // updates its plan about ten times a second. The figure is the watcher's CPU time for each of those updates.
 import { Database } from "bun:sqlite"
@@ -15,7 +15,9 @@ import { idleCPU, median } from "./measure.ts"
 
 const RUNS = 5
 const TURNS = 10
-const QUIET_SECONDS = 10
+// A watcher that falls idle has one last burst of about 60 ms, which would swamp a shorter measurement.
+const QUIET_SECONDS = 30
+const BUSY_SECONDS = 10
 
 function multiply(seed, file, sessions) {
   alter(seed, ["VACUUM INTO ?", [file]])
@@ -121,11 +123,11 @@ async function underLoad() {
     const writer = await begin(host, "Writer", [plan, ...times(10_000, update)])
     await until(() => updates > 20)
     const before = updates
-    const share = await idleCPU([watcher.child.pid], QUIET_SECONDS)
+    const share = await idleCPU([watcher.child.pid], BUSY_SECONDS)
     const measured = updates - before
     await until(() => watcher.output.stdout.includes(`Step ${updates}"`), "the watcher to keep up")
     await Promise.all([host.interrupt(writer), watcher.stop()])
-    return { share, ms: (share * QUIET_SECONDS * 10) / measured }
+    return { share, ms: (share * BUSY_SECONDS * 10) / measured }
   }
 
   try {

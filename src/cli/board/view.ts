@@ -123,17 +123,8 @@ function planPane({ id }: Session, columns: number, rows: number): string[] {
 
     const { active, next } = progress(tasks)
     const ordered = outline(tasks).map(({ task }) => task)
-    const above = planLines(
-      ordered.slice(
-        0,
-        Math.max(
-          0,
-          ordered.findIndex(({ id }) => id === (active ?? next)?.id),
-        ),
-      ),
-      columns,
-      facts,
-    )
+    const focus = ordered.findIndex(({ id }) => id === (active ?? next)?.id)
+    const above = planLines(ordered.slice(0, Math.max(0, focus)), columns, facts)
     const shown = Math.max(0, rows - warnings.length - 1)
     const first = windowStart(above.length, shown, lines.length)
     const hidden = `… ${first} lines above, ${lines.length - first - shown} below`
