@@ -1,4 +1,5 @@
 // A plan as the TUI fetches it. A large plan is megabytes, so one that the TUI already has is sent as its changes.
+import { messageOf } from "../common/errors.ts"
 import type { Ledger } from "../ledger/ledger.ts"
 import { applyDiff, type Diff } from "../plan/history/diff.ts"
 import type { Change } from "../plan/history/history.ts"
@@ -27,11 +28,20 @@ export type PlanUpdate = PlanView & { diffs?: Diff[] }
 export function planUpdate(plan: Plan, ledger: Ledger, reply: PlanReply, since?: Version): PlanUpdate {
   const { changes, warning } = plan
   const last = warning ? undefined : changes.at(-1)
-  const view = { ...reply, facts: taskFacts(plan, ledger), ...(plan.file && { file: plan.file.path }) }
+  const view = { ...reply, ...factsOrWarning(plan, ledger), ...(plan.file && { file: plan.file.path }) }
   if (!last) return view
   const version = { revision: last.revision, at: last.at }
   const known = changes.findLastIndex(({ revision, at }) => revision === since?.revision && at === since.at)
   return known < 0 ? { ...view, version } : { ...view, version, tasks: [], diffs: changes.slice(known + 1) }
+}
+
+/** The plan is shown even while its ledger cannot be read. */
+function factsOrWarning(plan: Plan, ledger: Ledger): Pick<PlanView, "facts" | "warning"> {
+  try {
+    return { facts: taskFacts(plan, ledger) }
+  } catch (error) {
+    return { facts: [], warning: plan.warning ?? messageOf(error) }
+  }
 }
 
 export function applyUpdate(before: PlanView | undefined, { diffs, ...view }: PlanUpdate): PlanView {

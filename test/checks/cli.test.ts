@@ -11,8 +11,8 @@ const tasks = (...args) => logbook(["tasks", ...args], { env: home.env })
 beforeEach(() => agent(new PlanStore("s"), { tasks: [task("T1", "Parse dates", { check: "npm test" })] }))
 
 test("add makes a task with a fresh id, a parent and a check", async () => {
-  const { stdout } = await tasks("add", "s", "Parse dates", "--parent", "t1", "--check", "make 'a b' && ./c")
-  expect(stdout).toBe("added T2 Parse dates\n0/2 done.\n")
+  const { stdout, stderr } = await tasks("add", "s", "Parse dates", "--parent", "t1", "--check", "make 'a b' && ./c")
+  expect([stdout, stderr]).toEqual(["added T2 Parse dates\n0/2 done.\n", ""])
   expect(readPlan("s").tasks[1]).toEqual(task("T2", "Parse dates", { parent_id: "T1", check: "make 'a b' && ./c" }))
 })
 

@@ -1,11 +1,13 @@
 // `done` and the rules around checks, through the app. A check's command here is its exit code, or "late".
 import { describe, expect, test } from "bun:test"
+import { mkdirSync } from "node:fs"
 import fc from "fast-check"
 import { App } from "../../src/app/app.ts"
 import { excerpt } from "../../src/app/checks/output.ts"
 import { readOptions } from "../../src/app/options.ts"
 import { editAsPerson } from "../../src/app/person-edit.ts"
 import { proofOf, taskChecks } from "../../src/ledger/checks.ts"
+import { planFiles } from "../../src/plan/store/plan-file.ts"
 import { seeded, useScratchHome } from "../plan/support.ts"
 
 const home = useScratchHome()
@@ -22,6 +24,8 @@ async function session(tasks) {
   return {
     agent,
     person: (...update) => editAsPerson(store, () => ({ update })),
+    view: () => app.views.planUpdate({ sessionID }),
+    ledgerFile: planFiles(sessionID).ledger,
     tasks: () => store.peek().tasks,
     statuses: () => store.peek().tasks.map(({ status }) => status),
     check: (id) => taskChecks(store.peek(), app.ledgers.of(sessionID)).get(id),
@@ -117,6 +121,13 @@ describe("a check", () => {
     await agent({ remove: ["T1"] })
     await agent({ update: [task("T2"), { id: "T3", summary: "Parse the dates" }], done: "T2,T3" })
     expect([check("T2"), check("T3").doubts.length]).toEqual([undefined, 1])
+  })
+
+  test("whose run cannot be recorded finishes nothing, and the plan is still shown", async () => {
+    const { agent, view, ledgerFile } = await session([started("T1", { check: "0" })])
+    mkdirSync(ledgerFile)
+    await expect(agent({ done: "T1" })).rejects.toThrow("it is a folder")
+    expect(await view()).toMatchObject({ tasks: [{ status: "in_progress" }], facts: [] })
   })
 
   test("has a proof that says whether the files have changed since", () => {

@@ -32,7 +32,7 @@ export function tasksTool(app: App): Tool {
       "tasks and starts the next. update changes only the given fields (a new id adds a task), remove deletes, {} reads. " +
       "open makes a .md checklist the plan and ticks it. " +
       `check is a shell command (no pipes) that exits 0 once its task is done; ${checking}. ` +
-      "Send changes in the same message as your real work.",
+      "If stuck, set blocked with a note. Send changes in the same message as your real work.",
     commands: "optional",
     schema: {
       type: "object",

@@ -30,7 +30,8 @@ export async function addTask(sessionID: string, summary: string, flags: Flags):
   if (!summary.trim()) throw new Refusal("The summary is empty. Say what is to be done.")
   const { parent, check } = flags
   const addition = (plan: Plan) => [{ summary, check, parent_id: parent && knownID(sessionID, plan, parent) }]
-  await update(sessionID, addition, flags)
+  // The only repair of an addition is that it is given an id, which the change shows.
+  await update(sessionID, addition, flags, () => {})
 }
 
 export async function setTask(sessionID: string, id: string, word: string | undefined, flags: Flags): Promise<void> {
@@ -67,13 +68,13 @@ export async function openPlanFile(sessionID: string, file: string, { json }: Fl
   else print([`opened ${plain(link.path)}`, counts(after.tasks)])
 }
 
-async function update(sessionID: string, make: (plan: Plan) => unknown, flags: Flags): Promise<void> {
+async function update(sessionID: string, make: (plan: Plan) => unknown, flags: Flags, report = warn): Promise<void> {
   let before: readonly Task[] = []
   const { repairs, ...after } = await editAsPerson(new MirroringStore(sessionID), (plan) => {
     before = plan.tasks
     return { update: make(plan) }
   })
-  if (repairs) warn(repairs)
+  if (repairs) report(repairs)
   printChange(before, after, flags)
 }
 

@@ -51,6 +51,9 @@ export function applyEdit(
   const replaced = listed?.replaced ?? []
   for (const id of replaced) named.delete(id)
   const done = lookUpAll(edit.done, byID(tasks), repairs, "Leave it out of done.")
+  for (const { id, group } of done.length > 0 ? tasks : []) {
+    if (group && done.includes(id)) repairs.add(`${clip(id, 40)} is a group, which is done once its tasks are`)
+  }
   return { tasks, replaced, done, dropped: list ? current.filter((task) => isOpen(task) && !named.has(task.id)) : [] }
 }
 

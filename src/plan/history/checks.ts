@@ -18,9 +18,13 @@ const cache = new WeakMap<readonly Change[], ReadonlyMap<string, CheckHistory>>(
 
 /** By task key. */
 export function checkHistories(changes: readonly Change[]): ReadonlyMap<string, CheckHistory> {
-  const histories = cache.get(changes) ?? follow(changes)
+  const histories = cache.get(changes) ?? (changes.some(setsCheck) ? follow(changes) : new Map())
   cache.set(changes, histories)
   return histories
+}
+
+function setsCheck({ add = [], set = [] }: Change): boolean {
+  return add.some(({ check }) => check) || set.some(({ check }) => check)
 }
 
 function follow(changes: readonly Change[]): Map<string, CheckHistory> {

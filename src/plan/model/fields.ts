@@ -22,7 +22,7 @@ export interface FieldSpec {
 const SPECS = {
   note: { kind: "text", input: "offered", synonyms: "notes reason details detail comment blocked-reason" },
   priority: { kind: "priority", input: "offered", synonyms: "prio" },
-  active_form: { kind: "text", input: "offered" },
+  active_form: { kind: "text", input: "accepted" },
   depends_on: { kind: "ids", input: "offered", synonyms: "depends dependencies deps blocked-by requires" },
   check: { kind: "text", input: "offered" },
   group: { kind: "flag", input: "none" },
