@@ -1,6 +1,6 @@
 // How a note is appended to OpenCode 1's messages. There a model's message holds the results of its calls.
 import { joined, type MessageFormat } from "../conversation/reminder.ts"
-import type { StoredMessage, UserMessage } from "./messages.ts"
+import { isSent, type StoredMessage, type UserMessage } from "./messages.ts"
 
 type Part = StoredMessage["parts"][number]
 type ToolState = Extract<Part, { type: "tool" }>["state"]
@@ -42,12 +42,6 @@ export function messageFormat(prompt: UserMessage): MessageFormat<StoredMessage>
       return replace(last, { ...last, state: appendToResult(last.state, note) })
     },
   }
-}
-
-/** The host leaves out a model's message that is empty, or that ended in a provider's error. */
-function isSent({ info, parts }: StoredMessage): boolean {
-  if (info.role === "assistant" && info.error && info.error.name !== "MessageAbortedError") return false
-  return parts.some(({ type }) => type === "text" || type === "tool")
 }
 
 function appendToResult(state: ToolState, note: string): ToolState {

@@ -12,10 +12,15 @@ export function placeOf({ id, time }: StoredMessage["info"]): Place & { created:
   return { message: id, created: time.created }
 }
 
+/** The host leaves a model's message out of its requests if it is empty, or ended in a provider's error. */
+export function isSent({ info, parts }: StoredMessage): boolean {
+  if (info.role === "user") return true
+  if (info.error && info.error.name !== "MessageAbortedError") return false
+  return parts.some(({ type }) => type === "text" || type === "tool")
+}
+
 export function toMessage({ info, parts }: StoredMessage): Message {
-  // The host leaves a message that ended in a provider's error out of its requests, calls and all.
-  const isSent = info.role !== "assistant" || !info.error || info.error.name === "MessageAbortedError"
-  const planCalls = (isSent ? parts : []).flatMap((part) =>
+  const planCalls = (isSent({ info, parts }) ? parts : []).flatMap((part) =>
     part.type === "tool" && isPlanTool(part.tool) && part.state.status === "completed"
       ? { id: part.callID, tool: part.tool, input: part.state.input }
       : [],
