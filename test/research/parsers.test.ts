@@ -66,8 +66,8 @@ describe("a goal", () => {
 describe("output", () => {
   const shown = (found) =>
     typeof found === "string" ? `?${found}` : found.unit ? `${found.value} ${found.unit}` : found.value
-  const read = (output) =>
-    Object.fromEntries([...atOnce(readOutput(output))].map(([key, found]) => [key, shown(found)]))
+  const read = (output, wanted) =>
+    Object.fromEntries([...atOnce(readOutput(output, wanted))].map(([key, found]) => [key, shown(found)]))
 
   test.each([
     ["loss 0.31\ntime: 12 ms\nacc=0.9\nMETRIC top1=7", { loss: 0.31, time: "12 ms", acc: 0.9, top1: 7 }],
@@ -84,9 +84,48 @@ describe("output", () => {
     ["METRIC loss=1\nloss: 9", { loss: 1 }],
     ["loss: 0.3\nloss: NaN\nlength 203,184", { loss: "?NaN", length: "?203,184" }],
     ["Ran 5 tests\nversion 1.2.3\nat main.js:12\ndate: 2026-01-02\nstep 3/10\nstarted 12:30\n42", {}],
-    ['{"train": {"loss": 1}, "val": {"loss": 2}}\ndone', {}],
+    ['{"train": {"loss": 1}, "val": {"loss": 2}}\ndone', { "train.loss": 1, "val.loss": 2 }],
+    ['{"loss": 1}\n(node:123) ExperimentalWarning: SQLite', { loss: 1 }],
+    ['{"loss": 1}\nloss: 2', { loss: 2 }],
+    ['loss: 9\r\n{\r\n  "loss": 1,\r\n  "val": {\r\n    "acc": 0.9\r\n  }\r\n}\r\n', { loss: 1, "val.acc": 0.9 }],
+    ['loss: 0.3\nacc: 1\n{"loss": NaN, "acc":null}', { loss: "?NaN", acc: "?null" }],
+    [
+      "real\t1m2.5s\nbuild: 1 min 30 s\ntrain: 1h 5min\nwait: 5 min",
+      { real: "62.5 s", build: "90 s", train: "3900 s", wait: "5 min" },
+    ],
+    ["latency: 12.3 ± 0.4 ms\nacc: 0.91 +/- 0.01", { latency: "12.3 ms", acc: 0.91 }],
+    ["size: 1 234 567 bytes\nwidths: 128 256", { size: "?1 234", widths: "?128 256" }],
+    [
+      "time (ms): 12\nloss (train): 1\nloss (val): 2\ncost: $0.31",
+      { time: "12 ms", loss_train: 1, loss_val: 2, cost: 0.31 },
+    ],
+    [
+      "2026-01-02 12:00:00,123 INFO auc: 0.7\n[12:00:01] INFO acc: 0.9\nINFO:root:f1: 0.8",
+      { auc: 0.7, acc: 0.9, f1: 0.8 },
+    ],
+    ["{'loss': np.float64(0.31)}\nacc: tensor(0.9000, device='cuda:0')", { loss: 0.31, acc: 0.9 }],
+    ["| metric | value |\n| loss | 0.31 |\n│ test_acc │ 0.91 │", { loss: 0.31, test_acc: 0.91 }],
+    [
+      "Epoch 1:  10%|█ | 1/10 [00:01<00:09, loss=0.9]\rEpoch 1: 100%|██| 10/10 [00:10<00:00,  9.50it/s, loss=0.3]",
+      { loss: 0.3 },
+    ],
+    ["tests/test_a.py ..F [100%]\n===== 1 failed, 11 passed in 0.52s =====", { failed: 1, passed: 11 }],
+    [
+      "  Time (mean ± σ):     102.3 ms ±   1.2 ms    [User: 80.1 ms, System: 20.3 ms]\n  Range (min … max):   100.1 ms … 105.9 ms    28 runs",
+      { Time: "102.3 ms", User: "80.1 ms", System: "20.3 ms" },
+    ],
+    ["Tests:  1 failed, 11 passed, 12 total\ncase 3 failed", { failed: 1, passed: 11 }],
+    ["failed: 3 passed: 5\nloss (val): nan", { failed: 3, passed: 5, loss_val: "?nan" }],
+    ["fib 20     time:   [26.029 µs 26.251 µs 26.505 µs]", { time: "26.251 µs" }],
+    ["BenchmarkFib-8   \t 3000000\t   412 ns/op\t  16 B/op", { BenchmarkFib: "412 ns/op" }],
   ])("%j", (output, numbers) => {
     expect(read(output)).toEqual(numbers)
+  })
+
+  test("has a name of several words without a sign only if the goal asks for it", () => {
+    const line = "step 2000: train loss 1.76, val loss 1.88"
+    expect(read(line)).toEqual({})
+    expect(read(line, ["val_loss", "train_loss"])).toEqual({ train_loss: 1.76, val_loss: 1.88 })
   })
 
   const noise = jumble([
@@ -106,6 +145,10 @@ describe("output", () => {
     "}",
     '"',
     "nan",
+    "1m",
+    "±",
+    "(s)",
+    "|",
     "\x1b[",
     "__proto__",
   ])
