@@ -1,6 +1,6 @@
 // A project is a git repository with all its worktrees and subfolders, or else a plain folder. A submodule is a
 // repository, and so a project of its own. All of this is read from git's small pointer files: nothing is spawned.
-import { readFileSync, realpathSync, statSync } from "node:fs"
+import { readFileSync, realpathSync, statSync, writeFileSync } from "node:fs"
 import { dirname, join, relative, resolve } from "node:path"
 import { namesIn } from "./files.ts"
 
@@ -17,6 +17,9 @@ export interface Project {
   /** Absent outside git. */
   git?: GitFolders
 }
+
+/** A file in the shared git folder. See `noteMainCheckout`. */
+const CHECKOUT_NOTE = "logbook-checkout"
 
 interface GitFolders {
   /** Holds this worktree's HEAD and index. */
@@ -55,8 +58,22 @@ export function worktreesOf({ root, worktree, git }: Project): string[] {
     const top = dotGit && realPath(dirname(resolve(records, name, dotGit)))
     return top && gitFolders(top)?.shared === git.shared ? [top] : []
   })
-  // Git has no record of where a worktree went that was moved by hand.
-  return [...new Set([root, ...linked, worktree])]
+  // The main checkout may have been noted since `root` was found. Git has no record of a worktree that was moved by hand.
+  const main = root === git.shared ? mainCheckout(git.shared) : root
+  return [...new Set([root, main, ...linked, worktree])]
+}
+
+/**
+ * After `git init --separate-git-dir`, nothing in the git folder says where the main checkout is, so linked worktrees
+ * take that folder for the root. This leaves them a note. In any other repository it does nothing.
+ */
+export function noteMainCheckout({ root, git }: Project): void {
+  if (!git || root === git.shared || mainCheckout(git.shared) === root) return
+  try {
+    writeFileSync(join(git.shared, CHECKOUT_NOTE), `${root}\n`)
+  } catch {
+    // A git folder that is read-only must not stop the work that led here.
+  }
 }
 
 /** Defined if `folder` is the top of a checkout, or a bare repository. */
@@ -74,9 +91,9 @@ function isBare(folder: string): boolean {
 
 function mainCheckout(shared: string): string {
   // A submodule's git folder lies inside its parent's, and names its checkout.
-  const named = coreSetting(shared, "worktree")
-  const checkout = realPath(resolve(shared, named ?? ".."))
-  return gitFolders(checkout)?.own === shared ? checkout : shared
+  const candidates = [coreSetting(shared, "worktree") ?? "..", readPointer(join(shared, CHECKOUT_NOTE)) ?? []].flat()
+  const checkouts = candidates.map((path) => realPath(resolve(shared, path)))
+  return checkouts.find((checkout) => gitFolders(checkout)?.own === shared) ?? shared
 }
 
 function coreSetting(gitFolder: string, key: "bare" | "worktree"): string | undefined {

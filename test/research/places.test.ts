@@ -54,6 +54,19 @@ describe("in a repository", () => {
     expect(existsSync(journalFolder(root))).toBe(false)
   })
 
+  test("whose git folder lies elsewhere, all worktrees come to share the notebook", async () => {
+    const root = repository()
+    runGit(root, "init", "--separate-git-dir", `${root}.git`)
+    const worktree = addWorktree(root, `${root}-wt`, "idea")
+    const early = project({ directory: worktree })
+    await early.log(insight("First"), "ses_1")
+    await project({ directory: root }).log(insight("Second"), "ses_2")
+    await project({ directory: worktree }).log(insight("Third"), "ses_3")
+    for (const directory of [root, worktree]) expect(insights(directory).sort()).toEqual(["First", "Second", "Third"])
+    expect(await early.research.digest("ses_1", true)).toContain("3 insights")
+    expect(existsSync(journalFile(root, "ses_3"))).toBe(true)
+  })
+
   test("sessions in two worktrees that log at once get different ids", async () => {
     const root = repository()
     const both = [root, addWorktree(root, `${root}-wt`, "idea")].map((directory) => project({ directory }))
@@ -114,6 +127,15 @@ test("past the limit the notebook is declined, and logging goes on", async () =>
   rmSync(huge)
   expect(await log({ type: "experiment_end", name: "deeper", metrics: { loss: 1.5 } })).toContain("from 1 by E-")
   expect(readNotebook(directory).experiments.map(({ name }) => name)).toEqual(["baseline", "wider", "deeper"])
+})
+
+test("a plan that fits in an event is listed whole at each change, as programs that read journals expect", () => {
+  const { directory, research } = project({ always: true })
+  const tasks = Array.from({ length: 300 }, (_, index) => ({ id: `T${index}`, status: "pending", summary: "Work" }))
+  research.recorder.status("ses_a", "busy")
+  research.recorder.progress("ses_a", tasks)
+  research.recorder.progress("ses_a", tasks.with(5, { ...tasks[5], status: "done" }))
+  expect(journal(directory).at(-1)).toMatchObject({ todos: { length: 300 }, completed: 1 })
 })
 
 test("an update of a long plan adds only what changed to the journal", () => {

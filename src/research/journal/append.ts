@@ -3,7 +3,7 @@ import { existsSync, lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, stat
 import { dirname, join, sep } from "node:path"
 import { fileError } from "../../common/errors.ts"
 import { appendLines } from "../../common/lines.ts"
-import { type Project, realPath, worktreesOf } from "../../common/project.ts"
+import { noteMainCheckout, type Project, realPath, worktreesOf } from "../../common/project.ts"
 import { journalFile, notebookDirectory } from "./places.ts"
 
 const IGNORE = "# Keeps /undo and git reset from erasing findings. Delete this file to commit the journals.\n*\n"
@@ -24,6 +24,7 @@ export function append(project: Project, sessionID: string, lines: readonly Line
   try {
     checkPlace(project, file)
     if (!existsSync(dirname(file))) createFolder(dirname(file))
+    if (!existsSync(file)) noteMainCheckout(project)
     appendLines(file, lines)
   } catch (error) {
     throw fileError(`write ${file}`, error)

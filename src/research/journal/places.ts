@@ -28,7 +28,9 @@ export function notebookDirectory(project: Project): string {
 /** The folders that the notebook is read from: the one that is written to, and then those that lie in worktrees. */
 export function journalFolders(project: Project): string[] {
   const subfolder = notebookSubfolder(project)
-  const folders = worktreesOf(project).map((top) => journalFolder(join(top, subfolder)))
+  // A worktree that cannot find the main checkout writes to the git folder.
+  const tops = [...worktreesOf(project), ...(project.git ? [project.git.shared] : [])]
+  const folders = tops.map((top) => journalFolder(join(top, subfolder)))
   return [...new Set(folders.filter((folder, index) => index === 0 || existsSync(folder)).map(realPath))]
 }
 

@@ -8,9 +8,8 @@ import type { Task } from "../../plan/model/task.ts"
 import { EVENT_BYTES } from "./event.ts"
 import { journalsOf } from "./places.ts"
 
-/** A list up to this size is written whole at each change. A longer one is written once, and then only what changes. */
-const SHORT_LIST_BYTES = 4096
-const LIST_BYTES = EVENT_BYTES / 2 - 512
+/** A list that fits is written whole at each change. A longer one is written once, cut, and then only what changes. */
+const LIST_BYTES = EVENT_BYTES - 1024
 
 /** Follows one session's plan, and knows what its journal has of it. */
 export class Progress {
@@ -24,14 +23,13 @@ export class Progress {
     if (changed.length === 0 && tasks.length === written.length) return undefined
     const work = withoutGroups(tasks)
     const counts = { completed: work.filter(({ status }) => status === "done").length, total: work.length }
-    if (written.length === 0 || fitting(tasks, todoOf, SHORT_LIST_BYTES).length === tasks.length) {
-      return { type: "progress", todos: fitting(tasks, todoOf, LIST_BYTES * 2), ...counts }
-    }
+    const todos = fitting(tasks, todoOf, LIST_BYTES)
+    if (written.length === 0 || todos.length === tasks.length) return { type: "progress", todos, ...counts }
     const before = new Map(written.map((task) => [task.id, task]))
     const edited = changed.filter((task) => !isSame(task, before.get(task.id)))
     for (const { id } of tasks) before.delete(id)
-    const removed = fitting([...before.keys()], (id) => id, LIST_BYTES)
-    return { type: "progress", changed: fitting(edited, todoOf, LIST_BYTES), removed, ...counts }
+    const removed = fitting([...before.keys()], (id) => id, LIST_BYTES / 2)
+    return { type: "progress", changed: fitting(edited, todoOf, LIST_BYTES / 2), removed, ...counts }
   }
 
   markWritten(): void {
