@@ -8,7 +8,8 @@ import { readOutput } from "../research/input/read-output.ts"
 import { type RunCall, readRun } from "../research/input/read-run.ts"
 import { type Code, keepSnapshot, readCode } from "../research/journal/code.ts"
 import { type AgentEvent, type Goal, goalEvent } from "../research/journal/event.ts"
-import { goalOf } from "../research/notebook/notebook.ts"
+import type { FileVersions } from "../research/journal/outputs.ts"
+import { goalOf, keysOf } from "../research/notebook/notebook.ts"
 import { resolve, withKnownKeys } from "../research/notebook/resolve.ts"
 import { goalText, joined, pairs } from "../research/present/phrases.ts"
 import { outputEnd, runResult, runVerdict } from "../research/present/run-answer.ts"
@@ -31,7 +32,8 @@ export async function runExperiment(research: Research, input: unknown, call: Ca
   if (!runCommand) throw new Refusal("This agent may not run commands. Log results with research_log.")
 
   await call.waitForEarlierCalls?.()
-  const record = new RunRecord(research, sessionID, run, await readCode(research.project))
+  const [code, untracked] = await Promise.all([readCode(research.project), research.outputs.untracked()])
+  const record = new RunRecord(research, sessionID, run, code, untracked)
   const goal = await record.goal()
   const { runs, failure, last } = await measure(run, goal, runCommand, () => record.start()).catch(async (error) => {
     await record.interrupt()
@@ -61,7 +63,7 @@ async function measure(
     }
     const last = await runCommand(command, { timeout, onStart })
     const seconds = (performance.now() - start) / 1000
-    const found = await inSlices(readOutput(await wholeOutput(last)))
+    const found = await inSlices(readOutput(await wholeOutput(last), goal && keysOf(goal)))
     const numbers = numbersOfRun(found, seconds, goal)
     runs.push(numbers)
     const fault = whyCrashed(last, timeout) ?? whyUnmeasured(found, numbers, goal) ?? whyIncomparable(runs, goal)
@@ -90,15 +92,22 @@ async function wholeOutput({ output, truncated, outputFile }: CommandResult): Pr
   }
 }
 
+interface Started {
+  id?: string
+  snapshot?: string
+  warnings: string[]
+}
+
 /** One run's events in the journal. Nothing is written until its command runs, so one that is denied leaves no trace. */
 class RunRecord {
-  private started?: Promise<{ id?: string; snapshot?: string; warnings: string[] }>
+  private started?: Promise<Started>
 
   constructor(
     private readonly research: Research,
     private readonly sessionID: string,
     private readonly run: RunCall,
     private readonly code: Code,
+    private readonly untracked: FileVersions,
   ) {}
 
   /** The goal that the run is judged by. */
@@ -125,6 +134,7 @@ class RunRecord {
       ...result,
       measured: true,
       snapshot,
+      code_id: code.tree && (await research.outputs.codeID(code.tree, this.untracked)),
       ...code.checkout,
     }
     return research.inTurn(async (before) => {
@@ -139,7 +149,7 @@ class RunRecord {
     if (this.started) await this.end({ status: "partial", summary: "it was interrupted" }).catch(() => {})
   }
 
-  private async saveStart(): Promise<{ id?: string; snapshot?: string; warnings: string[] }> {
+  private async saveStart(): Promise<Started> {
     const { research, sessionID, code } = this
     const { name, command, params, approach_id, goal } = this.run
     const { event, warnings } = await research.inTurn(async (before) => {

@@ -4,15 +4,16 @@ import { Refusal } from "../common/errors.ts"
 import type { Fields } from "../common/loose.ts"
 import { type Project, projectOf } from "../common/project.ts"
 import { inSlices } from "../common/slices.ts"
-import { count, some } from "../common/words.ts"
+import { some } from "../common/words.ts"
 import { checkSize, type LogCall, readCall } from "../research/input/read-call.ts"
 import { stamped } from "../research/journal/append.ts"
 import { readCheckout } from "../research/journal/code.ts"
 import type { AgentEvent } from "../research/journal/event.ts"
+import { Outputs } from "../research/journal/outputs.ts"
 import { journalFolder, journalsOf, notebookDirectory } from "../research/journal/places.ts"
 import { Recorder } from "../research/journal/recorder.ts"
 import { NotebookBuilder } from "../research/notebook/builder.ts"
-import { isSmall, LARGEST, LiveNotebook } from "../research/notebook/live.ts"
+import { isSmall, LARGEST_TEXT, LiveNotebook } from "../research/notebook/live.ts"
 import { hasFindings, type Notebook } from "../research/notebook/notebook.ts"
 import { resolve } from "../research/notebook/resolve.ts"
 import { Answers, heading } from "../research/present/answer.ts"
@@ -33,6 +34,7 @@ export class Research {
   readonly project: Project
   /** Takes the automatic events. */
   readonly recorder: Recorder
+  readonly outputs: Outputs
   private readonly live: LiveNotebook
   private readonly answers = new Answers()
   /** While the journals are too large to read, this stands in for the notebook. It has only what was logged since. */
@@ -46,6 +48,7 @@ export class Research {
   ) {
     this.project = projectOf(directory)
     this.recorder = new Recorder(this.project, always)
+    this.outputs = new Outputs(this.project.worktree)
     this.live = LiveNotebook.of(this.project)
   }
 
@@ -160,9 +163,8 @@ export class Research {
   }
 
   private tooLarge(): string {
-    const limit = `${LARGEST.megabytes} MB or ${count(LARGEST.files, "file")}`
     return (
-      `The journals are over ${limit}, so OpenCode does not read them. Logging and \`logbook research\` still work. ` +
+      `The journals are over ${LARGEST_TEXT}, so OpenCode does not read them. Logging and \`logbook research\` still work. ` +
       `To archive old journals, move them from ${this.folder} into a subfolder of it.`
     )
   }

@@ -12,6 +12,7 @@ import { readNotebook } from "../research/notebook/load.ts"
 import { type Notebook, rankedMetrics } from "../research/notebook/notebook.ts"
 import { ofMetric, ofSession } from "../research/notebook/select.ts"
 import { warn } from "./output.ts"
+import { resolveSessionID } from "./session-arg.ts"
 
 const MOST_LISTED = 10
 
@@ -25,23 +26,30 @@ export interface Filters {
 export function withFilters(command: Command): Command {
   return command
     .option("--dir <dir>", "the project (default: the one you are in)")
-    .option("--session <session>", "only this session: an id or a unique part of one")
+    .option("--session <session>", "only this session: a unique part of its id or title, or . for the latest")
     .option("--metric <key>", "only this metric")
     .addOption(new Option("--better <direction>", "which way the metric improves").choices(["lower", "higher"]))
 }
 
-export function openNotebook(filters: Filters): { directory: string; notebook: Notebook } {
-  const start = projectDirectory(filters.dir)
-  const directory = notebookDirectory(projectOf(start))
-  const notebook = readNotebook(start)
-  warnOfSkipped(notebook)
-  return { directory, notebook: filtered(notebook, filters) }
+export interface Opened {
+  /** Where the command looks: `--dir`, or where it runs. */
+  cwd: string
+  /** The directory that holds the journals' folder. */
+  directory: string
+  /** What the filters leave of the project's notebook. */
+  notebook: Notebook
+  sessionID?: string
 }
 
-export function filtered(whole: Notebook, { session, metric: named, better }: Filters): Notebook {
-  const notebook = session === undefined ? whole : ofSession(whole, sessionNamed(whole, session))
-  const metric = named ?? (better && soleMetric(notebook))
-  return metric === undefined ? notebook : ofMetric(notebook, metric, better)
+export async function openNotebook({ dir, session, metric: named, better }: Filters): Promise<Opened> {
+  const cwd = projectDirectory(dir)
+  const whole = readNotebook(cwd)
+  warnOfSkipped(whole)
+  const sessionID = session === undefined ? undefined : await sessionNamed(whole, session, cwd)
+  const part = sessionID === undefined ? whole : ofSession(whole, sessionID)
+  const metric = named ?? (better && soleMetric(part))
+  const notebook = metric === undefined ? part : ofMetric(part, metric, better)
+  return { cwd, directory: notebookDirectory(projectOf(cwd)), notebook, sessionID }
 }
 
 /** The folder that `--dir` names, or else the one that the command runs in. */
@@ -64,14 +72,19 @@ export function existingFolder(path: string): string {
   throw new Refusal(`${folder} is not a folder. Give --dir the project's directory.`)
 }
 
-function sessionNamed({ sessions }: Notebook, part: string): string {
+/** The journals come first: OpenCode's database lacks a session that was deleted, or ran on another machine. */
+async function sessionNamed({ sessions }: Notebook, part: string, cwd: string): Promise<string> {
   if (sessions.has(part)) return part
   const all = [...sessions.keys()].reverse()
-  const [match, ...others] = all.filter((id) => id.includes(part))
+  const [match, ...others] = all.filter((id) => part !== "." && id.includes(part))
   if (match && others.length === 0) return match
   if (match) throw new Refusal(`${quote(part)} fits ${some([match, ...others], MOST_LISTED)}. Give more of the id.`)
-  const known = all.length ? `These have: ${some(all, MOST_LISTED)}.` : "Give --dir the session's directory."
-  throw new Refusal(`No session like ${quote(part)} has findings in this project. ${known}`)
+  return resolveSessionID(part, { cwd }).catch((error) => {
+    if (!(error instanceof Refusal) || all.length === 0) throw error
+    throw new Refusal(
+      `${error.message}\nNo session with such an id has findings here. These have: ${some(all, MOST_LISTED)}.`,
+    )
+  })
 }
 
 function soleMetric(notebook: Notebook): string {

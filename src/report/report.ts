@@ -34,7 +34,7 @@ export function renderReport(directory: string, notebook: Notebook, summaries: r
     section("blockers", "Blockers", blockers(notebook)),
     !workLeads && work,
     section("plan", "Plan", plans(directory, otherSessions)),
-    section("experiments", "Experiments", experimentTable(notebook, runs)),
+    section("experiments", "Experiments", experimentTable(runs)),
   ]
   const workTimes = summaries.flatMap(({ session }) => [session.createdAt, session.updatedAt]).map(Date.parse)
   const times = [...researchTimes, ...workTimes].sort((a, b) => a - b)

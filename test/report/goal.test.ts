@@ -33,6 +33,21 @@ describe.skipIf(!CHROMIUM)("a report with a goal, in Chromium", () => {
     url = await reports.write(writeJournal(directory, events), home.env)
   })
 
+  test("a discarded run that cheated does not stretch the scale, and numbers that never vary get no chart", async () => {
+    const end = (length, index) => ({
+      type: "experiment_end",
+      name: `run ${index}`,
+      metrics: { length, time: 10, cities: 500 },
+      measured: true,
+      ...(length === 10 && { status: "failure", discarded: true }),
+    })
+    await show([GOAL, ...[19000, 18420, 10, 18171].map(end)])
+    expect(await texts(".off-scale")).toContain("Off the scale: 10 (#3).")
+    expect(await texts("figcaption h3")).toEqual(["length", "time"])
+    expect(await texts(".constants")).toEqual(["The same in every run that gave them: cities 500."])
+    expect((await texts("table"))[0]).not.toContain("cities")
+  })
+
   test("it leads with the goal, and a run past a limit is not the best", async () => {
     await reports.open(url)
     expect((await texts("main > *"))[0]).toBe("Goal min length, time < 2000")

@@ -35,6 +35,15 @@ describe("a finished experiment", () => {
     expect(json(directory).experiments[0]).toMatchObject({ status: "failure", discarded: true })
   })
 
+  test("takes the parameters and numbers that it lacks, unless a number contradicts it", async () => {
+    const { directory, log, run } = project()
+    for (const name of ["first", "second"]) await run(name, 2)
+    await log({ type: "experiment_end", experiment_id: "E1", params: { lr: 1 }, metrics: { loss: 2, acc: 1 } })
+    await log({ type: "experiment_end", experiment_id: "E2", params: { lr: 1 }, metrics: { loss: 1 } })
+    expect(results(directory)).toEqual(["E1 first success 2", "E2 second success 2", "E3 E3 success 1"])
+    expect(json(directory).experiments[0]).toMatchObject({ params: { lr: 1 }, metrics: { acc: 1 } })
+  })
+
   test("is whole in a journal that reuses its id", () => {
     const { directory, save } = project()
     const lines = [1, 2].flatMap((loss) => [
@@ -56,6 +65,13 @@ test("a direction changes only when its metric is named", async () => {
   expect(json(directory).metrics.loss).toMatchObject({ better: "higher", best: { value: 4 } })
 })
 
+test("better passes over a remark among the metrics, but not over a metric that is NaN", async () => {
+  const { directory, log } = project()
+  await log(end({ device: "cuda", loss: 4 }, { better: "lower" }))
+  await log(end({ acc: "NaN", time: 4 }, { better: "higher" }))
+  expect(json(directory).metrics).toMatchObject({ loss: { better: "lower" }, time: { better: null } })
+})
+
 describe("units", () => {
   async function after(key, values) {
     const { directory, log } = project()
@@ -75,6 +91,8 @@ describe("units", () => {
     ["rate", ["2 MB/s", "60 MB/min"], 1],
     ["p95_ms", [3000, "4 s"], 3000],
     ["time", ["30 ms", 20], 20],
+    ["time", [3000, "2900 ms", 100], 100],
+    ["errors", [9, "8%"], 8],
   ])("%s: %j is one metric", async (key, values, best) => {
     expect((await after(key, values)).bests).toEqual({ [key]: best })
   })
@@ -83,12 +101,21 @@ describe("units", () => {
     [[3000, "4 s"], { time: 3000, "time (s)": 4 }],
     [[20, "5 min"], { time: 20, "time (min)": 5 }],
     [["3000 ms", 4], { time: 3000, "time (no unit)": 4 }],
+    [[0.9, "91%"], { time: 0.9, "time (%)": 91 }],
     [["3 s", "2 MB"], { time: 3, "time (MB)": 2 }],
   ])("%j are not compared, and the answer says so", async (values, expected) => {
     const { answer, bests } = await after("time", values)
     expect(bests).toEqual(expected)
     expect(answer).toContain("is not compared with the earlier values")
     expect(answer).not.toContain("new best")
+  })
+
+  test("bare numbers are in the unit that was declared, however far apart", async () => {
+    const { directory, log } = project()
+    await log({ type: "metric", key: "time", unit: "ms", better: "lower" })
+    await log(end({ time: "3 s" }))
+    expect(await log(end({ time: 20 }))).toMatch(/time 20 ms is a new best: [^ ]* from 3000 ms by E1 "run"\.$/)
+    expect(Object.keys(json(directory).metrics)).toEqual(["time"])
   })
 
   test("a value's own unit is converted to the one that is named, or else kept", async () => {
@@ -131,6 +158,24 @@ test("research_log's schema has every field, in the order in which its descripti
 
 describe("a goal", () => {
   const goal = (text) => ({ type: "goal", text })
+
+  test("judges a reported result that spells its metrics another way", async () => {
+    const { directory, log } = project()
+    await log(goal("min val_loss, time < 5"))
+    expect(await log(end({ "Val loss": 2, Time: 9 }))).toContain("val_loss 2 is the baseline, but 9 breaks the limit")
+    expect(Object.keys(json(directory).metrics)).toEqual(["val_loss", "time"])
+  })
+
+  test("that starts a new series marks the earlier runs, and they are not already tried", async () => {
+    const { research, log, run } = project()
+    await run("small", 2, { params: { lr: 1 } })
+    await log(goal("min loss"))
+    const start = { type: "experiment_start", name: "small", params: { lr: 1 } }
+    expect(await log(start)).not.toContain("Already tried")
+    await log(end({ loss: 20 }, { name: "small" }))
+    expect(await log(start)).toContain('Already tried as E2 "small" lr=1: success')
+    expect(await research.digest("ses_a", true)).toContain('E1 "small" lr=1: earlier series, success')
+  })
 
   test("keeps a run past a limit from being best, and is all that an answer speaks of", async () => {
     const { directory, research, log } = project()

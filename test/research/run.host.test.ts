@@ -3,7 +3,7 @@ import { expect, test } from "bun:test"
 import { existsSync, mkdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { logbook } from "../harness/cli.ts"
-import { runGit } from "../harness/git.ts"
+import { addWorktree, runGit } from "../harness/git.ts"
 import { write } from "../harness/home.ts"
 import { call } from "../harness/model.ts"
 import { KEYS } from "../harness/terminal.ts"
@@ -69,6 +69,21 @@ test("edits and runs in one message are measured in order, judged by the goal, s
   runGit(directory, "gc", "--prune=now")
   runGit(directory, ...(await cli(directory)).match(/git (restore .*)/)[1].split(" "))
   expect(readFileSync(join(directory, "bench.sh"), "utf8")).toContain("length 100")
+})
+
+test("in a worktree, a benchmark that prints as hyperfine does and leaves a log is measured, and known again", async () => {
+  const directory = addWorktree(host.home.project("timed"), join(host.home.root, "tuning"), "tuning")
+  const script = (time) => `date +%s%N >> bench.log\nprintf '  Time (\\033[1mmean\\033[0m ± σ):   ${time}\\n'\n`
+  const [slow, fast] = ["1.5 s ± 0.1 s", "900.0 ms ± 2.0 ms"].map((time) =>
+    call("write", { path: "bench.sh", content: script(time) }),
+  )
+  const results = await host.run(await host.create({ directory }), [
+    [slow, run("baseline", { goal: "min time" }), fast, run("cache"), run("once more")],
+  ])
+  expect(results[3]).toContain("time 0.9 s is a new best: -40.0% from 1.5 s")
+  expect(results[4]).toMatch(/It repeats E\d+\.$/)
+  const { experiments } = JSON.parse(await cli(directory, "--json", "--session", "."))
+  expect(experiments.map(({ name }) => name)).toEqual(["baseline", "cache", "once more"])
 })
 
 test("a crash, a time-out and a missing metric are failed runs that say why, in bounded output", async () => {

@@ -34,6 +34,33 @@ describe("repeats", () => {
     expect(new Set(experiments().map(({ snapshot }) => snapshot)).size).toBe(2)
   })
 
+  test("what a benchmark writes is no change of its code, until someone else edits it", async () => {
+    const { directory, research, change } = bench()
+    let runs = 0
+    const runCommand = async () => {
+      write(join(directory, "last.log"), "x".repeat(++runs))
+      write(join(directory, `runs/${runs}.json`), "{}")
+      return { exit: 0, timedOut: false, output: "loss 1" }
+    }
+    const measure = () => runExperiment(research, { command: "./bench" }, { sessionID: "ses_a", runCommand })
+    await measure()
+    expect(await measure()).toContain("It repeats E1.")
+    expect(await measure()).toContain("It repeats E2.")
+    change()
+    expect(await measure()).not.toContain("repeats")
+    expect(await measure()).toContain("It repeats E4.")
+    write(join(directory, "runs/1.json"), "edited")
+    expect(await measure()).not.toContain("repeats")
+  })
+
+  test("that agree are said to, with no range or spread", async () => {
+    const { measure, research } = bench()
+    expect(await measure(["loss 2", "loss 2"], { goal: "min loss" })).toBe(
+      "E1: loss 2 (in all 2 runs) is the baseline.",
+    )
+    expect(await research.digest("ses_a", true)).not.toContain("spread")
+  })
+
   test("each metric is the median with its range, and a limit must hold in every run", async () => {
     const { measure, change } = bench()
     const runs = (...pairs) => pairs.map(([loss, time]) => `loss ${loss}\ntime: ${time}`)

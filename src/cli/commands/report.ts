@@ -5,12 +5,10 @@ import { recentSessions, type Summary, summarise } from "../../app/summary.ts"
 import { fileError, Refusal } from "../../common/errors.ts"
 import { projectOf, realPath } from "../../common/project.ts"
 import { plain } from "../../common/text.ts"
-import { hasFindings, type Notebook } from "../../research/notebook/notebook.ts"
-import { ofSession } from "../../research/notebook/select.ts"
+import { hasFindings } from "../../research/notebook/notebook.ts"
 import { examples } from "../options.ts"
 import { print, printJSON, warn } from "../output.ts"
-import { type Filters, filtered, openNotebook, projectDirectory, withFilters } from "../research-filters.ts"
-import { resolveSessionID } from "../session-arg.ts"
+import { type Filters, openNotebook, withFilters } from "../research-filters.ts"
 import { sinceOption, timeAgo, USUAL_AGE } from "../since.ts"
 
 interface Flags extends Filters {
@@ -31,13 +29,9 @@ export function addReport(program: Command): void {
       examples("logbook report", "logbook report --since 3d", "logbook report --session . --out night.html"),
     )
     .action(async (options: Flags, command: Command) => {
-      const { directory, notebook: whole } = openNotebook({ dir: options.dir })
-      const cwd = projectDirectory(options.dir)
-      const { session, since, metric, better } = options
-      const { notebook, summaries } =
-        session === undefined
-          ? { notebook: whole, summaries: await recentWork(cwd, since, hasFindings(whole)) }
-          : await oneSession(cwd, session, whole)
+      const { cwd, directory, notebook, sessionID } = await openNotebook(options)
+      const { since } = options
+      const summaries = await (sessionID ? workOf(sessionID, cwd) : recentWork(cwd, since, hasFindings(notebook)))
       if (!hasFindings(notebook) && summaries.length === 0) {
         const sessions = since
           ? `no session was active in the last ${since}. Try a longer --since, or`
@@ -45,7 +39,7 @@ export function addReport(program: Command): void {
         throw new Refusal(`No research is logged in ${directory}, and ${sessions} --dir.`)
       }
       const { renderReport } = await import("../../report/report.ts")
-      const page = renderReport(directory, filtered(notebook, { metric, better }), summaries)
+      const page = renderReport(directory, notebook, summaries)
       if (options.out === "-") return print(page)
       const file = resolve(options.out)
       if (command.getOptionValueSource("out") === "default") refuseLinkOutOfProject(file)
@@ -67,23 +61,12 @@ async function recentWork(cwd: string, since: string | undefined, hasResearch: b
   return summarise(wantsLatest ? recentSessions(cwd, 0, { cwd }).ids.slice(0, 1) : ids, { cwd })
 }
 
-/** A journal may be of a session that OpenCode's database lacks: a deleted one, or one from another machine. */
-async function oneSession(
-  cwd: string,
-  session: string,
-  whole: Notebook,
-): Promise<{ notebook: Notebook; summaries: Summary[] }> {
-  const hasJournal = session !== "." && [...whole.sessions.keys()].some((id) => id.includes(session))
-  if (!hasJournal) {
-    const id = await resolveSessionID(session, { cwd })
-    return { notebook: ofSession(whole, id), summaries: await summarise([id], { cwd }) }
-  }
-  const notebook = filtered(whole, { session })
-  const summaries = await summarise([...notebook.sessions.keys()], { cwd }).catch((error) => {
+/** Nothing for a session that has a journal but is not in OpenCode's database. */
+function workOf(sessionID: string, cwd: string): Promise<Summary[]> {
+  return summarise([sessionID], { cwd }).catch((error) => {
     if (error instanceof Refusal) return []
     throw error
   })
-  return { notebook, summaries }
 }
 
 /** A cloned repository can bring a symlink along, and it must not aim the report at a file that nobody named. */

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander"
+import { Refusal } from "../../common/errors.ts"
 import { plain, wrap } from "../../common/text.ts"
 import { hasFindings, type Notebook } from "../../research/notebook/notebook.ts"
 import { inventory } from "../../research/present/digest.ts"
@@ -17,8 +18,13 @@ export function addResearch(program: Command): void {
     .option("--all", `list everything, not only ${MOST_ROWS} of each kind`)
     .option("--json", "print the notebook as JSON")
     .addOption(new Option("--csv", "print the experiments as CSV").conflicts("json"))
-    .action((options: Filters & { all?: boolean; json?: boolean; csv?: boolean }) => {
-      const { directory, notebook } = openNotebook(options)
+    .action(async (options: Filters & { all?: boolean; json?: boolean; csv?: boolean }) => {
+      const { directory, notebook, sessionID } = await openNotebook(options)
+      if (sessionID && !hasFindings(notebook)) {
+        throw new Refusal(
+          `${sessionID} has no findings in this project. Leave out --session, or give --dir its directory.`,
+        )
+      }
       if (options.json) return printJSON(notebookJSON(notebook))
       if (options.csv) return print(experimentsCSV(notebook))
       if (!hasFindings(notebook)) {

@@ -8,7 +8,7 @@ import { atOnce } from "../../common/slices.ts"
 import { count } from "../../common/words.ts"
 import { listJournals } from "../../research/journal/listing.ts"
 import { journalFolder, journalFolders, notebookDirectory } from "../../research/journal/places.ts"
-import { LARGEST } from "../../research/notebook/live.ts"
+import { LARGEST, LARGEST_TEXT } from "../../research/notebook/live.ts"
 import { groupBy } from "../../research/notebook/notebook.ts"
 import { type Finding, findingsOf } from "./finding.ts"
 
@@ -75,7 +75,8 @@ function holds(journal: string, other: string): boolean {
 function checkSize(project: Project): Finding[] {
   const folders = journalFolders(project)
   if (atOnce(listJournals(folders, LARGEST))) return []
-  const limit = `${LARGEST.megabytes} MB or ${count(LARGEST.files, "file")}`
   const advice = `Move old journals from ${folders[0]} into a subfolder of it.`
-  return [findingsOf("journals").warning(`The journals are over ${limit}, so the plugin does not read them.`, advice)]
+  return [
+    findingsOf("journals").warning(`The journals are over ${LARGEST_TEXT}, so the plugin does not read them.`, advice),
+  ]
 }

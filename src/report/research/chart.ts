@@ -46,8 +46,11 @@ export function chart(metric: Metric, runs: Runs, { size, flagged = [] }: ChartO
     return value === undefined ? [] : [{ value, text: say.limitText(limit) }]
   })
   const valuesOf = (wanted: Shape) => marks.flatMap(({ shape, value }) => (shape === wanted ? (value ?? []) : []))
-  const results = [...counted.map(({ value }) => value), ...valuesOf("discarded")]
-  const others = [...valuesOf("cross"), ...limits.map(({ value }) => value)]
+  const valid = [...counted.map(({ value }) => value), ...valuesOf("discarded")]
+  // A value that beats the best did not count. It may have cheated, and lie anywhere.
+  const isTooGood = (value: number) => best !== undefined && metric.beats(value, best.value)
+  const results = valid.filter((value) => !isTooGood(value))
+  const others = [...valid.filter(isTooGood), ...valuesOf("cross"), ...limits.map(({ value }) => value)]
   const drawn = [...results, ...others, ...marks.map(({ value }) => value)]
   const scale = verticalScale({ results, others, baseline: baseline?.value, best: best?.value, better }, drawn)
   const x = scaleLinear([first, last], [2, 98])

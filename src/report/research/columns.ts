@@ -35,7 +35,7 @@ export function valueColumn({ label, unit, better, series }: Metric, classes: st
       const isValid = experiment.status === "success" || outcome === "discarded"
       const range = experiment.ranges?.get(label)
       return [
-        html`<span class="${say.origin(experiment)}${!isValid && " quiet"}">${isValid ? aligned(value) : say.figure(value)}</span>${range && html` <small>${say.figure(range[0])} to ${say.figure(range[1])}</small>`}`,
+        html`<span class="${say.origin(experiment)}${!isValid && " quiet"}">${isValid ? aligned(value) : say.figure(value)}</span>${range && range[0] < range[1] && html` <small>${say.rangeText(range)}</small>`}`,
         isValid ? value : undefined,
       ]
     },

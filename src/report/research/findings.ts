@@ -10,6 +10,7 @@ import {
   type Hypothesis,
   type Notebook,
   rankedMetrics,
+  stateOf,
 } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
 import { badge, type Content, type Html, html, moment } from "../html.ts"
@@ -27,15 +28,14 @@ export function approaches(notebook: Notebook): Html | false {
   if (tree.length === 0 && !loose) return false
   const records = new Set(main && stepsOf(main).map(({ point }) => point.experiment))
   const bests = main && bestByApproach(main)
-  const rows = tree.map((branch) => {
-    const { title, status, description, left } = branch.approach
-    const gains = branch.experiments.filter((experiment) => records.has(experiment)).length
-    const tried = branch.experiments.length > 0 && count(branch.experiments.length, "experiment")
-    const state = left && status === "active" ? "left" : status
-    return html`<li data-depth="${branch.depth}" style="--depth:${Math.min(branch.depth, DEEPEST)}">
-      <div><h3>${title} ${badge(state)}</h3>${description && html`<p>${description}</p>`}
-        ${left?.reason && html`<p>Left because: ${left.reason}</p>`}${ideas.get(branch.approach)?.map(hypothesis)}</div>
-      <p class="tally">${bestLine(main, bests?.get(branch.approach))}${say.joined(", ", tried, gains > 0 && count(gains, "improvement"))}</p></li>`
+  const rows = tree.map((node) => {
+    const { title, description, left } = node.approach
+    const gains = node.experiments.filter((experiment) => records.has(experiment)).length
+    const tried = node.experiments.length > 0 && count(node.experiments.length, "experiment")
+    return html`<li data-depth="${node.depth}" style="--depth:${Math.min(node.depth, DEEPEST)}">
+      <div><h3>${title} ${badge(stateOf(node.approach))}</h3>${description && html`<p>${description}</p>`}
+        ${left?.reason && html`<p>Left because: ${left.reason}</p>`}${ideas.get(node.approach)?.map(hypothesis)}</div>
+      <p class="tally">${bestLine(main, bests?.get(node.approach))}${say.joined(", ", tried, gains > 0 && count(gains, "improvement"))}</p></li>`
   })
   return html`<ul class="panel tree">${rows}${loose && html`<li><div>${loose.map(hypothesis)}</div></li>`}</ul>`
 }

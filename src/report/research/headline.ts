@@ -91,6 +91,6 @@ function restoreNote({ experiment, code, number }: Run): Html | undefined {
   const caveat =
     !snapshot && dirty === undefined && " The journal does not say whether the run had changes on top of that commit."
   return html`<div class="panel restore"><h3>Restore the code of #${number}</h3><pre><code>${restore}</code></pre>
-    <p class="quiet">This overwrites the files that git tracks, so commit or stash your changes first.${caveat}
+    <p class="quiet">This overwrites uncommitted changes, in new files too, so commit yours first.${caveat}
     ${command && html`It ran as <code>${say.brief(command, 300)}</code>`}</p></div>`
 }

@@ -1,7 +1,7 @@
 // The Results section: each metric with its chart, and beside the main one the steps that gained most.
-import { count } from "../../common/words.ts"
+import { count, some } from "../../common/words.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
-import { type Notebook, rankedMetrics } from "../../research/notebook/notebook.ts"
+import type { Notebook } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
 import { type Html, html, minus, percent } from "../html.ts"
 import { type ChartOptions, chart } from "./chart.ts"
@@ -12,7 +12,7 @@ const MOST_CHARTS = 60
 const MOST_STEPS = 7
 
 export function results(notebook: Notebook, runs: Runs): Html | false {
-  const [main, ...others] = rankedMetrics(notebook)
+  const [main, ...others] = runs.metrics
   if (!main) return false
   const steps = largestSteps(main, MOST_STEPS)
   const flagged = steps.map(({ point }) => point)
@@ -23,12 +23,16 @@ export function results(notebook: Notebook, runs: Runs): Html | false {
     ...others.flatMap(({ series }) => series.slice(0, -1)),
   ]
   const unshown = small.length - MOST_CHARTS
+  const constants = runs.constants.map(
+    ({ label, points, unit }) => `${label} ${say.amount(points[0]?.value ?? 0, unit)}`,
+  )
   const draw = (series: Metric, options: ChartOptions) => {
     const total = notebook.metrics.get(series.label)?.series.length ?? 1
     return figure(series, total > 1 && `series ${series.series.length} of ${total}`, runs, options)
   }
   return html`<div class="panel main-chart">${draw(main, { size: "large", flagged })}${stepList(main, runs, steps)}</div>
     <div class="charts">${small.slice(0, MOST_CHARTS).map((series) => html`<div class="panel">${draw(series, { size: "small" })}</div>`)}</div>
+    ${constants.length > 0 && html`<p class="quiet constants">The same in every run that gave them: ${some(constants, MOST_CHARTS)}.</p>`}
     ${unshown > 0 && html`<p class="quiet">Left out: ${count(unshown, "more chart")}. See one metric with <code>logbook report --metric KEY</code>.</p>`}`
 }
 

@@ -1,4 +1,5 @@
 // A run is an experiment as the page shows it. Its number is the same in the headline, the charts and the table.
+import type { Goal } from "../../research/journal/event.ts"
 import type { Breach } from "../../research/notebook/limits.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
 import {
@@ -6,6 +7,7 @@ import {
   codeOf,
   type Experiment,
   groupBy,
+  keysOf,
   type Notebook,
   rankedMetrics,
 } from "../../research/notebook/notebook.ts"
@@ -46,6 +48,10 @@ export interface Run {
 export class Runs {
   /** The latest series of the metric that the page leads with. */
   readonly main: Metric | undefined
+  /** The metrics that get a chart and may get a column, the main one first. */
+  readonly metrics: readonly Metric[]
+  /** The other metrics: numbers that a command merely printed, the same in every run. */
+  readonly constants: readonly Metric[]
   readonly all: readonly Run[]
   /** Those that have a row in the table. A chart draws no others, so that each of its points leads to a row. */
   readonly shown: readonly Run[]
@@ -54,6 +60,9 @@ export class Runs {
   constructor(notebook: Notebook) {
     const metrics = rankedMetrics(notebook)
     this.main = metrics[0]
+    const byKind = groupBy(metrics, (metric) => metric !== this.main && isConstant(metric, this.main?.goal))
+    this.metrics = byKind.get(false) ?? []
+    this.constants = byKind.get(true) ?? []
     this.all = runsOf(notebook, this.main?.series ?? [])
     this.byExperiment = new Map(this.all.map((run) => [run.experiment, run]))
 
@@ -72,6 +81,14 @@ export class Runs {
   of(experiment: Experiment | undefined): Run | undefined {
     return this.byExperiment.get(experiment)
   }
+}
+
+function isConstant(metric: Metric, goal: Goal | undefined): boolean {
+  if (!goal || metric.better || metric.previous || keysOf(goal).includes(metric.key)) return false
+  const { points } = metric
+  return (
+    points.length > 1 && points.every(({ value, experiment }) => experiment?.measured && value === points[0]?.value)
+  )
 }
 
 function runsOf(notebook: Notebook, allSeries: readonly Metric[]): Run[] {

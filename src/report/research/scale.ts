@@ -19,7 +19,7 @@ export type Lane = "above" | "below" | "none"
 export interface Values {
   /** Those of the valid results. */
   results: readonly number[]
-  /** Failed runs' values and limits: on the scale if they are near the results. */
+  /** Limits, and the values of runs that do not count: on the scale if they are near the results. */
   others: readonly number[]
   baseline?: number
   best?: number

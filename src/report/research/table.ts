@@ -2,7 +2,7 @@
 import { count } from "../../common/words.ts"
 import { own } from "../../research/journal/values.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
-import { type Experiment, groupBy, type Notebook, rankedMetrics } from "../../research/notebook/notebook.ts"
+import { type Experiment, groupBy } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
 import { badge, type Html, html } from "../html.ts"
 import { type Column, changeColumn, valueColumn } from "./columns.ts"
@@ -12,13 +12,14 @@ const MOST_METRIC_COLUMNS = 4
 /** The metrics without a column are listed in the row's description, up to this many. */
 const MOST_LISTED = 24
 
-export function experimentTable(notebook: Notebook, runs: Runs): Html | false {
+export function experimentTable(runs: Runs): Html | false {
   const { all, shown, main } = runs
   if (all.length === 0) return false
-  const metrics = rankedMetrics(notebook)
+  const metrics = runs.metrics
     .filter(({ series }) => series.some(({ lastExperiment }) => lastExperiment))
     .slice(0, MOST_METRIC_COLUMNS)
   const changedParams = paramsUnlike(main?.baseline?.experiment ?? all[0]?.experiment, shown)
+  const unlisted = new Set([...metrics, ...runs.constants].map(({ label }) => label))
   const details = detailColumns(runs, metrics)
   const wide = details.filter(({ classes }) => classes.includes("wide"))
   const columns: Column[] = [
@@ -27,7 +28,7 @@ export function experimentTable(notebook: Notebook, runs: Runs): Html | false {
       heading: "Experiment",
       classes: "name",
       cell: (run) => [
-        [description(run, changedParams(run), metrics, main?.previous !== undefined), inNarrowRow(run, wide)],
+        [description(run, changedParams(run), unlisted, main?.previous !== undefined), inNarrowRow(run, wide)],
         run.experiment.name,
       ],
     },
@@ -108,12 +109,11 @@ function paramsUnlike(baseline: Experiment | undefined, runs: readonly Run[]): (
     run.experiment === baseline ? Object.entries(baseline.params).filter(([key]) => varied.has(key)) : changed(run)
 }
 
-function description(run: Run, params: [string, unknown][], columns: Metric[], hasSeries: boolean): Html {
+/** `unlisted` are the labels of the metrics that the page shows elsewhere. */
+function description(run: Run, params: [string, unknown][], unlisted: ReadonlySet<string>, hasSeries: boolean): Html {
   const { experiment, series, branch, breaches } = run
   const { id, name, summary, metrics } = experiment
-  const others = Object.entries(metrics).filter(
-    ([label, value]) => typeof value !== "number" || !columns.some((metric) => metric.label === label),
-  )
+  const others = Object.entries(metrics).filter(([label, value]) => typeof value !== "number" || !unlisted.has(label))
   const notes = say.joined(
     " · ",
     say.breachesText(breaches),

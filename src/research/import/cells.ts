@@ -22,11 +22,8 @@ export interface Table {
 }
 
 export function splitTable(text: string): Table {
-  const head = text
-    .split(/\r\n?|\n/)
-    .filter(isContent)
-    .slice(0, HEAD_LINES)
-  const delimiter = delimiterOf(head)
+  const lines = text.split(/\r\n?|\n/).filter((line) => line.trim() !== "")
+  const delimiter = delimiterOf(lines.slice(0, HEAD_LINES))
   const quoted = delimiter === "\t" ? text.replace(STRAY_QUOTE, (field) => `"${field.replaceAll('"', '""')}"`) : text
   const all = dsvFormat(delimiter)
     .parseRows(quoted, (cells, index) => ({ number: index + 1, cells: cells.map((cell) => cell.trim()) }))
@@ -38,20 +35,10 @@ export function splitTable(text: string): Table {
   )
   // After a quotation mark that is never closed, the following rows would vanish into one cell.
   const isRow = (line: string) => line.split(delimiter).length >= header.cells.length
-  const unclosed = rows.find(({ cells }) =>
-    cells.some((cell) =>
-      cell
-        .split(/[\r\n]/)
-        .slice(1)
-        .some(isRow),
-    ),
-  )
+  const laterLines = (cell: string) => cell.split(/[\r\n]/).slice(1)
+  const unclosed = rows.find(({ cells }) => cells.flatMap(laterLines).some(isRow))
   if (unclosed) throw new Refusal(`Row ${unclosed.number} opens a quotation mark and does not close it. Mend that row.`)
   return { header: header.cells, rows, delimiter }
-}
-
-function isContent(line: string): boolean {
-  return line.trim() !== ""
 }
 
 function isComment([first = "", ...rest]: string[]): boolean {

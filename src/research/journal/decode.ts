@@ -38,6 +38,7 @@ const EXACT_FIELDS = new Map(
     runs: v.pipe(v.number(), v.integer(), v.minValue(1)),
     ranges: v.record(v.string(), v.strictTuple([finite, finite])),
     snapshot: v.pipe(v.string(), v.regex(/^[0-9a-f]{40,64}$/)),
+    code_id: v.string(),
     dirty: v.boolean(),
     branch: v.string(),
     discarded: v.boolean(),

@@ -75,6 +75,8 @@ export interface OwnFields {
   ranges?: Record<string, Range>
   /** The commit under `refs/logbook/` that holds the code as it ran. */
   snapshot?: string
+  /** Equal for snapshots that differ only in what earlier runs wrote. */
+  code_id?: string
   /** The work tree differed from `commit`. */
   dirty?: boolean
   branch?: string

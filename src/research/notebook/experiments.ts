@@ -1,10 +1,12 @@
 // Follows experiments from start to end, and puts their values into metrics.
+import type { Fields } from "../../common/loose.ts"
 import type { AgentEvent, Outcome, Range, Stamp } from "../journal/event.ts"
 import { type Measure, own, readMeasure } from "../journal/values.ts"
 import { fingerprintOf } from "./fingerprint.ts"
 import { IdIndex } from "./id-index.ts"
+import type { Metric } from "./metric.ts"
 import type { Metrics } from "./metrics.ts"
-import type { Experiment, Notebook } from "./notebook.ts"
+import { type Experiment, isOfEarlierSeries, type Notebook } from "./notebook.ts"
 
 type Links = Pick<Experiment, "approach" | "hypothesis">
 
@@ -33,9 +35,9 @@ export class Experiments extends IdIndex<Experiment> {
     const experiment = this.ending(stamp.session_id, event) ?? this.begin(event.experiment_id ?? spareID, stamp)
     if (!experiment.ended) this.finish(experiment, event, stamp)
     if (event.status) {
-      // A run that Logbook saw fail is a success only on the agent's word.
-      if (event.status === "success" && !event.measured && !experiment.discarded && experiment.status !== "success")
-        experiment.measured = false
+      // If the agent calls a failed run a success, that is its word and no longer our measurement.
+      const hadFailed = experiment.status !== "success" && !experiment.discarded
+      if (hadFailed && event.status === "success" && !event.measured) experiment.measured = false
       experiment.status = event.status as Outcome
       experiment.discarded = (event.status === "failure" && event.discarded) || undefined
     }
@@ -86,12 +88,18 @@ export class Experiments extends IdIndex<Experiment> {
     return candidates.findLast((other) => other && !other.ended && (wanted === undefined || other.name === wanted))
   }
 
-  /** The latest other experiment that this one repeats. */
+  /** The latest other experiment that this one repeats. One from before a change of the benchmark does not count. */
   repeatedBy(experiment: Experiment): Experiment | undefined {
     const { fingerprint } = experiment
-    return this.byFingerprint
-      .get(fingerprint)
-      ?.findLast((each) => each !== experiment && each.fingerprint === fingerprint)
+    const same = this.byFingerprint.get(fingerprint)
+    const latest = same?.findLast((each) => each !== experiment && each.fingerprint === fingerprint)
+    return latest && !isOfEarlierSeries(this.notebook, latest) ? latest : undefined
+  }
+
+  /** The first metric of an `experiment_end`. A remark such as `device: "cuda"` is none, but `loss: "NaN"` is. */
+  firstMetric(values: Fields): Metric | undefined {
+    const isMetric = (key: string) => this.metrics.ofKey(key).length > 0 || /^-?(nan|inf)/i.test(String(values[key]))
+    return this.metrics.ofKey(Object.keys(values).find(isMetric) ?? "")[0]
   }
 
   /** A running experiment also answers to the id that the agent asked for, as its end may be in the same message. */
@@ -112,10 +120,19 @@ export class Experiments extends IdIndex<Experiment> {
   /** Only the first end says which code ran. */
   private finish(
     experiment: Experiment,
-    { commit, dirty, branch, snapshot, measured, runs }: AgentEvent,
+    { commit, dirty, branch, snapshot, code_id, measured, runs }: AgentEvent,
     stamp: Stamp,
   ): void {
-    Object.assign(experiment, { status: "success", ended: stamp.ts, commit, dirty, branch, snapshot, runs })
+    Object.assign(experiment, {
+      status: "success",
+      ended: stamp.ts,
+      commit,
+      dirty,
+      branch,
+      snapshot,
+      codeID: code_id,
+      runs,
+    })
     experiment.measured = measured === true
     if (stamp.session_id !== experiment.session_id) experiment.endedBy = stamp.session_id
     if (branch) this.notebook.gitBranches.add(branch)
@@ -162,9 +179,8 @@ export class Experiments extends IdIndex<Experiment> {
   /** `better` is about the first metric. It does not name that metric, so it never changes a direction that is set. */
   private setDirection({ better, metrics }: AgentEvent): void {
     if (!better || !metrics) return
-    const [key = ""] = Object.keys(metrics)
-    const [metric] = this.metrics.ofKey(key)
-    if (metric && !metric.better) this.metrics.declare(key, { better })
+    const metric = this.firstMetric(metrics)
+    if (metric && !metric.better) this.metrics.declare(metric.key, { better })
   }
 
   private refresh(experiment: Experiment): void {
@@ -179,7 +195,15 @@ function isMeant(experiment: Experiment, sessionID: string, event: AgentEvent): 
   if (!experiment.ended) return isOwn || name === experiment.name
   if (!isOwn && experiment.endedBy !== sessionID) return discarded === true && !metrics && name === experiment.name
   const wasDescribed = experiment.fingerprint !== ""
-  return !metrics || !wasDescribed || fingerprintOf({ ...experiment, name, params }) === experiment.fingerprint
+  if (!metrics || !wasDescribed) return true
+  const isSameSetup = fingerprintOf({ ...experiment, name, params }) === experiment.fingerprint
+  return isSameSetup || (name === experiment.name && onlyAdds(experiment, metrics))
+}
+
+/** Whether parameters and these values would only fill in what the experiment lacks. */
+function onlyAdds({ params, metrics }: Experiment, values: Fields): boolean {
+  const isKept = ([key, value]: [string, unknown]) => (own(metrics, key) ?? value) === value
+  return Object.keys(params).length === 0 && Object.entries(values).every(isKept)
 }
 
 function store({ metrics }: Experiment, label: string, value: unknown): void {

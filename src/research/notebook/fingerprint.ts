@@ -4,11 +4,11 @@ import { asParameter } from "../journal/values.ts"
 import type { Experiment } from "./notebook.ts"
 
 /**
- * Equal for runs with the same parameters, in any order, and the same command and snapshot. Where the code is not
+ * Equal for runs with the same parameters, in any order, and the same command and code. Where the code is not
  * known, the name stands in for it.
  */
-export function fingerprintOf({ name, params, command, snapshot }: Experiment): string {
-  return JSON.stringify([snapshot ? [command, snapshot] : name.toLowerCase().replace(/\s+/g, " "), canonical(params)])
+export function fingerprintOf({ name, params, command, snapshot, codeID = snapshot }: Experiment): string {
+  return JSON.stringify([snapshot ? [command, codeID] : name.toLowerCase().replace(/\s+/g, " "), canonical(params)])
 }
 
 /** Whether runs with this one's fingerprint differ only by chance. A name alone does not say that. */

@@ -1,6 +1,7 @@
 // A project's notebook inside the host: read in slices, by one user at a time, and only up to a size.
 import type { Project } from "../../common/project.ts"
 import { atOnce, inSlices } from "../../common/slices.ts"
+import { count } from "../../common/words.ts"
 import { listJournals, type Size } from "../journal/listing.ts"
 import { journalFolders, notebookDirectory } from "../journal/places.ts"
 import type { NotebookBuilder } from "./builder.ts"
@@ -8,6 +9,8 @@ import { NotebookReader } from "./reader.ts"
 
 /** Past this the notebook would take too much of the host's memory. */
 export const LARGEST: Size = { megabytes: 100, files: 25_000 }
+/** `LARGEST`, in words. */
+export const LARGEST_TEXT = `${LARGEST.megabytes} MB or ${count(LARGEST.files, "file")}`
 /** Up to this it is read in a moment, so a prompt may wait for it. */
 const SMALL: Size = { megabytes: 0.5, files: 100 }
 

@@ -22,6 +22,10 @@ export interface Repeats {
 export class Metric {
   better?: Better
   unit?: string
+  /** A `metric` event with no value named the unit, so bare numbers are in it. */
+  isUnitDeclared = false
+  /** A bare number has been taken as one of its values, so further ones are too, whatever their size. */
+  hasBareValues = false
   goal?: Goal
   /** The series before this one. */
   previous?: Metric

@@ -4,8 +4,11 @@ import type { Measure } from "../journal/values.ts"
 import { Metric } from "./metric.ts"
 import { convert, multipliedOut, unitInKey } from "./units.ts"
 
-/** A number whose unit is a guess must lie within this factor of the metric's latest value. Units differ by more. */
-const PLAUSIBLE = 10
+/**
+ * Where a unit is a guess, a value must lie within this factor of the metric's latest. A bare number most likely has the
+ * unit of those before it. A unit that appears after bare numbers may have been written because it is another.
+ */
+const PLAUSIBLE = { bare: 10, newUnit: 3 }
 
 /** A value in the unit of its metric. */
 export interface Placed {
@@ -40,6 +43,7 @@ export class Metrics {
     const measure = withoutThousands(given)
     const placed = this.find(key, measure) ?? { metric: this.create(key, measure.unit), value: measure.value }
     if (placed.value === measure.value) placed.metric.unit ??= measure.unit
+    placed.metric.hasBareValues ||= measure.unit === undefined
     placed.metric.recent = placed.value || placed.metric.recent
     return placed
   }
@@ -48,6 +52,7 @@ export class Metrics {
   declare(key: string, { better, unit }: { better?: Better; unit?: string }): void {
     const first = this.ofKey(key)[0] ?? this.create(key, unit)
     first.unit ??= unit
+    first.isUnitDeclared ||= unit !== undefined && unit === first.unit
     for (const metric of this.ofKey(key)) metric.better = better ?? metric.better
   }
 
@@ -90,13 +95,12 @@ function converted({ key, unit }: Metric, measure: Measure): number | undefined 
 }
 
 /** The value in the metric's unit, where only one side has a unit and the size leaves no doubt. */
-function guessed({ unit, recent }: Metric, measure: Measure): number | undefined {
-  const isPlausible = (value: number) =>
-    !recent || !value || Math.abs(Math.log(Math.abs(value / recent))) <= Math.log(PLAUSIBLE)
-  if (measure.unit === undefined) return isPlausible(measure.value) ? measure.value : undefined
+function guessed({ unit, recent, isUnitDeclared, hasBareValues }: Metric, measure: Measure): number | undefined {
+  const near = (value: number | undefined, factor: number) =>
+    !recent || !value || Math.abs(Math.log(Math.abs(value / recent))) <= Math.log(factor) ? value : undefined
+  if (measure.unit === undefined) {
+    return isUnitDeclared || hasBareValues ? measure.value : near(measure.value, PLAUSIBLE.bare)
+  }
   if (unit !== undefined) return undefined
-  // Nothing says what unit the bare numbers before it had, unless they were all 0.
-  if (!recent) return measure.value
-  const bare = multipliedOut(measure)
-  return bare !== undefined && isPlausible(bare) ? bare : undefined
+  return (recent && near(multipliedOut(measure), PLAUSIBLE.bare)) || near(measure.value, PLAUSIBLE.newUnit)
 }

@@ -53,6 +53,8 @@ export interface Experiment extends Item {
   branch?: string
   /** The commit that holds the code exactly as it ran. */
   snapshot?: string
+  /** Equal for snapshots that differ only in what earlier runs wrote. */
+  codeID?: string
   /** Equal for repeats of one experiment. */
   fingerprint: string
 }
@@ -138,12 +140,17 @@ export function openBlockers({ blockers }: Notebook): Blocker[] {
   return blockers.filter(({ status }) => status === "open")
 }
 
+/** An active approach that a pivot has led away from is "left". */
+export function stateOf({ status, left }: Approach): ApproachStatus | "left" {
+  return left && status === "active" ? "left" : status
+}
+
 /** The active approach that was touched last: by this session if it has one, or else by any. */
 export function activeApproach({ sessions }: Notebook, sessionID?: string): Approach | undefined {
   const own = sessionID === undefined ? undefined : sessions.get(sessionID)
   return [...sessions.values(), ...(own ? [own] : [])]
     .flatMap(({ approaches }) => [...approaches])
-    .findLast(({ status, left }) => status === "active" && !left)
+    .findLast((approach) => stateOf(approach) === "active")
 }
 
 /** The goal that a session follows: that of the metric which it last set one for, or else the project's latest. */
@@ -163,6 +170,11 @@ export function metricsOf({ metrics }: Notebook, experiment: Experiment | undefi
     (label) => typeof experiment?.metrics[label] === "number",
   )
   return labels.flatMap((label) => metrics.get(label) ?? [])
+}
+
+/** Whether one of the experiment's metrics has had a new baseline since. */
+export function isOfEarlierSeries(notebook: Notebook, experiment: Experiment): boolean {
+  return metricsOf(notebook, experiment).some((metric) => metric.previous && !metric.has(experiment))
 }
 
 /** The goal's metric first, then those that it limits, those of other goals, those with a direction, and the rest. */
@@ -192,26 +204,26 @@ export function isWithin(approach: Approach, ancestor: Approach): boolean {
   return false
 }
 
-export interface Branch {
+export interface ApproachNode {
   approach: Approach
   depth: number
   experiments: Experiment[]
 }
 
 /** The approaches from top to bottom, each followed by those below it. */
-export function approachTree({ approaches, experiments }: Notebook): Branch[] {
+export function approachTree({ approaches, experiments }: Notebook): ApproachNode[] {
   const known = new Set(approaches)
   const children = groupBy(approaches, ({ parent }) => (parent && known.has(parent) ? parent : undefined))
   const tried = groupBy(experiments, ({ approach }) => approach)
-  const below = (parent: Approach | undefined, depth: number): Branch[] =>
+  const below = (parent: Approach | undefined, depth: number): ApproachNode[] =>
     (children.get(parent) ?? []).map((approach) => ({ approach, depth, experiments: tried.get(approach) ?? [] }))
-  const branches: Branch[] = []
+  const nodes: ApproachNode[] = []
   const stack = below(undefined, 0).reverse()
-  for (let branch = stack.pop(); branch; branch = stack.pop()) {
-    branches.push(branch)
-    for (const child of below(branch.approach, branch.depth + 1).reverse()) stack.push(child)
+  for (let node = stack.pop(); node; node = stack.pop()) {
+    nodes.push(node)
+    for (const child of below(node.approach, node.depth + 1).reverse()) stack.push(child)
   }
-  return branches
+  return nodes
 }
 
 export function groupBy<Value, Key>(values: Iterable<Value>, keyOf: (value: Value) => Key): Map<Key, Value[]> {

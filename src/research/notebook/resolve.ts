@@ -5,7 +5,7 @@ import { quote, spelling } from "../../common/loose.ts"
 import { clip, some } from "../../common/words.ts"
 import { type AgentEvent, type Goal, goalEvent } from "../journal/event.ts"
 import type { NotebookBuilder } from "./builder.ts"
-import { isWithin, openBlockers } from "./notebook.ts"
+import { goalOf, isWithin, keysOf, openBlockers } from "./notebook.ts"
 
 export interface Resolved {
   event: AgentEvent
@@ -19,6 +19,7 @@ export interface Resolved {
 export function resolve(builder: NotebookBuilder, sessionID: string, sent: AgentEvent): Resolved {
   const resolved: Resolved = { event: { ...sent }, isUpdate: false, warnings: [], repairs: [] }
   const { event } = resolved
+  useGoalSpelling(builder, sessionID, resolved)
   if (event.type === "experiment_start") resolveStart(builder, sessionID, resolved)
   else if (event.type === "experiment_end") resolveEnd(builder, sessionID, resolved)
   else if (event.type === "blocker_resolved") event.blocker_id ??= soleBlockerID(builder, sessionID)
@@ -30,13 +31,28 @@ export function resolve(builder: NotebookBuilder, sessionID: string, sent: Agent
         `This ${type} needs a ${type === "hypothesis" ? "text" : "title"}, or the id of an earlier one.`,
       )
     }
-    event.id ??= { approach: builder.approaches, hypothesis: builder.hypotheses, blocker: builder.blockers }[
-      type
-    ].freshID()
+    const indexes = { approach: builder.approaches, hypothesis: builder.hypotheses, blocker: builder.blockers }
+    event.id ??= indexes[type].freshID()
     resolved.isUpdate = builder.subject(sessionID, event) !== undefined
   }
   resolved.warnings.push(...referenceWarnings(builder, sessionID, sent))
   return resolved
+}
+
+/** A result for `Val loss` must not escape the goal `min val_loss` by becoming a metric of its own. */
+function useGoalSpelling({ notebook }: NotebookBuilder, sessionID: string, { event, repairs }: Resolved): void {
+  const goal = goalOf(notebook, sessionID)
+  if (!goal || event.limits) return
+  const taken = new Set(Object.keys(event.metrics ?? {}))
+  const respelled = (key: string) => {
+    const wanted = keysOf(goal).find((each) => spelling(each) === spelling(key))
+    if (!wanted || wanted === key || taken.has(wanted) || notebook.metrics.has(key)) return key
+    taken.add(wanted)
+    repairs.push(`read ${quote(key)} as ${wanted}`)
+    return wanted
+  }
+  event.key &&= respelled(event.key)
+  event.metrics &&= Object.fromEntries(Object.entries(event.metrics).map(([key, value]) => [respelled(key), value]))
 }
 
 function resolveStart({ experiments }: NotebookBuilder, sessionID: string, resolved: Resolved): void {

@@ -117,13 +117,12 @@ export function unitRemark({ metrics }: NotebookBuilder, key: string, measure: M
     const others = first.unit ? `are in ${say.brief(first.unit, 20)}` : "have no unit"
     return `Warning: ${sent} is not compared with the earlier values that ${others}. Keep to one unit.`
   }
-  const isGuess = !measure.unit && measure.value !== 0 && metric.unit && !unitInKey(key)
+  const isGuess = !measure.unit && measure.value !== 0 && metric.unit && !metric.isUnitDeclared && !unitInKey(key)
   return isGuess ? `Took ${sent} to be in ${say.brief(metric.unit ?? "", 20)}.` : undefined
 }
 
-function directionKept({ metrics }: NotebookBuilder, event: AgentEvent): Sentence {
-  const [key = ""] = Object.keys(event.metrics ?? {})
-  const [metric] = metrics.ofKey(key)
+function directionKept({ experiments }: NotebookBuilder, event: AgentEvent): Sentence {
+  const metric = experiments.firstMetric(event.metrics ?? {})
   if (!event.better || !metric?.better || metric.better === event.better) return undefined
-  return `For ${say.brief(key, 60)}, ${metric.better} stays better. To set a direction, log {type: "metric", key, better}.`
+  return `For ${say.brief(metric.key, 60)}, ${metric.better} stays better. To set a direction, log {type: "metric", key, better}.`
 }

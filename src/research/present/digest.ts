@@ -8,6 +8,7 @@ import {
   type Notebook,
   openBlockers,
   rankedMetrics,
+  stateOf,
 } from "../notebook/notebook.ts"
 import * as say from "./phrases.ts"
 
@@ -99,10 +100,7 @@ export function inventory(notebook: Notebook): string {
 /** The approaches that were given up. Where no reason was logged, their last failure stands in for it. */
 function deadEnds(notebook: Notebook): string[] {
   return approachTree(notebook)
-    .filter(
-      ({ approach: { status, left } }) =>
-        status === "failed" || status === "abandoned" || (left && status === "active"),
-    )
+    .filter(({ approach }) => ["failed", "abandoned", "left"].includes(stateOf(approach)))
     .map(({ approach, experiments }) => {
       const failure = experiments.findLast(({ status, summary }) => status !== "success" && summary)
       return say.joined("; ", say.approachText(approach), !approach.left?.reason && failure?.summary)

@@ -23,7 +23,8 @@ export function notebookJSON(notebook: Notebook): object {
 }
 
 function experimentJSON(experiment: Experiment): object {
-  const { approach, hypothesis, ranges, number: _, fingerprint: __, endedBy: ___, ...stored } = experiment
+  // The last four serve only to build the notebook.
+  const { approach, hypothesis, ranges, number, fingerprint, endedBy, codeID, ...stored } = experiment
   const links = { approach_id: approach?.id ?? null, hypothesis_id: hypothesis?.id ?? null }
   return { ...stored, ranges: ranges && Object.fromEntries(ranges), ...links }
 }

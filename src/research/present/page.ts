@@ -1,14 +1,16 @@
 // The notebook as rows of text, laid out once for the `logbook` command and the TUI's panel.
 import { count } from "../../common/words.ts"
+import type { Goal } from "../journal/event.ts"
 import type { Metric } from "../notebook/metric.ts"
 import {
+  type ApproachNode,
   approachTree,
-  type Branch,
   type Experiment,
   goalOf,
   type Notebook,
   openBlockers,
   rankedMetrics,
+  stateOf,
 } from "../notebook/notebook.ts"
 import * as say from "./phrases.ts"
 
@@ -43,6 +45,7 @@ const LOOKS = {
   succeeded: ["✓", "success"],
   failed: ["✗", "error"],
   abandoned: ["✗", "muted"],
+  left: ["✗", "muted"],
   paused: ["‖", "muted"],
   running: ["▸", "warning"],
   success: ["✓", "muted"],
@@ -77,8 +80,8 @@ export function pageSections(notebook: Notebook, most: number, sessionID?: strin
   const resolved = notebook.blockers.filter(({ status }) => status === "resolved")
   return [
     first("Goal", goal ? [goal] : [], (each) => row(["◎", "warning"], say.goalText(each))),
-    first("Results", metrics, (metric) => metricRows(notebook, metric, metric === main), mostMetrics),
-    latest("Earlier series", main?.previous?.series ?? [], (metric) => metricRows(notebook, metric, false)),
+    first("Results", metrics, (metric) => metricRows(notebook, goal, metric, metric === main), mostMetrics),
+    latest("Earlier series", main?.previous?.series ?? [], (metric) => metricRows(notebook, goal, metric, false)),
     latest("Open blockers", openBlockers(notebook), (blocker) => row(["!", "error"], say.blockerText(blocker))),
     first("Approaches", approachTree(notebook), approachRow),
     latest("Hypotheses", notebook.hypotheses, ({ text, status }) => row(NOTE, text, status)),
@@ -94,9 +97,9 @@ function row([mark, tone]: Look, text: string, detail = "", depth = 0): Row {
   return { mark, tone, text: say.brief(text, TEXT_BYTES), detail: say.brief(detail, TEXT_BYTES), depth }
 }
 
-function metricRows(notebook: Notebook, metric: Metric, isMain: boolean): Row[] {
+function metricRows(notebook: Notebook, goal: Goal | undefined, metric: Metric, isMain: boolean): Row[] {
   const { label, unit, better, baseline, best, range, counted } = metric
-  const limits = notebook.goal?.limits.filter((limit) => limit.metric === metric.key).map(say.limitText) ?? []
+  const limits = goal?.limits.filter((limit) => limit.metric === metric.key).map(say.limitText) ?? []
   const direction = better
     ? say.joined(", ", `${better} is better`, !best && "no run is within the limits")
     : limits.length
@@ -104,7 +107,7 @@ function metricRows(notebook: Notebook, metric: Metric, isMain: boolean): Row[] 
       : "no direction given, so no best"
   if (!baseline || !range) return [row(NOTE, label, "no successful result yet")]
   const gain = say.gain(metric)
-  const varied = range[0] < range[1] && `range ${say.figure(range[0])} to ${say.figure(range[1])}`
+  const varied = range[0] < range[1] && `range ${say.rangeText(range)}`
   const reached =
     best && gain
       ? `${say.figure(baseline.value)} → ${say.amount(best.value, unit)} (${gain})`
@@ -120,7 +123,7 @@ function metricRows(notebook: Notebook, metric: Metric, isMain: boolean): Row[] 
     winner && say.joined(" ", `best: ${say.titled(winner)}`, say.onBranch(notebook, winner), `(${say.origin(winner)})`)
   const restore = isMain && winner && (winner.snapshot || winner.dirty === false) && say.restoreCommand(winner)
   // Beside a goal, a number that a command merely printed gets one line.
-  const isAside = notebook.goal && !better && limits.length === 0
+  const isAside = goal && !better && limits.length === 0
   const below = isAside ? [] : [say.joined(" ", trend, credit), restore && `its code: ${restore}`, say.spread(metric)]
   return [
     row(best ? LOOKS.record : NOTE, `${label} ${reached}`, isAside ? "" : direction),
@@ -128,12 +131,12 @@ function metricRows(notebook: Notebook, metric: Metric, isMain: boolean): Row[] 
   ]
 }
 
-function approachRow({ approach, depth, experiments }: Branch): Row {
-  const { title, status, description, left } = approach
-  const isLeft = left && status === "active"
+function approachRow({ approach, depth, experiments }: ApproachNode): Row {
+  const { title, description, left } = approach
+  const state = stateOf(approach)
   const tried = experiments.length > 0 && count(experiments.length, "experiment")
-  const detail = say.joined(" · ", isLeft ? "left" : status, tried, left?.reason ?? description)
-  return row(LOOKS[isLeft ? "abandoned" : status], title, detail, Math.min(depth, DEEPEST))
+  const detail = say.joined(" · ", state, tried, left?.reason ?? description)
+  return row(LOOKS[state], title, detail, Math.min(depth, DEEPEST))
 }
 
 /** Makes the row of an experiment, which is judged in the series of the main metric that it belongs to. */
@@ -153,6 +156,7 @@ function experimentRows(notebook: Notebook, main: Metric | undefined): (experime
     const values = series ? say.pairs({ [series.label]: value }) : say.pairs(metrics, 3)
     const detail = say.joined(
       " · ",
+      say.seriesWords(notebook, experiment),
       status !== "success" && say.outcomeWords(experiment),
       values && `${values} ${say.origin(experiment)}`,
       baseline && value !== undefined && baseline.experiment !== experiment && say.change(baseline.value, value),

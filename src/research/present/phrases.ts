@@ -1,7 +1,7 @@
 // How findings are put into words, for the model, the terminal and the report alike.
 import type { Fields } from "../../common/loose.ts"
 import { clip, count, some } from "../../common/words.ts"
-import type { Goal, Limit } from "../journal/event.ts"
+import type { Goal, Limit, Range } from "../journal/event.ts"
 import type { Breach } from "../notebook/limits.ts"
 import type { Metric, Point } from "../notebook/metric.ts"
 import {
@@ -15,8 +15,10 @@ import {
   goalOf,
   type Hypothesis,
   type Insight,
+  isOfEarlierSeries,
   keysOf,
   type Notebook,
+  stateOf,
 } from "../notebook/notebook.ts"
 
 /** One line of at most `bytes`. */
@@ -40,16 +42,18 @@ export function change(from: number, to: number): string {
   const percent = Math.abs((to - from) / from) * 100
   if (!Number.isFinite(percent) || from * to < 0) return sign + figure(Math.abs(to - from))
   if (percent >= 100) return `${sign}${figure(Math.round(percent))}%`
-  return `${sign}${percent.toPrecision(percent < 1 ? 2 : 3)}%`
-}
-
-function statusWords(status: string): string {
-  return status.replace("_", " ")
+  // Only 0 itself is -100%.
+  return `${sign}${Math.min(percent, 99.9).toPrecision(percent < 1 ? 2 : 3)}%`
 }
 
 /** An experiment's status, with a discarded run told from a failed one. */
 export function outcomeWords({ status, discarded }: Experiment): string {
-  return discarded ? "discarded" : statusWords(status)
+  return discarded ? "discarded" : status.replace("_", " ")
+}
+
+/** Marks a result that cannot be compared with the latest ones. */
+export function seriesWords(notebook: Notebook, experiment: Experiment): string | undefined {
+  return isOfEarlierSeries(notebook, experiment) ? "earlier series" : undefined
 }
 
 /** Where an experiment's numbers come from. */
@@ -117,8 +121,13 @@ export function valueWithRange({ label, unit }: Metric, { value, experiment }: P
   return joined(
     " ",
     amount(value, unit),
-    range && `(median of ${experiment?.runs}, ${figure(range[0])} to ${figure(range[1])})`,
+    range &&
+      `(${range[0] < range[1] ? `median of ${experiment?.runs}, ${rangeText(range)}` : `in all ${experiment?.runs} runs`})`,
   )
+}
+
+export function rangeText([low, high]: Range): string {
+  return `${figure(low)} to ${figure(high)}`
 }
 
 /** The change from baseline to best, marked if it may be noise. */
@@ -129,7 +138,7 @@ export function gain(metric: Metric): string | undefined {
 }
 
 export function spread({ noise, unit }: Metric): string | undefined {
-  if (!noise) return undefined
+  if (!noise || noise.low === noise.high) return undefined
   return `${count(noise.runs, "run")} of "${brief(noise.name, 60)}" spread by ${amount(noise.high - noise.low, unit)}`
 }
 
@@ -157,16 +166,27 @@ export function experimentText(experiment: Experiment, notebook: Notebook, sessi
     wanted.filter((key) => Object.hasOwn(metrics, key)).map((key) => [key, metrics[key]]),
   )
   const values = pairs(wanted.length ? ofGoal : metrics, 4)
-  const isPastLimit = status === "success" && wanted[0] && notebook.metrics.get(wanted[0])?.breaches(experiment).length
+  const series = notebook.metrics.get(wanted[0] ?? "")?.series.findLast((each) => each.has(experiment))
+  const isPastLimit = status === "success" && series?.breaches(experiment).length
   const outcome = isPastLimit ? "past a limit" : outcomeWords(experiment)
-  const result = joined(", ", outcome, values && `${origin(experiment)} ${values}`, summary !== name && summary)
+  const result = joined(
+    ", ",
+    seriesWords(notebook, experiment),
+    outcome,
+    values && `${origin(experiment)} ${values}`,
+    summary !== name && summary,
+  )
   return `${joined(" ", titled(experiment), pairs(params), onBranch(notebook, experiment))}: ${result}`
 }
 
-export function approachText({ id, title, status, description, left }: Approach): string {
+export function approachText(approach: Approach): string {
+  const { id, title, description, left } = approach
   const name = title === id ? id : `${id} "${brief(title, 80)}"`
-  const state = left && status === "active" ? "left" : status
-  return joined(": ", `${name} (${state})`, joined("; ", left?.reason, description !== left?.reason && description))
+  return joined(
+    ": ",
+    `${name} (${stateOf(approach)})`,
+    joined("; ", left?.reason, description !== left?.reason && description),
+  )
 }
 
 export function hypothesisText({ id, text, status }: Hypothesis): string {
@@ -201,7 +221,15 @@ export function sample(values: readonly number[], most: number): number[] {
 
 export function sparkline(values: readonly number[], columns: number): string {
   const shown = sample(values, columns)
-  const low = Math.min(...shown)
-  const span = Math.max(...shown) - low
-  return shown.map((value) => "▁▂▃▄▅▆▇█"[span ? Math.round(((value - low) / span) * 7) : 3] ?? "▄").join("")
+  const [low, high] = sparkRange(shown)
+  const level = (value: number) =>
+    high > low ? Math.round(Math.min(1, Math.max(0, (value - low) / (high - low))) * 7) : 3
+  return shown.map((value) => "▁▂▃▄▅▆▇█"[level(value)] ?? "▄").join("")
+}
+
+/** A baseline that lies far from the later values is drawn just past them, so that it does not flatten them. */
+function sparkRange([first = 0, ...rest]: readonly number[]): Range {
+  const [low, high] = [Math.min(...rest), Math.max(...rest)]
+  const margin = high > low ? high - low : Number.POSITIVE_INFINITY
+  return [Math.max(Math.min(first, low), low - margin), Math.min(Math.max(first, high), high + margin)]
 }
