@@ -8,6 +8,7 @@ import { type Commit, commitsOf } from "../ledger/commits.ts"
 import { Ledger } from "../ledger/ledger.ts"
 import { type Spending, sumOf } from "../ledger/tally.ts"
 import { type Change, inEffect } from "../plan/history/history.ts"
+import { linkOf } from "../plan/mirror/link.ts"
 import { planRows, type TaskRow } from "../plan/present/row.ts"
 import { PlanStore } from "../plan/store/store.ts"
 import type { Where } from "../sessions/database/places.ts"
@@ -68,10 +69,11 @@ export function recentSessions(
 /** It changes nothing, and needs no running host. */
 export async function summarise(ids: readonly string[], where: Where = {}): Promise<Summary[]> {
   const presentFiles = new Map<string, Promise<string | undefined>>()
-  const filesIn = (directory: string) => {
+  const filesIn = (directory: string, planFile?: string) => {
     const project = projectOf(directory)
-    if (!presentFiles.has(project.worktree)) presentFiles.set(project.worktree, filesID(project))
-    return presentFiles.get(project.worktree)
+    const key = `${project.worktree}\0${planFile}`
+    if (!presentFiles.has(key)) presentFiles.set(key, filesID(project, planFile))
+    return presentFiles.get(key)
   }
   const summaries: Summary[] = []
   for (const id of ids) summaries.push(await summariseOne(id, where, filesIn))
@@ -81,7 +83,7 @@ export async function summarise(ids: readonly string[], where: Where = {}): Prom
 async function summariseOne(
   id: string,
   where: Where,
-  filesIn: (directory: string) => Promise<string | undefined> | undefined,
+  filesIn: (directory: string, planFile?: string) => Promise<string | undefined> | undefined,
 ): Promise<Summary> {
   const ledger = new Ledger(id)
   const { session, work } = withSurvey(where, (survey) => {
@@ -92,7 +94,8 @@ async function summariseOne(
   const observed = observeTasks(plan, ledger)
   const ticked = tickedByPerson(plan.changes)
   const hasRuns = [...observed.values()].some(({ check }) => check?.run)
-  const files = hasRuns && existsSync(session.directory) ? await filesIn(session.directory) : undefined
+  const files =
+    hasRuns && existsSync(session.directory) ? await filesIn(session.directory, linkOf(plan.changes)?.path) : undefined
   const tasks = planRows(plan.tasks, factsOf(observed)).rows.flatMap((row) => {
     const { receipt, check } = observed.get(row.task.id) ?? {}
     const proof = { proof: proofOf(check, files), proven: check?.state === "proven" }
@@ -116,7 +119,7 @@ async function summariseOne(
 function tickedByPerson(changes: readonly Change[]): Set<string> {
   const ids = new Set<string>()
   for (const change of inEffect(changes)) {
-    const isPersons = change.by !== "agent" || "mirrored" in change
+    const isPersons = !change.takesOver && (change.by !== "agent" || change.mirrored)
     for (const { id, status } of [...(change.add ?? []), ...(change.set ?? [])]) {
       if (status === "done" && isPersons) ids.add(id)
       else if (status) ids.delete(id)

@@ -21,12 +21,16 @@ export function writeTree(project: Project): Promise<string | undefined> {
   return buildTree(project, true)
 }
 
-/** An id that is the same for the same files. Nothing is stored. Undefined outside git, and if git fails. */
-export function filesID(project: Project): Promise<string | undefined> {
-  return buildTree(project, false).catch(() => undefined)
+/** An id that is the same for the same files, `without` aside. Nothing is stored. Undefined outside git, and if git fails. */
+export function filesID(project: Project, without?: string): Promise<string | undefined> {
+  return buildTree(project, false, without).catch(() => undefined)
 }
 
-async function buildTree({ worktree, git: folders }: Project, stores: boolean): Promise<string | undefined> {
+async function buildTree(
+  { worktree, git: folders }: Project,
+  stores: boolean,
+  without?: string,
+): Promise<string | undefined> {
   if (!folders) return undefined
   const scratch = await mkdtemp(join(tmpdir(), "logbook-index-"))
   try {
@@ -43,6 +47,7 @@ async function buildTree({ worktree, git: folders }: Project, stores: boolean): 
     const objects = { GIT_OBJECT_DIRECTORY: scratch, GIT_ALTERNATE_OBJECT_DIRECTORIES: join(folders.shared, "objects") }
     if (!stores) Object.assign(env, objects)
     if (input) await git(worktree, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { env, input })
+    if (without) await git(worktree, ["update-index", "--force-remove", "--", without], { env })
     return (await git(worktree, ["write-tree"], { env })).trim()
   } finally {
     await rm(scratch, { recursive: true, force: true })

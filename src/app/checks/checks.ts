@@ -46,14 +46,14 @@ export class Checks {
   /** `tasks` are those of the plan that this verdict on `command` is for. */
   async judge(call: Call, plan: Plan, command: string, tasks: readonly Task[]): Promise<Verdict> {
     const keys = keysOf(plan, tasks)
-    if (!this.app.runsCommands) return this.recall(call, command, keys)
+    if (!this.app.runsCommands) return this.recall(call, plan, command, keys)
     if (!call.runCommand) return "forbidden"
 
     const note = (entry: { type: string; pid?: number }) =>
       this.app.attempt("note a running check", () => this.file(call, keys, { at: now(), command, ...entry }))
     const onStart = () => void note({ type: "check_started", pid: process.pid })
     try {
-      const outcome = await this.outcomeOf(command, await call.runCommand(command, { onStart }))
+      const outcome = await this.outcomeOf(plan, command, await call.runCommand(command, { onStart }))
       this.fileRun(call, keys, outcome)
       return outcome
     } catch (error) {
@@ -73,7 +73,7 @@ export class Checks {
     // Several tasks may share a check. A run says nothing yet about those whose turn has not come.
     const started = checked.filter(({ status }) => status === "in_progress")
     const keys = keysOf(plan, started.length > 0 ? started : checked.filter(isOpen).slice(0, 1))
-    const outcome = await this.outcomeOf(command, result)
+    const outcome = await this.outcomeOf(plan, command, result)
     this.fileRun({ sessionID, place }, keys, outcome)
     const sightings = this.seen.get(sessionID) ?? new Map<string, Sighting>()
     this.seen.set(sessionID, sightings.set(command, { outcome, filed: new Set(keys) }))
@@ -85,24 +85,25 @@ export class Checks {
     for (const [command, { outcome }] of sightings ?? []) if (!outcome.files) sightings?.delete(command)
   }
 
-  private async recall(call: Call, command: string, keys: readonly string[]): Promise<Verdict> {
+  private async recall(call: Call, plan: Plan, command: string, keys: readonly string[]): Promise<Verdict> {
     await call.waitForEarlierCalls?.()
     const sighting = this.seen.get(call.sessionID)?.get(command)
-    if (!sighting || sighting.outcome.files !== (await this.presentFiles())) return "unseen"
+    if (!sighting || sighting.outcome.files !== (await this.presentFiles(plan))) return "unseen"
     const unfiled = keys.filter((key) => !sighting.filed.has(key))
     this.fileRun(call, unfiled, sighting.outcome)
     for (const key of unfiled) sighting.filed.add(key)
     return sighting.outcome
   }
 
-  private async outcomeOf(command: string, result: CommandResult): Promise<Outcome> {
+  private async outcomeOf(plan: Plan, command: string, result: CommandResult): Promise<Outcome> {
     const { exit, timedOut, outputFile } = result
-    const [{ text, whole }, files] = await Promise.all([excerpt(result), this.presentFiles()])
+    const [{ text, whole }, files] = await Promise.all([excerpt(result), this.presentFiles(plan)])
     return { at: now(), command, exit, timedOut: timedOut || undefined, output: text, whole, outputFile, files }
   }
 
-  private presentFiles(): Promise<string | undefined> {
-    return filesID(projectOf(this.app.directory))
+  /** A tick in the plan's own file is no change of the code. */
+  private presentFiles({ file }: Plan): Promise<string | undefined> {
+    return filesID(projectOf(this.app.directory), file?.path)
   }
 
   private fileRun(where: Pick<Call, "sessionID" | "place">, keys: readonly string[], outcome: Outcome): void {

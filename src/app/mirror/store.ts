@@ -12,6 +12,7 @@ import { membersFile, readMembers } from "../../plan/mirror/members.ts"
 import { turnBoxes } from "../../plan/mirror/undo.ts"
 import { fileChange, writeBack } from "../../plan/mirror/write-back.ts"
 import { byID } from "../../plan/model/task.ts"
+import { readPlan } from "../../plan/store/peek.ts"
 import { type LockedPlan, type Plan, PlanStore } from "../../plan/store/store.ts"
 import { Claims } from "./claims.ts"
 import { NeedsPermission } from "./permission.ts"
@@ -56,7 +57,14 @@ export class MirroringStore extends PlanStore {
 
   /** The plan as `open` would give it, though nothing is written. */
   async preview(): Promise<Plan> {
-    return (await this.compare(this.peek())).plan
+    let stored: Plan
+    try {
+      stored = this.peek()
+    } catch (error) {
+      // The plan is shown even while its history cannot be read.
+      return { ...readPlan(this.sessionID), revision: 0, changes: [], warning: messageOf(error) }
+    }
+    return (await this.compare(stored)).plan
   }
 
   /** Without `mayEdit`, a save by the agent that would change the file throws `NeedsPermission`. */

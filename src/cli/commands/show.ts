@@ -1,11 +1,12 @@
 import type { Command } from "commander"
-import { readTaskFacts } from "../../app/task-facts.ts"
+import { MirroringStore } from "../../app/mirror/store.ts"
+import { taskFacts } from "../../app/task-facts.ts"
 import { Refusal } from "../../common/errors.ts"
 import { plain, wrap } from "../../common/text.ts"
 import { count, dollars } from "../../common/words.ts"
+import { Ledger } from "../../ledger/ledger.ts"
 import { counts } from "../../plan/present/describe.ts"
 import { readContinuation } from "../../plan/store/continuation.ts"
-import { readPlan } from "../../plan/store/peek.ts"
 import { planFiles } from "../../plan/store/plan-file.ts"
 import { findings } from "../../research/notebook/load.ts"
 import { notebookJSON } from "../../research/present/export.ts"
@@ -35,8 +36,9 @@ export function addShow(program: Command): void {
     .action(async (part: string, { project, json }: ProjectFlags) => {
       const where = { projects: project }
       const { session, children, requests } = family(await resolveSessionID(part, where), where)
-      const { tasks, warning } = readPlan(session.id)
-      if (warning) warn(`${warning}\n  ${planFiles(session.id).plan}`)
+      const plan = await new MirroringStore(session.id).preview()
+      const { tasks, warning } = plan
+      if (warning) warn(plan.file?.unreadable ? warning : `${warning}\n  ${planFiles(session.id).plan}`)
       const notebook = findings(session.directory, session.id)
       const { count: skipped } = notebook.skipped
       if (skipped > 0)
@@ -50,7 +52,7 @@ export function addShow(program: Command): void {
         ...section("Needs you", needs(session, requests, room)),
         ...section(
           `Plan: ${counts(tasks).replace(/\.$/, "")}`,
-          planLines(tasks, room, readTaskFacts(session.id, tasks)),
+          planLines(tasks, room, taskFacts(plan, new Ledger(session.id))),
         ),
         ...section("Subagents", children.length > 0 ? sessionTable(children, room) : []),
         ...(research.length > 0 ? ["", ...research] : []),

@@ -56,7 +56,7 @@ export class Splicer {
         ...write(children.get(task.id) ?? [], depth + 1),
       ])
     const gap = before ? lines.slice(before.lastLine + 1, model.line) : []
-    const line = this.lastLineOf(last, gap.some(plain))
+    const line = isTodo(model) ? model.lastLine : this.lastLineOf(last, gap.some(plain))
     const lineEnd = (this.ends[line] ?? this.ends[0])?.[0] ?? "\n"
     const fresh = [...(gap.length > 0 ? [""] : []), ...write(tasks, siblings.length > 0 ? 0 : 1)]
     const start = this.startOf(line) + (lines[line]?.length ?? 0)
@@ -92,7 +92,7 @@ export class Splicer {
     const line = this.document.lines[model.line] ?? ""
     const style = model.mark?.style ?? "box"
     const { text: mark } = markFor(status, style, this.marks)
-    if (model.idIn === "field" || style === "cursor") {
+    if (isTodo(model)) {
       const indent = /^\s*/.exec(line)?.[0]
       const quoted = (text: string) => JSON.stringify(plain(text))
       const fields = [`- id: ${/^\w[\w.-]*$/.test(id) ? id : quoted(id)}`, `  content: ${quoted(summary)}`]
@@ -112,4 +112,9 @@ export class Splicer {
     const before = this.ends[line - 1]
     return before ? before.index + before[0].length : 0
   }
+}
+
+/** Whether it is an entry of Cursor's front matter. */
+function isTodo({ idIn, mark }: Spot): boolean {
+  return idIn === "field" || mark?.style === "cursor"
 }

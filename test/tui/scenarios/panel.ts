@@ -1,6 +1,7 @@
 import { afterEach, expect, test } from "bun:test"
 import { join } from "node:path"
 import { Ledger } from "../../../src/ledger/ledger.ts"
+import { open as openFile, planFile, SPEC, ticked } from "../../files/support.ts"
 import { logbook } from "../../harness/cli.ts"
 import { write } from "../../harness/home.ts"
 import { call } from "../../harness/model.ts"
@@ -207,9 +208,29 @@ export function panel(host, tui) {
     await answer("i", "Import a Markdown", "list.md")
     await shapeBecomes(id, "T1 T1/T2")
     await answer("o", "Carry open tasks", "Yesterday")
-    await planBecomes(host, id, ["T1 done", "T2 pending", "B pending"])
+    await planBecomes(host, id, ["T1 done", "T2 pending", "A done", "B pending"])
     tui.type("c")
-    await until(() => tui.raw().includes(btoa("- [x] Pack\n  - [ ] Socks\n- [ ] Left over\n")))
+    const lines = { T1: "- [x] Pack", T2: "  - [ ] Socks", A: "- [x] Shipped", B: "- [ ] Left over" }
+    const copied = Object.entries(lines).map(([taskID, line]) => `${line} <!-- id: ${taskID} -->\n`)
+    await until(() => tui.raw().includes(btoa(copied.join(""))))
+  })
+
+  test("a file is chosen as the plan and ticked, shows who has what, and is let go of", async () => {
+    const spec = planFile(host.project, SPEC, "specs/refunds/tasks.md")
+    const other = await host.create({ title: "Endpoint work" })
+    await host.run(other, [openFile(spec.name), update("T003", "in_progress")])
+    const id = await openPanel()
+    await answer("f", "Make a file the plan", "refunds")
+    await tui.shows('taken by "Endpoint work"')
+    await tui.shows("specs/refunds/tasks.md")
+    await tui.click("T002 Add the type")
+    tui.type(" ")
+    await until(() => spec.read() === ticked(SPEC, "T002"))
+    await host.remove(other)
+    await tui.hides("taken by")
+    await answer("f", "Replace the plan", "Let go")
+    await tui.shows("No tasks yet")
+    expect([host.plan(id), spec.read()]).toEqual([[], ticked(SPEC, "T002")])
   })
 
   test("neither an added nor an imported task gets the id of a deleted one", async () => {

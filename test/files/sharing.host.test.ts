@@ -1,0 +1,230 @@
+// Several sessions on one plan, and handing a plan over, in the real hosts.
+import { describe, expect, test } from "bun:test"
+import { existsSync, readFileSync } from "node:fs"
+import { join } from "node:path"
+import { checked, checksOf, setCheckAsPerson, shell, writeFile } from "../checks/support.ts"
+import { logbook } from "../harness/cli.ts"
+import { addWorktree, runGit } from "../harness/git.ts"
+import { write } from "../harness/home.ts"
+import { startHost } from "../harness/host.ts"
+import { call, gate, textOf } from "../harness/model.ts"
+import { until } from "../harness/until.ts"
+import { lastRound, planned, statuses, task, update, useHost } from "../host/helpers.ts"
+import { done, open, planFile, SPEC, ticked, work } from "./support.ts"
+
+const commit = (directory) => [runGit(directory, "add", "--all"), runGit(directory, "commit", "--message=Work")]
+const startedBy = (result) => /Now (\w+)\./.exec(result)?.[1]
+
+describe.each([2, 1])("OpenCode %i", (version) => {
+  const host = useHost({ version, options: { handoff: true } })
+  const printed = async (...args) => (await logbook(args, { env: host.home.env })).stdout
+  const newProject = () => host.home.project(`project-${crypto.randomUUID().slice(0, 8)}`)
+  const pointers = (id) =>
+    lastRound(host, id).messages.flatMap((each) => textOf(each).match(/An earlier session.*/g) ?? [])
+
+  /** Makes a session's last activity this many days old. */
+  function age(id, days) {
+    const earlier = (text) =>
+      text.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (at) => new Date(Date.parse(at) - days * 86_400_000).toISOString())
+    const presence = join(host.home.env.XDG_STATE_HOME, "opencode-logbook", `${id}.json`)
+    for (const file of [host.home.planFile(id).replace(/json$/, "history.jsonl"), presence]) {
+      write(file, earlier(readFileSync(file, "utf8")))
+    }
+  }
+  const idle = (id) =>
+    until(() =>
+      readFileSync(join(host.home.env.XDG_STATE_HOME, "opencode-logbook", `${id}.json`), "utf8").includes('"idle"'),
+    )
+
+  test("six sessions at once, one of them killed, do each of 18 tasks once", async () => {
+    const ids = Array.from({ length: 18 }, (_, n) => `T${String(n + 1).padStart(3, "0")}`)
+    const text = `- [x] T000 Start\n${ids.map((id) => `- [ ] ${id} Work on ${id}\n`).join("")}`
+    const spec = planFile(host.project, text)
+    const doomed = await startHost({ version, home: host.home, env: { OPENCODE_DB: "doomed.db" } })
+    host.configure()
+    const [victim, hold] = [await doomed.create({ title: "Doomed" }), gate()]
+    const finished = []
+    try {
+      doomed.configure()
+      doomed.model.script(victim, [open(spec.name, { done: "T000" }), hold.reply])
+      await doomed.send(victim, "Work on the spec.")
+      await hold.reached
+      host.configure()
+
+      const sessions = await Promise.all([1, 2, 3, 4, 5].map(() => host.create()))
+      const next = ({ messages }) => {
+        const id = startedBy(textOf(messages.findLast(({ role }) => role === "tool")))
+        if (!id) return "Nothing is left."
+        finished.push(id)
+        return done(id)
+      }
+      const script = [open(spec.name, { done: "T000" }), ...ids.map(() => next)]
+      await Promise.all(sessions.map((id) => host.run(id, script)))
+      expect(finished.toSorted()).toEqual(ids.slice(1))
+      expect(await printed("tasks", sessions[0])).toMatch(/T001 Work on T001\n +taken by "Doomed"\n/)
+      expect(await host.run(sessions[0], [done("T000")])).toEqual(["18/19 done. Other sessions have T001."])
+
+      await doomed.kill()
+      await host.run(sessions[0], [done("T000"), next])
+    } finally {
+      await doomed.stop()
+    }
+    expect(finished.toSorted()).toEqual(ids)
+    expect(spec.read()).toBe(ticked(text, ...ids))
+  })
+
+  test("an update may start a taken task and is told whose it was; a claim ends with a day's idleness or deletion", async () => {
+    const spec = planFile(host.project)
+    const [first, second, third] = await Promise.all(
+      ["First", "Second", "Third"].map((title) => host.create({ title })),
+    )
+    await host.run(first, [open(spec.name, { done: "T001" })])
+    const [list, result] = await host.run(second, [open(spec.name), update("T002", "in_progress")])
+    expect(list).toMatch(/Next: T003.*T002 Add the type - taken by "First"/s)
+    expect(result).toBe('1/4 done. Now T002. T002 was already taken by "First". T003 is free.')
+    await host.remove(second)
+    await until(() => !existsSync(host.home.planFile(second)))
+    expect((await host.run(third, [open(spec.name)]))[0]).toContain("Next: T003")
+    await idle(first)
+    age(first, 1.01)
+    expect(await printed("tasks", third)).not.toContain("taken")
+  })
+
+  test("where the file has a mark for it, another session's task in progress is still that session's", async () => {
+    const spec = planFile(host.project, "- [done] Count\n- [todo] Move\n- [todo] Switch off\n")
+    const [first, second] = await Promise.all([host.create(), host.create()])
+    await host.run(second, [open(spec.name)])
+    await host.run(first, [open(spec.name, { done: "T1" })])
+    expect(await host.run(second, [done("T1")])).toEqual(["1/3 done. Now T3."])
+    expect(spec.read()).toBe("- [done] Count\n- [in_progress] Move\n- [in_progress] Switch off\n")
+    await host.run(first)
+    expect(statuses(host, first)).toEqual(["T1 done", "T2 in_progress", "T3 pending"])
+  })
+
+  test("a task finished in another worktree is taken until that worktree is removed, though its session is deleted", async () => {
+    const main = newProject()
+    const spec = planFile(main)
+    commit(main)
+    const side = addWorktree(main, `${main}-side`, "side")
+    const [here, there] = await Promise.all([main, side].map((directory) => host.create({ directory })))
+    await host.run(there, [open(spec.name, { update: [{ id: "T002", status: "done" }] })])
+    await host.remove(there)
+    await until(() => !existsSync(host.home.planFile(there)))
+    expect((await host.run(here, [open(spec.name)]))[0]).toMatch(/Next: T003.*T002 Add the type - done on side\n/s)
+    runGit(main, "worktree", "remove", "--force", side)
+    expect(await host.run(here, [done("T001")])).toEqual(["1/4 done. Now T002."])
+  })
+
+  test("a new session is pointed to an earlier one once, and takes over its tasks, notes, proof and person's checks", async () => {
+    const directory = newProject()
+    const plan = [checked("T1", "true"), task("T2", "Ask legal", "blocked", { note: "No answer" }), task("T3", "Ship")]
+    const old = await planned(host, plan, { directory, title: "Yesterday" })
+    await host.run(old, [shell(host, "true"), done("T1")])
+    setCheckAsPerson(host, old, "T3", "false")
+    await idle(old)
+
+    const id = await host.create({ directory, title: "Today" })
+    await host.run(id)
+    expect(host.plan(id)).toEqual([])
+    const [result, refusal] = await host.run(id, [open(old), call("tasks", { remove: ["T3"] })], "Go on from there.")
+    expect(pointers(id)).toEqual([expect.stringMatching(`"Yesterday", stopped .* with 2 open tasks.*"open": "${old}"`)])
+    expect(result).toStartWith("1/3 done, 1 blocked. Now T3.\n[!] T2 Ask legal - No answer\n")
+    expect(refusal).toContain("The user set the check")
+    expect(host.plan(id)).toEqual(host.plan(old))
+    expect(checksOf(host, id).T1.state).toBe("proven")
+    expect(await printed("tasks", old)).toContain(`Continued in "Today" (${id}).`)
+    expect(JSON.parse(await printed("show", old, "--json")).attention).toBeNull()
+
+    await host.undo(id, (await host.prompts(id))[1])
+    await until(() => host.plan(id).length === 0)
+    expect(await printed("tasks", old)).not.toContain("Continued")
+  })
+
+  test("no pointer goes to a subagent, or leads to a plan that is finished, a week old or of another project", async () => {
+    const directory = newProject()
+    const pointed = async (where = directory) => {
+      const id = await host.create({ directory: where })
+      await host.run(id)
+      return pointers(id).length > 0
+    }
+    await idle(await planned(host, [task("T1", "Shipped", "done")], { directory }))
+    expect(await pointed()).toBe(false)
+
+    const old = await planned(host, [task("T1", "Left over")], { directory })
+    await idle(old)
+    expect(await pointed(addWorktree(directory, `${directory}-side`, "side"))).toBe(true)
+    expect(await pointed(newProject())).toBe(false)
+    const stranger = await host.create({ directory: newProject() })
+    expect((await host.run(stranger, [open(old)]))[0]).toContain("This project has no session")
+
+    const parent = await host.create({ directory })
+    const prompt = `Look around for ${parent}.`
+    await host.run(parent, [host.delegate("Look", prompt)])
+    const child = host.model.requests.filter(
+      ({ sessionID, messages }) => sessionID !== parent && JSON.stringify(messages).includes(prompt),
+    )
+    expect([pointers(parent).length, child.length > 0, JSON.stringify(child).includes("An earlier session")]).toEqual([
+      1,
+      true,
+      false,
+    ])
+
+    age(old, 7.01)
+    expect(await pointed()).toBe(false)
+  })
+
+  test("one spec goes through three sessions and two worktrees, is merged, and has every box right", async () => {
+    const main = newProject()
+    const text = `${SPEC}\n## Release\n\n- [ ] T005 Write the notes\n  - check: \`test -f NOTES.md\`\n`
+    const spec = planFile(main, text, "specs/refunds/tasks.md")
+    commit(main)
+    const side = addWorktree(main, `${main}-side`, "endpoint")
+
+    const first = await host.create({ directory: main, title: "Groundwork" })
+    await host.run(first, [open(spec.name), update("T002", "in_progress")])
+    const second = await host.create({ directory: side, title: "Endpoint" })
+    const [, , afterOne] = await host.run(second, [open(spec.name), update("T003", "in_progress"), done("T003")])
+    expect(startedBy(afterOne)).toBe("T004")
+    const [, afterType] = await host.run(first, [
+      [writeFile("type.ts"), done("T002")],
+      update("T005", "in_progress", { note: "Mention the limit" }),
+    ])
+    expect(startedBy(afterType)).toBe("T005")
+    await host.run(second, [
+      done("T004"),
+      call("tasks", { update: [{ summary: "Log refunds", parent_id: "G2", status: "done" }] }),
+    ])
+    expect(await printed("tasks", first)).toMatch(/T003 Accept the request\n +done on endpoint by "Endpoint"\n/)
+    await idle(first)
+
+    const third = await host.create({ directory: main, title: "Release" })
+    const [taken] = await host.run(third, [open(first)])
+    expect(taken).toMatch(/^2\/5 done. Now T005\..*Mention the limit/s)
+    await host.run(third, [writeFile("NOTES.md"), shell(host, "test -f NOTES.md"), done("T005")])
+    const [summary] = JSON.parse(await printed("summary", third, "--json"))
+    expect(summary.tasks.find(({ id }) => id === "T005").proof).toMatchObject({ exit: 0, changedSince: false })
+
+    for (const directory of [main, side]) commit(directory)
+    runGit(main, "merge", "endpoint", "--message=Merge")
+    const merged = ticked(text, "T002", "T003", "T004", "T005").replace(
+      "amounts\n",
+      "amounts\n- [x] T006 Log refunds\n",
+    )
+    expect(spec.read()).toBe(merged)
+    await until(() => work(host.plan(third)).filter((each) => each.endsWith(" done")).length === 6)
+    expect(await printed("tasks", third)).toMatch(/\[✓\] +T005 Write the notes\n.*\n6\/6 done\./)
+    expect(checksOf(host, third).T005.state).toBe("proven")
+  })
+})
+
+test("with handoff off, a new session gets no pointer", async () => {
+  const host = await startHost({ options: { handoff: false } })
+  try {
+    await planned(host)
+    const id = await host.create()
+    await host.run(id)
+    expect(JSON.stringify(lastRound(host, id))).not.toContain("An earlier session")
+  } finally {
+    await host.stop()
+  }
+})
