@@ -14,7 +14,7 @@ const PLAN = [
   { id: "T2", summary: "Find what makes it fast" },
   { id: "T2.1", parent_id: "T2", summary: "Try a trigram index" },
   { id: "T2.2", parent_id: "T2", summary: "Try a result cache" },
-  { id: "T2.3", parent_id: "T2", summary: "Batch price lookups", check: "node --test" },
+  { id: "T2.3", parent_id: "T2", summary: "Batch lookups", check: "node --test" },
   { id: "T2.4", parent_id: "T2", summary: "Tune the batch size", check: "node --test" },
   { id: "T3", summary: "Review the migration" },
   { id: "T4", summary: "Deploy to staging", depends_on: ["T3"] },

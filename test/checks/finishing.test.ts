@@ -206,3 +206,8 @@ test.each([
   const { text } = await excerpt({ exit: 1, output: `${many}${failing}\n${many}` })
   expect(text).toStartWith(`…\n${Bun.stripANSI(failing)}\n…`)
 })
+
+test("a pass gives the command's own last lines", async () => {
+  const output = "start\n12 passed\n0 failed\nnpm notice\nnpm notice New major version of npm available!\n"
+  expect((await excerpt({ exit: 0, output })).text).toBe("12 passed\n0 failed")
+})

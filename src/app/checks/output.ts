@@ -13,6 +13,8 @@ const LAST_LINES = { passed: 2, failed: 5, unexplained: 15 }
 const SHORT_OUTPUT = 15
 const MOST_READ_BYTES = 32 * 2 ** 20
 
+/** News of npm itself, which it prints after the output of `npm test`. */
+const NPM_NOTICE = "npm notice"
 const FAILING = /\b(?:fail(?:s|ed|ing|ures?)?|panic(?:ked)?|fatal|traceback|not ok)\b|(?:error|exception)s?\b|[✗✘✖×●]/i
 const PASSING =
   /^(?:[✓✔√]|ok\b|\(pass\)|(?:--- )?pass(?:ed)?\b|# subtest|=== run)|(?:\bpassed|\.\.\. ok)(?: +\[.*\])?$/i
@@ -26,7 +28,7 @@ export interface Excerpt {
 type Line = { number: number; text: string }
 
 export async function excerpt({ exit, output, outputFile, truncated }: CommandResult): Promise<Excerpt> {
-  const lines = output.split(/\r?\n/).filter((line) => line.trim())
+  const lines = output.split(/\r?\n/).filter((line) => line.trim() && !line.startsWith(NPM_NOTICE))
   if (exit === 0) return { text: lines.slice(-LAST_LINES.passed).map(tidy).join("\n"), whole: false }
   if (!truncated && lines.length <= SHORT_OUTPUT) {
     return { text: lines.map(tidy).join("\n"), whole: lines.every((line) => Buffer.byteLength(line) <= LINE_BYTES) }
