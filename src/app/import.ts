@@ -30,7 +30,7 @@ export async function readChecklist(file: string, bytes?: AsyncIterable<Uint8Arr
   const document = await readDocument(decodeText(Buffer.concat(chunks)), file)
   const { tasks, asWritten } = document
   if (tasks.length === 0) throw new Refusal(`${file} holds no list. Write a task a line, such as "- [ ] Add tests".`)
-  return { tasks, asWritten, ownIDs: ownIDs(document) }
+  return { tasks, asWritten, ownIDs: [...ownIDs(document)] }
 }
 
 export async function importTasks(store: PlanStore, imported: Import): Promise<{ before: Plan; after: Plan }> {

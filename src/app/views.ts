@@ -1,6 +1,6 @@
 // What the TUI shows and does. OpenCode 2 serves these over RPC; on OpenCode 1 the TUI calls them itself.
 
-import { merge } from "../plan/edit/merge.ts"
+import { type Import, merge } from "../plan/edit/merge.ts"
 import { replay } from "../plan/history/history.ts"
 import { linkOf, linkTo } from "../plan/mirror/link.ts"
 import { repairTree } from "../plan/model/tree.ts"
@@ -9,7 +9,7 @@ import type { Plan } from "../plan/store/store.ts"
 import type { NotebookPage, ResearchView } from "../research/present/view.ts"
 import type { PlanReply } from "../rpc.ts"
 import { takeOver } from "./handover/take-over.ts"
-import { importTasks, readChecklist } from "./import.ts"
+import { importTasks } from "./import.ts"
 import type { Ledgers } from "./ledgers.ts"
 import { type LikelyFile, likelyFiles } from "./mirror/likely-files.ts"
 import type { Settings } from "./options.ts"
@@ -50,9 +50,8 @@ export function createViews(plans: Plans, ledgers: Ledgers, research: Research |
     },
     /** As `edit`, without sending the whole plan back. */
     applyEdit: async (input: Session & PersonEdit): Promise<EditSummary> => withoutTasks(await edit(input)),
-    /** `file` is an absolute path. */
-    async importFile({ sessionID, file }: Session & { file: string }): Promise<EditSummary> {
-      const { after } = await importTasks(await plans.store(sessionID), await readChecklist(file))
+    async importTasks({ sessionID, ...imported }: Session & Import): Promise<EditSummary> {
+      const { after } = await importTasks(await plans.store(sessionID), imported)
       return withoutTasks({ ...reply(after), repairs: "" })
     },
     likelyFiles: async ({ directory }: Placed): Promise<{ files: LikelyFile[] }> => ({

@@ -50,6 +50,13 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     expect(notesIn(lastRound(host, id))).toEqual([])
   })
 
+  test("the answer to open stays within 3 kB, however long the file", async () => {
+    const lines = Array.from({ length: 300 }, (_, n) => `- [${n < 40 ? "x" : " "}] T${100 + n} ${"漢字 ".repeat(40)}\n`)
+    const { result } = await opened(lines.join(""))
+    expect(Buffer.byteLength(result)).toBeLessThanOrEqual(3000)
+    expect(result).toMatch(/^40\/300 done\..*\n\d+ more open tasks\./s)
+  })
+
   test("a file that the same message writes can be opened and ticked at once", async () => {
     const id = await host.create()
     const [, result] = await host.run(id, [[writeFile("fresh.md", SPEC), open("fresh.md", { done: "T002" })]])

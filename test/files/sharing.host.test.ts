@@ -41,14 +41,13 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     const text = `- [x] T000 Start\n${ids.map((id) => `- [ ] ${id} Work on ${id}\n`).join("")}`
     const spec = planFile(host.project, text)
     const doomed = await startHost({ version, home: host.home, env: { OPENCODE_DB: "doomed.db" } })
-    host.configure()
     const [victim, hold] = [await doomed.create({ title: "Doomed" }), gate()]
     const finished = []
     try {
-      doomed.configure()
       doomed.model.script(victim, [open(spec.name, { done: "T000" }), hold.reply])
       await doomed.send(victim, "Work on the spec.")
       await hold.reached
+      // The two hosts share a home, and with it the file that names the model.
       host.configure()
 
       const sessions = await Promise.all([1, 2, 3, 4, 5].map(() => host.create()))

@@ -70,7 +70,7 @@ function notStarted(task: Task): Task {
 
 function besideOwn(plan: Plan, old: readonly Task[]): Joined {
   const own = plan.file ? [] : plan.tasks
-  const imported = { tasks: old, ownIDs: new Set(byID(old).keys()) }
+  const imported = { tasks: old, ownIDs: old.map(({ id }) => id) }
   const { update, ids } = mergeImport(own, imported, usedIDs(plan.changes))
   const known = byID(own)
   // A task that the session has already keeps its own check, note and other fields.

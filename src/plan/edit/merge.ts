@@ -35,11 +35,11 @@ export function rebase(tasks: Map<string, Task>, change: Diff, used: Iterable<st
   applyDiff(tasks, change)
 }
 
-/** Tasks from elsewhere. */
+/** Tasks from elsewhere. Plain JSON, as the panel sends it. */
 export interface Import {
   tasks: readonly Task[]
   /** The ids that an author chose. Each is kept if it is free. */
-  ownIDs?: ReadonlySet<string>
+  ownIDs?: readonly string[]
   /** The same tasks in the wording and nesting that version 0.1 gave them. */
   asWritten?: readonly Task[]
 }
@@ -62,7 +62,7 @@ export function mergeImport(
   const wanted = tree.filter(({ id, group }) => !group || twins.has(id) || needed.has(id))
   const known = byID(plan)
   const added = wanted.filter(({ id }) => !twins.has(id))
-  const ids = freeIDs(added, new Set([...known.keys(), ...used]), imported.ownIDs)
+  const ids = freeIDs(added, new Set([...known.keys(), ...used]), new Set(imported.ownIDs))
   for (const [id, twin] of twins) ids.set(id, twin.id)
 
   const update = renamed(wanted, ids).map((task) => {
@@ -76,9 +76,9 @@ export function mergeImport(
 }
 
 /** New ids for those that are taken. Ids that nobody chose are then all renewed, so that they stay in order. */
-function freeIDs(tasks: readonly Task[], taken: Set<string>, own?: ReadonlySet<string>): Map<string, string> {
+function freeIDs(tasks: readonly Task[], taken: Set<string>, own: ReadonlySet<string>): Map<string, string> {
   if (!tasks.some(({ id }) => taken.has(id))) return new Map()
-  const kept = new Set(tasks.flatMap(({ id }) => (own?.has(id) && !taken.has(id) ? id : [])))
+  const kept = new Set(tasks.flatMap(({ id }) => (own.has(id) && !taken.has(id) ? id : [])))
   const unfree = new Set([...taken, ...kept])
   const [freshTask, freshGroup] = [idSource(unfree), groupIDSource(unfree)]
   return new Map(

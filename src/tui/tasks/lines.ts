@@ -54,13 +54,19 @@ export function planBar({ done, total }: Progress): Line {
   return line(...progressBar(done, total, BAR_COLUMNS))
 }
 
-/** The file that the plan is kept in, and where the plan was continued. A long path loses its start. */
+/** The file that the plan is kept in, and where the plan was continued. */
 export function sourceLines({ file, continuedIn }: Partial<PlanView> = {}, columns: number): Line[] {
-  const steps = plain(file ?? "").split("/")
-  const paths = steps.map((_, cut) => `${cut ? "…/" : ""}${steps.slice(cut).join("/")}`)
-  const path = paths.find((each) => width(each) <= columns) ?? steps.at(-1)
+  const path = fitPath(plain(file ?? ""), columns)
   const continued = continuedIn ? wrap(`Continued in "${plain(continuedIn)}"`, columns, 2) : []
   return [...(path ? [path] : []), ...continued].map((text) => line(muted(text)))
+}
+
+/** Many plans are called tasks.md, so a path that is too long keeps the start of its last folder. */
+function fitPath(path: string, columns: number): string {
+  if (width(path) <= columns) return path
+  const [name = "", folder] = path.split("/").reverse()
+  const room = columns - width(name) - 1
+  return folder && room > 3 ? `${truncate(folder, room)}/${name}` : truncate(name, columns)
 }
 
 export function warningLines(warning: string | undefined, columns: number): Line[] {

@@ -1,6 +1,7 @@
 // The panel's keys that bring tasks from elsewhere: from a Markdown file, or from another session.
 import { homedir } from "node:os"
 import { resolve } from "node:path"
+import { readChecklist } from "../../app/import.ts"
 import { plain } from "../../common/text.ts"
 import { count } from "../../common/words.ts"
 import { progress } from "../../plan/model/progress.ts"
@@ -14,7 +15,9 @@ const [ANOTHER, LET_GO] = ["another", "let go"]
 export async function importChecklist(screen: Screen, editor: PlanEditor): Promise<void> {
   const { sessionID, directory } = placeOf(screen, editor)
   const file = await askForFile(screen, "Import a Markdown checklist", directory)
-  if (file) tellAdded(screen, await editor.add(() => screen.views.importFile({ sessionID, file })))
+  // It is read here, since the server may run on another machine.
+  const checklist = file && (await readChecklist(file))
+  if (checklist) tellAdded(screen, await editor.add(() => screen.views.importTasks({ sessionID, ...checklist })))
 }
 
 export async function openFile(screen: Screen, editor: PlanEditor): Promise<void> {
