@@ -11,7 +11,7 @@ import type { Where } from "../sessions/database/places.ts"
 import { readPresence } from "../sessions/presence/presence.ts"
 import { isAlive } from "../sessions/presence/process.ts"
 import { Service } from "../sessions/service.ts"
-import { isRunning } from "../sessions/session.ts"
+import { isRunning, type State } from "../sessions/session.ts"
 import { type SessionRequest, type Survey, withSurvey } from "../sessions/survey.ts"
 import { followUntil } from "../sessions/watch/follow.ts"
 
@@ -41,7 +41,7 @@ interface Target {
   /** The session, and the subagents that run below it. */
   family: string[]
   recorded: SessionRequest[]
-  running: boolean
+  state: State
 }
 
 export function answer(sessionID: string, reply: Reply, where: Where = {}): Promise<Answered> {
@@ -54,27 +54,26 @@ export function answer(sessionID: string, reply: Reply, where: Where = {}): Prom
   })
 }
 
-/** Returns whether the session was running, so that the text joins its turn. */
-export function send(sessionID: string, text: string, where: Where = {}): Promise<{ running: boolean }> {
+/** Returns the state that the session was in. If it was running, the text joins its turn. */
+export function send(sessionID: string, text: string, where: Where = {}): Promise<State> {
   if (!text.trim()) throw new Refusal("The message is empty.")
-  return act(sessionID, where, async ({ service, stored, running }) => {
+  return act(sessionID, where, async ({ service, stored, state }) => {
     await service.call("POST", sessionID, ["prompt"], { text })
-    if (!running) await effect(sessionID, where, (_, now) => now.turn.promptedAt !== stored.turn.promptedAt)
-    return { running }
+    if (!isRunning(state)) await effect(sessionID, where, (_, now) => now.turn.promptedAt !== stored.turn.promptedAt)
+    return state
   })
 }
 
-/** Stops its background subagents too. Returns whether anything was running. */
-export function stop(sessionID: string, where: Where = {}): Promise<{ running: boolean }> {
-  return act(sessionID, where, async ({ service, family, running }) => {
+/** Stops its background subagents too. Returns the state that the session was in. */
+export function stop(sessionID: string, where: Where = {}): Promise<State> {
+  return act(sessionID, where, async ({ service, family, state }) => {
     const hasStopped = () => effect(sessionID, where, (survey, now) => !isRunning(survey.state(now).state))
     // The subagents first: the end of one wakes its parent. That may take a moment, and need a second interrupt.
     for (const id of family.toReversed()) await service.call("POST", id, ["interrupt"])
-    if (!(await hasStopped())) {
-      await service.call("POST", sessionID, ["interrupt"])
-      await hasStopped()
-    }
-    return { running }
+    if (await hasStopped()) return state
+    await service.call("POST", sessionID, ["interrupt"])
+    if (await hasStopped()) return state
+    throw new Unavailable("OpenCode's service was told to stop the session, but it seems to run on, perhaps elsewhere.")
   })
 }
 
@@ -98,8 +97,8 @@ function targetOf(id: string, survey: Survey, { env }: Where): Target {
   if (presence && isRunning(presence.state) && presence.pid !== service.pid && isAlive(presence))
     throw new Unavailable(`The session runs in process ${presence.pid}, not in OpenCode's background service.`)
   const below = survey.running.filter((other) => survey.ancestors(other).includes(id))
-  const running = isRunning(survey.state(stored).state)
-  return { service, stored, family: [id, ...below], recorded: survey.requests(stored), running }
+  const { state } = survey.state(stored)
+  return { service, stored, family: [id, ...below], recorded: survey.requests(stored), state }
 }
 
 /** The service says which are open. The plugin's record of one is fuller: it has a command in one piece. */

@@ -1,19 +1,10 @@
 // What has been read about the sessions, kept so that it is read once. A watcher keeps it from one look to the next.
-import { withoutGroups } from "../plan/model/groups.ts"
-import { progress } from "../plan/model/progress.ts"
-import { label, type Task } from "../plan/model/task.ts"
-import { readContinuation } from "../plan/store/continuation.ts"
-import { readPlan } from "../plan/store/peek.ts"
 import type { Catalog, StoredSession } from "./database/catalog.ts"
+import { type PlanFacts, readPlanFacts } from "./plan-facts.ts"
 import { type PresenceRecord, readAllPresence, readPresence } from "./presence/presence.ts"
 import { isAlive, type ProcessIdentity } from "./presence/process.ts"
-import { DAY_MS, isRunning, type PlanSummary } from "./session.ts"
+import { DAY_MS, isRunning } from "./session.ts"
 import type { CheckedPresence } from "./state.ts"
-
-interface PlanFacts {
-  summary: PlanSummary | null
-  blocked: Task[]
-}
 
 export class Facts {
   readonly presence = new Map<string, CheckedPresence>()
@@ -75,22 +66,5 @@ export class Facts {
     const host = this.hosts.get(JSON.stringify(identity)) ?? { identity, alive: isAlive(identity) }
     this.hosts.set(JSON.stringify(identity), host)
     return host.alive
-  }
-}
-
-function readPlanFacts(id: string, env?: NodeJS.ProcessEnv): PlanFacts {
-  try {
-    const { tasks } = readPlan(id, env)
-    const { done, total, active, open, blocked } = progress(tasks)
-    return {
-      summary: total > 0 ? { done, total, current: active ? label(active) : null, open, blocked } : null,
-      // A plan that was taken over is the new session's to answer for.
-      blocked:
-        blocked > 0 && !readContinuation(id, env)
-          ? withoutGroups(tasks).filter(({ status }) => status === "blocked")
-          : [],
-    }
-  } catch {
-    return { summary: null, blocked: [] } // One plan must not spoil the list. `logbook show` names the cause.
   }
 }

@@ -94,11 +94,19 @@ export function tally(sessions: readonly Session[]): Tally {
   }
 }
 
+/** Of all the sessions that match, whatever the query's limit. */
+export function tallyAll(query: Query): { counts: Tally; unreadable: Unreadable[] } {
+  return withSurvey(query, (survey) => {
+    const sessions = [...survey.candidates].flatMap((id) => survey.describe(id) ?? []).filter(sessionFilter(query))
+    return { counts: tally(sessions), unreadable: survey.catalog.unreadable }
+  })
+}
+
 function hasState({ states }: Query, state: State): boolean {
   return !states?.length || states.includes(state)
 }
 
-export function rowFilter(query: Query): (row: Pick<SessionRow, "id" | "title" | "directory" | "parentID">) => boolean {
+function rowFilter(query: Query): (row: Pick<SessionRow, "id" | "title" | "directory" | "parentID">) => boolean {
   const { children, dir, cwd = ".", search = "" } = query
   const inDir = dir ? isWithin(resolve(cwd, dir)) : () => true
   const words = search.toLowerCase().split(/\s+/).filter(Boolean)

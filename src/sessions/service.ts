@@ -1,13 +1,14 @@
 // A client for OpenCode 2's background service. It finds one that runs, and never starts one.
 // The host's own client package would bring some 70 MB of dependencies for these few routes.
-import { readFileSync } from "node:fs"
+import { readFileSync, statSync } from "node:fs"
 import { request } from "node:http"
 import { join } from "node:path"
 import { text } from "node:stream/consumers"
 import { errorCode, Refusal, Unavailable } from "../common/errors.ts"
 import { stateFolder } from "../common/files.ts"
 import { isFields } from "../common/loose.ts"
-import { isAlive, ownIdentity } from "./presence/process.ts"
+import { readAllPresence } from "./presence/presence.ts"
+import { isAlive, ownIdentity, type ProcessIdentity } from "./presence/process.ts"
 
 const TIMEOUT_MS = 15_000
 
@@ -26,10 +27,9 @@ export class Service {
   /** The service's file outlives a kill, and by then its port may be another program's. So its process is checked. */
   static find(env?: NodeJS.ProcessEnv): Service | undefined {
     try {
-      const { pid, url, password } = JSON.parse(
-        readFileSync(join(stateFolder("opencode", env), "service.json"), "utf8"),
-      )
-      const runs = Number.isInteger(pid) && pid > 0 && isAlive({ pid, scope: ownIdentity().scope })
+      const file = join(stateFolder("opencode", env), "service.json")
+      const { pid, url, password } = JSON.parse(readFileSync(file, "utf8"))
+      const runs = Number.isInteger(pid) && pid > 0 && isAlive(identify(pid, statSync(file).mtimeMs, env))
       return runs ? new Service(pid, new URL(url), String(password ?? "")) : undefined
     } catch {
       return undefined
@@ -64,4 +64,10 @@ export class Service {
         .end(body && JSON.stringify(body))
     })
   }
+}
+
+/** The id too may have gone to another program. A presence file that the service wrote tells the two apart. */
+function identify(pid: number, registeredAt: number, env?: NodeJS.ProcessEnv): ProcessIdentity {
+  const own = readAllPresence(env).find((record) => record.pid === pid && Date.parse(record.updatedAt) > registeredAt)
+  return own ?? { pid, scope: ownIdentity().scope }
 }

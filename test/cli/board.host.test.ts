@@ -48,6 +48,11 @@ async function selectFirst(title) {
 
 test("all seven kinds show at once, and each is dealt with from the board", async () => {
   const ids = await stageSevenKinds(host)
+  for (const args of [[], ["--watch"]]) {
+    board = openTerminal(logbookCommand([...args, "--limit", "2"]), { cwd: host.project, env: host.home.env })
+    await board.shows("7 need you · 1 working") // Also those that the limit leaves out.
+    await board.close()
+  }
   openBoard([], { cols: 160, rows: 40 })
   await board.shows("7 need you · 1 working")
   const labels = board

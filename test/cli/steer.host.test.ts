@@ -1,8 +1,9 @@
 // `answer`, `send`, `stop`, `wait` and the SESSION argument, on OpenCode 2's real background service.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test"
-import { existsSync, mkdirSync, readFileSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, rmSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import * as adapter from "../../src/sessions/index.ts"
+import { presenceFiles, readPresence } from "../../src/sessions/presence/presence.ts"
 import { logbook } from "../harness/cli.ts"
 import { addWorktree } from "../harness/git.ts"
 import { write } from "../harness/home.ts"
@@ -93,7 +94,7 @@ describe("answer", () => {
 
   test("--always says what it allows, and the next such command is not asked for", async () => {
     const directory = host.home.project("trusted")
-    const id = await begin(host, "Always", [shell(host, "rm -f one"), shell(host, "rm -f two")], { directory })
+    const id = await begin(host, "Always", [shell(host, "rm -f a; rm -f b"), shell(host, "rm -f c")], { directory })
     await until(() => session(id).attention)
     expect((await run("answer", id, "--always")).stdout).toStartWith("Allowed from now on (rm *):")
     expect((await run("wait", id)).code).toBe(0)
@@ -111,6 +112,12 @@ test("send starts a turn that a wait right after it sees, and stop ends it", asy
   expect(session(id)).toMatchObject({ state: "interrupted", attention: null })
   expect((await run("stop", id)).stdout).toBe("It was not running.\n")
   expect(await run("send", id, " ")).toEqual(refused("is empty"))
+})
+
+test("send says that it is no answer to an open request", async () => {
+  const id = await asking(question)
+  expect((await run("send", id, "Left")).stdout).toContain("only once its open request is answered")
+  expect((await run("answer", id, "Right")).code).toBe(0)
 })
 
 test("stop also ends a background subagent, and its parent stays stopped", async () => {
@@ -171,6 +178,9 @@ test("a session that runs outside the service is left alone", async () => {
   await held.reached
   await until(() => session(id).confirmed)
   expect(await run("send", id, "Hello")).toEqual(refused("not in OpenCode's background service", 69))
+  // As without the plugin: nothing says where it runs.
+  rmSync(presenceFiles(id, host.home.env).presence)
+  expect(await run("stop", id)).toEqual(refused("seems to run on", 69))
   held.release()
   await alone.exited
 })
@@ -189,6 +199,13 @@ test("with the service dead, nothing is started, and its password goes to nobody
     ["stop", id],
   ])
     expect(await run(...args)).toEqual(refused(`logbook resume ${id}`, 69))
+  expect(readFileSync(registration, "utf8")).toBe(before)
+
+  // Another program gets its process id too, as after a restart of the machine.
+  write(registration, { ...JSON.parse(before), pid: process.pid })
+  utimesSync(registration, 1, 1)
+  write(presenceFiles(id, host.home.env).presence, { ...readPresence(id, host.home.env), pid: process.pid })
+  expect(await run("send", id, "Hello")).toEqual(refused("is not running", 69))
   stranger.stop(true)
-  expect([heard, readFileSync(registration, "utf8")]).toEqual([[], before])
+  expect(heard).toEqual([])
 })

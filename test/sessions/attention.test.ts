@@ -102,10 +102,12 @@ describe("an answer", () => {
   })
 })
 
-test("a failure counts for a day", () => {
+test("a failure counts for a day, unless the plugin has recorded it", () => {
   const failed = { reading: { state: "error", confirmed: true }, turn: { promptedAt: 1, writtenAt: 2, error: "No" } }
   expect(afterStopping(failed, [], DAY_MS)).toMatchObject([{ kind: "error", text: "No" }])
   expect(afterStopping(failed, [], DAY_MS + 2)).toEqual([])
+  const presence = { state: "error", updatedAt: new Date(2).toISOString() }
+  expect(afterStopping({ ...failed, presence }, [], 3 * DAY_MS)).toMatchObject([{ kind: "error", text: "No" }])
 })
 
 test.each([

@@ -3,6 +3,7 @@ import { cpSync, readdirSync, statSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { Presence, presenceFolder, readAllPresence } from "../../src/sessions/presence/presence.ts"
 import { isAlive, ownIdentity } from "../../src/sessions/presence/process.ts"
+import { DAY_MS } from "../../src/sessions/session.ts"
 import { ROOT, scratchHome, write } from "../harness/home.ts"
 
 let home
@@ -45,6 +46,24 @@ test("a sweep clears away day-old files, unless their session still runs", () =>
   presence.record("fresh", "idle")
   presence.sweep()
   expect(readdirSync(folder).sort()).toEqual(["fresh.json", "long.json", "notes.txt"])
+})
+
+test("a sweep keeps for 30 days what needs a person, and what they have hidden of it", () => {
+  const presence = new Presence(home.env)
+  const states = { asking: "waiting", blocked: "idle", ended: "idle", failed: "error", stopped: "interrupted" }
+  for (const [id, state] of Object.entries(states)) presence.record(id, state)
+  for (const id of ["blocked", "stopped"]) write(home.planFile(id), [{ id: "T1", summary: "Ship", status: "blocked" }])
+  const dead = { ...ownIdentity(), started: "long ago" }
+  write(join(folder, "dead.json"), { sessionID: "dead", state: "working", updatedAt: new Date(), ...dead })
+  for (const id of ["asking", "ended", "failed"]) write(join(folder, `${id}.hidden`), "")
+  function leftAfter(days) {
+    const then = new Date(Date.now() - days * DAY_MS)
+    for (const name of readdirSync(folder)) utimesSync(join(folder, name), then, then)
+    presence.sweep()
+    return readdirSync(folder).sort().join(" ")
+  }
+  expect(leftAfter(3)).toBe("asking.hidden asking.json blocked.json dead.json failed.hidden failed.json")
+  expect(leftAfter(31)).toBe("asking.hidden asking.json")
 })
 
 test("an unloaded plugin releases its running sessions, but not one that its successor has taken over", () => {

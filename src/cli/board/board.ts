@@ -1,6 +1,5 @@
 // The board's state: its sessions, the selected one, and how much of that one's request the person has seen.
-import type { Query } from "../../sessions/list.ts"
-import { byUrgency } from "../../sessions/list.ts"
+import { byUrgency, type Query } from "../../sessions/list.ts"
 import type { Session } from "../../sessions/session.ts"
 import { type SessionRequest, withSurvey } from "../../sessions/survey.ts"
 import type { SessionEvent } from "../../sessions/watch/watch.ts"

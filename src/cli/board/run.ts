@@ -3,9 +3,9 @@ import { emitKeypressEvents, type Key } from "node:readline"
 import { messageOf } from "../../common/errors.ts"
 import { watchFolder } from "../../common/watch.ts"
 import { planFolder } from "../../plan/store/plan-file.ts"
-import type { Query } from "../../sessions/list.ts"
+import { type Query, tallyAll } from "../../sessions/list.ts"
 import { resume } from "../../sessions/resume.ts"
-import { watch } from "../../sessions/watch/watch.ts"
+import { type SessionEvent, watch } from "../../sessions/watch/watch.ts"
 import { runOpenCode } from "../commands/resume.ts"
 import { Alerts } from "./alerts.ts"
 import { Board, type Input } from "./board.ts"
@@ -113,11 +113,15 @@ export async function runBoard(query: Query): Promise<void> {
     drawSoon()
   }
 
+  function take(event: SessionEvent): void {
+    board.take(event)
+    drawSoon()
+  }
+
+  // The header also counts the sessions that the limit leaves out.
+  const { attention, working } = tallyAll(query).counts
   const stops = [
-    watch((event) => {
-      board.take(event)
-      drawSoon()
-    }, query),
+    watch(take, { ...query, limit: query.limit && Math.max(query.limit, attention + working) }),
     // A task's summary or note can change without a change to its session.
     watchFolder(planFolder(), drawSoon),
   ]

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs"
 import { resolve } from "node:path"
 import { type Command, InvalidArgumentError } from "commander"
 import { mainDatabase, projectDatabase } from "../../sessions/database/places.ts"
-import { DEFAULT_LIMIT, type Listing, list, type Query, tally } from "../../sessions/list.ts"
+import { DEFAULT_LIMIT, type Listing, list, type Query, tally, tallyAll } from "../../sessions/list.ts"
 import { type Session, STATES, type State } from "../../sessions/session.ts"
 import type { SessionEvent } from "../../sessions/watch/watch.ts"
 import { examples, type ProjectFlags, projectOption } from "../options.ts"
@@ -47,25 +47,26 @@ export function addSessions(program: Command): void {
 
 function printListing(listing: Listing, query: Query, json?: boolean): void {
   const { sessions, unreadable } = listing
-  const counts = tally(sessions)
-  if (!json && process.stdout.isTTY && counts.attention + counts.working > 0) print(tallyText(counts))
   if (json) printJSON(sessions)
-  else printTable(sessions)
-  if (!json && process.stdout.isTTY) print(footnotes(sessions, query).map((note) => paint("dim", note)))
+  else if (sessions.length > 0) {
+    const table = sessionTable(sessions, columns())
+    print(process.stdout.isTTY ? [...header(sessions, query), ...table, ...footnotes(sessions, query)] : table)
+  }
   for (const { message } of unreadable) warn(message)
   if (unreadable.length > 0) process.exitCode = EXIT.failed
   else if (sessions.length === 0) warn(whyEmpty(listing, query))
 }
 
-function printTable(sessions: readonly Session[]): void {
-  if (sessions.length > 0) print(sessionTable(sessions, columns()))
+function header(sessions: readonly Session[], query: Query): string[] {
+  const counts = sessions.length === query.limit ? tallyAll(query).counts : tally(sessions)
+  return counts.attention + counts.working > 0 ? [tallyText(counts)] : []
 }
 
 function footnotes(sessions: readonly Session[], { limit }: Query): string[] {
   return [
     ...(sessions.some(({ confirmed }) => !confirmed) ? [UNCONFIRMED] : []),
     ...(limit && sessions.length === limit ? [`Stopped at ${limit}. --limit 0 lists all.`] : []),
-  ]
+  ].map((note) => paint("dim", note))
 }
 
 function whyEmpty({ databases }: Listing, { dir, search, states }: Query): string {

@@ -1,6 +1,5 @@
 import type { Command } from "commander"
-import { rowFilter, tally } from "../../sessions/list.ts"
-import { withSurvey } from "../../sessions/survey.ts"
+import { tallyAll } from "../../sessions/list.ts"
 import { examples } from "../options.ts"
 import { EXIT, print, printJSON, warn } from "../output.ts"
 import { tallyText } from "../render/session-words.ts"
@@ -13,12 +12,9 @@ export function addStatus(program: Command): void {
     .option("--json", "print the two counts as JSON")
     .addHelpText("after", examples("tmux set -g status-right '#(logbook status)'"))
     .action(({ dir, json }: { dir?: string; json?: boolean }) => {
-      const { sessions, unreadable } = withSurvey({}, (survey) => ({
-        sessions: [...survey.candidates].flatMap((id) => survey.describe(id) ?? []).filter(rowFilter({ dir })),
-        unreadable: survey.catalog.unreadable,
-      }))
-      if (json) printJSON(tally(sessions))
-      else print(tallyText(tally(sessions)))
+      const { counts, unreadable } = tallyAll({ dir })
+      if (json) printJSON(counts)
+      else print(tallyText(counts))
       for (const { message } of unreadable) warn(message)
       if (unreadable.length > 0) process.exitCode = EXIT.failed
     })

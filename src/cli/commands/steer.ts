@@ -1,6 +1,7 @@
 // `answer`, `send` and `stop`.
 import { type Command, Option } from "commander"
 import { answer, type Decision, send, stop } from "../../app/steer.ts"
+import { isRunning, type State } from "../../sessions/session.ts"
 import { examples, SESSION } from "../options.ts"
 import { print, printJSON } from "../output.ts"
 import { answeredLines } from "../render/request.ts"
@@ -9,6 +10,10 @@ import { resolveSessionID } from "../session-arg.ts"
 const DECISIONS: Decision[] = ["allow", "always", "deny"]
 const NEEDS_SERVICE =
   "\nIt needs OpenCode 2's background service, and never starts it. Without it, the exit code is 69."
+const SENT: Partial<Record<State, string>> = {
+  working: "Sent. The agent reads it after its current step.",
+  waiting: "Sent, but the agent reads it only once its open request is answered. `logbook show` prints that.",
+}
 
 type AnswerFlags = Partial<Record<Decision | "json", boolean>> & { request?: string }
 
@@ -49,9 +54,9 @@ export function addSend(program: Command): void {
     .addHelpText("after", examples('logbook send . "The key is in .env now" && logbook wait .'))
     .action(async (session: string, words: string[], { json }: { json?: boolean }) => {
       const id = await resolveSessionID(session)
-      const { running } = await send(id, words.join(" "))
-      if (json) printJSON({ id, running })
-      else print(running ? "Sent. The agent reads it after its current step." : "Sent.")
+      const state = await send(id, words.join(" "))
+      if (json) printJSON({ id, running: isRunning(state) })
+      else print(SENT[state] ?? "Sent.")
     })
 }
 
@@ -64,7 +69,7 @@ export function addStop(program: Command): void {
     .addHelpText("after", NEEDS_SERVICE)
     .action(async (session: string, { json }: { json?: boolean }) => {
       const id = await resolveSessionID(session)
-      const { running } = await stop(id)
+      const running = isRunning(await stop(id))
       if (json) printJSON({ id, running })
       else print(running ? "Stopped." : "It was not running.")
     })

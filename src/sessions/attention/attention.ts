@@ -31,16 +31,16 @@ function unrecordedRequest({ questions, writtenAt }: Turn, presence?: PresenceRe
   return { kind: "permission", text: "Open the session to see what it asks.", since }
 }
 
-/** Why a stopped session needs a person. A failure or a blocked task counts for a day. */
+/** Why a stopped session needs a person. */
 export function afterStopping(evidence: Evidence, blocked: readonly Task[], now: number): Attention[] {
   const { reading, turn, presence } = evidence
   if (reading.crashed) return [{ kind: "crashed", text: "OpenCode died in mid-turn.", since: isoTime(turn.writtenAt) }]
-  if (now >= stoppedAt(evidence) + DAY_MS) return []
+  const recorded = presence?.state === reading.state ? presence : undefined
+  // The database alone knows every session that ever failed, and a new user would be asked to see to them all.
+  if (!recorded && now >= stoppedAt(evidence) + DAY_MS) return []
   const since = isoTime(stoppedAt(evidence))
-  if (reading.state === "error") {
-    const recorded = presence?.state === "error" ? presence.error : undefined
-    return [{ kind: "error", text: recorded ?? turn.error ?? "The turn failed.", since }]
-  }
+  if (reading.state === "error")
+    return [{ kind: "error", text: recorded?.error ?? turn.error ?? "The turn failed.", since }]
   // A fork has its source's plan before it has ever run.
   const hasRun = presence !== undefined || turn.promptedAt > 0
   if (reading.state !== "idle" || blocked.length === 0 || !hasRun) return []

@@ -61,7 +61,7 @@ export function permissionRequest(permission: Permission, input?: Fields): OpenR
     text,
     action,
     ...(detail && { detail }),
-    always: [...save],
+    always: [...new Set(save)],
     ...((text !== whole.text || detail !== whole.detail) && { cut: true }),
   }
 }

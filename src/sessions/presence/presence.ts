@@ -7,10 +7,13 @@ import { fileError } from "../../common/errors.ts"
 import { fileName, fingerprint, PRIVATE_FILE, PRIVATE_FOLDER, stateFolder } from "../../common/files.ts"
 import { isFields } from "../../common/loose.ts"
 import type { OpenRequest } from "../attention/request.ts"
+import { readPlanFacts } from "../plan-facts.ts"
 import { DAY_MS, isRunning, STATES, type State } from "../session.ts"
 import { isAlive, ownIdentity, type ProcessIdentity } from "./process.ts"
 
 const OUR_FILE = /\.(json|hidden|json\.\d+\.tmp)$/
+/** A crash, an error or a blocked task that nobody has seen to for this long is taken as abandoned. */
+const ATTENTION_KEPT_MS = 30 * DAY_MS
 
 export interface Trouble {
   text: string
@@ -72,14 +75,14 @@ export class Presence {
     for (const file of Object.values(presenceFiles(sessionID, this.env))) rmSync(file, { force: true })
   }
 
-  /** Clears away files that are over a day old, unless their session still runs. */
+  /** Clears away the files that have served their time. What a person has hidden stays as long as its presence file. */
   sweep(): void {
     for (const file of filesIn(presenceFolder(this.env))) {
       const stats = statSync(file, { throwIfNoEntry: false })
-      if (!stats?.isFile() || Date.now() - stats.mtimeMs < DAY_MS) continue
-      const record = readRecord(file)
-      const runs = record && isRunning(record.state) && !record.released && isAlive(record)
-      if (!runs) rmSync(file, { force: true })
+      const age = stats?.isFile() ? Date.now() - stats.mtimeMs : 0
+      if (age < DAY_MS) continue
+      const record = readRecord(file.replace(/\.hidden$/, ".json"))
+      if (!record || age >= this.keptFor(record)) rmSync(file, { force: true })
     }
   }
 
@@ -88,6 +91,13 @@ export class Presence {
     const records = [...this.running.keys()].flatMap((sessionID) => this.stillOurs(sessionID) ?? [])
     this.running.clear()
     for (const record of records) this.write({ ...record, released: true })
+  }
+
+  private keptFor(record: PresenceRecord): number {
+    const { sessionID, state, released } = record
+    if (isRunning(state) && !released) return isAlive(record) ? Number.POSITIVE_INFINITY : ATTENTION_KEPT_MS
+    const needsPerson = state === "error" || (state === "idle" && readPlanFacts(sessionID, this.env).blocked.length > 0)
+    return needsPerson ? ATTENTION_KEPT_MS : DAY_MS
   }
 
   private fileOf(sessionID: string): string {

@@ -1,0 +1,29 @@
+// What a listing needs of a session's plan.
+import { withoutGroups } from "../plan/model/groups.ts"
+import { progress } from "../plan/model/progress.ts"
+import { label, type Task } from "../plan/model/task.ts"
+import { readContinuation } from "../plan/store/continuation.ts"
+import { readPlan } from "../plan/store/peek.ts"
+import type { PlanSummary } from "./session.ts"
+
+export interface PlanFacts {
+  summary: PlanSummary | null
+  blocked: Task[]
+}
+
+export function readPlanFacts(id: string, env?: NodeJS.ProcessEnv): PlanFacts {
+  try {
+    const { tasks } = readPlan(id, env)
+    const { done, total, active, open, blocked } = progress(tasks)
+    return {
+      summary: total > 0 ? { done, total, current: active ? label(active) : null, open, blocked } : null,
+      // A plan that was taken over is the new session's to answer for.
+      blocked:
+        blocked > 0 && !readContinuation(id, env)
+          ? withoutGroups(tasks).filter(({ status }) => status === "blocked")
+          : [],
+    }
+  } catch {
+    return { summary: null, blocked: [] } // One plan must not spoil the list. `logbook show` names the cause.
+  }
+}
