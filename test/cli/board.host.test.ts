@@ -62,7 +62,7 @@ test("all seven kinds show at once, and each is dealt with from the board", asyn
   expect(labels.slice(0, 2)).toEqual(["waiting", "waiting"])
   expect(labels.slice(2, 7).sort()).toEqual(["blocked", "crashed", "error", "looping", "retrying"])
   expect(labels.slice(7)).toEqual(["working", "finished"])
-  expect(board.raw()).toContain("\x1b]2;(7) Logbook")
+  await until(() => board.raw().includes("\x1b]2;(7) Logbook"))
   expect(board.raw()).not.toContain("\x07")
 
   const dealWith = {

@@ -105,6 +105,7 @@ test("send starts a turn that a wait right after it sees, and stop ends it", asy
   const id = await finished(host, "Steered")
   const held = gate()
   host.model.script(id, [held.reply])
+  expect(await run("send", id, "- Force it")).toEqual(refused("Put -- before"))
   expect((await run("send", id, "--", "--force", "it")).stdout).toBe("Sent.\n")
   expect(session(id).state).toBe("working")
   expect(textOf((await held.reached).messages.at(-1))).toBe("--force it")

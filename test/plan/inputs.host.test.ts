@@ -115,6 +115,11 @@ describe.each([1, 2])("OpenCode %d", (version) => {
     expect(drawn(plan)).toEqual(["[x] T1 Buy a box", "[x] 1 Pack", "[ ] 2 Ship"])
   })
 
+  test("a result names every task in progress", async () => {
+    const list = ["Pack", "Ship"].map((summary) => ({ summary, status: "in_progress" }))
+    expect((await send([], tasks({ tasks: list }))).result).toMatch(/\bT1\b.*\bT2\b/)
+  })
+
   test("reports a cycle that runs through a subtask", async () => {
     const list = [
       task("A", "Pack"),

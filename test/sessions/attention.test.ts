@@ -74,6 +74,7 @@ describe("a permission", () => {
 
 describe("an answer", () => {
   const options = ["Red, bright", "10", "1"].map((label) => ({ label, value: label }))
+  const amounts = ["4 workers", "8 workers"].map((label) => ({ label, value: label }))
   const answer = (field, ...texts) =>
     formAnswer(questionRequest({ id: "f", fields: [{ key: "k", ...field }] }).questions, texts).k
 
@@ -85,12 +86,16 @@ describe("an answer", () => {
     [{ options, type: "multiselect" }, "red, bright", ["Red, bright"]],
     [{ options, type: "multiselect" }, "10，3,", ["10", "1"]],
     [{ options, type: "multiselect", custom: true }, "None, thanks", ["None, thanks"]],
+    [{ options: amounts }, "2", "8 workers"],
+    [{ options: amounts, custom: true }, "8 Workers", "8 workers"],
+    [{ options: amounts, custom: true }, "2 workers", "2 workers"],
     [{ type: "boolean" }, "No", false],
     [{ type: "number" }, "2.5", 2.5],
   ])("to %j of %p is %p", (field, text, expected) => expect(answer(field, text)).toEqual(expected))
 
   test.each([
     [{ options }, "Blue", "is not an option"],
+    [{ options: amounts, custom: true }, "2", 'may be an amount, or the option "8 workers"'],
     [{ type: "boolean" }, "maybe", "yes or no"],
     [{ type: "number" }, "many", "takes a number"],
     [{}, " ", "is empty"],

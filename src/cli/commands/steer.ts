@@ -10,6 +10,7 @@ import { resolveSessionID } from "../session-arg.ts"
 const DECISIONS: Decision[] = ["allow", "always", "deny"]
 const NEEDS_SERVICE =
   "\nIt needs OpenCode 2's background service, and never starts it. Without it, the exit code is 69."
+const DASH_ADVICE = "Put -- before a text that starts with a dash. Add --help to see what it takes."
 const SENT: Partial<Record<State, string>> = {
   working: "Sent. The agent reads it after its current step.",
   waiting: "Sent, but the agent reads it only once its open request is answered. `logbook show` prints that.",
@@ -30,6 +31,7 @@ export function addAnswer(program: Command): void {
     .addOption(decision("deny", "deny it, or dismiss the question"))
     .option("--request <id>", "answer this request and no other; `logbook show` gives its id")
     .option("--json", "print the request and the answer as JSON")
+    .showHelpAfterError(DASH_ADVICE)
     .addHelpText("after", NEEDS_SERVICE)
     .addHelpText(
       "after",
@@ -50,6 +52,7 @@ export function addSend(program: Command): void {
     .argument("<session>", SESSION)
     .argument("<text...>", "the prompt")
     .option("--json", "print JSON")
+    .showHelpAfterError(DASH_ADVICE)
     .addHelpText("after", NEEDS_SERVICE)
     .addHelpText("after", examples('logbook send . "The key is in .env now" && logbook wait .'))
     .action(async (session: string, words: string[], { json }: { json?: boolean }) => {

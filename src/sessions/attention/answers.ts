@@ -41,16 +41,22 @@ export function readAnswer(question: Question, typed: string): Value {
 }
 
 function choose(question: Question, text: string): string {
-  const value = optionFor(question, text) ?? (question.custom ? text : undefined)
+  const option = optionFor(question, text)
+  // Of "4 workers" and "8 workers", a 2 may be the second option or two workers.
+  const isAmount = (label: string) => /^\d/.test(label)
+  const isPosition = option && isAmount(text) && option.label.toLowerCase() !== text.toLowerCase()
+  if (isPosition && question.custom && question.options.every(({ label }) => isAmount(label)))
+    throw new Refusal(`${text} may be an amount, or the option ${quote(option.label)}. Give a label, or add a word.`)
+  const value = option?.value ?? (question.custom ? text : undefined)
   if (value !== undefined) return value
   const labels = question.options.map(({ label }) => label).join(", ")
   throw new Refusal(`${quote(text)} is not an option. The options are ${labels}.`)
 }
 
 /** By its label, or else by its number in the list. */
-function optionFor({ options }: Question, text: string): string | undefined {
+function optionFor({ options }: Question, text: string): Question["options"][number] | undefined {
   const labelled =
     options.find(({ label }) => label === text) ??
     options.find(({ label }) => label.toLowerCase() === text.toLowerCase())
-  return (labelled ?? (/^\d+$/.test(text) ? options[Number(text) - 1] : undefined))?.value
+  return labelled ?? (/^\d+$/.test(text) ? options[Number(text) - 1] : undefined)
 }
