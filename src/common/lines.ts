@@ -26,7 +26,8 @@ export function appendLines(file: string, values: readonly unknown[], mode?: num
     const { size } = fs.fstatSync(descriptor)
     const torn = size > 0 && readAt(descriptor, size - 1, 1).toString() !== "\n"
     fs.writeFileSync(descriptor, (torn ? "\n" : "") + values.map((value) => `${JSON.stringify(value)}\n`).join(""))
-    ownAppends.set(before, fingerprint(file))
+    const after = fingerprint(file)
+    if (after !== before) ownAppends.set(before, after)
   } finally {
     fs.closeSync(descriptor)
   }
@@ -88,7 +89,8 @@ export class LineReader {
   }
 
   private *hasOnlyGrown(descriptor: number, current: string): Steps<boolean> {
-    for (let step = ownAppends.get(this.seen); step; step = ownAppends.get(step)) if (step === current) return true
+    // An edit that is saved during our append passes for part of it, so only a large file takes this shortcut.
+    if (this.offset > CHUNK && isOwnAppend(this.seen, current)) return true
     const hash = createHash("sha1")
     for (let start = 0; start < this.offset; start += CHUNK) {
       hash.update(readAt(descriptor, start, Math.min(CHUNK, this.offset - start)))
@@ -133,6 +135,12 @@ export class LineReader {
     this.hash = createHash("sha1")
     this.sink.reset()
   }
+}
+
+/** Whether this process's appends alone lead from one fingerprint to the other. */
+function isOwnAppend(from: string | undefined, to: string): boolean {
+  for (let step = ownAppends.get(from); step; step = ownAppends.get(step)) if (step === to) return true
+  return false
 }
 
 /** A crash can leave NULs at the start of a file, and those are no sign of UTF-16. */

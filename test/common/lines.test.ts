@@ -57,3 +57,11 @@ test("a rename over a file in use is tried again on Windows alone", async () => 
   expect(tries).toHaveLength(3)
   await expect(retryWhileInUse(busyTwice()[0], "linux")).rejects.toThrow("in use")
 })
+
+test("a correction that is saved in the middle of our append is read", () => {
+  const { file, read } = follow('{"n":0.19}\n')
+  read()
+  const toJSON = () => write(file, '{"n":0.91}\n') && { n: 2 }
+  appendLines(file, [{ toJSON }])
+  expect(read()).toEqual([{ n: 0.91 }, { n: 2 }])
+})
