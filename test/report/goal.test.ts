@@ -41,11 +41,11 @@ describe.skipIf(!CHROMIUM)("a report with a goal, in Chromium", () => {
       measured: true,
       ...(length === 10 && { status: "failure", discarded: true }),
     })
-    await show([GOAL, ...[19000, 18420, 10, 18171].map(end)])
-    expect(await texts(".off-scale")).toContain("Off the scale: 10 (#3).")
+    await show([GOAL, ...[203184, 18420, 10, 18171, 18300, 18200].map(end)])
+    expect(await texts(".off-scale")).toContain("Off the scale: 203184 (#1, the baseline), 10 (#3).")
     expect(await texts("figcaption h3")).toEqual(["length", "time"])
     expect(await texts(".constants")).toEqual(["The same in every run that gave them: cities 500."])
-    expect((await texts("table"))[0]).not.toContain("cities")
+    expect((await texts("table"))[0]).not.toMatch(/cities|−100/)
   })
 
   test("it leads with the goal, and a run past a limit is not the best", async () => {

@@ -80,7 +80,8 @@ export function changeColumn(main: Metric, name: "baseline" | "best", runs: read
 function changeFormat(from: number, values: number[]): (value: number) => string {
   const percentOf = (value: number) => Math.abs((value - from) / from) * 100
   const distinct = [...new Set(values)]
-  const text = (value: number, decimals: number) => `${value > from ? "+" : "-"}${percentOf(value).toFixed(decimals)}%`
+  const text = (value: number, decimals: number) =>
+    `${value > from ? "+" : "-"}${Math.min(percentOf(value), 100 - 10 ** -decimals).toFixed(decimals)}%`
   let decimals = 1
   const tellsApart = () => new Set(distinct.map((value) => text(value, decimals))).size === distinct.length
   while (decimals < MOST_PERCENT_DECIMALS && !tellsApart()) decimals++
