@@ -1,5 +1,5 @@
 // Reads values as models really send them: stringified, lone, blank, or under another spelling of the key.
-import JSON5 from "json5"
+import { createRequire } from "node:module"
 import { messageOf, Refusal } from "./errors.ts"
 import { clip } from "./words.ts"
 
@@ -76,6 +76,8 @@ function parseLoosely(text: string, name: string): unknown {
   const cutOff = `${name} is cut-off or broken JSON (${quote(text.slice(-40))} at its end). Send it whole.`
   if (text.length > LONGEST_LOOSE_TEXT) throw new Refusal(cutOff)
   const source = text.replace(STRING_OR_PYTHON_WORD, (part) => PYTHON_WORDS[part] ?? part)
+  // Only input that is not JSON gets here, so the lenient parser is not loaded before.
+  const JSON5: typeof import("json5") = createRequire(import.meta.url)("json5")
   try {
     // NaN and Infinity could not be stored as numbers.
     return JSON5.parse(source, (_, value) =>

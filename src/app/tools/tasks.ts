@@ -2,7 +2,7 @@
 import { readEdit } from "../../plan/input/read-edit.ts"
 import { OPTIONAL_FIELDS, PRIORITIES, type ValueOfKind } from "../../plan/model/fields.ts"
 import { STATUSES } from "../../plan/model/task.ts"
-import { editAsAgent } from "../agent-edit.ts"
+import { editAsAgent } from "../agent-edit/call.ts"
 import type { App } from "../app.ts"
 import { listOf, text, texts } from "./schema.ts"
 import type { Tool } from "./tool.ts"

@@ -184,6 +184,7 @@ export class PlanStore {
     this.file = { tasks: [...tasks], fingerprint: fingerprint(this.files.plan) }
     try {
       this.history.append(changes)
+      this.inStep = { file: this.file, changes: this.history.changes }
     } catch (error) {
       this.fault = `The plan is saved, but not its history. ${messageOf(error)}`
     }

@@ -1,0 +1,69 @@
+// A call of `tasks` or `todowrite`, from its input to its answer: parse, apply, save, announce, answer.
+import { Refusal } from "../../common/errors.ts"
+import { type Edit, isRead } from "../../plan/input/read-edit.ts"
+import { byID } from "../../plan/model/task.ts"
+import { describePlan, describeResult } from "../../plan/present/describe.ts"
+import { brief, markTold } from "../../plan/present/notes.ts"
+import { describeTaken, showingTaken } from "../../plan/present/shared.ts"
+import type { Plan, PlanStore } from "../../plan/store/store.ts"
+import type { App } from "../app.ts"
+import { describeChecks } from "../checks/answer.ts"
+import type { Call } from "../tools/tool.ts"
+import { openAsAgent } from "./open.ts"
+import { applyAndSave, finishChecked, type Saved } from "./save.ts"
+
+/** With the lines around the list, the answer to `open` stays within 3 kB. */
+const OPEN_LIST_BYTES = 2500
+
+export async function editAsAgent(
+  app: App,
+  call: Call,
+  input: unknown,
+  parse: (input: unknown) => Edit,
+): Promise<string> {
+  let ifRefused = "The plan is unchanged."
+  try {
+    const edit = parse(input)
+    const store = await app.plans.store(call.sessionID)
+    if (isRead(edit) && !edit.open) return await read(app, store, edit)
+
+    const displaced = edit.open ? await openAsAgent(app, call, edit.open) : []
+    if (edit.open) ifRefused = "Only open has taken effect."
+
+    const saved = await applyAndSave(store, call, edit)
+    ifRefused = "The call's other changes stand."
+    announceBlocked(app, call.sessionID, saved)
+
+    const { plan, verdicts } = await finishChecked(app.checks, store, call, edit, saved)
+
+    const result = describeResult({ ...plan, dropped: [...displaced, ...saved.dropped] })
+    const line = [result, describeTaken(saved.before, plan), String(edit.repairs), plan.warning]
+      .filter(Boolean)
+      .join(" ")
+    const answer = [line, ...describeChecks(saved.waiting, verdicts, plan.tasks)].join("\n")
+    return edit.open ? withOpenTasks(answer, plan) : answer
+  } catch (error) {
+    throw error instanceof Refusal ? new Refusal(`${error.message} ${ifRefused}`) : error
+  }
+}
+
+async function read({ options }: App, store: PlanStore, { repairs }: Edit): Promise<string> {
+  const plan = await store.open()
+  // Without notes, reading is the one way for the model to learn of a person's edits.
+  if (!options.injectEveryRound) markTold(store, plan)
+  return [describePlan(showingTaken(plan)), String(repairs), plan.warning].filter(Boolean).join("\n")
+}
+
+/** The store announces the change itself, as it does for every writer. */
+function announceBlocked({ events }: App, sessionID: string, { before, plan }: Saved): void {
+  const earlier = byID(before.tasks)
+  const tasks = plan.tasks.filter(
+    ({ id, status, group }) => status === "blocked" && !group && earlier.get(id)?.status !== "blocked",
+  )
+  if (tasks.length > 0) events.emit("tasks.blocked", { sessionID, tasks })
+}
+
+function withOpenTasks(answer: string, plan: Plan): string {
+  const [_counts, ...list] = brief(plan, "tasks", OPEN_LIST_BYTES - Buffer.byteLength(answer)).split("\n")
+  return [answer, ...list].join("\n")
+}
