@@ -2,7 +2,7 @@
 // Only a tool call and a view may throw: any other fault is logged, and the agent's run goes on.
 import { App } from "../app/app.ts"
 import type { Host } from "../app/host.ts"
-import { Notifier } from "../app/notify/notifier.ts"
+import type { Notifier } from "../app/notify/notifier.ts"
 import type { Settings } from "../app/options.ts"
 import { Activity, type Signal } from "../sessions/presence/activity.ts"
 import { Presence } from "../sessions/presence/presence.ts"
@@ -11,20 +11,32 @@ import { type Briefing, briefingFor, type Round } from "./conversation/briefing.
 import { journalSessions } from "./journal-sessions.ts"
 import { readSkill, type Skill } from "./skill.ts"
 
+type Log = (message: string) => void
+
 export class LogbookPlugin {
   readonly app: App
   readonly autoContinue: AutoContinue
   private readonly presence = new Presence()
   private readonly activity = new Activity((change) => this.app.events.emit("session.changed", change))
-  private readonly notifier: Notifier | undefined
+  private notifier: Notifier | undefined
   private readonly stopWatching: () => void
 
   /** `log` writes a line to OpenCode's log. */
-  constructor(
+  static async start(directory: string, settings: Settings, host: Host, log: Log): Promise<LogbookPlugin> {
+    const plugin = new LogbookPlugin(directory, settings, host, log)
+    if (settings.notify) {
+      // Loaded on demand, as it brings in all that reads OpenCode's database.
+      const { Notifier } = await import("../app/notify/notifier.ts")
+      plugin.notifier = new Notifier(settings.notify, plugin.app.events)
+    }
+    return plugin
+  }
+
+  private constructor(
     directory: string,
     settings: Settings,
     private readonly host: Host,
-    log: (message: string) => void,
+    log: Log,
   ) {
     this.app = new App(directory, settings, host)
     this.autoContinue = new AutoContinue(this.app, (sessionID) => this.activity.isWaiting(sessionID))
@@ -35,7 +47,6 @@ export class LogbookPlugin {
     events.on("session.changed", ({ sessionID, state, reasons }) => {
       void attempt("write a presence file", () => this.presence.record(sessionID, state, reasons))
     })
-    this.notifier = settings.notify && new Notifier(settings.notify, events)
     this.stopWatching = this.app.plans.watch()
     for (const warning of settings.warnings) log(warning)
     void attempt("clear away old presence files", () => this.presence.sweep())
@@ -82,7 +93,7 @@ export class LogbookPlugin {
 }
 
 /** A lasting fault would else fill the log, a line a round. */
-function withoutRepeats(log: (message: string) => void): (message: string) => void {
+function withoutRepeats(log: Log): Log {
   let last: string | undefined
   return (message) => {
     if (message !== last) log(message)

@@ -23,7 +23,7 @@ export async function server({ client, directory, worktree }: PluginInput, optio
     cutBefore: (sessionID, messageID) => sessions.cutBefore(sessionID, messageID),
     todoCalls: async (sessionID) => (settings.options.todowrite ? sessions.todoCalls(sessionID) : []),
   }
-  const plugin = new LogbookPlugin(directory, settings, host, (message) => {
+  const plugin = await LogbookPlugin.start(directory, settings, host, (message) => {
     const body = { service: "logbook", level: "warn", message: `logbook: ${message}` } as const
     client.app.log({ body }).catch(() => {}) // It fails only while the host shuts down.
   })

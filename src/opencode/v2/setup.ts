@@ -15,7 +15,7 @@ export async function setup(ctx: Plugin.Context): Promise<Plugin.Cleanup | undef
   if (!settings.options.enabled) return undefined
 
   const sessions = new Sessions(ctx)
-  const plugin = new LogbookPlugin(ctx.location.directory, settings, sessions, (message) =>
+  const plugin = await LogbookPlugin.start(ctx.location.directory, settings, sessions, (message) =>
     console.warn(`logbook: ${message}`),
   )
 
