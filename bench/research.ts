@@ -7,7 +7,7 @@
 // Memory is the process's peak resident size, the runtime's own included.
 import { execFileSync } from "node:child_process"
 import { Events } from "../src/app/events.ts"
-import { Research } from "../src/app/research.ts"
+import { Research } from "../src/app/research/research.ts"
 import { journalFile } from "../src/research/journal/places.ts"
 import { scratchHome, write } from "../test/harness/home.ts"
 import { median, timed } from "./measure.ts"

@@ -16,7 +16,7 @@ import type { Settings } from "./options.ts"
 import { editAsPerson, type PersonEdit } from "./person-edit.ts"
 import { type PlanUpdate, planUpdate, type Version } from "./plan-update.ts"
 import type { Plans } from "./plans.ts"
-import type { Research } from "./research.ts"
+import type { Research } from "./research/research.ts"
 
 const HISTORY_SHOWN = 200
 

@@ -3,7 +3,7 @@ import { afterAll } from "bun:test"
 import { existsSync, mkdtempSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { Events } from "../../src/app/events.ts"
-import { Research } from "../../src/app/research.ts"
+import { Research } from "../../src/app/research/research.ts"
 import { journalFile } from "../../src/research/journal/places.ts"
 import { ROOT, scratchHome, write } from "../harness/home.ts"
 

@@ -2,7 +2,7 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { runExperiment } from "../../src/app/research-run.ts"
+import { runExperiment } from "../../src/app/research/run.ts"
 import { readNotebook } from "../../src/research/notebook/load.ts"
 import { codeOf } from "../../src/research/notebook/notebook.ts"
 import { addWorktree, makeRepository, runGit } from "../harness/git.ts"

@@ -1,7 +1,7 @@
 // Logs numbered insights until it is killed or a write fails, printing each number once it is acknowledged.
 import { writeSync } from "node:fs"
 import { Events } from "../../src/app/events.ts"
-import { Research } from "../../src/app/research.ts"
+import { Research } from "../../src/app/research/research.ts"
 
 const [directory, sessionID, name] = process.argv.slice(2)
 const research = new Research(directory, false, new Events())

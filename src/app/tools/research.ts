@@ -1,8 +1,8 @@
 // Every byte here is sent with each model request, so the words are few.
 
 import { CALL_TYPES } from "../../research/input/read-call.ts"
-import type { Research } from "../research.ts"
-import { runExperiment } from "../research-run.ts"
+import type { Research } from "../research/research.ts"
+import { runExperiment } from "../research/run.ts"
 import type { Tool } from "./tool.ts"
 
 export const RESEARCH_GUIDANCE =

@@ -26,7 +26,7 @@ export function addResearchImport(research: Command): void {
     .action(async (file: string, _, command: Command) => {
       // `research` has flags of the same names, and commander gives them to it.
       const options = command.optsWithGlobals<Filters & { json?: boolean }>()
-      const { importResearch } = await import("../../app/research-import.ts")
+      const { importResearch } = await import("../../app/research/import.ts")
       const { series, skipped, added, journal } = await importResearch(projectDirectory(options.dir), file, options)
       if (skipped.length > 0)
         warn(`Skipped ${count(skipped.length, "line")}:\n  ${some(skipped, MOST_SKIPPED, "\n  ")}`)

@@ -4,7 +4,7 @@
 import { handoverPointer } from "../../app/handover/pointer.ts"
 import type { Host } from "../../app/host.ts"
 import type { Options } from "../../app/options.ts"
-import type { Research } from "../../app/research.ts"
+import type { Research } from "../../app/research/research.ts"
 import { RESEARCH_GUIDANCE } from "../../app/tools/research.ts"
 import { describePlan } from "../../plan/present/describe.ts"
 import { advise, type Message, markTold, type PlanTool, presentNotes } from "../../plan/present/notes.ts"

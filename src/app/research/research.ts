@@ -1,25 +1,25 @@
 // A project's research, as the plugin uses it: log, recall, remind and show.
 import { randomUUID } from "node:crypto"
-import { Refusal } from "../common/errors.ts"
-import type { Fields } from "../common/loose.ts"
-import { type Project, projectOf } from "../common/project.ts"
-import { inSlices } from "../common/slices.ts"
-import { some } from "../common/words.ts"
-import { checkSize, type LogCall, readCall } from "../research/input/read-call.ts"
-import { stamped } from "../research/journal/append.ts"
-import { readCheckout } from "../research/journal/code.ts"
-import type { AgentEvent } from "../research/journal/event.ts"
-import { Outputs } from "../research/journal/outputs.ts"
-import { journalFolder, journalsOf, notebookDirectory } from "../research/journal/places.ts"
-import { Recorder } from "../research/journal/recorder.ts"
-import { NotebookBuilder } from "../research/notebook/builder.ts"
-import { isSmall, LARGEST_TEXT, LiveNotebook } from "../research/notebook/live.ts"
-import { hasFindings, type Notebook } from "../research/notebook/notebook.ts"
-import { resolve } from "../research/notebook/resolve.ts"
-import { Answers, heading } from "../research/present/answer.ts"
-import { digest, pointer } from "../research/present/digest.ts"
-import { joined } from "../research/present/phrases.ts"
-import { recall } from "../research/present/recall.ts"
+import { Refusal } from "../../common/errors.ts"
+import type { Fields } from "../../common/loose.ts"
+import { type Project, projectOf } from "../../common/project.ts"
+import { inSlices } from "../../common/slices.ts"
+import { some } from "../../common/words.ts"
+import { checkSize, type LogCall, readCall } from "../../research/input/read-call.ts"
+import { stamped } from "../../research/journal/append.ts"
+import { readCheckout } from "../../research/journal/code.ts"
+import type { AgentEvent } from "../../research/journal/event.ts"
+import { Outputs } from "../../research/journal/outputs.ts"
+import { journalFolder, journalsOf, notebookDirectory } from "../../research/journal/places.ts"
+import { Recorder } from "../../research/journal/recorder.ts"
+import { NotebookBuilder } from "../../research/notebook/builder.ts"
+import { isSmall, LARGEST_TEXT, LiveNotebook } from "../../research/notebook/live.ts"
+import { hasFindings, type Notebook } from "../../research/notebook/notebook.ts"
+import { resolve } from "../../research/notebook/resolve.ts"
+import { Answers, heading } from "../../research/present/answer.ts"
+import { digest, pointer } from "../../research/present/digest.ts"
+import { joined } from "../../research/present/phrases.ts"
+import { recall } from "../../research/present/recall.ts"
 import {
   type NotebookPage,
   notebookPage,
@@ -27,8 +27,8 @@ import {
   noticeView,
   type ResearchView,
   researchView,
-} from "../research/present/view.ts"
-import type { Events } from "./events.ts"
+} from "../../research/present/view.ts"
+import type { Events } from "../events.ts"
 
 export class Research {
   readonly project: Project

@@ -1,20 +1,26 @@
 // A `research_run` call: one whole experiment, from the snapshot of its code to its verdict.
 import { open } from "node:fs/promises"
-import { messageOf, Refusal } from "../common/errors.ts"
-import { inSlices } from "../common/slices.ts"
-import { duration } from "../common/words.ts"
-import { type Numbers, numbersOfRun, summarize, whyIncomparable, whyUnmeasured } from "../research/input/measurement.ts"
-import { readOutput } from "../research/input/read-output.ts"
-import { type RunCall, readRun } from "../research/input/read-run.ts"
-import { type Code, keepSnapshot, readCode } from "../research/journal/code.ts"
-import { type AgentEvent, type Goal, goalEvent } from "../research/journal/event.ts"
-import type { FileVersions } from "../research/journal/outputs.ts"
-import { goalOf, keysOf } from "../research/notebook/notebook.ts"
-import { resolve, withKnownKeys } from "../research/notebook/resolve.ts"
-import { goalText, joined, pairs } from "../research/present/phrases.ts"
-import { outputEnd, runResult, runVerdict } from "../research/present/run-answer.ts"
+import { messageOf, Refusal } from "../../common/errors.ts"
+import { inSlices } from "../../common/slices.ts"
+import { duration } from "../../common/words.ts"
+import {
+  type Numbers,
+  numbersOfRun,
+  summarize,
+  whyIncomparable,
+  whyUnmeasured,
+} from "../../research/input/measurement.ts"
+import { readOutput } from "../../research/input/read-output.ts"
+import { type RunCall, readRun } from "../../research/input/read-run.ts"
+import { type Code, keepSnapshot, readCode } from "../../research/journal/code.ts"
+import { type AgentEvent, type Goal, goalEvent } from "../../research/journal/event.ts"
+import type { FileVersions } from "../../research/journal/outputs.ts"
+import { goalOf, keysOf } from "../../research/notebook/notebook.ts"
+import { resolve, withKnownKeys } from "../../research/notebook/resolve.ts"
+import { goalText, joined, pairs } from "../../research/present/phrases.ts"
+import { outputEnd, runResult, runVerdict } from "../../research/present/run-answer.ts"
+import { type Call, COMMAND_TIMEOUT_MS, type CommandResult } from "../tools/tool.ts"
 import type { Research } from "./research.ts"
-import { type Call, COMMAND_TIMEOUT_MS, type CommandResult } from "./tools/tool.ts"
 
 /** Of a longer output, only this much of the end is searched for numbers. */
 const MOST_OUTPUT_BYTES = 4 * 2 ** 20
