@@ -1,7 +1,7 @@
 // The time of `logbook summary` for a session of 1,000 steps, against one of 100. Both are played in real OpenCode 2 by
 // the scripted model: each step writes a file, and every tenth finishes a task. The ratio is taken inside one process,
 // as the start of the command would hide a difference.
-import { summarise } from "../src/app/summary.ts"
+import { summarise } from "../src/app/work/summary.ts"
 import { summaryLines } from "../src/cli/summary/text.ts"
 import { logbook } from "../test/harness/cli.ts"
 import { startHost } from "../test/harness/host.ts"

@@ -3,7 +3,6 @@ import { messageOf } from "../common/errors.ts"
 import { Checks } from "./checks/checks.ts"
 import { Events } from "./events.ts"
 import type { Host } from "./host.ts"
-import { Ledgers } from "./ledgers.ts"
 import type { Options, Settings } from "./options.ts"
 import { Plans } from "./plans.ts"
 import { Research } from "./research/research.ts"
@@ -12,6 +11,7 @@ import { tasksTool } from "./tools/tasks.ts"
 import { todowriteTool } from "./tools/todowrite.ts"
 import type { Tool } from "./tools/tool.ts"
 import { createViews, type Views } from "./views.ts"
+import { Ledgers } from "./work/ledgers.ts"
 
 export class App {
   readonly events = new Events()

@@ -7,7 +7,7 @@ import { byID } from "../plan/model/task.ts"
 import type { PlanFacts } from "../plan/present/row.ts"
 import type { Plan } from "../plan/store/store.ts"
 import type { PlanReply } from "../rpc.ts"
-import { taskFacts } from "./task-facts.ts"
+import { taskFacts } from "./work/task-facts.ts"
 
 /** Names a change. Its time tells it from the same revision of a history that was deleted and begun again. */
 export type Version = Pick<Change, "revision" | "at">

@@ -11,10 +11,10 @@ import { type Plan, PlanStore } from "../plan/store/store.ts"
 import { historyOfTodos, inheritPlan } from "./earlier-plan.ts"
 import type { Events } from "./events.ts"
 import type { Host } from "./host.ts"
-import type { Ledgers } from "./ledgers.ts"
 import { MirroringStore } from "./mirror/store.ts"
 import { MirrorWatch } from "./mirror/watch.ts"
 import { dropUndo, keepUndo, stageUndo } from "./undo.ts"
+import type { Ledgers } from "./work/ledgers.ts"
 
 /** A plan past this many is closed. Everything about it is on disk, so it only opens more slowly next time. */
 const MOST_OPEN = 64

@@ -10,13 +10,13 @@ import type { NotebookPage, ResearchView } from "../research/present/view.ts"
 import type { PlanReply } from "../rpc.ts"
 import { takeOver } from "./handover/take-over.ts"
 import { importTasks } from "./import.ts"
-import type { Ledgers } from "./ledgers.ts"
 import { type LikelyFile, likelyFiles } from "./mirror/likely-files.ts"
 import type { Settings } from "./options.ts"
 import { editAsPerson, type PersonEdit } from "./person-edit.ts"
 import { type PlanUpdate, planUpdate, type Version } from "./plan-update.ts"
 import type { Plans } from "./plans.ts"
 import type { Research } from "./research/research.ts"
+import type { Ledgers } from "./work/ledgers.ts"
 
 const HISTORY_SHOWN = 200
 

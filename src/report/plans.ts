@@ -1,5 +1,5 @@
 // The plans of sessions that did research and have no summary on the page, each with a timeline of its tasks.
-import { endedSpans, taskFacts } from "../app/task-facts.ts"
+import { endedSpans, taskFacts } from "../app/work/task-facts.ts"
 import { Refusal } from "../common/errors.ts"
 import { Ledger } from "../ledger/ledger.ts"
 import { applyEdit } from "../plan/edit/apply.ts"

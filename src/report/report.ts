@@ -1,6 +1,6 @@
 // What the report holds, and in which order.
 import { basename } from "node:path"
-import type { Summary } from "../app/summary.ts"
+import type { Summary } from "../app/work/summary.ts"
 import { count } from "../common/words.ts"
 import { hasFindings, type Notebook } from "../research/notebook/notebook.ts"
 import { joined } from "../research/present/phrases.ts"

@@ -1,7 +1,7 @@
 // What sessions did. It lays out the same outline as `logbook summary`, and adds a timeline.
-import type { Summary } from "../app/summary.ts"
-import { headline, type Item, type Section, sections } from "../app/summary-outline.ts"
-import { endedSpans } from "../app/task-facts.ts"
+import type { Summary } from "../app/work/summary.ts"
+import { headline, type Item, type Section, sections } from "../app/work/summary-outline.ts"
+import { endedSpans } from "../app/work/task-facts.ts"
 import { count } from "../common/words.ts"
 import { sumOf } from "../ledger/tally.ts"
 import { costText, spendingTexts } from "../ledger/words.ts"

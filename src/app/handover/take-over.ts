@@ -11,9 +11,9 @@ import { byID, patched, type Task } from "../../plan/model/task.ts"
 import { repairTree } from "../../plan/model/tree.ts"
 import type { Plan } from "../../plan/store/store.ts"
 import { withTasks } from "../import.ts"
-import type { Ledgers } from "../ledgers.ts"
 import type { Author } from "../mirror/store.ts"
 import type { Plans } from "../plans.ts"
+import type { Ledgers } from "../work/ledgers.ts"
 
 export interface TakeOver {
   /** The session that takes over, and where it runs. */

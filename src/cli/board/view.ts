@@ -1,5 +1,5 @@
 // What the board looks like: the sessions above; below, what the selected one needs, and its plan.
-import { readTaskFacts } from "../../app/task-facts.ts"
+import { readTaskFacts } from "../../app/work/task-facts.ts"
 import { messageOf } from "../../common/errors.ts"
 import { plain, truncate, width, wrap } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"

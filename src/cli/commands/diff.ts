@@ -1,5 +1,5 @@
 import type { Command } from "commander"
-import { patchOf } from "../../app/patch.ts"
+import { patchOf } from "../../app/work/patch.ts"
 import { spelledOut } from "../../common/unseen.ts"
 import { examples, SESSION } from "../options.ts"
 import { paint, print, type Style, warn } from "../output.ts"

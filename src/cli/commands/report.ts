@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, writeFileSync } from "node:fs"
 import { dirname, join, resolve, sep } from "node:path"
 import type { Command } from "commander"
-import { recentSessions, type Summary, summarise } from "../../app/summary.ts"
+import { recentSessions, type Summary, summarise } from "../../app/work/summary.ts"
 import { fileError, Refusal } from "../../common/errors.ts"
 import { projectOf, realPath } from "../../common/project.ts"
 import { plain } from "../../common/text.ts"

@@ -1,6 +1,6 @@
 import type { Command } from "commander"
 import { MirroringStore } from "../../app/mirror/store.ts"
-import { taskFacts } from "../../app/task-facts.ts"
+import { taskFacts } from "../../app/work/task-facts.ts"
 import { Refusal } from "../../common/errors.ts"
 import { plain, wrap } from "../../common/text.ts"
 import { count, dollars } from "../../common/words.ts"

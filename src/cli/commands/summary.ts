@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander"
-import { recentSessions, type Summary, summarise, summaryJSON } from "../../app/summary.ts"
+import { recentSessions, type Summary, summarise, summaryJSON } from "../../app/work/summary.ts"
 import { count } from "../../common/words.ts"
 import { sumOf } from "../../ledger/tally.ts"
 import { spendingTexts } from "../../ledger/words.ts"

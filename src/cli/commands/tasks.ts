@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander"
 import { MirroringStore } from "../../app/mirror/store.ts"
-import { taskFacts } from "../../app/task-facts.ts"
+import { taskFacts } from "../../app/work/task-facts.ts"
 import { plain, wrap } from "../../common/text.ts"
 import { count, some } from "../../common/words.ts"
 import { Ledger } from "../../ledger/ledger.ts"

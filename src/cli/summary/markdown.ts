@@ -1,6 +1,6 @@
 // A summary as Markdown, to paste into a pull request or a note. It holds no path of the machine that it was made on.
-import type { Summary } from "../../app/summary.ts"
-import { headline, type Item, sections } from "../../app/summary-outline.ts"
+import type { Summary } from "../../app/work/summary.ts"
+import { headline, type Item, sections } from "../../app/work/summary-outline.ts"
 import { plain } from "../../common/text.ts"
 import { isRunning } from "../../sessions/session.ts"
 import { titleOf } from "../render/session-words.ts"

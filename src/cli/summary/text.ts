@@ -1,6 +1,6 @@
 // A summary as lines for the terminal.
-import type { Summary } from "../../app/summary.ts"
-import { headline, type Item, sections } from "../../app/summary-outline.ts"
+import type { Summary } from "../../app/work/summary.ts"
+import { headline, type Item, sections } from "../../app/work/summary-outline.ts"
 import { pad, plain, width, wrap } from "../../common/text.ts"
 import { paint } from "../output.ts"
 import { TONE_STYLES } from "../render/plan.ts"

@@ -1,6 +1,6 @@
 // Pieces OpenCode 1's events together into steps, for the ledger.
 import type { App } from "../../app/app.ts"
-import { StepRecorder } from "../../app/step-recorder.ts"
+import { StepRecorder } from "../../app/work/step-recorder.ts"
 import { Recent } from "../../common/recent.ts"
 import { type ObservedStep, totalTokens } from "../../ledger/observed.ts"
 import { readParts } from "../../ledger/v1-parts.ts"

@@ -1,7 +1,7 @@
 // Pieces OpenCode 2's events together into steps, for the ledger.
 import type { Plugin } from "@opencode/plugin"
 import type { App } from "../../app/app.ts"
-import { StepRecorder } from "../../app/step-recorder.ts"
+import { StepRecorder } from "../../app/work/step-recorder.ts"
 import { Recent } from "../../common/recent.ts"
 import { type ObservedCall, type ObservedStep, type TokenCounts, totalTokens } from "../../ledger/observed.ts"
 import type { Sessions } from "./sessions.ts"

@@ -1,9 +1,9 @@
-import { Ledger } from "../ledger/ledger.ts"
-import type { Change } from "../plan/history/history.ts"
-import { type Span, timeline } from "../plan/history/timeline.ts"
-import type { PlanFacts, TaskFacts } from "../plan/present/row.ts"
-import { readHistory } from "../plan/store/peek.ts"
-import type { Plan } from "../plan/store/store.ts"
+import { Ledger } from "../../ledger/ledger.ts"
+import type { Change } from "../../plan/history/history.ts"
+import { type Span, timeline } from "../../plan/history/timeline.ts"
+import type { PlanFacts, TaskFacts } from "../../plan/present/row.ts"
+import { readHistory } from "../../plan/store/peek.ts"
+import type { Plan } from "../../plan/store/store.ts"
 import { type Observations, observeTasks } from "./receipts.ts"
 
 /** Facts travel with every update of a plan, so they name only so many files. */

@@ -1,13 +1,13 @@
 // Each task's receipt, as the panel and the summary show it.
-import { plain } from "../common/text.ts"
-import { some } from "../common/words.ts"
-import { type TaskCheck, taskChecks } from "../ledger/checks.ts"
-import type { Ledger } from "../ledger/ledger.ts"
-import { stepsIn } from "../ledger/steps.ts"
-import { emptyTally, type Spending, type Tally, talliesOf } from "../ledger/tally.ts"
-import { WorkLog } from "../ledger/work-log.ts"
-import { taskKeys } from "../plan/history/identity.ts"
-import type { Plan } from "../plan/store/store.ts"
+import { plain } from "../../common/text.ts"
+import { some } from "../../common/words.ts"
+import { type TaskCheck, taskChecks } from "../../ledger/checks.ts"
+import type { Ledger } from "../../ledger/ledger.ts"
+import { stepsIn } from "../../ledger/steps.ts"
+import { emptyTally, type Spending, type Tally, talliesOf } from "../../ledger/tally.ts"
+import { WorkLog } from "../../ledger/work-log.ts"
+import { taskKeys } from "../../plan/history/identity.ts"
+import type { Plan } from "../../plan/store/store.ts"
 
 /** What was observed for one task. */
 export interface Receipt extends Spending {

@@ -1,12 +1,12 @@
 // All the work of a session and its subagents: what its ledger has recorded, and from the database what it has not.
-import { Refusal } from "../common/errors.ts"
-import type { Ledger } from "../ledger/ledger.ts"
-import { Paths } from "../ledger/observed.ts"
-import { stepEntry } from "../ledger/step-entry.ts"
-import { type Step, stepsIn } from "../ledger/steps.ts"
-import { type Spending, sumOf } from "../ledger/tally.ts"
-import type { Catalog, StoredSession } from "../sessions/database/catalog.ts"
-import { readWork, type StoredStep } from "../sessions/database/steps.ts"
+import { Refusal } from "../../common/errors.ts"
+import type { Ledger } from "../../ledger/ledger.ts"
+import { Paths } from "../../ledger/observed.ts"
+import { stepEntry } from "../../ledger/step-entry.ts"
+import { type Step, stepsIn } from "../../ledger/steps.ts"
+import { type Spending, sumOf } from "../../ledger/tally.ts"
+import type { Catalog, StoredSession } from "../../sessions/database/catalog.ts"
+import { readWork, type StoredStep } from "../../sessions/database/steps.ts"
 
 export interface SessionWork {
   /** Oldest first, inherited ones too. Those from the database belong to no task. */

@@ -1,10 +1,10 @@
 // What a summary says, and in which order. The terminal, Markdown and the report only lay it out.
 
-import { plain } from "../common/text.ts"
-import { spelledOutLine } from "../common/unseen.ts"
-import { clip, count, duration, some } from "../common/words.ts"
-import { costText, spendingTexts } from "../ledger/words.ts"
-import { howItEnded, type Marker, obstacle } from "../plan/present/row.ts"
+import { plain } from "../../common/text.ts"
+import { spelledOutLine } from "../../common/unseen.ts"
+import { clip, count, duration, some } from "../../common/words.ts"
+import { costText, spendingTexts } from "../../ledger/words.ts"
+import { howItEnded, type Marker, obstacle } from "../../plan/present/row.ts"
 import type { Summary, TaskSummary } from "./summary.ts"
 
 const MOST_FILES = 40

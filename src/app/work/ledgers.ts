@@ -1,6 +1,6 @@
 // The ledgers of the sessions in use. One that stays open reads only what is new.
-import { Recent } from "../common/recent.ts"
-import { Ledger } from "../ledger/ledger.ts"
+import { Recent } from "../../common/recent.ts"
+import { Ledger } from "../../ledger/ledger.ts"
 
 const MOST_OPEN = 64
 

@@ -1,14 +1,14 @@
 // Writes each step into its session's ledger, and a subagent's step also into the ledgers of the sessions above it.
-import { Recent } from "../common/recent.ts"
-import { ownersOfCalls, tasksOf, type Work, workDuring } from "../ledger/attribution.ts"
-import { type ObservedStep, Paths, subagentOf } from "../ledger/observed.ts"
-import { stepEntry } from "../ledger/step-entry.ts"
-import type { Step } from "../ledger/steps.ts"
-import { Stopwatch } from "../ledger/stopwatch.ts"
-import { WorkLog } from "../ledger/work-log.ts"
-import { HistoryFile } from "../plan/store/history-file.ts"
-import { planFiles } from "../plan/store/plan-file.ts"
-import type { App } from "./app.ts"
+import { Recent } from "../../common/recent.ts"
+import { ownersOfCalls, tasksOf, type Work, workDuring } from "../../ledger/attribution.ts"
+import { type ObservedStep, Paths, subagentOf } from "../../ledger/observed.ts"
+import { stepEntry } from "../../ledger/step-entry.ts"
+import type { Step } from "../../ledger/steps.ts"
+import { Stopwatch } from "../../ledger/stopwatch.ts"
+import { WorkLog } from "../../ledger/work-log.ts"
+import { HistoryFile } from "../../plan/store/history-file.ts"
+import { planFiles } from "../../plan/store/plan-file.ts"
+import type { App } from "../app.ts"
 
 const MOST_SESSIONS = 256
 /** Of a session with no plan. Older steps are left to the host's database. */
