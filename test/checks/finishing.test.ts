@@ -108,6 +108,11 @@ describe("a check", () => {
       "it replaced a task whose check `1` had failed",
     ],
     [{ remove: ["T1"], update: [task("T2")], done: "T2" }, "T2", "it replaced a task whose check `1` had failed"],
+    [
+      { update: [{ id: "T1", status: "cancelled" }, task("T2")], done: "T2" },
+      "T2",
+      "it replaced a task whose check `1` had failed",
+    ],
   ])("that failed leaves a doubt after %j", async (edit, id, doubt) => {
     const { agent, check } = await session([started("T1", { check: "1" })])
     await agent({ done: "T1" })
@@ -122,6 +127,18 @@ describe("a check", () => {
     await agent({ update: [task("T2"), { id: "T3", summary: "Parse the dates" }], done: "T2,T3" })
     expect([check("T2"), check("T3").doubts.length]).toEqual([undefined, 1])
   })
+
+  test.each([{ remove: ["T1"] }, { update: [{ id: "T1", status: "cancelled" }] }])(
+    "that failed follows its work to a copy that was added before %j",
+    async (edit) => {
+      const { agent, check } = await session([started("T1", { summary: "Parse dates", check: "1" })])
+      await agent({ done: "T1" })
+      await agent({ update: [{ id: "T2", summary: "parse dates" }, task("T3")] })
+      await agent(edit)
+      await agent({ done: "T2,T3" })
+      expect([check("T2").doubts, check("T3")]).toEqual([["it replaced a task whose check `1` had failed"], undefined])
+    },
+  )
 
   test("whose run cannot be recorded finishes nothing, and the plan is still shown", async () => {
     const { agent, view, ledgerFile } = await session([started("T1", { check: "0" })])

@@ -1,5 +1,5 @@
 // What a plan's history says about each task's check: who set it, what it was before, and how the task was ticked.
-import { isSameWork } from "../model/same-work.ts"
+import { isSameWork, summaryKey } from "../model/same-work.ts"
 import type { Task } from "../model/task.ts"
 import { applyDiff } from "./diff.ts"
 import type { Change } from "./history.ts"
@@ -10,7 +10,7 @@ export interface CheckHistory {
   setByPerson: Map<string, boolean>
   /** When the task was last marked done with no check run for it. */
   claimedAt?: string
-  /** The keys of the tasks with a check that were removed to make way for this one. */
+  /** The keys of the tasks with a check that were removed or cancelled to make way for this one. */
   replaces: string[]
 }
 
@@ -31,16 +31,17 @@ function follow(changes: readonly Change[]): Map<string, CheckHistory> {
   const histories = new Map<string, CheckHistory>()
   const identities = new Identities()
   const tasks = new Map<string, Task>()
-  /** By key: the unfinished tasks that the agent has removed, and that had a check or stood in for one. */
-  const removed = new Map<string, Task>()
+  /** By key: the unfinished tasks that the agent has removed or cancelled, and that had a check or stood in for one. */
+  const dropped = new Map<string, Task>()
 
   for (const change of changes) {
     const { by, add = [], set = [], remove = [] } = change
-    const justRemoved = new Map<string, Task>()
-    for (const id of by === "agent" && change.file === undefined ? remove : []) {
+    const justDropped = new Map<string, Task>()
+    const cancelled = set.flatMap(({ id, status }) => (status === "cancelled" ? id : []))
+    for (const id of by === "agent" && change.file === undefined ? [...remove, ...cancelled] : []) {
       const [key = "", task] = [identities.keys.get(id), tasks.get(id)]
       const { setByPerson, replaces } = histories.get(key) ?? {}
-      if (task && task.status !== "done" && (setByPerson?.size || replaces?.length)) justRemoved.set(key, task)
+      if (task && task.status !== "done" && (setByPerson?.size || replaces?.length)) justDropped.set(key, task)
     }
     identities.take(change)
     applyDiff(tasks, { add, set, remove })
@@ -53,6 +54,7 @@ function follow(changes: readonly Change[]): Map<string, CheckHistory> {
       const history: CheckHistory = histories.get(key) ?? { setByPerson: new Map(), replaces: [] }
       histories.set(key, history)
       if (check) history.setByPerson.set(check, !isAgents)
+      if (status) dropped.delete(key)
       if (status === "done" && !(isAgents && tasks.get(id)?.check)) history.claimedAt = change.at
     }
     for (const id of change.personsChecks ?? []) {
@@ -60,14 +62,23 @@ function follow(changes: readonly Change[]): Map<string, CheckHistory> {
       if (check) histories.get(identities.keys.get(id) ?? "")?.setByPerson.set(check, true)
     }
     for (const id of change.takesOver?.proven ?? []) delete histories.get(identities.keys.get(id) ?? "")?.claimedAt
-    for (const [key, task] of justRemoved) removed.set(key, task)
-    for (const [key, gone] of by === "agent" && add.length > 0 ? removed : []) {
-      const alike = add.filter(({ id, summary }) => id === gone.id || isSameWork(summary, gone.summary))
-      const successors = alike.length === 0 && justRemoved.has(key) ? add : alike
+    for (const [key, task] of justDropped) dropped.set(key, task)
+    for (const [key, gone] of by === "agent" ? dropped : []) {
+      const successors = justDropped.has(key) ? successorsNow(gone, add, tasks) : doingSameWork(gone, add)
       const replaced = [key, ...(histories.get(key)?.replaces ?? [])]
       for (const { id } of successors) histories.get(identities.keys.get(id) ?? "")?.replaces.push(...replaced)
-      if (successors.length > 0) removed.delete(key)
+      if (successors.length > 0) dropped.delete(key)
     }
   }
   return histories
+}
+
+/** For a task that has just been dropped: those that do its work now, or else whatever was added with that change. */
+function successorsNow(gone: Task, added: readonly Task[], tasks: ReadonlyMap<string, Task>): readonly Task[] {
+  const isCopy = (task: Task) => task.status !== "cancelled" && summaryKey(task.summary) === summaryKey(gone.summary)
+  return [doingSameWork(gone, added), [...tasks.values()].filter(isCopy)].find((list) => list.length > 0) ?? added
+}
+
+function doingSameWork(gone: Task, added: readonly Task[]): Task[] {
+  return added.filter(({ id, summary }) => id === gone.id || isSameWork(summary, gone.summary))
 }
