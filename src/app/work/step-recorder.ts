@@ -21,7 +21,8 @@ class Tracked {
   /** Of its latest step. */
   place?: Step["place"]
   running?: RunningStep
-  waitsForPerson = false
+  /** For a person's answer, or for a provider that has refused a request. */
+  waits = false
   /** Steps that are not written yet, as a session gets no files before it has a plan. */
   held: Step[] = []
   private readonly history: HistoryFile
@@ -56,10 +57,11 @@ export class StepRecorder {
   private readonly sessions = new Recent<string, Tracked>(MOST_SESSIONS)
 
   constructor(private readonly app: App) {
-    app.events.on("session.changed", ({ sessionID, state }) => {
+    app.events.on("session.changed", ({ sessionID, state, reasons }) => {
       const session = this.sessions.get(sessionID)
-      if (!session || session.waitsForPerson === (state === "waiting")) return
-      session.waitsForPerson = state === "waiting"
+      const waits = state === "waiting" || reasons.retry !== undefined
+      if (!session || session.waits === waits) return
+      session.waits = waits
       for (const each of [session, ...session.ancestors()]) this.pauseIfWaiting(each)
     })
     app.events.on("session.deleted", ({ sessionID }) => this.sessions.delete(sessionID))
@@ -125,7 +127,7 @@ export class StepRecorder {
 
   private pauseIfWaiting(session: Tracked): void {
     const isWaiting = (each: Tracked): boolean =>
-      each.waitsForPerson || this.subagentsOf(each).some((child) => child.parent === each && isWaiting(child))
+      each.waits || this.subagentsOf(each).some((child) => child.parent === each && isWaiting(child))
     if (!session.running) return
     session.running.stopwatch.setPaused(isWaiting(session))
     session.running.hasWaited ||= isWaiting(session)
