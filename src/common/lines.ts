@@ -3,6 +3,7 @@ import { createHash } from "node:crypto"
 import * as fs from "node:fs"
 import { decodeText, encodingOf } from "./encoding.ts"
 import { fingerprint } from "./files.ts"
+import { parseJSON } from "./loose.ts"
 import { Recent } from "./recent.ts"
 import { atOnce, type Steps } from "./slices.ts"
 
@@ -105,7 +106,7 @@ export class LineReader {
     // In Latin-1 each byte is one character, so a match's index is a place in the bytes.
     for (const { index, 0: lineEnd } of bytes.toString("latin1").matchAll(LINE_END)) {
       const text = decodeText(bytes.subarray(start, index)).trim()
-      if (text) this.sink.line(parse(text), this.number)
+      if (text) this.sink.line(parseJSON(text), this.number)
       this.number++
       start = index + lineEnd.length
     }
@@ -116,7 +117,7 @@ export class LineReader {
   private takeLast(bytes: Buffer): void {
     const rest = bytes.subarray(this.takeWhole(bytes))
     const text = decodeText(rest).trim()
-    const value = parse(text)
+    const value = parseJSON(text)
     this.torn = text && value === undefined ? this.number : undefined
     if (value === undefined) return
     this.sink.line(value, this.number)
@@ -158,12 +159,4 @@ function convertToUtf8(file: string): void {
 function readAt(descriptor: number, position: number, length: number): Buffer {
   const buffer = Buffer.allocUnsafe(length)
   return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, length, position))
-}
-
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
 }

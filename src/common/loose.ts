@@ -58,9 +58,10 @@ export function unescaped(text: string): string | undefined {
   return typeof meant === "string" ? meant : undefined
 }
 
-function parseJSON(text: string): unknown {
+/** Undefined for anything but valid JSON. */
+export function parseJSON(text: string | null | undefined): unknown {
   try {
-    return JSON.parse(text)
+    return text ? JSON.parse(text) : undefined
   } catch {
     return undefined
   }

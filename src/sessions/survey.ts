@@ -1,4 +1,5 @@
 // A survey is one look at all sessions. It joins the databases, the presence files and the plans.
+
 import { existsSync } from "node:fs"
 import { branchOf, projectOf } from "../common/project.ts"
 import {
@@ -12,6 +13,7 @@ import {
 import { readHidden } from "./attention/hidden.ts"
 import type { OpenRequest } from "./attention/request.ts"
 import { type Catalog, type StoredSession, withCatalog } from "./database/catalog.ts"
+import type { SessionRow } from "./database/layouts/layout.ts"
 import { databaseFiles, type Where } from "./database/places.ts"
 import { Facts } from "./facts.ts"
 import { type Attention, DAY_MS, isoTime, isRunning, type Session } from "./session.ts"
@@ -75,7 +77,7 @@ export class Survey {
       id,
       title,
       directory,
-      ...this.checkout(directory),
+      ...this.checkout(stored),
       parentID,
       source,
       state,
@@ -152,15 +154,15 @@ export class Survey {
     if (time > this.now) this.validUntil = Math.min(this.validUntil, time)
   }
 
-  private checkout(directory: string): Pick<Session, "project" | "branch"> {
-    const checkout = this.checkouts.get(directory) ?? readCheckout(directory)
-    this.checkouts.set(directory, checkout)
+  private checkout(row: SessionRow): Pick<Session, "project" | "branch"> {
+    const checkout = this.checkouts.get(row.directory) ?? readCheckout(row)
+    this.checkouts.set(row.directory, checkout)
     return checkout
   }
 }
 
-function readCheckout(directory: string): Pick<Session, "project" | "branch"> {
+export function readCheckout({ directory, checkout }: SessionRow): Pick<Session, "project" | "branch"> {
+  if (!existsSync(directory)) return { project: projectOf(checkout ?? directory).root, branch: null }
   const project = projectOf(directory)
-  // A removed worktree may have lain inside another checkout, whose branch is not its own.
-  return { project: project.root, branch: (existsSync(directory) && branchOf(project)) || null }
+  return { project: project.root, branch: branchOf(project) ?? null }
 }

@@ -139,6 +139,16 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     expect(await printed("tasks", old)).not.toContain("Continued")
   })
 
+  test("after a handover each summary names the other session, and a person's tick stays theirs", async () => {
+    const directory = newProject()
+    const old = await planned(host, [task("T1", "Ask legal"), task("T2", "Ship")], { directory })
+    await printed("tasks", "set", old, "T1", "done")
+    const id = await host.create({ directory })
+    await host.run(id, [open(old)])
+    expect(await printed("summary", id)).toMatch(RegExp(`Ticked by a person.*\\n.*T1 [^]*was begun in\\s+${old}`))
+    expect(await printed("summary", old)).toMatch(RegExp(`was continued in\\s+${id}`))
+  })
+
   test("no pointer goes to a subagent, or leads to a plan that is finished, a week old or of another project", async () => {
     const directory = newProject()
     const pointed = async (where = directory) => {

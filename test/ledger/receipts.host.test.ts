@@ -183,8 +183,25 @@ for (const version of [2, 1]) {
       expect(worked).toBeLessThan(performance.now() - began - WAIT_MS * 0.75)
     })
 
-    test("in a worktree's subfolder: paths, commits, and a patch that outlives the worktree", async () => {
+    test("a wait for the provider to take requests again is not work", async () => {
+      const id = await host.create()
+      await play(host, id, [setPlan(...PLAN)])
+      const retried = gate("Done.")
+      const began = performance.now()
+      const turn = host.run(id, [{ error: 429 }, retried.reply])
+      await retried.reached
+      const WAIT_MS = 2000
+      await Bun.sleep(WAIT_MS)
+      retried.release()
+      await turn
+      await until(() => stepsOf(host, id).length > 2)
+      expect(stepsOf(host, id).at(-1).seconds * 1000).toBeLessThan(performance.now() - began - WAIT_MS * 0.75)
+    })
+
+    test("in a worktree's subfolder: paths, commits, and a summary and a patch that outlive the worktree", async () => {
       const repository = host.home.project("main-checkout")
+      // OpenCode 1 knows a repository by the first of its checkouts that it opens.
+      if (version === 1) await host.create({ directory: repository })
       const worktree = join(host.home.root, "feature")
       addWorktree(repository, worktree, "feature")
       const directory = join(worktree, "app")
@@ -201,9 +218,12 @@ for (const version of [2, 1]) {
       expect(summary.commits).toEqual([
         { hash: runGit(worktree, "rev-parse", "HEAD").trim(), subject: "Add the parser" },
       ])
-      const recent = JSON.parse((await command(host, "summary", "--dir", repository, "--json")).stdout)
-      expect(recent.map((session) => session.id)).toEqual([id])
+      const recentIn = async (folder) =>
+        JSON.parse((await command(host, "summary", "--dir", folder, "--json")).stdout).map((session) => session.id)
+      expect(await recentIn(repository)).toEqual([id])
       runGit(repository, "worktree", "remove", "--force", worktree)
+      expect(await recentIn(repository)).toEqual([id])
+      expect(await recentIn(host.project)).not.toContain(id)
       expect(patchedFiles(await diff(id))).toEqual(summary.T1.files)
     })
 

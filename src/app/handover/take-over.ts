@@ -5,6 +5,7 @@ import { taskChecks } from "../../ledger/checks.ts"
 import { mergeImport } from "../../plan/edit/merge.ts"
 import { withPersonsCheck } from "../../plan/edit/protect.ts"
 import { taskKeys, usedIDs } from "../../plan/history/identity.ts"
+import { tickedByPerson } from "../../plan/history/ticks.ts"
 import { linkOf, linkTo } from "../../plan/mirror/link.ts"
 import { pairTasks } from "../../plan/mirror/pair.ts"
 import { byID, patched, type Task } from "../../plan/model/task.ts"
@@ -50,7 +51,7 @@ export async function takeOver(plans: Plans, ledgers: Ledgers, request: TakeOver
   const saved = await locked.save({
     ...author,
     tasks,
-    takesOver: { sessionID: from, proven: renamed(proven) },
+    takesOver: { sessionID: from, proven: renamed(proven), tickedByPerson: renamed([...tickedByPerson(old.changes)]) },
     ...(personsChecks.length > 0 && { personsChecks }),
     // Another plan's tasks do not belong in the file that the session had.
     ...(!path && plan.file && { file: null }),

@@ -7,14 +7,15 @@ import { type Proof, proofOf } from "../../ledger/checks.ts"
 import { type Commit, commitsOf } from "../../ledger/commits.ts"
 import { Ledger } from "../../ledger/ledger.ts"
 import { type Spending, sumOf } from "../../ledger/tally.ts"
-import { type Change, inEffect } from "../../plan/history/history.ts"
+import { tickedByPerson } from "../../plan/history/ticks.ts"
 import { linkOf } from "../../plan/mirror/link.ts"
 import { planRows, type TaskRow } from "../../plan/present/row.ts"
+import { readContinuation } from "../../plan/store/continuation.ts"
 import { PlanStore } from "../../plan/store/store.ts"
 import type { Where } from "../../sessions/database/places.ts"
 import { isWithin } from "../../sessions/list.ts"
 import type { Session, Unreadable } from "../../sessions/session.ts"
-import { withSurvey } from "../../sessions/survey.ts"
+import { readCheckout, withSurvey } from "../../sessions/survey.ts"
 import { observeTasks, type Receipt } from "./receipts.ts"
 import { type SessionWork, sessionWork, storedSession, surplus } from "./session-work.ts"
 import { factsOf } from "./task-facts.ts"
@@ -60,7 +61,7 @@ export function recentSessions(
   return withSurvey(where, ({ catalog }) => {
     const ids = catalog
       .updated(">=", since)
-      .filter((row) => !row.parentID && (isInRoot(row.directory) || projectOf(row.directory).root === root))
+      .filter((row) => !row.parentID && (isInRoot(row.directory) || readCheckout(row).project === root))
       .flatMap(({ id }) => (catalog.find(id)?.messages ? id : []))
     return { ids, unreadable: catalog.unreadable }
   })
@@ -116,21 +117,14 @@ async function summariseOne(
   }
 }
 
-function tickedByPerson(changes: readonly Change[]): Set<string> {
-  const ids = new Set<string>()
-  for (const change of inEffect(changes)) {
-    const isPersons = !change.takesOver && (change.by !== "agent" || change.mirrored)
-    for (const { id, status } of [...(change.add ?? []), ...(change.set ?? [])]) {
-      if (status === "done" && isPersons) ids.add(id)
-      else if (status) ids.delete(id)
-    }
-  }
-  return ids
-}
-
-function gapsIn({ source, directory }: Session, { steps, unrecorded, total }: SessionWork, hasPlan: boolean): string[] {
+function gapsIn(
+  { id, source, directory }: Session,
+  { steps, unrecorded, total }: SessionWork,
+  hasPlan: boolean,
+): string[] {
   const unpriced = sumOf(steps.filter(({ cost }) => cost === 0)).tokens
   const sources = [...new Set(steps.flatMap(({ from }) => from ?? []))]
+  const continued = readContinuation(id)
   const mayHaveWaited = unrecorded.some(
     ({ calls, startedAt, endedAt = 0 }) => calls.length > 0 && endedAt - startedAt > LONG_STEP_MS,
   )
@@ -146,6 +140,8 @@ function gapsIn({ source, directory }: Session, { steps, unrecorded, total }: Se
       unpriced > 0 &&
       `The cost leaves out ${count(Math.round(unpriced), "token")} of a model with no price.`,
     sources.length > 0 && `The plan was begun in ${some(sources, 3)}. What was spent there is not counted here.`,
+    continued !== undefined &&
+      `The plan was continued in ${continued.sessionID}. What was done there is not shown here.`,
     !existsSync(directory) && "The session's directory is gone, so its commits are not listed.",
   ]
   return gaps.filter((gap) => gap !== false)

@@ -44,8 +44,8 @@ export interface Change extends Diff {
   /** The change is what that file said, whoever caused it to be read. */
   mirrored?: true
   boxes?: Box[]
-  /** The session whose plan this change takes over, and the ids of the tasks that were proven there. */
-  takesOver?: { sessionID: string; proven: string[] }
+  /** The session whose plan this change takes over, with the ids of the tasks that a check or a person finished. */
+  takesOver?: { sessionID: string; proven: string[]; tickedByPerson?: string[] }
 }
 
 /** A plan to store, and what the history is to say about it. */

@@ -1,5 +1,7 @@
 // A session's steps as OpenCode's database has them. They fill in for what no ledger has recorded.
+
 import * as v from "valibot"
+import { parseJSON } from "../../common/loose.ts"
 import { type ObservedStep, totalTokens } from "../../ledger/observed.ts"
 import { readParts } from "../../ledger/v1-parts.ts"
 import type { StoredSession } from "./catalog.ts"
@@ -66,7 +68,11 @@ export function readWork(session: StoredSession): StoredWork {
     const sum = TOKEN_COLUMNS.map((name) => `coalesce(${columnOr(database, table, name, "0")}, 0)`).join(" + ")
     const query = `SELECT ${sum} AS tokens, ${columnOr(database, table, "revert", "NULL")} AS undo FROM ${table} WHERE id = ?`
     const [{ tokens = 0, undo = null } = {}] = database.all<{ tokens: number; undo: string | null }>(query, id)
-    const all = storedSteps(database, session, v.parse(lenient(v.object({ messageID: text })), parse(undo))?.messageID)
+    const all = storedSteps(
+      database,
+      session,
+      v.parse(lenient(v.object({ messageID: text })), parseJSON(undo))?.messageID,
+    )
     const steps = all.filter(({ startedAt }) => startedAt >= createdAt)
     // OpenCode 1 charges a fork for the messages that it has copied.
     const copied = source === "v1" ? all.filter(({ startedAt }) => startedAt < createdAt) : []
@@ -88,12 +94,14 @@ function storedSteps(database: Database, { id: sessionID, source }: StoredSessio
   )
   const hasParts = source === "v1" && hasColumns(database, "part", "id message_id data")
   const partsOf = (message: string) =>
-    database.all<Row>("SELECT data FROM part WHERE message_id = ? ORDER BY id", message).map(({ data }) => parse(data))
+    database
+      .all<Row>("SELECT data FROM part WHERE message_id = ? ORDER BY id", message)
+      .map(({ data }) => parseJSON(data))
 
   let isUndone = false
   return rows.flatMap(({ id, data }) => {
     isUndone ||= id === undoneFrom
-    const { success, output: message } = v.safeParse(MessageSchema, parse(data))
+    const { success, output: message } = v.safeParse(MessageSchema, parseJSON(data))
     if (!success) return []
     const { time, cost = 0, tokens, content = [], snapshot } = message
     const parts = isUndone ? [] : hasParts ? partsOf(id) : content
@@ -126,13 +134,4 @@ function readContent(
       completed: status === "completed",
     }))
   return { calls, snapshots: { start, end }, changed: files }
-}
-
-/** One damaged row must not hide the others. */
-function parse(json: string | null): unknown {
-  try {
-    return JSON.parse(json ?? "")
-  } catch {
-    return undefined
-  }
 }

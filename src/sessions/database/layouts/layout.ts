@@ -7,6 +7,8 @@ export interface SessionRow {
   id: string
   title: string
   directory: string
+  /** A checkout of its repository that OpenCode knows of. It tells the project of a worktree that has been removed. */
+  checkout: string | null
   parentID: string | null
   createdAt: number
   updatedAt: number
@@ -45,18 +47,15 @@ export function columnOr(database: Database, table: string, name: string, otherw
   return hasColumns(database, table, name) ? name : otherwise
 }
 
+/** SQL for a session's `checkout`. OpenCode files all sessions outside git under one project, at `/`. */
+export function checkoutOf(database: Database, table: string): string {
+  const isKnown = hasColumns(database, table, "project_id") && hasColumns(database, "project", "id worktree")
+  return isKnown ? `(SELECT nullif(worktree, '/') FROM project WHERE project.id = ${table}.project_id)` : "NULL"
+}
+
 /** SQL for a field of the JSON in `data`. One damaged row must not fail the whole query. */
 export function field(path: string): string {
   return `iif(json_valid(data), json_extract(data, '$.${path}'), NULL)`
-}
-
-/** The value of a `field` that should hold a list or an object. */
-export function parsed(json: string | null | undefined): unknown {
-  try {
-    return json ? JSON.parse(json) : undefined
-  } catch {
-    return undefined
-  }
 }
 
 export function ids(rows: { id: string }[]): string[] {

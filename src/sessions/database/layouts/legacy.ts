@@ -24,7 +24,7 @@ export function legacy(database: Database): Layout | undefined {
   return {
     source: "legacy",
     rows: `
-      SELECT id, coalesce(title, '') AS title, ${literal(dirname(dirname(file)))} AS directory,
+      SELECT id, coalesce(title, '') AS title, ${literal(dirname(dirname(file)))} AS directory, NULL AS checkout,
         nullif(${columnOr(database, "sessions", "parent_session_id", "NULL")}, '') AS parentID,
         ${inMs("created_at")} AS createdAt, ${inMs("updated_at")} AS updatedAt
       FROM sessions`,

@@ -1,7 +1,8 @@
 // OpenCode 1 stores no state: it has to be read from a session's latest message.
+import { parseJSON } from "../../../common/loose.ts"
 import type { State } from "../../session.ts"
 import type { Database } from "../sqlite.ts"
-import { columnOr, field, hasColumns, ids, type Layout, parsed } from "./layout.ts"
+import { checkoutOf, columnOr, field, hasColumns, ids, type Layout } from "./layout.ts"
 
 // The tool errors that end a turn. A rejection with a message has other words, and the turn goes on.
 const REJECTIONS = ["The user rejected permission to use this specific tool call.", "The user dismissed this question"]
@@ -58,6 +59,7 @@ export function v1(database: Database): Layout | undefined {
     source: "v1",
     rows: `
       SELECT id, coalesce(title, '') AS title, directory, parent_id AS parentID,
+        ${checkoutOf(database, "session")} AS checkout,
         time_created AS createdAt, time_updated AS updatedAt
       FROM session`,
     turnVersions: `
@@ -75,7 +77,7 @@ export function v1(database: Database): Layout | undefined {
         promptedAt: database.all<{ at: number }>(LAST_PROMPT, id)[0]?.at ?? 0,
         writtenAt: Math.max(updatedAt, last.writtenAt, ...parts.map(({ writtenAt }) => writtenAt)),
         error: last.errorMessage ?? undefined,
-        questions: parsed(parts.find(isOpenQuestion)?.questions),
+        questions: parseJSON(parts.find(isOpenQuestion)?.questions),
       }
     },
   }

@@ -1,7 +1,8 @@
 // OpenCode 2 marks an open turn, and the outcome of the last closed one, in the session's row.
+import { parseJSON } from "../../../common/loose.ts"
 import type { State, StoppedState } from "../../session.ts"
 import type { Database } from "../sqlite.ts"
-import { columnOr, field, hasColumns, ids, type Layout, parsed } from "./layout.ts"
+import { checkoutOf, columnOr, field, hasColumns, ids, type Layout } from "./layout.ts"
 
 const SESSION = "id title directory parent_id cost time_created time_updated time_suspended idle_outcome"
 const OUTCOMES: Record<string, StoppedState> = { succeeded: "idle", failed: "error", interrupted: "interrupted" }
@@ -47,6 +48,7 @@ export function v2(database: Database): Layout | undefined {
     source: "v2",
     rows: `
       SELECT id, coalesce(title, '') AS title, directory, parent_id AS parentID,
+        ${checkoutOf(database, "session_v2")} AS checkout,
         time_created AS createdAt, time_updated AS updatedAt
       FROM session_v2`,
     turnVersions: `
@@ -67,7 +69,7 @@ export function v2(database: Database): Layout | undefined {
         promptedAt,
         writtenAt,
         error: last?.errorMessage ?? undefined,
-        questions: parsed(last?.questions),
+        questions: parseJSON(last?.questions),
       }
     },
   }
