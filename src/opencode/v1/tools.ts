@@ -74,6 +74,7 @@ export function toolHooks(app: App, sessions: Sessions, worktree: string): Hooks
 
     async "tool.execute.before"(context) {
       observer.started(hostCall(context))
+      // No call is held back here: this host would still start a held one after an interrupt.
       await order.arrive(hostCall(context), false)
     },
 

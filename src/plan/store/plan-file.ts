@@ -84,7 +84,7 @@ export function planFileText(tasks: readonly Task[]): string {
 
 function parsePlan(text: string, history: () => Recorded): PlanFileContent {
   try {
-    const value = parseJSON(text)
+    const value = parseLeniently(text)
     const items = isFields(value) ? value.tasks : value
     if (!Array.isArray(items)) return unreadable("it is not a list of tasks")
     if (items.length > LARGEST.tasks) return unreadable(`it has over ${count(LARGEST.tasks, "task")}`)
@@ -127,7 +127,7 @@ function unreadable(reason: string): PlanFileContent {
   return { warning: `The plan file is unreadable (${reason}). This is the last good plan; mend or delete the file.` }
 }
 
-function parseJSON(text: string): unknown {
+function parseLeniently(text: string): unknown {
   try {
     return JSON.parse(text)
   } catch {

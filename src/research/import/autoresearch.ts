@@ -1,6 +1,6 @@
 // Reads pi-autoresearch's log: a line of JSON for each run, and before them a `config` line that begins a series.
 import { Refusal } from "../../common/errors.ts"
-import { asText, type Fields, isFields, quote } from "../../common/loose.ts"
+import { asText, type Fields, isFields, parseJSON, quote } from "../../common/loose.ts"
 import { some } from "../../common/words.ts"
 import type { Better } from "../journal/event.ts"
 import { readMeasure } from "../journal/values.ts"
@@ -33,12 +33,8 @@ export function readAutoresearch(text: string, choice: Choice): ForeignLog {
 }
 
 function parseObject(line: string): Fields | undefined {
-  try {
-    const value: unknown = JSON.parse(line.trim())
-    return isFields(value) ? value : undefined
-  } catch {
-    return undefined
-  }
+  const value = parseJSON(line.trim())
+  return isFields(value) ? value : undefined
 }
 
 /** The name of the number in a run's `metric` field. */

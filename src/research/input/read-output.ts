@@ -1,6 +1,6 @@
 // Finds the numbers in a command's output: `loss 0.31`, `time: 12 ms`, `acc=0.9`, `METRIC loss=0.31`, a JSON object.
 import { stripVTControlCharacters } from "node:util"
-import { isFields, spelling } from "../../common/loose.ts"
+import { isFields, parseJSON, spelling } from "../../common/loose.ts"
 import type { Steps } from "../../common/slices.ts"
 import { isTooDeep, type Measure, readMeasure, readMetrics } from "../journal/values.ts"
 import { isKnownUnit } from "../notebook/units.ts"
@@ -50,13 +50,8 @@ export function* readOutput(output: string, wanted: readonly string[] = []): Ste
 
 function readJSON(text: string): Pair[] {
   if (!/^\{\s*"/.test(text) || text.length > LONGEST_JSON) return []
-  let value: unknown
-  try {
-    // A result that is not a number is `NaN` in Python's JSON, and `null` in JavaScript's.
-    value = JSON.parse(text.replace(/(?<=": ?)(?:NaN|-?Infinity|null)(?=\s*[,}])/g, '"$&"'))
-  } catch {
-    return []
-  }
+  // A result that is not a number is `NaN` in Python's JSON, and `null` in JavaScript's.
+  const value = parseJSON(text.replace(/(?<=": ?)(?:NaN|-?Infinity|null)(?=\s*[,}])/g, '"$&"'))
   if (!isFields(value) || isTooDeep(value)) return []
   return Object.entries(readMetrics(value)).flatMap(([name, given]): Pair[] => {
     const found = readMeasure(given) ?? (typeof given === "string" && NOT_A_NUMBER.test(given) && given)
