@@ -30,7 +30,7 @@ test("on Windows the database is under the user's profile, whatever HOME says", 
 test("on Windows opencode.cmd is found, and run through cmd.exe", () => {
   const shim = write(join(home.root, "bin/opencode.cmd"), "@echo off\r\n")
   chmodSync(shim, 0o755)
-  const comspec = script("cmd.exe", `case "$*" in "/d /s /c "*opencode.cmd*--version*) echo 2.2.5;; esac`)
+  const comspec = script("cmd.exe", `case "$*" in *"/c "*opencode.cmd*--version*) echo 2.2.5;; esac`)
   const code = `
     Object.defineProperty(process, "platform", { value: "win32" })
     const { discover, versionOf } = await import(${JSON.stringify(join(ROOT, "src/sessions/program.ts"))})
