@@ -23,8 +23,8 @@ interface Circumstances {
   /** The keys of the tasks that share its cost. */
   tasks?: readonly string[]
   owners?: Owners
-  /** What its subagents' own steps have changed. */
-  subagentFiles?: ReadonlySet<string>
+  /** Changed meanwhile, but by no command of the step: its subagents' files, and the file that the plan is ticked in. */
+  othersFiles?: ReadonlySet<string>
 }
 
 export function stepEntry(step: ObservedStep, circumstances: Circumstances): Step {
@@ -50,10 +50,7 @@ export function stepEntry(step: ObservedStep, circumstances: Circumstances): Ste
  * The files that the step changed, each with its candidates. Snapshots also hold what a person or another session did
  * meanwhile, so they count only where a call may have made the change.
  */
-function filesOf(
-  { calls, changed }: ObservedStep,
-  { owners = [], paths, subagentFiles }: Circumstances,
-): Step["files"] {
+function filesOf({ calls, changed }: ObservedStep, { owners = [], paths, othersFiles }: Circumstances): Step["files"] {
   const ownersAt = (index: number) => [...(owners[index] ?? [])]
   const edited = calls.flatMap((call, index) =>
     editedFiles(call).map((path) => ({ path: paths.ofEdited(path), tasks: ownersAt(index) })),
@@ -64,7 +61,7 @@ function filesOf(
   const others = (suspects.length > 0 ? changed : []).map((path) => paths.ofChanged(path))
   return [
     ...edited,
-    ...others.filter((path) => !explained.has(path) && !subagentFiles?.has(path)).map((path) => ({ path, tasks })),
+    ...others.filter((path) => !explained.has(path) && !othersFiles?.has(path)).map((path) => ({ path, tasks })),
   ]
 }
 

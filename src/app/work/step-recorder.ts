@@ -6,6 +6,7 @@ import { stepEntry } from "../../ledger/step-entry.ts"
 import type { Step } from "../../ledger/steps.ts"
 import { Stopwatch } from "../../ledger/stopwatch.ts"
 import { WorkLog } from "../../ledger/work-log.ts"
+import { linkOf } from "../../plan/mirror/link.ts"
 import { HistoryFile } from "../../plan/store/history-file.ts"
 import { planFiles } from "../../plan/store/plan-file.ts"
 import type { App } from "../app.ts"
@@ -35,6 +36,11 @@ class Tracked {
   phases(): WorkLog["phases"] {
     this.log = WorkLog.of(this.history.read().changes, this.log)
     return this.log.phases
+  }
+
+  /** Of the Markdown file that its plan mirrors. */
+  planPath(): string | undefined {
+    return linkOf(this.history.read().changes)?.path
   }
 
   /** The sessions above it, nearest first. */
@@ -90,11 +96,12 @@ export class StepRecorder {
     session.running = undefined
 
     const seconds = Math.round(running.stopwatch.elapsedMs()) / 1000
+    const planPaths = [session, ...session.ancestors()].flatMap((each) => each.planPath() ?? [])
     const facts = {
       endedAt: Date.now(),
       seconds,
       paths: new Paths(this.app.directory),
-      subagentFiles: running.subagentFiles,
+      othersFiles: new Set([...running.subagentFiles, ...planPaths]),
     }
     const work = workOf(session, running)
     const entry = stepEntry(step, { ...facts, tasks: tasksOf(work), owners: ownersOfCalls(step.calls, work) })
