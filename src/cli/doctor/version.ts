@@ -21,7 +21,7 @@ export function checkVersion(spec: string, major: Major): Finding[] {
   if (!plugin) return []
   if (plugin === command) return [ok(`The plugin and the command are both version ${command}.`)]
 
-  const reinstall = major === 1 ? `delete ${cached}` : "run `opencode plugin update`"
+  const reinstall = major === 1 ? `delete ${cached}` : "run `opencode plugin update` (twice, if it finds nothing)"
   const update = cached ? reinstall : `update ${packageFolder(spec)}`
   return [
     warning(
