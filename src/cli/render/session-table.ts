@@ -133,5 +133,5 @@ function aligned(text: string, column: { width: number; right?: boolean }): stri
 }
 
 function planText({ plan }: Session): string {
-  return plan ? `${bar(plan.total - plan.open, plan.total, BAR).join("")} ${plan.done}/${plan.total}` : ""
+  return plan ? `${bar(plan.done, plan.total, BAR).join("")} ${plan.done}/${plan.total}` : ""
 }
