@@ -122,6 +122,14 @@ test("1.0 is above 1.1, a number that is used twice stays in the summary, and pr
   expect(field(tasks, "depends_on")).toEqual({})
 })
 
+test.each(["_需求: 1.2_", "_要件：3.1, 4_", "_Requisitos: 2_"])(
+  "Kiro's dash is in progress beside %s",
+  async (line) => {
+    expect(field(await read(`- [-] 1. Start\n  - ${line}`), "status")).toEqual({ 1: "in_progress" })
+    expect(field(await read("- [-] 1. Start\n  - _Reason: too slow_"), "status")).toEqual({ 1: "cancelled" })
+  },
+)
+
 test("a wordy item is shortened, not refused", async () => {
   const [only] = await read(`- [ ] ${"word ".repeat(600)}\n${"  - a detail\n".repeat(600)}`)
   for (const text of [only.summary, only.note]) expect([text.length <= 2000, text.at(-1)]).toEqual([true, "…"])

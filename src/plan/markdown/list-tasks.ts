@@ -11,6 +11,9 @@ import { type Commented, dependenciesIn, readCheck, splitComment, splitID } from
 import { findBox } from "./marks.ts"
 import { type Reading, type Spot, shortened } from "./reading.ts"
 
+/** Kiro writes this line in the user's language, as in `_需求: 1.2_`. */
+const REQUIREMENTS = /^_(?:Requirements: |\p{L}{1,20} ?[:：] ?\d).*_$/u
+
 interface Item extends Commented, Pick<Spot, "idIn"> {
   entry: Entry
   id: string
@@ -55,7 +58,7 @@ export function readListTasks(entries: readonly Entry[], lines: readonly string[
 
 /** In Kiro's plans, known by their lines of requirements, `[-]` is the task in progress. */
 function readKiroMarks(entries: readonly Entry[]): void {
-  if (!entries.some(({ mark, text }) => !mark && /^_Requirements: .*_$/.test(text))) return
+  if (!entries.some(({ mark, text }) => !mark && REQUIREMENTS.test(text))) return
   for (const { mark } of entries) if (mark?.text === "-") mark.status = "in_progress"
 }
 
