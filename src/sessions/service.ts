@@ -1,5 +1,5 @@
 // A client for OpenCode 2's background service. It finds one that runs, and never starts one.
-// The host's own client package would bring some 70 MB of dependencies for these few routes.
+// The host's own client package would bring some 60 MB of dependencies for these few routes.
 import { readFileSync, statSync } from "node:fs"
 import { request } from "node:http"
 import { join } from "node:path"

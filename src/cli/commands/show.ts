@@ -83,7 +83,7 @@ function details(session: Session): string[] {
       : []),
     fact("Directory", plain(branch ? `${directory}, on ${branch}` : directory)),
     fact("Activity", `started ${age(createdAt)} ago, updated ${age(updatedAt)} ago`),
-    fact("Usage", `${count(messages, "message")}, ${dollars(cost)}`),
+    fact("Usage", count(messages, "message") + (cost > 0 ? `, ${dollars(cost)}` : "")),
     ...(confirmed ? [] : wrap(UNCONFIRMED, columns() - INDENT.length).map((line) => INDENT + paint("dim", line))),
   ]
 }
