@@ -5,6 +5,7 @@ import { applyUpdate, type PlanView } from "../app/plan-update.ts"
 import type { Views } from "../app/views.ts"
 import { plain } from "../common/text.ts"
 import { clip, some } from "../common/words.ts"
+import { withoutGroups } from "../plan/model/groups.ts"
 import { byID } from "../plan/model/task.ts"
 import { type PlanRows, planRows } from "../plan/present/row.ts"
 import { Feed } from "./kit/feed.ts"
@@ -55,7 +56,9 @@ export class TuiState {
   private announceBlocked(sessionID: string, plan: ShownPlan, before: ShownPlan | undefined): void {
     if (!before || plan.by !== "agent") return
     const earlier = byID(before.tasks)
-    const blocked = plan.tasks.filter(({ id, status }) => status === "blocked" && earlier.get(id)?.status !== "blocked")
+    const blocked = withoutGroups(plan.tasks).filter(
+      ({ id, status }) => status === "blocked" && earlier.get(id)?.status !== "blocked",
+    )
     if (blocked.length === 0) return
     const reasons = blocked.map(({ summary, note }) => clip(plain(note ? `${summary}: ${note}` : summary), 200))
     const elsewhere = sessionID !== this.screen.current() && this.screen.session(sessionID)?.title

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test"
+import { join } from "node:path"
 import { logbook } from "../../harness/cli.ts"
 import { write } from "../../harness/home.ts"
-import { gate } from "../../harness/model.ts"
+import { call, gate } from "../../harness/model.ts"
 import { KEYS } from "../../harness/terminal.ts"
 import { until } from "../../harness/until.ts"
 import { PLAN, setPlan, task, update } from "../../host/helpers.ts"
@@ -159,6 +160,17 @@ export function sidebar(host, tui) {
     await host.run(id, [update("T2", "blocked", { note: "No CI token" })])
     await tui.shows(/Task blocked[\s\S]*Add tests: No CI token/)
     await until(() => tui.raw().includes("]777;notify;Task blocked;Add tests: No CI token"))
+    tui.type(KEYS.focus)
+  })
+
+  test("a heading whose only task is blocked is not named in the toast", async () => {
+    write(join(host.project, "blocked.md"), "## Shipping\n- [ ] T001 Deploy\n## Later\n- [ ] T002 Rest\n")
+    const id = await tui.open(PLAN)
+    await host.run(id, [call("tasks", { open: "blocked.md" })])
+    await tui.shows("T001 Deploy")
+    tui.type(KEYS.blur)
+    await host.run(id, [update("T001", "blocked", { note: "No token" })])
+    await until(() => tui.raw().includes("]777;notify;Task blocked;Deploy: No token"))
     tui.type(KEYS.focus)
   })
 
