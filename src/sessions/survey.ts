@@ -155,13 +155,13 @@ export class Survey {
   }
 
   private checkout(row: SessionRow): Pick<Session, "project" | "branch"> {
-    const checkout = this.checkouts.get(row.directory) ?? readCheckout(row)
+    const checkout = this.checkouts.get(row.directory) ?? projectAndBranch(row)
     this.checkouts.set(row.directory, checkout)
     return checkout
   }
 }
 
-export function readCheckout({ directory, checkout }: SessionRow): Pick<Session, "project" | "branch"> {
+export function projectAndBranch({ directory, checkout }: SessionRow): Pick<Session, "project" | "branch"> {
   if (!existsSync(directory)) return { project: projectOf(checkout ?? directory).root, branch: null }
   const project = projectOf(directory)
   return { project: project.root, branch: branchOf(project) ?? null }

@@ -15,7 +15,7 @@ import { PlanStore } from "../../plan/store/store.ts"
 import type { Where } from "../../sessions/database/places.ts"
 import { isWithin } from "../../sessions/list.ts"
 import type { Session, Unreadable } from "../../sessions/session.ts"
-import { readCheckout, withSurvey } from "../../sessions/survey.ts"
+import { projectAndBranch, withSurvey } from "../../sessions/survey.ts"
 import { observeTasks, type Receipt } from "./receipts.ts"
 import { type SessionWork, sessionWork, storedSession, surplus } from "./session-work.ts"
 import { factsOf } from "./task-facts.ts"
@@ -61,7 +61,7 @@ export function recentSessions(
   return withSurvey(where, ({ catalog }) => {
     const ids = catalog
       .updated(">=", since)
-      .filter((row) => !row.parentID && (isInRoot(row.directory) || readCheckout(row).project === root))
+      .filter((row) => !row.parentID && (isInRoot(row.directory) || projectAndBranch(row).project === root))
       .flatMap(({ id }) => (catalog.find(id)?.messages ? id : []))
     return { ids, unreadable: catalog.unreadable }
   })
