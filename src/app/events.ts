@@ -1,14 +1,11 @@
 // What the app tells its listeners. A use case announces what has happened, and does not know who acts on it.
 import { EventEmitter } from "node:events"
-import type { Task } from "../plan/model/task.ts"
 import type { Plan } from "../plan/store/store.ts"
 import type { ActivityChange } from "../sessions/presence/activity.ts"
 
 interface EventTypes {
   /** `plan` is missing if the plan changed on disk and is not open in this process. */
   "plan.changed": [{ sessionID: string; plan?: Plan }]
-  /** The agent has just marked these tasks as blocked. */
-  "tasks.blocked": [{ sessionID: string; tasks: readonly Task[] }]
   "research.logged": [{ sessionID: string }]
   /** A session's state, or the tool that it runs, has changed. */
   "session.changed": [ActivityChange]

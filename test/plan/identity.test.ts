@@ -99,13 +99,3 @@ test.each([
   expect(JSON.parse(readFileSync(planFiles(sessionID).plan, "utf8"))[0]).toEqual({ ...task("T1", "Read"), ...extra })
   expect([replay(changes), repairs]).toEqual([tasks, ""])
 })
-
-test("the app announces a task that the agent blocks, once", async () => {
-  const { app, agent } = session()
-  const heard = []
-  app.events.on("tasks.blocked", ({ tasks }) => heard.push(...tasks.map(({ id }) => id)))
-  await agent(["A", "B"])
-  await agent({ update: { T2: "blocked" } })
-  await agent({ update: { T1: "done" } })
-  expect(heard).toEqual(["T2"])
-})

@@ -1,7 +1,6 @@
 // A call of `tasks` or `todowrite`, from its input to its answer: parse, apply, save, announce, answer.
 import { Refusal } from "../../common/errors.ts"
 import { type Edit, isRead } from "../../plan/input/read-edit.ts"
-import { byID } from "../../plan/model/task.ts"
 import { describePlan, describeResult } from "../../plan/present/describe.ts"
 import { brief, markTold } from "../../plan/present/notes.ts"
 import { describeTaken, showingTaken } from "../../plan/present/shared.ts"
@@ -10,7 +9,7 @@ import type { App } from "../app.ts"
 import { describeChecks } from "../checks/answer.ts"
 import type { Call } from "../tools/tool.ts"
 import { openAsAgent } from "./open.ts"
-import { applyAndSave, finishChecked, type Saved } from "./save.ts"
+import { applyAndSave, finishChecked } from "./save.ts"
 
 /** With the lines around the list, the answer to `open` stays within 3 kB. */
 const OPEN_LIST_BYTES = 2500
@@ -30,9 +29,9 @@ export async function editAsAgent(
     const displaced = edit.open ? await openAsAgent(app, call, edit.open) : []
     if (edit.open) ifRefused = "Only open has taken effect."
 
+    // The store announces each save as `plan.changed`, as it does for every writer.
     const saved = await applyAndSave(store, call, edit)
     ifRefused = "The call's other changes stand."
-    announceBlocked(app, call.sessionID, saved)
 
     const { plan, verdicts } = await finishChecked(app.checks, store, call, edit, saved)
 
@@ -52,15 +51,6 @@ async function read({ options }: App, store: PlanStore, { repairs }: Edit): Prom
   // Without notes, reading is the one way for the model to learn of a person's edits.
   if (!options.injectEveryRound) markTold(store, plan)
   return [describePlan(showingTaken(plan)), String(repairs), plan.warning].filter(Boolean).join("\n")
-}
-
-/** The store announces the change itself, as it does for every writer. */
-function announceBlocked({ events }: App, sessionID: string, { before, plan }: Saved): void {
-  const earlier = byID(before.tasks)
-  const tasks = plan.tasks.filter(
-    ({ id, status, group }) => status === "blocked" && !group && earlier.get(id)?.status !== "blocked",
-  )
-  if (tasks.length > 0) events.emit("tasks.blocked", { sessionID, tasks })
 }
 
 function withOpenTasks(answer: string, plan: Plan): string {
