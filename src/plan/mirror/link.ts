@@ -4,9 +4,18 @@ import { Refusal } from "../../common/errors.ts"
 import { projectOf, realPath } from "../../common/project.ts"
 import { type Change, type FileLink, inEffect } from "../history/history.ts"
 
+/** Changes up to which a history names no file. Every round asks, and so looks only at what is new. */
+const unlinkedUpTo = new WeakSet<Change>()
+
+function hasEverLinked(changes: readonly Change[]): boolean {
+  if (changes.findLast((change) => change.file || unlinkedUpTo.has(change))?.file) return true
+  for (const last of changes.slice(-1)) unlinkedUpTo.add(last)
+  return false
+}
+
 /** The change that linked the plan to its file, if it has one. */
 export function linkingChange(changes: readonly Change[]): Change | undefined {
-  if (!changes.some(({ file }) => file)) return undefined
+  if (!hasEverLinked(changes)) return undefined
   const last = inEffect(changes).findLast(({ file }) => file !== undefined)
   return last?.file ? last : undefined
 }
