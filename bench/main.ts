@@ -10,9 +10,18 @@ if (unknown) {
   process.exit(64)
 }
 
-console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Bun ${Bun.version}`)
-for (const area of wanted.length ? wanted : AREAS) {
-  console.log(`\n${area}`)
+// A child's peak memory starts at its parent's, so an area must not follow another in one process.
+if (wanted.length === 1) await report(wanted[0])
+else {
+  for (const area of wanted.length ? wanted : AREAS) {
+    const run = Bun.spawn([process.execPath, import.meta.path, area], { stdio: ["ignore", "inherit", "inherit"] })
+    if ((await run.exited) !== 0) process.exitCode = 1
+  }
+}
+
+async function report(area) {
+  const machine = `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Bun ${Bun.version}`
+  console.log(`\n${area} (${machine})`)
   const { default: measure } = await import(`./${area}.ts`)
   for (const { name, value, unit, atMost, atLeast } of await measure()) {
     const met = value <= (atMost ?? Infinity) && value >= (atLeast ?? -Infinity)

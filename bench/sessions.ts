@@ -15,7 +15,8 @@ import { idleCPU, median } from "./measure.ts"
 
 const RUNS = 5
 const TURNS = 10
-// A watcher that falls idle has one last burst of about 60 ms, which would swamp a shorter measurement.
+/** A watcher that falls idle spends up to 200 ms more in its first seconds, and then next to nothing. */
+const SETTLING_SECONDS = 10
 const QUIET_SECONDS = 30
 const BUSY_SECONDS = 10
 
@@ -97,7 +98,7 @@ async function watching(home) {
     ]
     if (process.platform !== "linux") return figures
 
-    await Bun.sleep(3000) // The watcher looks twice more after the last write.
+    await Bun.sleep(SETTLING_SECONDS * 1000)
     const share = await idleCPU([watcher.child.pid], QUIET_SECONDS)
     return [...figures, { name: "Watcher's CPU while nothing happens", value: share, unit: "%", atMost: 0.5 }]
   } finally {
