@@ -8,7 +8,7 @@ const amount = v.optional(v.pipe(v.number(), v.finite(), v.minValue(0)), 0)
 const tasks = v.optional(v.array(v.string()), [])
 
 /** `at` is the step's end. A subagent's step has the `place` of this session's latest message. */
-export const StepSchema = v.looseObject({
+const StepSchema = v.looseObject({
   type: v.literal("step"),
   ...ENTRY_FIELDS,
   /** The id of the step's own message. */

@@ -76,7 +76,7 @@ export const STATUS_MARKERS = {
 } as const satisfies Record<Task["status"], Marker>
 
 /** Only a check that passed earns the tick. A task that is merely said to be done has the plain marker. */
-export const PROVEN_MARKER: Marker = { box: "[✓]", symbol: "✓", words: "proven", tone: "success" }
+const PROVEN_MARKER: Marker = { box: "[✓]", symbol: "✓", words: "proven", tone: "success" }
 
 export function planRows(tasks: readonly Task[], facts: PlanFacts = []): PlanRows {
   const factsByID = new Map(facts)
