@@ -228,3 +228,16 @@ test("a pass gives the command's own last lines", async () => {
   const output = "start\n12 passed\n0 failed\nnpm notice\nnpm notice New major version of npm available!\n"
   expect((await excerpt({ exit: 0, output })).text).toBe("12 passed\n0 failed")
 })
+
+test("whatever a check prints, what is kept of it is short and has no control characters", async () => {
+  const piece = fc.oneof(
+    fc.string({ unit: "binary", maxLength: 300 }),
+    fc.constantFrom("\n", "\r", "\r\n", "\x1b[31m", "\x1b]0;", "FAIL ", "✓ ", "error\n".repeat(900), "é".repeat(900)),
+  )
+  const holds = async (pieces, exit) => {
+    const { text } = await excerpt({ exit, output: pieces.join("") })
+    expect(Buffer.byteLength(text)).toBeLessThan(6000)
+    expect(text).not.toMatch(/[^\P{Cc}\n]/u)
+  }
+  await fc.assert(fc.asyncProperty(fc.array(piece, { maxLength: 60 }), fc.constantFrom(0, 1, null), holds), seeded(200))
+})
