@@ -1,6 +1,8 @@
 // The runs of checks in a ledger, and what they say about each task: proof, and doubts.
+
 import * as v from "valibot"
 import { errorCode } from "../common/errors.ts"
+import { groupBy } from "../common/group-by.ts"
 import { plain } from "../common/text.ts"
 import { clip } from "../common/words.ts"
 import { type CheckHistory, checkHistories } from "../plan/history/checks.ts"
@@ -54,9 +56,7 @@ export function taskChecks(
   { tasks, changes }: { tasks: readonly Task[]; changes: readonly Change[] },
   ledger: Ledger,
 ): Map<string, TaskCheck> {
-  const entries = new Map<string, CheckEntry[]>()
-  for (const entry of ledger.entries(EntrySchema))
-    entries.get(entry.task)?.push(entry) ?? entries.set(entry.task, [entry])
+  const entries = groupBy(ledger.entries(EntrySchema), ({ task }) => task)
   const runsOf = (key: string) => (entries.get(key) ?? []).filter((entry) => entry.type === "check")
   const [keys, histories] = [taskKeys(changes), checkHistories(changes)]
 

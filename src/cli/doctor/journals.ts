@@ -1,7 +1,9 @@
 // Are the project's research journals safe from /undo and from the removal of a worktree, and few enough to be read?
+
 import { existsSync, readFileSync, statSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
 import { askGit } from "../../common/git.ts"
+import { groupBy } from "../../common/group-by.ts"
 import { type Project, projectOf, worktreesOf } from "../../common/project.ts"
 import { shellWord } from "../../common/shell-word.ts"
 import { atOnce } from "../../common/slices.ts"
@@ -9,7 +11,6 @@ import { count } from "../../common/words.ts"
 import { listJournals } from "../../research/journal/listing.ts"
 import { journalFolder, journalFolders, notebookDirectory } from "../../research/journal/places.ts"
 import { LARGEST, LARGEST_TEXT } from "../../research/notebook/live.ts"
-import { groupBy } from "../../research/notebook/notebook.ts"
 import { type Finding, findingsOf } from "./finding.ts"
 
 const ALL_JOURNALS = ":(glob)**/.opencode/research/*.jsonl"

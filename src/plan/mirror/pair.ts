@@ -1,4 +1,5 @@
 // Finds the same tasks in two readings of one file. Lines may have been added, moved or reworded in between.
+import { groupBy } from "../../common/group-by.ts"
 import { isSameWork, summaryKey } from "../model/same-work.ts"
 import { byID, type Task } from "../model/task.ts"
 
@@ -25,11 +26,7 @@ export function pairTasks(
   const section = (task: Task, all: Map<string, Task>) => summaryKey(all.get(task.parent_id ?? "")?.summary ?? "")
   const wordsInSection = (task: Task, all: Map<string, Task>) => `${words(task)}\n${section(task, all)}`
   for (const keyOf of [wordsInSection, words]) {
-    const candidates = new Map<string, Task[]>()
-    for (const other of free) {
-      const key = keyOf(other, theirs)
-      candidates.set(key, [...(candidates.get(key) ?? []), other])
-    }
+    const candidates = groupBy(free, (other) => keyOf(other, theirs))
     for (const task of unpaired()) pair(task, candidates.get(keyOf(task, ours))?.shift())
   }
 

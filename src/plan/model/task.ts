@@ -1,3 +1,4 @@
+import { groupBy } from "../../common/group-by.ts"
 import { isKnownField, OPTIONAL_FIELDS, type OptionalFields } from "./fields.ts"
 import { isTooLong } from "./limits.ts"
 import { summaryKey } from "./same-work.ts"
@@ -78,13 +79,7 @@ export function splitIDs(text: string): string[] {
 }
 
 export function bySummary(tasks: readonly Task[]): Map<string, Task[]> {
-  const groups = new Map<string, Task[]>()
-  for (const task of tasks) {
-    const same = groups.get(summaryKey(task.summary))
-    if (same) same.push(task)
-    else groups.set(summaryKey(task.summary), [task])
-  }
-  return groups
+  return groupBy(tasks, ({ summary }) => summaryKey(summary))
 }
 
 /** Hands out the ids of these tasks by their summaries, each once. */

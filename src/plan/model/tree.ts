@@ -1,3 +1,4 @@
+import { groupBy } from "../../common/group-by.ts"
 import { clip } from "../../common/words.ts"
 import { repairDependencies } from "./dependencies.ts"
 import { groupStatus, withoutGroups } from "./groups.ts"
@@ -10,13 +11,7 @@ export interface Branch {
 }
 
 export function childrenByParent(tasks: readonly Task[]): Map<string | null, Task[]> {
-  const children = new Map<string | null, Task[]>()
-  for (const task of tasks) {
-    const siblings = children.get(task.parent_id)
-    if (siblings) siblings.push(task)
-    else children.set(task.parent_id, [task])
-  }
-  return children
+  return groupBy(tasks, ({ parent_id }) => parent_id)
 }
 
 /** The tasks in reading order: each one followed by its subtree. */

@@ -1,7 +1,7 @@
 // The table's columns of numbers.
+import { groupBy } from "../../common/group-by.ts"
 import { own } from "../../research/journal/values.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
-import { groupBy } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
 import { type Content, html, minus } from "../html.ts"
 import type { Run } from "./runs.ts"

@@ -1,4 +1,5 @@
 // What the agent thought: its approaches and hypotheses, insights, decisions, pivots and blockers.
+import { groupBy } from "../../common/group-by.ts"
 import { count } from "../../common/words.ts"
 import type { Stamp } from "../../research/journal/event.ts"
 import type { Metric, Point } from "../../research/notebook/metric.ts"
@@ -6,7 +7,6 @@ import {
   type Approach,
   approachTree,
   type Blocker,
-  groupBy,
   type Hypothesis,
   type Notebook,
   rankedMetrics,

@@ -1,8 +1,9 @@
 // The cards at the top of a report on research.
+import { groupBy } from "../../common/group-by.ts"
 import { shellWord } from "../../common/shell-word.ts"
 import { count, duration } from "../../common/words.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
-import { groupBy, type Notebook, openBlockers } from "../../research/notebook/notebook.ts"
+import { type Notebook, openBlockers } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
 import { card, type Html, html, minus, shareBar } from "../html.ts"
 import { OUTCOME_WORDS, type Run, type Runs, runLink } from "./runs.ts"

@@ -1,4 +1,5 @@
 // A run is an experiment as the page shows it. Its number is the same in the headline, the charts and the table.
+import { groupBy } from "../../common/group-by.ts"
 import type { Goal } from "../../research/journal/event.ts"
 import type { Breach } from "../../research/notebook/limits.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
@@ -6,7 +7,6 @@ import {
   branchToName,
   codeOf,
   type Experiment,
-  groupBy,
   keysOf,
   type Notebook,
   rankedMetrics,

@@ -1,8 +1,9 @@
 // Every run in a table, which the page's script sorts and filters.
+import { groupBy } from "../../common/group-by.ts"
 import { count } from "../../common/words.ts"
 import { own } from "../../research/journal/values.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
-import { type Experiment, groupBy } from "../../research/notebook/notebook.ts"
+import type { Experiment } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
 import { badge, type Html, html } from "../html.ts"
 import { type Column, changeColumn, valueColumn } from "./columns.ts"

@@ -1,4 +1,5 @@
 // A journal is one session's log of events. The notebook is what all of a project's journals add up to.
+import { groupBy } from "../../common/group-by.ts"
 import type { Fields } from "../../common/loose.ts"
 import type { ApproachStatus, Goal, Outcome, Range, Stamp } from "../journal/event.ts"
 import type { Skipped } from "../journal/journal.ts"
@@ -224,15 +225,4 @@ export function approachTree({ approaches, experiments }: Notebook): ApproachNod
     for (const child of below(node.approach, node.depth + 1).reverse()) stack.push(child)
   }
   return nodes
-}
-
-export function groupBy<Value, Key>(values: Iterable<Value>, keyOf: (value: Value) => Key): Map<Key, Value[]> {
-  const groups = new Map<Key, Value[]>()
-  for (const value of values) {
-    const key = keyOf(value)
-    const group = groups.get(key)
-    if (group) group.push(value)
-    else groups.set(key, [value])
-  }
-  return groups
 }

@@ -1,9 +1,9 @@
 // Keeps a notebook in step with its journals, reading only what is new. It writes nothing.
+import { groupBy } from "../../common/group-by.ts"
 import type { Steps } from "../../common/slices.ts"
 import { Journal, MOST_LOCATED, type OrderedEntry } from "../journal/journal.ts"
 import type { Listed } from "../journal/listing.ts"
 import { NotebookBuilder } from "./builder.ts"
-import { groupBy } from "./notebook.ts"
 
 export class NotebookReader {
   private builder = new NotebookBuilder()
