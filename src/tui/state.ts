@@ -1,7 +1,7 @@
 // What the sidebar's blocks and the panels share: the host's screen, and the data that they show.
 
 import type { Settings } from "../app/options.ts"
-import { applyUpdate, type PlanView } from "../app/plan-update.ts"
+import { applyUpdate, type PlanView } from "../app/plans/plan-update.ts"
 import type { Views } from "../app/views.ts"
 import { plain } from "../common/text.ts"
 import { clip, some } from "../common/words.ts"

@@ -1,7 +1,7 @@
 import { beforeEach, expect, test } from "bun:test"
 import { readFileSync, rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
-import { MirroringStore } from "../../src/app/mirror/store.ts"
+import { MirroringStore } from "../../src/app/plans/mirror/store.ts"
 import { linkTo } from "../../src/plan/mirror/link.ts"
 import { progress } from "../../src/plan/model/progress.ts"
 import { planFolder } from "../../src/plan/store/plan-file.ts"

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import fc from "fast-check"
-import { withTasks } from "../../src/app/import.ts"
+import { withTasks } from "../../src/app/plans/import.ts"
 import { Refusal } from "../../src/common/errors.ts"
 import { mergeImport } from "../../src/plan/edit/merge.ts"
 import { fromMarkdown } from "../../src/plan/markdown/checklist.ts"

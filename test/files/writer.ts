@@ -1,7 +1,7 @@
 // Changes a plan in a file for ever, and prints each change that has returned. It is there to be killed.
 import { writeSync } from "node:fs"
-import { MirroringStore } from "../../src/app/mirror/store.ts"
-import { editAsPerson } from "../../src/app/person-edit.ts"
+import { MirroringStore } from "../../src/app/plans/mirror/store.ts"
+import { editAsPerson } from "../../src/app/plans/person-edit.ts"
 import { linkTo } from "../../src/plan/mirror/link.ts"
 import { progress } from "../../src/plan/model/progress.ts"
 import { freeTasks } from "../../src/plan/present/shared.ts"

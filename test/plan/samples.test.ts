@@ -2,7 +2,7 @@
 import { expect, test } from "bun:test"
 import { cpSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { readChecklist } from "../../src/app/import.ts"
+import { readChecklist } from "../../src/app/plans/import.ts"
 import { replay } from "../../src/plan/history/history.ts"
 import { toMarkdown } from "../../src/plan/markdown/export.ts"
 import { planFolder } from "../../src/plan/store/plan-file.ts"

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs"
 import { dirname } from "node:path"
-import { editAsPerson } from "../../src/app/person-edit.ts"
+import { editAsPerson } from "../../src/app/plans/person-edit.ts"
 import { replay } from "../../src/plan/history/history.ts"
 import { readHistory, readPlan } from "../../src/plan/store/peek.ts"
 import { planFiles, planFolder } from "../../src/plan/store/plan-file.ts"

@@ -1,6 +1,6 @@
 // A process that writes the plan of session "s", for the fault tests to kill, hold up or deny.
 import { chmodSync, chownSync, readSync, writeSync } from "node:fs"
-import { editAsPerson } from "../../src/app/person-edit.ts"
+import { editAsPerson } from "../../src/app/plans/person-edit.ts"
 import { planFolder } from "../../src/plan/store/plan-file.ts"
 import { PlanStore } from "../../src/plan/store/store.ts"
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import fc from "fast-check"
-import { applyUpdate, planUpdate } from "../../src/app/plan-update.ts"
+import { applyUpdate, planUpdate } from "../../src/app/plans/plan-update.ts"
 import { taskFacts } from "../../src/app/work/task-facts.ts"
 import { Ledger } from "../../src/ledger/ledger.ts"
 import { diff } from "../../src/plan/history/diff.ts"

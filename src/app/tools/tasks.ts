@@ -2,8 +2,8 @@
 import { readEdit } from "../../plan/input/read-edit.ts"
 import { OPTIONAL_FIELDS, PRIORITIES, type ValueOfKind } from "../../plan/model/fields.ts"
 import { STATUSES } from "../../plan/model/task.ts"
-import { editAsAgent } from "../agent-edit/call.ts"
 import type { App } from "../app.ts"
+import { editAsAgent } from "../plans/agent-edit/call.ts"
 import { listOf, text, texts } from "./schema.ts"
 import type { Tool } from "./tool.ts"
 

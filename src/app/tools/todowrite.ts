@@ -1,8 +1,8 @@
 // The `todowrite` tool, for models and prompts that know only that name. It writes the same plan as `tasks`.
 import { readTodos } from "../../plan/input/read-edit.ts"
 import { PRIORITIES } from "../../plan/model/fields.ts"
-import { editAsAgent } from "../agent-edit/call.ts"
 import type { App } from "../app.ts"
+import { editAsAgent } from "../plans/agent-edit/call.ts"
 import { listOf, text } from "./schema.ts"
 import type { Tool } from "./tool.ts"
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander"
-import { MirroringStore } from "../../app/mirror/store.ts"
+import { MirroringStore } from "../../app/plans/mirror/store.ts"
 import { taskFacts } from "../../app/work/task-facts.ts"
 import { Refusal } from "../../common/errors.ts"
 import { plain, wrap } from "../../common/text.ts"

@@ -2,9 +2,9 @@
 
 import { existsSync } from "node:fs"
 import { resolve } from "node:path"
-import { importTasks, readChecklist } from "../../app/import.ts"
-import { MirroringStore } from "../../app/mirror/store.ts"
-import { editAsPerson } from "../../app/person-edit.ts"
+import { importTasks, readChecklist } from "../../app/plans/import.ts"
+import { MirroringStore } from "../../app/plans/mirror/store.ts"
+import { editAsPerson } from "../../app/plans/person-edit.ts"
 import { Refusal } from "../../common/errors.ts"
 import { quote } from "../../common/loose.ts"
 import { projectOf } from "../../common/project.ts"

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander"
-import { MirroringStore } from "../../app/mirror/store.ts"
+import { MirroringStore } from "../../app/plans/mirror/store.ts"
 import { taskFacts } from "../../app/work/task-facts.ts"
 import { plain, wrap } from "../../common/text.ts"
 import { count, some } from "../../common/words.ts"

@@ -1,9 +1,9 @@
 // What we add to a model request. A note is placed once, and then put back at the same place in every later request,
 // so that each request starts with the one before it and the provider's cache holds.
 
-import { handoverPointer } from "../../app/handover/pointer.ts"
 import type { Host } from "../../app/host.ts"
 import type { Options } from "../../app/options.ts"
+import { handoverPointer } from "../../app/plans/handover/pointer.ts"
 import type { Research } from "../../app/research/research.ts"
 import { RESEARCH_GUIDANCE } from "../../app/tools/research.ts"
 import { describePlan } from "../../plan/present/describe.ts"

@@ -1,5 +1,5 @@
 // One session's plan as the panel shows and changes it.
-import type { PersonEdit } from "../../app/person-edit.ts"
+import type { PersonEdit } from "../../app/plans/person-edit.ts"
 import type { EditSummary } from "../../app/views.ts"
 import { withoutGroups } from "../../plan/model/groups.ts"
 import { patched, type Task, type TaskPatch } from "../../plan/model/task.ts"

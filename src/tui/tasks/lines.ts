@@ -1,5 +1,5 @@
 // A task's row, and the head of a plan, as lines. The sidebar and the panel both use these.
-import type { PlanView } from "../../app/plan-update.ts"
+import type { PlanView } from "../../app/plans/plan-update.ts"
 import { plain, truncate, width, wrap } from "../../common/text.ts"
 import type { Progress } from "../../plan/model/progress.ts"
 import { isOpen } from "../../plan/model/task.ts"

@@ -1,7 +1,7 @@
 // The panel's keys that bring tasks from elsewhere: from a Markdown file, or from another session.
 import { homedir } from "node:os"
 import { resolve } from "node:path"
-import { readChecklist } from "../../app/import.ts"
+import { readChecklist } from "../../app/plans/import.ts"
 import { plain } from "../../common/text.ts"
 import { count } from "../../common/words.ts"
 import { progress } from "../../plan/model/progress.ts"

@@ -1,13 +1,13 @@
 // The plan that a session has before anything is stored for it: a fork's source's, or that of its old todo lists.
-import { Refusal } from "../common/errors.ts"
-import { applyEdit } from "../plan/edit/apply.ts"
-import { type Change, nextChange, undoneRevisions } from "../plan/history/history.ts"
-import { usedIDs } from "../plan/history/identity.ts"
-import { beforeCut, isSamePlace } from "../plan/history/place.ts"
-import { readTodos } from "../plan/input/read-edit.ts"
-import type { Task } from "../plan/model/task.ts"
-import type { PlanStore } from "../plan/store/store.ts"
-import type { Origin, TodoCall } from "./host.ts"
+import { Refusal } from "../../common/errors.ts"
+import { applyEdit } from "../../plan/edit/apply.ts"
+import { type Change, nextChange, undoneRevisions } from "../../plan/history/history.ts"
+import { usedIDs } from "../../plan/history/identity.ts"
+import { beforeCut, isSamePlace } from "../../plan/history/place.ts"
+import { readTodos } from "../../plan/input/read-edit.ts"
+import type { Task } from "../../plan/model/task.ts"
+import type { PlanStore } from "../../plan/store/store.ts"
+import type { Origin, TodoCall } from "../host.ts"
 import { restore } from "./undo.ts"
 
 /** Gives a fork its source's history up to the cut, so that an undo inside the fork works too. */

@@ -1,12 +1,12 @@
 // A person's edit of a plan, from the panel, the command or RPC.
-import { Refusal } from "../common/errors.ts"
-import { applyEdit } from "../plan/edit/apply.ts"
-import { withPersonsCheck } from "../plan/edit/protect.ts"
-import { replay } from "../plan/history/history.ts"
-import { usedIDs } from "../plan/history/identity.ts"
-import { type Edit, readEdit } from "../plan/input/read-edit.ts"
-import { numberAdditions } from "../plan/mirror/edit.ts"
-import type { Plan, PlanStore } from "../plan/store/store.ts"
+import { Refusal } from "../../common/errors.ts"
+import { applyEdit } from "../../plan/edit/apply.ts"
+import { withPersonsCheck } from "../../plan/edit/protect.ts"
+import { replay } from "../../plan/history/history.ts"
+import { usedIDs } from "../../plan/history/identity.ts"
+import { type Edit, readEdit } from "../../plan/input/read-edit.ts"
+import { numberAdditions } from "../../plan/mirror/edit.ts"
+import type { Plan, PlanStore } from "../../plan/store/store.ts"
 
 export interface PersonEdit {
   /** The revision that the person was looking at. */

@@ -1,14 +1,14 @@
 // The `open` of a `tasks` call: a file becomes the plan, or an earlier session's plan is taken over.
-import { Refusal } from "../../common/errors.ts"
-import { protectChecks } from "../../plan/edit/protect.ts"
-import { fileOf, linkOf, linkTo } from "../../plan/mirror/link.ts"
-import { withoutGroups } from "../../plan/model/groups.ts"
-import { isOpen, type Task } from "../../plan/model/task.ts"
-import type { Plan } from "../../plan/store/store.ts"
-import type { App } from "../app.ts"
+import { Refusal } from "../../../common/errors.ts"
+import { protectChecks } from "../../../plan/edit/protect.ts"
+import { fileOf, linkOf, linkTo } from "../../../plan/mirror/link.ts"
+import { withoutGroups } from "../../../plan/model/groups.ts"
+import { isOpen, type Task } from "../../../plan/model/task.ts"
+import type { Plan } from "../../../plan/store/store.ts"
+import type { App } from "../../app.ts"
+import type { Call } from "../../tools/tool.ts"
 import { isSameProject } from "../handover/pointer.ts"
 import { takeOver } from "../handover/take-over.ts"
-import type { Call } from "../tools/tool.ts"
 
 const SESSION_ID = /^ses_\w+$/
 

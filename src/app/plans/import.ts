@@ -1,15 +1,15 @@
 // Importing: a Markdown checklist's tasks are copied into a plan, and the file is not looked at again.
 import { createReadStream } from "node:fs"
-import { decodeText } from "../common/encoding.ts"
-import { fileError, Refusal } from "../common/errors.ts"
-import { applyEdit } from "../plan/edit/apply.ts"
-import { type Import, mergeImport } from "../plan/edit/merge.ts"
-import { usedIDs } from "../plan/history/identity.ts"
-import { readEdit } from "../plan/input/read-edit.ts"
-import { readDocument } from "../plan/markdown/document.ts"
-import { ownIDs } from "../plan/markdown/reading.ts"
-import type { Task } from "../plan/model/task.ts"
-import type { Plan, PlanStore } from "../plan/store/store.ts"
+import { decodeText } from "../../common/encoding.ts"
+import { fileError, Refusal } from "../../common/errors.ts"
+import { applyEdit } from "../../plan/edit/apply.ts"
+import { type Import, mergeImport } from "../../plan/edit/merge.ts"
+import { usedIDs } from "../../plan/history/identity.ts"
+import { readEdit } from "../../plan/input/read-edit.ts"
+import { readDocument } from "../../plan/markdown/document.ts"
+import { ownIDs } from "../../plan/markdown/reading.ts"
+import type { Task } from "../../plan/model/task.ts"
+import type { Plan, PlanStore } from "../../plan/store/store.ts"
 
 const LARGEST_MB = 8
 

@@ -1,13 +1,13 @@
 // A plan as the TUI fetches it. A large plan is megabytes, so one that the TUI already has is sent as its changes.
-import { messageOf } from "../common/errors.ts"
-import type { Ledger } from "../ledger/ledger.ts"
-import { applyDiff, type Diff } from "../plan/history/diff.ts"
-import type { Change } from "../plan/history/history.ts"
-import { byID } from "../plan/model/task.ts"
-import type { PlanFacts } from "../plan/present/row.ts"
-import type { Plan } from "../plan/store/store.ts"
-import type { PlanReply } from "../rpc.ts"
-import { taskFacts } from "./work/task-facts.ts"
+import { messageOf } from "../../common/errors.ts"
+import type { Ledger } from "../../ledger/ledger.ts"
+import { applyDiff, type Diff } from "../../plan/history/diff.ts"
+import type { Change } from "../../plan/history/history.ts"
+import { byID } from "../../plan/model/task.ts"
+import type { PlanFacts } from "../../plan/present/row.ts"
+import type { Plan } from "../../plan/store/store.ts"
+import type { PlanReply } from "../../rpc.ts"
+import { taskFacts } from "../work/task-facts.ts"
 
 /** Names a change. Its time tells it from the same revision of a history that was deleted and begun again. */
 export type Version = Pick<Change, "revision" | "at">

@@ -1,11 +1,11 @@
 // Follows the conversation's undo: first staged, then either kept (by the next prompt) or dropped (by a redo).
 // Each step first notes what it wants and then brings the plan in line, so it can be run again after a fault.
-import type { Ledger } from "../ledger/ledger.ts"
-import { undoEntry } from "../ledger/steps.ts"
-import { inEffect, rewrite, type Write } from "../plan/history/history.ts"
-import { type Cut, isPastCut } from "../plan/history/place.ts"
-import { withMirrored } from "../plan/mirror/link.ts"
-import type { Plan, PlanStore } from "../plan/store/store.ts"
+import type { Ledger } from "../../ledger/ledger.ts"
+import { undoEntry } from "../../ledger/steps.ts"
+import { inEffect, rewrite, type Write } from "../../plan/history/history.ts"
+import { type Cut, isPastCut } from "../../plan/history/place.ts"
+import { withMirrored } from "../../plan/mirror/link.ts"
+import type { Plan, PlanStore } from "../../plan/store/store.ts"
 
 /** Takes back the agent's changes from `message` on. A second call moves that point, either way. */
 export async function stageUndo(store: PlanStore, message: string, cut: Cut, ledger?: Ledger): Promise<void> {

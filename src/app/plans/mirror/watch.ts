@@ -1,7 +1,7 @@
 // Looks at the plans that mirror a file whenever that file, or any session's plan, has changed.
 import { basename, dirname } from "node:path"
-import { watchFolder } from "../../common/watch.ts"
-import { fileOf } from "../../plan/mirror/link.ts"
+import { watchFolder } from "../../../common/watch.ts"
+import { fileOf } from "../../../plan/mirror/link.ts"
 import type { MirroringStore } from "./store.ts"
 
 /** Lets a checkout finish, and the host tell of an undo, before the file is read. */

@@ -1,9 +1,9 @@
 // The files of a worktree that look like plans, for a person to choose from.
 import { readdir, readFile, stat } from "node:fs/promises"
 import { join } from "node:path"
-import { decodeText } from "../../common/encoding.ts"
-import { git } from "../../common/git.ts"
-import { projectOf } from "../../common/project.ts"
+import { decodeText } from "../../../common/encoding.ts"
+import { git } from "../../../common/git.ts"
+import { projectOf } from "../../../common/project.ts"
 
 const MOST_READ = 300
 const MOST_OFFERED = 30

@@ -1,5 +1,5 @@
 // The agent writes a plan's file through Logbook only where it could edit that file itself.
-import type { Call } from "../tools/tool.ts"
+import type { Call } from "../../tools/tool.ts"
 
 /** Thrown by a save that would change the file without permission. Nothing has been written. */
 export class NeedsPermission extends Error {
