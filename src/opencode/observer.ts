@@ -1,7 +1,7 @@
 // Where Logbook runs no command itself, it watches the agent's own runs of the checks.
 import { resolve } from "node:path"
 import type { App } from "../app/app.ts"
-import type { CommandResult } from "../app/tools/tool.ts"
+import type { CommandResult } from "../app/commands/execution.ts"
 import { isFields } from "../common/loose.ts"
 import { realPath } from "../common/project.ts"
 import { Recent } from "../common/recent.ts"

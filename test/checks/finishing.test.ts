@@ -6,6 +6,7 @@ import { App } from "../../src/app/app.ts"
 import { excerpt } from "../../src/app/checks/output.ts"
 import { readOptions } from "../../src/app/options.ts"
 import { editAsPerson } from "../../src/app/plans/person-edit.ts"
+import { wholeText } from "../../src/app/tools/tool.ts"
 import { proofOf, taskChecks } from "../../src/ledger/checks.ts"
 import { planFiles } from "../../src/plan/store/plan-file.ts"
 import { seeded, useScratchHome } from "../plan/support.ts"
@@ -16,10 +17,16 @@ async function session(tasks) {
   const app = Object.assign(new App(home.root, readOptions({ research: false })), { runsCommands: true })
   const sessionID = crypto.randomUUID()
   const store = await app.plans.store(sessionID)
-  const runCommand = async (command) =>
-    command === "late" ? { exit: null, timedOut: true, output: "" } : { exit: Number(command), output: "" }
-  const call = { sessionID, callID: "call", place: { message: "message" }, runCommand }
-  const agent = (input, name = "tasks") => app.tools.find((tool) => tool.name === name).run(input, call)
+  const execute = async (command) => ({
+    command,
+    result: command === "late" ? { exit: null, timedOut: true, output: "" } : { exit: Number(command), output: "" },
+  })
+  const call = { sessionID, callID: "call", place: { message: "message" }, execute }
+  const agent = (input, name = "tasks") =>
+    app.tools
+      .find((tool) => tool.name === name)
+      .run(input, call)
+      .then(wholeText)
   await agent({ tasks })
   return {
     agent,

@@ -23,7 +23,10 @@ function session() {
   return {
     app,
     plan,
-    agent: (input) => app.tools[0].run(input, { sessionID, callID: "c", place: { message: `m${++seq}`, seq } }),
+    agent: (input) =>
+      app.tools[0]
+        .run(input, { sessionID, callID: "c", place: { message: `m${++seq}`, seq } })
+        .then(({ text }) => text),
     key: async (id) => taskKeys((await plan()).changes).get(id),
   }
 }

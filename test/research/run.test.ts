@@ -15,9 +15,9 @@ function bench(directory = makeRepository(project().directory)) {
   const own = project({ directory })
   async function measure(outputs, input = {}, sessionID = "ses_a") {
     const left = [outputs].flat()
-    const runCommand = async () => ({ exit: 0, timedOut: false, output: left.shift() })
+    const execute = async () => ({ result: { exit: 0, timedOut: false, output: left.shift() }, seconds: 1 })
     const call = { name: "run", command: "./bench", repeat: left.length, ...input }
-    return (await runExperiment(own.research, call, { sessionID, runCommand })).split("\n").at(-1)
+    return (await runExperiment(own.research, call, { sessionID, execute })).split("\n").at(-1)
   }
   const change = () => write(join(directory, "code.txt"), crypto.randomUUID())
   return { ...own, measure, change, experiments: () => readNotebook(directory).experiments }
@@ -37,12 +37,12 @@ describe("repeats", () => {
   test("what a benchmark writes is no change of its code, until someone else edits it", async () => {
     const { directory, research, change } = bench()
     let runs = 0
-    const runCommand = async () => {
+    const execute = async () => {
       write(join(directory, "last.log"), "x".repeat(++runs))
       write(join(directory, `runs/${runs}.json`), "{}")
-      return { exit: 0, timedOut: false, output: "loss 1" }
+      return { result: { exit: 0, timedOut: false, output: "loss 1" }, seconds: 1 }
     }
-    const measure = () => runExperiment(research, { command: "./bench" }, { sessionID: "ses_a", runCommand })
+    const measure = () => runExperiment(research, { command: "./bench" }, { sessionID: "ses_a", execute })
     await measure()
     expect(await measure()).toContain("It repeats E1.")
     expect(await measure()).toContain("It repeats E2.")

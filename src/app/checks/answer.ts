@@ -3,7 +3,7 @@ import { plain } from "../../common/text.ts"
 import { clip, duration, some } from "../../common/words.ts"
 import { byID, isOpen, type Task } from "../../plan/model/task.ts"
 import { withDescendants } from "../../plan/model/tree.ts"
-import { COMMAND_TIMEOUT_MS } from "../tools/tool.ts"
+import { COMMAND_TIMEOUT_MS } from "../commands/execution.ts"
 import { hasPassed, type Outcome, type Verdict } from "./checks.ts"
 
 /** Past this many failures in one call, only the exit is given, so that the host does not cut the result. */

@@ -10,7 +10,8 @@ import type { Place } from "../../plan/history/place.ts"
 import { isOpen, type Task } from "../../plan/model/task.ts"
 import type { Plan } from "../../plan/store/store.ts"
 import type { App } from "../app.ts"
-import type { Call, CommandResult } from "../tools/tool.ts"
+import type { CommandResult } from "../commands/execution.ts"
+import type { Call } from "../tools/tool.ts"
 import { excerpt } from "./output.ts"
 
 const MOST_SESSIONS = 256
@@ -47,13 +48,13 @@ export class Checks {
   async judge(call: Call, plan: Plan, command: string, tasks: readonly Task[]): Promise<Verdict> {
     const keys = keysOf(plan, tasks)
     if (!this.app.runsCommands) return this.recall(call, plan, command, keys)
-    if (!call.runCommand) return "forbidden"
+    if (!call.execute) return "forbidden"
 
     const note = (entry: { type: string; pid?: number }) =>
       this.app.attempt("note a running check", () => this.file(call, keys, { at: now(), command, ...entry }))
     const onStart = () => void note({ type: "check_started", pid: process.pid })
     try {
-      const outcome = await this.outcomeOf(plan, command, await call.runCommand(command, { onStart }))
+      const outcome = await this.outcomeOf(plan, command, (await call.execute(command, { onStart })).result)
       this.fileRun(call, keys, outcome)
       return outcome
     } catch (error) {

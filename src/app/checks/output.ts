@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs"
 import { createInterface } from "node:readline"
 import { stripVTControlCharacters } from "node:util"
 import { clip } from "../../common/words.ts"
-import type { CommandResult } from "../tools/tool.ts"
+import type { CommandResult } from "../commands/execution.ts"
 
 const LINE_BYTES = 200
 const FAILURE_BYTES = 2400

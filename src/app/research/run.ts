@@ -19,7 +19,8 @@ import { goalOf, keysOf } from "../../research/notebook/notebook.ts"
 import { resolve, withKnownKeys } from "../../research/notebook/resolve.ts"
 import { goalText, joined, pairs } from "../../research/present/phrases.ts"
 import { outputEnd, runResult, runVerdict } from "../../research/present/run-answer.ts"
-import { type Call, COMMAND_TIMEOUT_MS, type CommandResult } from "../tools/tool.ts"
+import { COMMAND_TIMEOUT_MS, type CommandResult } from "../commands/execution.ts"
+import type { Call } from "../tools/tool.ts"
 import type { Research } from "./research.ts"
 
 /** Of a longer output, only this much of the end is searched for numbers. */
@@ -34,14 +35,14 @@ interface Measurement {
 
 export async function runExperiment(research: Research, input: unknown, call: Call): Promise<string> {
   const run = readRun(input)
-  const { sessionID, runCommand } = call
-  if (!runCommand) throw new Refusal("This agent may not run commands. Log results with research_log.")
+  const { sessionID, execute } = call
+  if (!execute) throw new Refusal("This agent may not run commands. Log results with research_log.")
 
   await call.waitForEarlierCalls?.()
   const [code, untracked] = await Promise.all([readCode(research.project), research.outputs.untracked()])
   const record = new RunRecord(research, sessionID, run, code, untracked)
   const goal = await record.goal()
-  const { runs, failure, last } = await measure(run, goal, runCommand, () => record.start()).catch(async (error) => {
+  const { runs, failure, last } = await measure(run, goal, execute, () => record.start()).catch(async (error) => {
     await record.interrupt()
     throw error
   })
@@ -57,7 +58,7 @@ export async function runExperiment(research: Research, input: unknown, call: Ca
 async function measure(
   { command, repeat, timeout = COMMAND_TIMEOUT_MS }: RunCall,
   goal: Goal | undefined,
-  runCommand: NonNullable<Call["runCommand"]>,
+  execute: NonNullable<Call["execute"]>,
   started: () => void,
 ): Promise<Measurement> {
   for (const runs: Numbers[] = []; ; ) {
@@ -67,7 +68,7 @@ async function measure(
       start = performance.now()
       started()
     }
-    const last = await runCommand(command, { timeout, onStart })
+    const { result: last } = await execute(command, { timeout, onStart })
     const seconds = (performance.now() - start) / 1000
     const found = await inSlices(readOutput(await wholeOutput(last), goal && keysOf(goal)))
     const numbers = numbersOfRun(found, seconds, goal)

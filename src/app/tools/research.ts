@@ -51,19 +51,19 @@ export function researchTools(research: Research): Tool[] {
       description: RUN_DESCRIPTION,
       schema: { type: "object", properties: RUN_FIELDS, required: ["command"] },
       commands: "required",
-      run: (input, call) => runExperiment(research, input, call),
+      run: async (input, call) => ({ text: await runExperiment(research, input, call) }),
     },
     {
       name: "research_log",
       description: LOG_DESCRIPTION,
       schema: { type: "object", properties: LOG_FIELDS, required: ["type"] },
-      run: (input, { sessionID }) => research.log(sessionID, input),
+      run: async (input, { sessionID }) => ({ text: await research.log(sessionID, input) }),
     },
     {
       name: "research_recall",
       description: "Search past research before a retry. {} gives a digest.",
       schema: { type: "object", properties: { query: text, approach: text, metric: text } },
-      run: (input, { sessionID }) => research.recall(sessionID, input),
+      run: async (input, { sessionID }) => ({ text: await research.recall(sessionID, input) }),
     },
   ]
 }

@@ -1,25 +1,5 @@
 import type { Place } from "../../plan/history/place.ts"
-
-export const COMMAND_TIMEOUT_MS = 30 * 60_000
-
-export interface CommandOptions {
-  /** In ms. */
-  timeout?: number
-  /** Called once the command is permitted and its process runs. It must not throw. */
-  onStart?(): void
-}
-
-export interface CommandResult {
-  /** Null if the command timed out, was killed, or was moved to the background. */
-  exit: number | null
-  timedOut: boolean
-  /** Both streams. */
-  output: string
-  /** `output` is only the end. */
-  truncated: boolean
-  /** Where OpenCode keeps the whole output. */
-  outputFile?: string
-}
+import type { CommandOptions, Execution } from "../commands/execution.ts"
 
 export interface FileRequest {
   action: "read" | "edit"
@@ -43,7 +23,24 @@ export interface Call {
    * Runs a command through the host's shell tool, after the message's earlier calls. Missing wherever Logbook may not
    * run one for this agent. Let its errors through: they are how a denial, a rejection and an interrupt stop the agent.
    */
-  runCommand?(command: string, options?: CommandOptions): Promise<CommandResult>
+  execute?(command: string, options?: CommandOptions): Promise<Execution>
+  /**
+   * There in place of `execute` while Logbook observes. Gives this session's own runs of exactly that command, oldest
+   * first, once the calls that it must wait for have ended. Outside git, only those that no possible write has followed.
+   * It throws a `Refusal` that tells the agent why, if another plugin stopped or rewrote its latest try.
+   */
+  seen?(command: string): Promise<Execution[]>
+}
+
+/** The model reads `text`, and `news` below it. */
+export interface Answer {
+  text: string
+  /** What the model must hear even where the host answers in our place, such as a task that was not finished. */
+  news?: string
+}
+
+export function wholeText({ text, news }: Answer): string {
+  return news ? `${text}\n${news}` : text
 }
 
 /** A tool as either host offers it. The model sees the strict `schema`; `run` gets the input as it was sent. */
@@ -53,9 +50,9 @@ export interface Tool {
   schema: { type: "object"; properties: Record<string, object>; required?: string[] }
   /**
    * Set if the tool runs commands: a message's later calls then wait until it has answered. `required` also keeps the
-   * tool from agents whose calls have no `runCommand`.
+   * tool from agents whose calls have neither `execute` nor `seen`.
    */
   commands?: "optional" | "required"
   /** The result for the model. A thrown error's message reaches the model as a failed call. */
-  run(input: unknown, call: Call): string | Promise<string>
+  run(input: unknown, call: Call): Promise<Answer>
 }

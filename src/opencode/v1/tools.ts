@@ -1,7 +1,8 @@
 import { dirname, relative, sep } from "node:path"
 import type { Hooks, ToolContext, ToolDefinition } from "@opencode-ai/plugin"
 import type { App } from "../../app/app.ts"
-import type { CommandResult, FileRequest, Tool } from "../../app/tools/tool.ts"
+import type { CommandResult } from "../../app/commands/execution.ts"
+import { type Answer, type FileRequest, type Tool, wholeText } from "../../app/tools/tool.ts"
 import { messageOf, Refusal } from "../../common/errors.ts"
 import { realPath } from "../../common/project.ts"
 import { CallOrder } from "../call-order.ts"
@@ -45,7 +46,7 @@ export function toolHooks(app: App, sessions: Sessions, worktree: string): Hooks
     throw new Refusal(`todowrite cannot ask for permission to ${action} ${path}. Use the tasks tool.`)
   }
 
-  async function run(tool: Tool, input: unknown, context: CallContext): Promise<string> {
+  async function run(tool: Tool, input: unknown, context: CallContext): Promise<Answer> {
     const call = hostCall({ ...context, tool: tool.name })
     const turn = order.claim(call)
     const waitForEarlierCalls = () => turn.waitForEarlierCalls(context.abort ?? order.closed)
@@ -61,7 +62,7 @@ export function toolHooks(app: App, sessions: Sessions, worktree: string): Hooks
   const define = (tool: Tool): ToolDefinition => ({
     description: tool.description,
     args: {},
-    execute: (input, context) => run(tool, input, context),
+    execute: (input, context) => run(tool, input, context).then(wholeText),
   })
 
   return {
@@ -83,13 +84,15 @@ export function toolHooks(app: App, sessions: Sessions, worktree: string): Hooks
       if (call.tool === "bash") await observer.shellEnded(call, call.place, args, commandResult(result))
       if (call.tool === mirror?.name) {
         // The host's answer says that the list was taken, so whatever the plan did not take must be added to it.
-        const answer = await run(mirror, args, context).catch((error) => {
-          if (error instanceof Refusal) return `\n${error.message}`
-          app.events.emit("warning", `Could not copy the todo list. ${messageOf(error)}`)
-          return ""
-        })
-        const [, ...news] = answer.split("\n")
-        if (news.length > 0) result.output += `\n\n${news.join("\n")}`
+        const news = await run(mirror, args, context).then(
+          ({ news }) => news,
+          (error) => {
+            if (error instanceof Refusal) return error.message
+            app.events.emit("warning", `Could not copy the todo list. ${messageOf(error)}`)
+            return undefined
+          },
+        )
+        if (news) result.output += `\n\n${news}`
       }
       order.end(call)
     },

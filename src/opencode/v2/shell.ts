@@ -1,7 +1,7 @@
 // Runs a command through OpenCode's own shell tool, so that its permission rules, prompts and interrupts all hold.
 import type { Plugin } from "@opencode/plugin"
 import type { ToolContext } from "@opencode/plugin/promise/tool"
-import { COMMAND_TIMEOUT_MS, type CommandOptions, type CommandResult } from "../../app/tools/tool.ts"
+import { COMMAND_TIMEOUT_MS, type CommandOptions, type CommandResult } from "../../app/commands/execution.ts"
 import { Refusal } from "../../common/errors.ts"
 import { isFields } from "../../common/loose.ts"
 import { Recent } from "../../common/recent.ts"

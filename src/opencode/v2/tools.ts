@@ -1,7 +1,7 @@
 import type { Skill as HostSkill, Plugin } from "@opencode/plugin"
 import type { ToolContext } from "@opencode/plugin/promise/tool"
 import type { App } from "../../app/app.ts"
-import type { Call, FileRequest, Tool } from "../../app/tools/tool.ts"
+import { type Call, type FileRequest, type Tool, wholeText } from "../../app/tools/tool.ts"
 import { CallOrder } from "../call-order.ts"
 import type { Skill } from "../skill.ts"
 import { followCalls } from "./calls.ts"
@@ -25,13 +25,15 @@ export async function addTools(ctx: Plugin.Context, app: App, { places }: Sessio
     const permit = (request: FileRequest) => permitFile(ctx, context, request)
     const call: Call = { sessionID, callID: id, place: await places.of(messageID), permit, waitForEarlierCalls }
     if (app.runsCommands && agent !== PLAN_AGENT && !withoutShell.has(sessionID)) {
-      call.runCommand = async (command, options) => {
+      call.execute = async (command, options) => {
         await waitForEarlierCalls()
-        return runInShell(ctx, { input, context }, command, options)
+        const startedAt = Date.now()
+        const result = await runInShell(ctx, { input, context }, command, options)
+        return { command, result, startedAt, seconds: (Date.now() - startedAt) / 1000 }
       }
     }
     try {
-      return await tool.run(input, call)
+      return wholeText(await tool.run(input, call))
     } finally {
       turn.end()
     }

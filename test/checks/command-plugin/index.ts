@@ -1,4 +1,4 @@
-// Logbook's wiring of tools around one tool, `run`, that answers with what `runCommand` gives.
+// Logbook's wiring of tools around one tool, `run`, that answers with what `execute` gives.
 import { Sessions } from "../../../src/opencode/v2/sessions.ts"
 import { addTools } from "../../../src/opencode/v2/tools.ts"
 
@@ -9,8 +9,8 @@ const run = {
   commands: "required",
   async run({ line, timeout }, call) {
     let started = false
-    const result = await call.runCommand(line, { timeout, onStart: () => (started = true) })
-    return JSON.stringify({ ...result, started })
+    const { result } = await call.execute(line, { timeout, onStart: () => (started = true) })
+    return { text: JSON.stringify({ ...result, started }) }
   },
 }
 

@@ -7,7 +7,7 @@ import { describeTaken, showingTaken } from "../../../plan/present/shared.ts"
 import type { Plan, PlanStore } from "../../../plan/store/store.ts"
 import type { App } from "../../app.ts"
 import { describeChecks } from "../../checks/answer.ts"
-import type { Call } from "../../tools/tool.ts"
+import { type Answer, type Call, wholeText } from "../../tools/tool.ts"
 import { openAsAgent } from "./open.ts"
 import { applyAndSave, finishChecked } from "./save.ts"
 
@@ -19,12 +19,12 @@ export async function editAsAgent(
   call: Call,
   input: unknown,
   parse: (input: unknown) => Edit,
-): Promise<string> {
+): Promise<Answer> {
   let ifRefused = "The plan is unchanged."
   try {
     const edit = parse(input)
     const store = await app.plans.store(call.sessionID)
-    if (isRead(edit) && !edit.open) return await read(app, store, edit)
+    if (isRead(edit) && !edit.open) return { text: await read(app, store, edit) }
 
     const displaced = edit.open ? await openAsAgent(app, call, edit.open) : []
     if (edit.open) ifRefused = "Only open has taken effect."
@@ -39,8 +39,8 @@ export async function editAsAgent(
     const line = [result, describeTaken(saved.before, plan), String(edit.repairs), plan.warning]
       .filter(Boolean)
       .join(" ")
-    const answer = [line, ...describeChecks(saved.waiting, verdicts, plan.tasks)].join("\n")
-    return edit.open ? withOpenTasks(answer, plan) : answer
+    const news = describeChecks(saved.waiting, verdicts, plan.tasks).join("\n")
+    return edit.open ? { text: withOpenTasks(wholeText({ text: line, news }), plan) } : { text: line, news }
   } catch (error) {
     throw error instanceof Refusal ? new Refusal(`${error.message} ${ifRefused}`) : error
   }
