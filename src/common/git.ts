@@ -12,6 +12,8 @@ const INHERITED_LOCATIONS = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_
 export interface GitOptions {
   /** Added to this process's environment. */
   env?: Record<string, string>
+  /** Each as `name=value`. They override the repository's own. */
+  settings?: readonly string[]
   /** For standard input. */
   input?: string
   /** Of input and output. `latin1` carries any bytes through unchanged. */
@@ -23,19 +25,26 @@ export interface GitOptions {
 export function git(directory: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
   const inherited = Object.entries(process.env).filter(([name]) => !INHERITED_LOCATIONS.includes(name))
   const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", ...options.env }
-  const all = ["-C", directory, ...SETTINGS.flatMap((setting) => ["-c", setting]), ...args]
+  const settings = [...SETTINGS, ...(options.settings ?? [])]
+  const all = ["-C", directory, ...settings.flatMap((setting) => ["-c", setting]), ...args]
   const limits = { timeout: TIMEOUT_MS, maxBuffer: MOST_OUTPUT_BYTES, signal: options.signal }
   const { encoding = "utf8" } = options
   return new Promise((resolve, reject) => {
     const child = execFile("git", all, { env, encoding, windowsHide: true, ...limits }, (error, stdout, stderr) => {
       if (!error) return resolve(stdout)
-      const timedOut = error.killed && "it took over a minute"
-      const reason = errorCode(error) === "ENOENT" ? "git is not installed" : timedOut || stderr.trim() || error.message
+      const tooSlow = error.killed && "it took over a minute"
+      const reason = errorCode(error) === "ENOENT" ? "git is not installed" : tooSlow || stderr.trim() || error.message
       reject(new Error(`Cannot run git ${args[0]} in ${directory}: ${reason}`, { cause: error }))
     })
     // If git exits without reading its input, its exit code says why.
     child.stdin?.on("error", () => {}).end(options.input ?? "", encoding)
   })
+}
+
+/** Whether `git` rejected because it took too long. */
+export function timedOut(error: unknown): boolean {
+  const cause = error instanceof Error && error.cause
+  return cause instanceof Error && "killed" in cause && cause.killed === true
 }
 
 /** Git's trimmed output, or undefined if it fails: for questions that may have no answer, such as HEAD outside git. */

@@ -1,8 +1,9 @@
 // Finds out whether tasks' checks pass, and files each run in the ledger. Where Logbook may run commands it runs the
 // check. Elsewhere it goes by the agent's own latest run of that very command, if the files are still the same.
+
+import { filesID } from "../../common/code/id.ts"
 import { projectOf } from "../../common/project.ts"
 import { Recent } from "../../common/recent.ts"
-import { filesID } from "../../common/work-tree.ts"
 import type { CheckRun } from "../../ledger/checks.ts"
 import type { Entry } from "../../ledger/ledger.ts"
 import { taskKeys } from "../../plan/history/identity.ts"

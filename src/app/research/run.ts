@@ -12,7 +12,7 @@ import {
 } from "../../research/input/measurement.ts"
 import { readOutput } from "../../research/input/read-output.ts"
 import { type RunCall, readRun } from "../../research/input/read-run.ts"
-import { type Code, keepSnapshot, readCode } from "../../research/journal/code.ts"
+import { type Code, keepCode, readCode } from "../../research/journal/code.ts"
 import { type AgentEvent, type Goal, goalEvent } from "../../research/journal/event.ts"
 import type { FileVersions } from "../../research/journal/outputs.ts"
 import { goalOf, keysOf } from "../../research/notebook/notebook.ts"
@@ -171,7 +171,7 @@ class RunRecord {
       await research.save(builder, sessionID, resolved.event)
       return resolved
     })
-    const { snapshot, fault } = await keepSnapshot(research.project, code, name)
+    const { snapshot, fault } = await keepCode(research.project, code, name)
     return {
       id: event.id,
       snapshot,

@@ -1,8 +1,8 @@
 // What sessions have done, proven, changed and spent. `logbook summary` and the report both draw this.
 import { existsSync } from "node:fs"
+import { filesID } from "../../common/code/id.ts"
 import { projectOf } from "../../common/project.ts"
 import { count, some } from "../../common/words.ts"
-import { filesID } from "../../common/work-tree.ts"
 import { type Proof, proofOf } from "../../ledger/checks.ts"
 import { type Commit, commitsOf } from "../../ledger/commits.ts"
 import { Ledger } from "../../ledger/ledger.ts"

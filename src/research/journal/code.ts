@@ -1,17 +1,12 @@
 // Which code an experiment ran on, from git. HEAD, the index, the branches and the work tree are never changed.
+
+import { CODE_PATHS } from "../../common/code/files.ts"
+import { keepSnapshot, writeTree } from "../../common/code/snapshot.ts"
 import { messageOf } from "../../common/errors.ts"
-import { askGit, git } from "../../common/git.ts"
+import { askGit } from "../../common/git.ts"
 import { branchOf, type Project } from "../../common/project.ts"
 import { clip } from "../../common/words.ts"
-import { CODE_PATHS, writeTree } from "../../common/work-tree.ts"
 import type { AgentEvent } from "./event.ts"
-
-const IDENTITY = {
-  GIT_AUTHOR_NAME: "Logbook",
-  GIT_AUTHOR_EMAIL: "logbook@localhost",
-  GIT_COMMITTER_NAME: "Logbook",
-  GIT_COMMITTER_EMAIL: "logbook@localhost",
-}
 
 export type Checkout = Pick<AgentEvent, "commit" | "branch" | "dirty">
 
@@ -40,23 +35,15 @@ export async function readCode(project: Project): Promise<Code> {
   return { checkout: await readCheckout(project), ...(await files) }
 }
 
-/** Keeps the code as a commit that survives `git gc`. */
-export async function keepSnapshot(
-  { worktree }: Project,
+/** Keeps the code as a snapshot. If git fails, `fault` says why. */
+export async function keepCode(
+  project: Project,
   { checkout, tree, fault }: Code,
   name: string,
 ): Promise<{ snapshot?: string; fault?: string }> {
   if (!tree) return { fault }
-  // Named after the tree, so that equal code has one snapshot.
-  const ref = `refs/logbook/${tree}`
   try {
-    const kept = await askGit(worktree, ["rev-parse", "--verify", "--quiet", ref])
-    if (kept) return { snapshot: kept }
-    const args = ["commit-tree", "--no-gpg-sign", ...(checkout.commit ? ["-p", checkout.commit] : []), tree]
-    const commit = await git(worktree, args, { env: IDENTITY, input: `${name.replaceAll("\0", "")}\n` })
-    // This only creates the ref. If another session has just done so, its commit stands.
-    await askGit(worktree, ["update-ref", ref, commit.trim(), ""], { env: IDENTITY })
-    return { snapshot: (await git(worktree, ["rev-parse", "--verify", ref])).trim() }
+    return { snapshot: await keepSnapshot(project, { tree, parent: checkout.commit, message: name }) }
   } catch (error) {
     return { fault: faultOf(error) }
   }

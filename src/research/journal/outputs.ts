@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto"
 import { lstat } from "node:fs/promises"
 import { join } from "node:path"
+import { CODE_PATHS } from "../../common/code/files.ts"
 import { askGit } from "../../common/git.ts"
-import { CODE_PATHS } from "../../common/work-tree.ts"
 
 /** By path, a text that changes whenever the file is written. */
 export type FileVersions = ReadonlyMap<string, string>
