@@ -3,12 +3,12 @@ import { describe, expect, test } from "bun:test"
 import { mkdirSync } from "node:fs"
 import fc from "fast-check"
 import { App } from "../../src/app/app.ts"
-import { excerpt } from "../../src/app/checks/output.ts"
 import { readOptions } from "../../src/app/options.ts"
 import { editAsPerson } from "../../src/app/plans/person-edit.ts"
 import { wholeText } from "../../src/app/tools/tool.ts"
 import { proofOf, taskChecks } from "../../src/ledger/checks.ts"
 import { planFiles } from "../../src/plan/store/plan-file.ts"
+import { readOutput } from "../../src/proof/output/read.ts"
 import { seeded, useScratchHome } from "../plan/support.ts"
 
 const home = useScratchHome()
@@ -227,13 +227,13 @@ test.each([
   ["a coloured runner", "\x1b[32m✓\x1b[0m fails safely", "\x1b[31m✗\x1b[0m parses dates"],
 ])("the failing lines of %s are found among passing ones", async (_, passing, failing) => {
   const many = `${passing}\n`.repeat(200)
-  const { text } = await excerpt({ exit: 1, output: `${many}${failing}\n${many}` })
+  const { text } = await readOutput({ truncated: false, exit: 1, output: `${many}${failing}\n${many}` })
   expect(text).toStartWith(`…\n${Bun.stripANSI(failing)}\n…`)
 })
 
 test("a pass gives the command's own last lines", async () => {
   const output = "start\n12 passed\n0 failed\nnpm notice\nnpm notice New major version of npm available!\n"
-  expect((await excerpt({ exit: 0, output })).text).toBe("12 passed\n0 failed")
+  expect((await readOutput({ truncated: false, exit: 0, output })).text).toBe("12 passed\n0 failed")
 })
 
 test("whatever a check prints, what is kept of it is short and has no control characters", async () => {
@@ -242,7 +242,7 @@ test("whatever a check prints, what is kept of it is short and has no control ch
     fc.constantFrom("\n", "\r", "\r\n", "\x1b[31m", "\x1b]0;", "FAIL ", "✓ ", "error\n".repeat(900), "é".repeat(900)),
   )
   const holds = async (pieces, exit) => {
-    const { text } = await excerpt({ exit, output: pieces.join("") })
+    const { text } = await readOutput({ truncated: false, exit, output: pieces.join("") })
     expect(Buffer.byteLength(text)).toBeLessThan(6000)
     expect(text).not.toMatch(/[^\P{Cc}\n]/u)
   }

@@ -10,10 +10,10 @@ import { taskKeys } from "../../plan/history/identity.ts"
 import type { Place } from "../../plan/history/place.ts"
 import { isOpen, type Task } from "../../plan/model/task.ts"
 import type { Plan } from "../../plan/store/store.ts"
+import { readOutput } from "../../proof/output/read.ts"
 import type { App } from "../app.ts"
 import type { CommandResult } from "../commands/execution.ts"
 import type { Call } from "../tools/tool.ts"
-import { excerpt } from "./output.ts"
 
 const MOST_SESSIONS = 256
 
@@ -99,7 +99,10 @@ export class Checks {
 
   private async outcomeOf(plan: Plan, command: string, result: CommandResult): Promise<Outcome> {
     const { exit, timedOut, outputFile } = result
-    const [{ text, whole }, files] = await Promise.all([excerpt(result), this.presentFiles(plan)])
+    const [{ text, whole }, files] = await Promise.all([
+      readOutput({ ...result, truncated: Boolean(result.truncated) }),
+      this.presentFiles(plan),
+    ])
     return { at: now(), command, exit, timedOut: timedOut || undefined, output: text, whole, outputFile, files }
   }
 

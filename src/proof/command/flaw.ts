@@ -1,0 +1,115 @@
+// Whether a check can fail. It is rehearsed with each of its commands passing and failing, to see whose exit status
+// reaches the end.
+import type { ParsedScript } from "unbash"
+import { Recent } from "../../common/recent.ts"
+import { parseShell } from "../../common/shell.ts"
+import { filesWrittenIn } from "./files.ts"
+import { commandsOf } from "./lines.ts"
+import { type Budget, type Joint, Rehearsal, type Step } from "./rehearse.ts"
+
+export type Flaw =
+  | { kind: "tests_nothing" }
+  /** The failure of `command` is lost at the sign `by`. */
+  | { kind: "hides_failure"; command: string; by: Joint }
+  | { kind: "unfinished"; lacks: "quote" | "command" }
+
+/** A check that takes more than this to follow is given the benefit of the doubt. */
+const MOST_NODES = 30_000
+const judged = new Recent<string, Flaw | undefined>(2000)
+
+export function flawOf(check: string): Flaw | undefined {
+  if (!judged.has(check)) {
+    const budget = { nodes: MOST_NODES }
+    const flaws = commandsOf(check).map((command) => flawOfCommand(command, budget))
+    // A line that tests nothing does no harm beside one that does.
+    const isIdle = (flaw?: Flaw) => flaw?.kind === "tests_nothing"
+    judged.set(check, flaws.every(isIdle) ? flaws[0] : flaws.find((flaw) => flaw && !isIdle(flaw)))
+  }
+  return judged.get(check)
+}
+
+function flawOfCommand(command: string, budget: Budget): Flaw | undefined {
+  const script = parseShell(command)
+  if (!script) return undefined
+  if (script.errors?.length) return unfinished(command, script)
+  try {
+    return judge((failing) => new Rehearsal(script, command, failing, budget))
+  } catch (error) {
+    if (error instanceof RangeError) return undefined
+    throw error
+  }
+}
+
+/** Other errors may be right in PowerShell or zsh, which also escape quotes in their own ways. */
+function unfinished(command: string, { errors = [] }: ParsedScript): Flaw | undefined {
+  if (/(?:&&|\|)$/.test(command.trimEnd())) return { kind: "unfinished", lacks: "command" }
+  const isOpen = errors.some(({ message }) => /unterminated.*quote/i.test(message))
+  return isOpen && !/[\\`]|@["']/.test(command) ? { kind: "unfinished", lacks: "quote" } : undefined
+}
+
+type Rehearse = (failing: ReadonlySet<string>) => Rehearsal
+
+function judge(rehearse: Rehearse): Flaw | undefined {
+  const ways = everyWay(rehearse)
+  const tests = ways.flatMap(testsOf)
+  const hidden = (step?: Step): Flaw | undefined =>
+    step && { kind: "hides_failure", command: step.text, by: step.joint }
+  if (ways.every(({ passed }) => passed)) {
+    return hidden(tests.find(({ role }) => role !== "chore") ?? tests[0]) ?? { kind: "tests_nothing" }
+  }
+
+  const deciding = new Map<string, Step>()
+  const steering = new Set<string>()
+  for (const way of ways) {
+    for (const step of testsOf(way)) {
+      if (deciding.has(step.key)) continue
+      const failing = new Set(way.failing)
+      if (!failing.delete(step.key)) failing.add(step.key)
+      const other = rehearse(failing)
+      if (other.passed !== way.passed) deciding.set(step.key, step)
+      else if (step.isRead || workOf(other) !== workOf(way)) steering.add(step.key)
+    }
+  }
+  const lost = tests.filter(({ key }) => !deciding.has(key) && !steering.has(key))
+  return hidden(lost.find((step) => !mayFail(step, [...deciding.values()])))
+}
+
+/** One rehearsal for each way in which the commands that are reached can pass and fail. */
+function everyWay(rehearse: Rehearse, failing: ReadonlySet<string> = new Set(), settled = 0): Rehearsal[] {
+  const way = rehearse(failing)
+  const others = testsOf(way).flatMap(({ key }, index) =>
+    index < settled ? [] : everyWay(rehearse, new Set([...failing, key]), index + 1),
+  )
+  return [way, ...others]
+}
+
+function testsOf({ steps }: Rehearsal): Step[] {
+  return steps.filter(({ role }) => role !== "idle")
+}
+
+function workOf({ steps }: Rehearsal): string {
+  return steps.flatMap(({ key, isIdle }) => (isIdle ? [] : key)).join()
+}
+
+/** Whether a command whose exit status is lost only serves those that decide. */
+function mayFail(step: Step, deciding: readonly Step[]): boolean {
+  const judges = deciding.filter(({ role }) => role !== "chore")
+  if (step.role === "chore" || step.text === "false" || judges.some((judge) => readsOutput(judge, step))) return true
+  if (step.joint === "|") return step.role === "other" && judges.length > 0
+  if (step.role !== "other") return step.role === "assertion" && step.joint === "&"
+  const isWaived = judges.length > 0 && (step.joint === "&" || step.joint === "||" || step.joint === "if")
+  const isInspected = judges.some(({ role, node }) => role === "assertion" && node.pos > step.node.pos)
+  return isWaived || isInspected || step.isAfterRead
+}
+
+/** Through a pipe, or from a file. */
+function readsOutput(reader: Step, writer: Step): boolean {
+  if (reader.node === writer.node) return false
+  if (reader.pipeline && reader.pipeline === writer.pipeline) return true
+  const { pos, end } = reader.pipeline ?? reader.node
+  const text = reader.source.slice(pos, end)
+  const own = filesWrittenIn(reader.pipeline ?? reader.node)
+  return filesWrittenIn(writer.pipeline ?? writer.node).some(
+    ({ value }) => text.includes(value) && !own.some((file) => file.value === value),
+  )
+}
