@@ -1,9 +1,10 @@
 // Runs git without blocking the thread, and without side effects: no hook runs, and the index is not refreshed.
-import { execFile } from "node:child_process"
+import { execFile, spawnSync } from "node:child_process"
 import { devNull } from "node:os"
 import { errorCode } from "./errors.ts"
 
 const TIMEOUT_MS = 60_000
+const BLOCKING_TIMEOUT_MS = 1000
 const MOST_OUTPUT_BYTES = 256 * 2 ** 20
 const SETTINGS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "core.quotePath=false"]
 /** Set in a process that a git hook started, where they would point us at another repository than the directory's. */
@@ -23,10 +24,7 @@ export interface GitOptions {
 
 /** Git's standard output, whole. It rejects with git's own message if git fails, is missing or takes over a minute. */
 export function git(directory: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
-  const inherited = Object.entries(process.env).filter(([name]) => !INHERITED_LOCATIONS.includes(name))
-  const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", ...options.env }
-  const settings = [...SETTINGS, ...(options.settings ?? [])]
-  const all = ["-C", directory, ...settings.flatMap((setting) => ["-c", setting]), ...args]
+  const { all, env } = invocation(directory, args, options)
   const limits = { timeout: TIMEOUT_MS, maxBuffer: MOST_OUTPUT_BYTES, signal: options.signal }
   const { encoding = "utf8" } = options
   return new Promise((resolve, reject) => {
@@ -53,4 +51,24 @@ export function askGit(directory: string, args: readonly string[], options?: Git
     (output) => output.trim(),
     () => undefined,
   )
+}
+
+/** As `askGit`, but it blocks the thread: only for a rare question that git answers at once. */
+export function askGitNow(directory: string, args: readonly string[]): string | undefined {
+  const { all, env } = invocation(directory, args, {})
+  const { status, stdout } = spawnSync("git", all, {
+    env,
+    encoding: "utf8",
+    windowsHide: true,
+    timeout: BLOCKING_TIMEOUT_MS,
+  })
+  return status === 0 ? stdout.trim() : undefined
+}
+
+function invocation(directory: string, args: readonly string[], options: GitOptions) {
+  const inherited = Object.entries(process.env).filter(([name]) => !INHERITED_LOCATIONS.includes(name))
+  const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", ...options.env }
+  const settings = [...SETTINGS, ...(options.settings ?? [])]
+  const all = ["-C", directory, ...settings.flatMap((setting) => ["-c", setting]), ...args]
+  return { all, env }
 }

@@ -1,8 +1,11 @@
 // A project is a git repository with all its worktrees and subfolders, or else a plain folder. A submodule is a
-// repository, and so a project of its own. All of this is read from git's small pointer files: nothing is spawned.
+// repository, and so a project of its own. All of this is read from git's small pointer files, but for a
+// reftable's branch.
 import { readFileSync, realpathSync, statSync, writeFileSync } from "node:fs"
 import { dirname, join, relative, resolve } from "node:path"
 import { namesIn } from "./files.ts"
+import { askGitNow } from "./git.ts"
+import { Recent } from "./recent.ts"
 
 export interface Project {
   /**
@@ -20,6 +23,8 @@ export interface Project {
 
 /** A file in the shared git folder. See `noteMainCheckout`. */
 const CHECKOUT_NOTE = "logbook-checkout"
+
+const reftableBranches = new Recent<string, string | undefined>(200)
 
 interface GitFolders {
   /** Holds this worktree's HEAD and index. */
@@ -46,7 +51,17 @@ export function projectOf(directory: string): Project {
 export function branchOf({ git }: Project): string | undefined {
   const branch = git && /^ref: refs\/heads\/(.+)/.exec(readPointer(join(git.own, "HEAD")) ?? "")?.[1]
   // A repository that keeps its refs in a reftable has only this placeholder in the file.
-  return branch === ".invalid" ? undefined : branch
+  return git && branch === ".invalid" ? reftableBranch(git.own) : branch
+}
+
+/** A reftable is binary, so git is asked, once for each change of the table. */
+function reftableBranch(gitFolder: string): string | undefined {
+  const key = `${gitFolder}\0${readPointer(join(gitFolder, "reftable", "tables.list"))}`
+  if (!reftableBranches.has(key)) {
+    const head = askGitNow(gitFolder, ["--git-dir=.", "symbolic-ref", "--quiet", "HEAD"])
+    reftableBranches.set(key, head?.match(/^refs\/heads\/(.+)/)?.[1])
+  }
+  return reftableBranches.get(key)
 }
 
 /** The project's `root`, and then the top of each linked worktree that still exists. */
