@@ -5,7 +5,7 @@ const PROJECT = /[a-z.]Tests?\//
 const NAMES = [
   /[._](?:test|spec|cy|e2e)(?:-d)?\.(?!md$|ya?ml$|json$|txt$)\w+$/,
   /-(?:test|spec)\.(?:[cm]?[jt]sx?|sh|el)$/,
-  /^test[-_].*\.(?:py|rb|c|cc|cpp|lua|sh|R|[cm]?[jt]s)$/,
+  /^test[-_].*\.(?:py|rb|c|cc|cpp|lua|sh|R|[cm]?js)$/,
   /^(?:tests?|conftest)\.(?:py|rs|[cm]?[jt]s)$/,
   /(?:[a-z\d](?:Tests?|IT)|^Test[A-Z]\w*)\.(?:java|kt|scala|groovy|cs|fs|php|swift|m)$/,
   /Spec\.(?:scala|groovy|kt|hs)$/,

@@ -2,8 +2,9 @@
 import { plain } from "../../common/text.ts"
 import { MARKERS, type Task } from "../model/task.ts"
 import { outline } from "../model/tree.ts"
+import { checkLines } from "./check-items.ts"
 import { escapeText } from "./inline.ts"
-import { checkText, commentText, splitID } from "./labels.ts"
+import { commentText, splitID } from "./labels.ts"
 
 export function toMarkdown(tasks: readonly Task[]): string {
   const branches = outline(tasks)
@@ -22,6 +23,5 @@ export function toMarkdown(tasks: readonly Task[]): string {
 
 /** The lines that go below a task's own, without their indentation. */
 function detailLines({ note, check }: Task): string[] {
-  const commands = (check ?? "").split("\n").map(plain).filter(Boolean)
-  return [...(note ? [`> ${escapeText(note)}`] : []), ...commands.map((command) => `- ${checkText(command)}`)]
+  return [...(note ? [`> ${escapeText(note)}`] : []), ...checkLines(check ?? "")]
 }

@@ -1,4 +1,4 @@
-// What an item says besides its summary: its author's id, its dependencies and check, and the comment of our export.
+// What an item says besides its summary: its author's id, its dependencies, and the comment of our export.
 import { unescape as decode } from "node:querystring"
 import { priorityFor } from "../input/synonyms.ts"
 import type { Task } from "../model/task.ts"
@@ -11,7 +11,6 @@ const LEADING_ID = new RegExp(
 const AFTER =
   /(?:depends? on|dependencies|blocked by|depende de|dépend de|abhängig von|зависит от|依赖于?|依存)[*_:： ]*/giu
 const RANGE = new RegExp(`(${ID})(?: ?[–-] ?(${ID}))?`, "g")
-const CHECK = /^\*{0,2}check(?::\*{0,2}|\*{0,2}:) ?(?:`([^`]+)`|(``+) (.+) \2)$/i
 const COMMENT = / ?(?<!\\)<!-- ((?:(?:id|after|priority): [^;<>]+|group)(?:; [^;<>]+)*) -->$/
 
 /** A bare number is no id, since a summary may well start with one: "3 retries". */
@@ -33,18 +32,6 @@ export function dependenciesIn(text: string, ids: readonly string[]): string[] {
       return first < 0 ? [] : ids.slice(first, Math.max(first, ids.indexOf(to)) + 1)
     })
   })
-}
-
-/** The command of an item that holds `check:` and one code span, and nothing else. */
-export function readCheck(text: string): string | undefined {
-  const match = CHECK.exec(text)
-  return (match?.[1] ?? match?.[3])?.trim() || undefined
-}
-
-export function checkText(command: string): string {
-  const longest = Math.max(0, ...(command.match(/`+/g) ?? []).map((run) => run.length))
-  const fence = "`".repeat(longest + 1)
-  return longest ? `check: ${fence} ${command} ${fence}` : `check: ${fence}${command}${fence}`
 }
 
 export type Commented = Partial<Pick<Task, "id" | "depends_on" | "priority" | "group">>

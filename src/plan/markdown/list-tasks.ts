@@ -4,10 +4,11 @@ import { groupIDSource } from "../model/groups.ts"
 import { LIMITS, tooMany } from "../model/limits.ts"
 import { idSource, patched, type Status, type Task } from "../model/task.ts"
 import { repairTree } from "../model/tree.ts"
+import { joinChecks, readCheck } from "./check-items.ts"
 import { itemsAsWritten, readText } from "./checklist.ts"
 import type { Entry } from "./entries.ts"
 import { unescapeText } from "./inline.ts"
-import { type Commented, dependenciesIn, readCheck, splitComment, splitID } from "./labels.ts"
+import { type Commented, dependenciesIn, splitComment, splitID } from "./labels.ts"
 import { findBox } from "./marks.ts"
 import { type Reading, type Spot, shortened } from "./reading.ts"
 
@@ -20,28 +21,32 @@ interface Item extends Commented, Pick<Spot, "idIn"> {
   status: Status
   summary: string
   notes: string[]
-  checks: string[]
+  commands: string[]
 }
+
+/** The command of each entry that is a `check:` item. */
+type Checks = ReadonlyMap<Entry, string | undefined>
 
 export function readListTasks(entries: readonly Entry[], lines: readonly string[]): Reading {
   readKiroMarks(entries)
-  const items = chooseItems(entries)
+  const checks = new Map(entries.map((entry) => [entry, readCheck(entry, lines)]))
+  const items = chooseItems(entries, checks)
   if (items.size > LIMITS.tasks) throw tooMany()
-  addDetails(entries, items)
+  addDetails(entries, items, checks)
   giveIDs([...items.values()])
 
   const ownIDs = [...items.values()].flatMap(({ id, idIn }) => (idIn === "text" ? id : []))
   const tasks = new Map<string, Task>()
   const spots = new Map<string, Spot>()
   for (const item of items.values()) {
-    const { entry, notes, checks, idIn, ...fields } = item
+    const { entry, notes, commands, idIn, ...fields } = item
     const note = shortened(notes.filter(Boolean).join("; "))
     const summary = shortened(fields.summary)
     const named = idIn === "comment" ? [] : dependenciesIn(`${summary}; ${note}`, ownIDs)
     const around = itemAbove(entry, items)
     const parent_id = numberedParent(item, around, tasks) ?? around?.id
     const depends_on = fields.depends_on ?? named
-    const details = { summary, note, depends_on, check: checks.join(" && "), parent_id }
+    const details = { summary, note, depends_on, check: joinChecks(commands), parent_id }
     tasks.set(fields.id, patched(undefined, { ...fields, ...details }))
     const { line, lastLine, mark } = entry
     // The entry was read from a cleaned line, so the box is looked for again.
@@ -62,17 +67,21 @@ function readKiroMarks(entries: readonly Entry[]): void {
   for (const { mark } of entries) if (mark?.text === "-") mark.status = "in_progress"
 }
 
-function chooseItems(entries: readonly Entry[]): Map<Entry, Item> {
+function chooseItems(entries: readonly Entry[], checks: Checks): Map<Entry, Item> {
   const boxes = boxesAmong(entries)
-  const isTask = (entry: Entry) => (boxes.size ? boxes.has(entry) : !entry.level && !readCheck(entry.text))
-  const groups = groupsAbove(boxes)
+  const isTask = (entry: Entry) => (boxes.size ? boxes.has(entry) : !entry.level && !checks.get(entry))
+  const checked = checkedHeadings(
+    entries.filter((entry) => !isTask(entry) && checks.get(entry)),
+    entries.filter(isTask),
+  )
+  const groups = new Set([...groupsAbove(boxes), ...checked])
   const items = new Map<Entry, Item>()
   for (const entry of entries) {
     const { rest, fields } = splitComment(entry.text)
     const group = groups.has(entry) || fields.group
     const { status, summary } = readText({ mark: entry.mark, text: rest })
     if (!summary || !(group || isTask(entry))) continue
-    items.set(entry, { ...fields, entry, id: fields.id ?? "", status, summary, group, notes: [], checks: [] })
+    items.set(entry, { ...fields, entry, id: fields.id ?? "", status, summary, group, notes: [], commands: [] })
   }
   return items
 }
@@ -100,16 +109,32 @@ function groupsAbove(boxes: ReadonlySet<Entry>): Set<Entry> {
   return new Set([...held.keys()].filter(isGroup))
 }
 
-function addDetails(entries: readonly Entry[], items: ReadonlyMap<Entry, Item>): void {
+/** The nearest heading with tasks above each check that is no task's. Even a title is a group if it has a check. */
+function checkedHeadings(checks: readonly Entry[], tasks: readonly Entry[]): Entry[] {
+  if (checks.length === 0) return []
+  const holders = new Set([...tasks, ...tasks.flatMap(ancestry)])
+  return checks
+    .flatMap((check) => ancestry(check).find((above) => holders.has(above)) ?? [])
+    .filter(({ level }) => level)
+}
+
+function addDetails(entries: readonly Entry[], items: ReadonlyMap<Entry, Item>, checks: Checks): void {
   for (const entry of entries) {
     const own = items.get(entry)
     own?.notes.push(unescapeText(entry.note.join(" ")))
-    const owner = own || entry.level ? undefined : itemAbove(entry, items)
-    if (!owner || owner.entry.level) continue
-    const check = entry.note.length === 0 && readCheck(entry.text)
-    if (check) owner.checks.push(check)
-    else owner.notes.push(unescapeText([entry.text, ...entry.note].join(" ")))
+    if (own || entry.level) continue
+    const check = checks.get(entry)
+    const owner = itemAbove(entry, items) ?? (check ? outermostBefore(entry, items) : undefined)
+    if (check) owner?.commands.push(check)
+    const words = check ? entry.note : [entry.text, ...entry.note]
+    if (!owner?.entry.level) owner?.notes.push(unescapeText(words.join(" ")))
   }
+}
+
+/** A check below nothing belongs to what it follows. One that comes first is about everything, so it runs last. */
+function outermostBefore({ line }: Entry, items: ReadonlyMap<Entry, Item>): Item | undefined {
+  const outermost = [...items.values()].filter(({ entry }) => !itemAbove(entry, items))
+  return outermost.findLast(({ entry }) => entry.line < line) ?? outermost.at(-1)
 }
 
 /** A summary may start with what looks like an id, so those count only where most tasks have one. */

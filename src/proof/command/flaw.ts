@@ -71,15 +71,24 @@ function judge(rehearse: Rehearse): Flaw | undefined {
     }
   }
   const lost = tests.filter(({ key }) => !deciding.has(key) && !steering.has(key))
-  return hidden(lost.find((step) => !mayFail(step, [...deciding.values()])))
+  const heard = [...deciding.values(), ...tests.filter(({ isRead }) => isRead)]
+  return hidden(lost.find((step) => !mayFail(step, heard)))
 }
 
-/** One rehearsal for each way in which the commands that are reached can pass and fail. */
-function everyWay(rehearse: Rehearse, failing: ReadonlySet<string> = new Set(), settled = 0): Rehearsal[] {
-  const way = rehearse(failing)
-  const others = testsOf(way).flatMap(({ key }, index) =>
-    index < settled ? [] : everyWay(rehearse, new Set([...failing, key]), index + 1),
-  )
+/** One rehearsal for each way through the script. The first `settled` tests keep the outcome that they have in `way`. */
+function everyWay(rehearse: Rehearse, way = rehearse(new Set()), settled = 0): Rehearsal[] {
+  const others = testsOf(way).flatMap(({ key, joint }, index) => {
+    if (index < settled) return []
+    const other = rehearse(new Set([...way.failing, key]))
+    // A failure that is dropped at once opens no new way. Without this, each `;` would double their number.
+    const isDropped =
+      joint === ";" &&
+      other.passed &&
+      way.passed &&
+      other.steps.length === way.steps.length &&
+      workOf(other) === workOf(way)
+    return isDropped ? [] : everyWay(rehearse, other, index + 1)
+  })
   return [way, ...others]
 }
 

@@ -4,15 +4,23 @@ import { READS_STATUS } from "./programs.ts"
 
 /** The commands of a check, as written. Each must pass, in a shell of its own. Lines that need each other stay one. */
 export function commandsOf(check: string): string[] {
-  const script = check.includes("\n") ? parseShell(check) : undefined
+  const text = check.replaceAll("\r\n", "\n")
+  const script = text.includes("\n") ? parseShell(text) : undefined
   if (!script || script.errors?.length) return [check]
-  const lines = linesOf(check, script.commands)
+  const lines = linesOf(text, script.commands)
   const needEachOther = lines.some(
-    ({ text, statements }, index) =>
+    ({ statements }, index) =>
       (index < lines.length - 1 && statements.some(changesShell)) ||
-      (index > 0 && READS_STATUS.test(text.slice(0, (statements[0]?.end ?? 0) - (statements[0]?.pos ?? 0)))),
+      (index > 0 && statements.slice(0, 1).some(readsEarlierStatus)),
   )
   return lines.length === 0 || needEachOther ? [check] : lines.map(({ text }) => text)
+}
+
+function readsEarlierStatus(statement: Statement): boolean {
+  const first = nodesIn(statement).find(({ type }) => /^(?:Command|TestCommand|ArithmeticCommand|Case)$/.test(type))
+  return nodesIn(first ?? statement, ({ type }) => type !== "CommandExpansion").some(
+    (node) => (node.type === "SimpleExpansion" || node.type === "ParameterExpansion") && READS_STATUS.test(node.text),
+  )
 }
 
 function linesOf(check: string, statements: readonly Statement[]): { text: string; statements: Statement[] }[] {
@@ -31,6 +39,6 @@ function linesOf(check: string, statements: readonly Statement[]): { text: strin
 function endOfLine(check: string, statement: Statement): number {
   const documents = nodesIn(statement, ({ type }) => type !== "Word").filter((node) => node.type === "HereDoc")
   const end = Math.max(statement.end, ...documents.map(({ closing }) => closing?.end ?? check.length))
-  const lineBreak = check.slice(end).search(/\r?\n/)
-  return lineBreak < 0 ? check.length : end + lineBreak
+  const lineBreak = check.indexOf("\n", end)
+  return lineBreak < 0 ? check.length : lineBreak
 }

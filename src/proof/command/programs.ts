@@ -51,7 +51,7 @@ export function roleOf(words: readonly string[], isPiped: boolean): Role {
   if (CHORES.has(program)) return "chore"
   if (ASSERTIONS.has(program)) return "assertion"
   const named = [program, ...args.slice(0, 3).map(programName)]
-  if (named.some((word) => /^(?:install|ci|add)$/.test(word))) return "other"
+  if (/^(?:npm ci|\S+ install)(?: |$)/.test(words.join(" "))) return "chore"
   return named.some((word) => SUITE.test(word)) ? "suite" : "other"
 }
 

@@ -1,5 +1,6 @@
 // How many tests passed, failed and were skipped, as the common runners print it.
 import { stripVTControlCharacters } from "node:util"
+import { isTestFile } from "../test-files.ts"
 
 export interface Counts {
   passed: number
@@ -29,8 +30,8 @@ const SUMMARIES = [
 ]
 /** What Turborepo and pnpm put before each line of a package's script. */
 const WORKSPACE = /^(?:[\w@/.-]+:[\w:-]+:|[\w@/.-]+ test[\w:-]*:) /
-const SCRIPT = String.raw`\S*\.[cm]?[jt]s`
-const EMPTY_FILE = new RegExp(String.raw`^(?:ok \d+ - (${SCRIPT})|✔ (${SCRIPT}) \([\d.]+ms\))$`)
+/** A passing test of node:test that is named as a file is. */
+const PASSED_FILE = /^(?:ok \d+ -|✔) ((?:(?:\/|[A-Z]:\\).*|\S+)\.[cm]?[jt]s)(?: \([\d.]+ms\))?$/
 
 /** Is given an output line by line. Several runs add up. */
 export class CountsReader {
@@ -39,6 +40,7 @@ export class CountsReader {
   private pending = none()
   private block?: "node" | "mocha"
   private emptyFiles = 0
+  private isInSuite = false
   private readonly go = { tests: none(), isVerbose: false, sawEmpty: false, sawUncounted: false }
 
   get counts(): Counts | undefined {
@@ -57,7 +59,10 @@ export class CountsReader {
 
   private readNode(line: string): boolean {
     // Node counts a file in which no test ran as one test that passed, under the file's name.
-    if (EMPTY_FILE.test(line)) this.emptyFiles++
+    // A suite may have such a name too, but its line comes right after its tests, which are indented.
+    const file = PASSED_FILE.exec(line)?.[1]
+    if (file && !this.isInSuite && (isTestFile(file) || /^(?:\/|[A-Z]:)/.test(file))) this.emptyFiles++
+    this.isInSuite = /^(?: {4}1\.\.\d+$| {2}[✔✖﹣⚠] )/.test(line)
     const [, word = "", number] = /^[#ℹ] (tests|suites|pass|fail|cancelled|skipped|todo) (\d+)$/.exec(line) ?? []
     if (word === "tests") this.block = "node"
     if (!word || this.block !== "node") return false
