@@ -12,12 +12,12 @@
 import { linkSync, writeFileSync } from "node:fs"
 import { App } from "../src/app/app.ts"
 import { readOptions } from "../src/app/options.ts"
+import { PlanStore } from "../src/app/plans/store.ts"
 import { tasksTool } from "../src/app/tools/tasks.ts"
 import { appendLines } from "../src/common/lines.ts"
 import { briefingFor } from "../src/opencode/conversation/briefing.ts"
 import { patched } from "../src/plan/model/task.ts"
-import { planFiles } from "../src/plan/store/plan-file.ts"
-import { PlanStore } from "../src/plan/store/store.ts"
+import { planFiles } from "../src/plan/paths.ts"
 import { scratchHome } from "../test/harness/home.ts"
 import { median, timed } from "./measure.ts"
 
@@ -113,11 +113,11 @@ async function startSession({ tasks = 20, sessions = 1, changes = 1, dependencie
   const reopened = new PlanStore(SESSION)
 
   async function end() {
-    const { revision } = await store.open()
+    const { revision } = await store.recordOutsideEdits()
     home.remove()
     if (revision !== calls) throw new Error(`${calls} calls made ${revision} changes.`)
   }
-  return { steps, compactIfDue, reopen: () => reopened.open(), end }
+  return { steps, compactIfDue, reopen: () => reopened.recordOutsideEdits(), end }
 }
 
 async function timedAlone(step) {

@@ -1,6 +1,6 @@
 // What the app tells its listeners. A use case announces what has happened, and does not know who acts on it.
 import { EventEmitter } from "node:events"
-import type { Plan } from "../plan/store/store.ts"
+import type { Plan } from "../plan/plan.ts"
 import type { ActivityChange } from "../sessions/presence/activity.ts"
 
 interface EventTypes {

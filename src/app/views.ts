@@ -1,11 +1,11 @@
 // What the TUI shows and does. OpenCode 2 serves these over RPC; on OpenCode 1 the TUI calls them itself.
 
 import { type Import, merge } from "../plan/edit/merge.ts"
-import { replay } from "../plan/history/history.ts"
+import { replay, type Write } from "../plan/history/history.ts"
 import { linkOf, linkTo } from "../plan/mirror/link.ts"
 import { repairTree } from "../plan/model/tree.ts"
+import type { Plan } from "../plan/plan.ts"
 import { describeHistory, type HistoryLine } from "../plan/present/describe.ts"
-import type { Plan } from "../plan/store/store.ts"
 import type { NotebookPage, ResearchView } from "../research/present/view.ts"
 import type { PlanReply } from "../rpc.ts"
 import type { Settings } from "./options.ts"
@@ -35,15 +35,19 @@ export type Views = ReturnType<typeof createViews>
 
 /** A method that is added here can be called from both hosts' TUI. Its input has a `sessionID`; both ways it is JSON. */
 export function createViews(plans: Plans, ledgers: Ledgers, research: Research | undefined, settings: Settings) {
+  async function show(sessionID: string): Promise<Plan> {
+    await plans.attend(sessionID)
+    return plans.read(sessionID)
+  }
   async function edit({ sessionID, ...edit }: Session & PersonEdit): Promise<EditReply> {
     const plan = await editAsPerson(await plans.store(sessionID), () => edit)
     return { ...reply(plan), repairs: plan.repairs }
   }
   return {
-    plan: async ({ sessionID }: Session): Promise<PlanReply> => reply(await plans.look(sessionID)),
+    plan: async ({ sessionID }: Session): Promise<PlanReply> => reply(await show(sessionID)),
     edit,
     async planUpdate({ sessionID, since }: Session & { since?: Version }): Promise<PlanUpdate> {
-      const plan = await plans.look(sessionID)
+      const plan = await show(sessionID)
       const continued = plans.continuation(sessionID)
       const update = planUpdate(plan, ledgers.of(sessionID), reply(plan), since)
       return { ...update, ...(continued && { continuedIn: continued.title ?? continued.sessionID }) }
@@ -66,20 +70,12 @@ export function createViews(plans: Plans, ledgers: Ledgers, research: Research |
       return withoutTasks({ ...reply(plan), repairs: "" })
     },
     async history({ sessionID }: Session): Promise<HistoryView> {
-      return { changes: describeHistory((await plans.look(sessionID)).changes, HISTORY_SHOWN) }
+      return { changes: describeHistory((await show(sessionID)).changes, HISTORY_SHOWN) }
     },
     /** Takes back one change, and leaves what has changed since. */
     async revert({ sessionID, revision }: Session & { revision: number }): Promise<{ revision: number }> {
-      const plan = await (await plans.store(sessionID)).write(({ tasks, changes }) => {
-        const upTo = (last: number) => replay(changes.filter((change) => change.revision <= last))
-        const { file } = changes.find((change) => change.revision === revision) ?? {}
-        if (file === undefined)
-          return { by: "person", tasks: repairTree(merge(upTo(revision), upTo(revision - 1), tasks)) }
-        // What has flowed in from a file since it was opened goes with it.
-        const earlier = linkOf(changes.filter((change) => change.revision < revision))
-        return { by: "person", tasks: upTo(revision - 1), file: earlier ?? null }
-      })
-      return { revision: plan.revision }
+      const { after } = await (await plans.store(sessionID)).edit((plan) => ({ write: takenBack(plan, revision) }))
+      return { revision: after.revision }
     },
     settings: async (_: Session): Promise<Settings> => settings,
     research: async ({ sessionID }: Session): Promise<{ view: ResearchView | null }> => ({
@@ -89,6 +85,15 @@ export function createViews(plans: Plans, ledgers: Ledgers, research: Research |
       page: (await research?.page(sessionID)) ?? null,
     }),
   }
+}
+
+function takenBack({ tasks, changes }: Plan, revision: number): Write {
+  const upTo = (last: number) => replay(changes.filter((change) => change.revision <= last))
+  const { file } = changes.find((change) => change.revision === revision) ?? {}
+  if (file === undefined) return { by: "person", tasks: repairTree(merge(upTo(revision), upTo(revision - 1), tasks)) }
+  // What has flowed in from a file since it was opened goes with it.
+  const earlier = linkOf(changes.filter((change) => change.revision < revision))
+  return { by: "person", tasks: upTo(revision - 1), file: earlier ?? null }
 }
 
 function withoutTasks({ tasks: _, ...summary }: EditReply): EditSummary {

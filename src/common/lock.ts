@@ -22,6 +22,8 @@ export function lockOf(file: string): string {
 
 /** The right to write a file. Take it with `using`, so that it is given back. */
 export interface Lock extends Disposable {
+  /** Takes the room on the disk that `replace` will need for this content, or throws. The file stays as it is. */
+  reserve(content: string): void
   /** Replaces the file's content whole, or not at all. */
   replace(content: string | Uint8Array, mode?: number): Promise<void>
 }
@@ -39,6 +41,7 @@ export async function lockFile(path: string): Promise<Lock> {
     await delay(2 + Math.random() * 10)
   }
   return {
+    reserve: (content) => reserve(file, content, claim),
     replace: (content, mode = PRIVATE_FILE) => replace(file, content, mode, claim),
     [Symbol.dispose]: () => release(claim),
   }
@@ -97,6 +100,14 @@ function release(claim: string): void {
     fs.rmdirSync(dirname(claim))
   } catch {
     // The folder holds another writer's claim, or was never made.
+  }
+}
+
+function reserve(file: string, content: string, claim: string): void {
+  try {
+    fs.writeFileSync(join(claim, "draft"), content, { mode: PRIVATE_FILE })
+  } catch (error) {
+    throw fileError(`write ${file}`, error)
   }
 }
 

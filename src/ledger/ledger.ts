@@ -7,8 +7,8 @@ import { fileError } from "../common/errors.ts"
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../common/files.ts"
 import { appendLines, LineReader } from "../common/lines.ts"
 import { type Cut, isPastCut } from "../plan/history/place.ts"
+import { planFiles } from "../plan/paths.ts"
 import { PlaceSchema } from "../plan/store/decode.ts"
-import { planFiles } from "../plan/store/plan-file.ts"
 
 /** What every entry has. Each type of entry spreads these into a schema of its own. */
 export const ENTRY_FIELDS = {

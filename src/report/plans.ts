@@ -1,4 +1,5 @@
 // The plans of sessions that did research and have no summary on the page, each with a timeline of its tasks.
+
 import { endedSpans, taskFacts } from "../app/work/task-facts.ts"
 import { Refusal } from "../common/errors.ts"
 import { Ledger } from "../ledger/ledger.ts"
@@ -7,24 +8,22 @@ import { diff } from "../plan/history/diff.ts"
 import type { Change } from "../plan/history/history.ts"
 import { readTodos } from "../plan/input/read-edit.ts"
 import type { Task } from "../plan/model/task.ts"
+import type { Plan } from "../plan/plan.ts"
 import { planRows } from "../plan/present/row.ts"
-import { readHistory, readPlan } from "../plan/store/peek.ts"
+import { readPlan } from "../plan/reader.ts"
 import { readProgress } from "../research/journal/progress.ts"
 import { type Html, html } from "./html.ts"
 import { taskTimeline } from "./timeline.ts"
 
 const MOST_PLANS = 5
 
-interface Past {
-  tasks: Task[]
-  changes: Change[]
-}
+type Past = Pick<Plan, "tasks" | "changes">
 
 /** The latest of `sessionIDs` comes last. */
 export function plans(directory: string, sessionIDs: readonly string[]): Html | false {
   const panels: Html[] = []
   for (const sessionID of sessionIDs.toReversed()) {
-    const stored = { tasks: readPlan(sessionID).tasks, changes: readHistory(sessionID) }
+    const stored = readPlan(sessionID)
     const past = stored.tasks.length || stored.changes.length ? stored : fromJournal(directory, sessionID)
     if (past.tasks.length) panels.push(panel(sessionID, past))
     if (panels.length === MOST_PLANS) break
@@ -34,7 +33,7 @@ export function plans(directory: string, sessionIDs: readonly string[]): Html | 
 
 /** For a session of another machine or another plugin, the journal's `progress` events are all that there is. */
 function fromJournal(directory: string, sessionID: string): Past {
-  const past: Past = { tasks: [], changes: [] }
+  const past = { tasks: [] as Task[], changes: [] as Change[] }
   for (const [revision, { ts, todos }] of readProgress(directory, sessionID).entries()) {
     try {
       const { tasks } = applyEdit(past.tasks, readTodos({ todos }))

@@ -5,7 +5,7 @@ import { endedSpans } from "../app/work/task-facts.ts"
 import { count } from "../common/words.ts"
 import { sumOf } from "../ledger/tally.ts"
 import { costText, spendingTexts } from "../ledger/words.ts"
-import { readHistory } from "../plan/store/peek.ts"
+import { readPlan } from "../plan/reader.ts"
 import { joined } from "../research/present/phrases.ts"
 import { badge, type Content, card, type Html, html, period, shareBar } from "./html.ts"
 import { taskTimeline } from "./timeline.ts"
@@ -74,7 +74,7 @@ function withCode(text: string): Content {
 }
 
 function timelinePart({ session, tasks }: Summary): Html | false {
-  const spans = endedSpans(readHistory(session.id))
+  const spans = endedSpans(readPlan(session.id).changes)
   const rows = tasks.map(({ row }) => ({ row, spans: spans.get(row.task.id) ?? [] }))
   return spans.size > 0 && html`<div class="part"><h4>Timeline</h4>${taskTimeline(rows)}</div>`
 }

@@ -1,9 +1,10 @@
 // What a listing needs of a session's plan.
+
+import { readContinuation } from "../plan/continuation.ts"
 import { withoutGroups } from "../plan/model/groups.ts"
 import { progress } from "../plan/model/progress.ts"
 import { label, type Task } from "../plan/model/task.ts"
-import { readContinuation } from "../plan/store/continuation.ts"
-import { readPlan } from "../plan/store/peek.ts"
+import { readPlan } from "../plan/reader.ts"
 import type { PlanSummary } from "./session.ts"
 
 export interface PlanFacts {

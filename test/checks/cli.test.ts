@@ -1,7 +1,7 @@
 import { beforeEach, expect, test } from "bun:test"
+import { PlanStore } from "../../src/app/plans/store.ts"
 import { Ledger } from "../../src/ledger/ledger.ts"
-import { readPlan } from "../../src/plan/store/peek.ts"
-import { PlanStore } from "../../src/plan/store/store.ts"
+import { readPlan } from "../../src/plan/reader.ts"
 import { logbook } from "../harness/cli.ts"
 import { agent, task, useScratchHome } from "../plan/support.ts"
 

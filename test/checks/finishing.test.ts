@@ -7,7 +7,7 @@ import { readOptions } from "../../src/app/options.ts"
 import { editAsPerson } from "../../src/app/plans/person-edit.ts"
 import { wholeText } from "../../src/app/tools/tool.ts"
 import { proofOf, taskChecks } from "../../src/ledger/checks.ts"
-import { planFiles } from "../../src/plan/store/plan-file.ts"
+import { planFiles } from "../../src/plan/paths.ts"
 import { readOutput } from "../../src/proof/output/read.ts"
 import { seeded, useScratchHome } from "../plan/support.ts"
 
@@ -33,9 +33,9 @@ async function session(tasks) {
     person: (...update) => editAsPerson(store, () => ({ update })),
     view: () => app.views.planUpdate({ sessionID }),
     ledgerFile: planFiles(sessionID).ledger,
-    tasks: () => store.peek().tasks,
-    statuses: () => store.peek().tasks.map(({ status }) => status),
-    check: (id) => taskChecks(store.peek(), app.ledgers.of(sessionID)).get(id),
+    tasks: () => store.read().tasks,
+    statuses: () => store.read().tasks.map(({ status }) => status),
+    check: (id) => taskChecks(store.read(), app.ledgers.of(sessionID)).get(id),
   }
 }
 

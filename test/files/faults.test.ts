@@ -1,10 +1,10 @@
 import { beforeEach, expect, test } from "bun:test"
 import { readFileSync, rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
-import { MirroringStore } from "../../src/app/plans/mirror/store.ts"
+import { PlanStore } from "../../src/app/plans/store.ts"
 import { linkTo } from "../../src/plan/mirror/link.ts"
 import { progress } from "../../src/plan/model/progress.ts"
-import { planFolder } from "../../src/plan/store/plan-file.ts"
+import { planFolder } from "../../src/plan/paths.ts"
 import { ROOT, write } from "../harness/home.ts"
 import { KILLS, KILLS_TIMEOUT_MS, killedRuns } from "../harness/kills.ts"
 import { useScratchHome } from "../plan/support.ts"
@@ -42,7 +42,7 @@ test(
       expect(boxes - ticks - acknowledged.filter((line) => line === "ticked").length).toBeOneOf([0, 1])
       ticks = boxes
 
-      const { tasks, warning } = await new MirroringStore("writer").open()
+      const { tasks, warning } = await new PlanStore("writer").recordOutsideEdits()
       expect([progress(tasks), warning]).toMatchObject([{ done: boxes, total: text.match(/- \[/g).length }, undefined])
       if (++kills % KILLS_A_PLAN > 0) continue
       startAfresh()
@@ -60,7 +60,7 @@ test(
     let [kills, claims] = [0, []]
     for await (const acknowledged of killed("claim")) {
       claims.push(...acknowledged)
-      const { after } = await new MirroringStore("reader").openFile(linkTo(home.root, "tasks.md"), { by: "person" })
+      const { after } = await new PlanStore("reader").openFile(linkTo(home.root, "tasks.md"), { by: "person" })
       const seen = [...after.file.taken].map(([id, { sessionID }]) => `${sessionID} ${id}`)
       expect(seen).toEqual(expect.arrayContaining(claims))
       expect(seen.length - claims.length).toBeOneOf([0, 1])

@@ -223,7 +223,7 @@ test("any text gives a tree whose marks are where they are said to be, or a refu
     .tuple(fc.constantFrom(...Object.values(DIALECTS)), fc.nat(400), fc.nat(20), noise)
     .map(([text, at, cut, insert]) => text.slice(0, at) + insert + text.slice(at + cut))
   const check = async (text) => {
-    const document = await readDocument(text).catch((error) => expect(error).toBeInstanceOf(Refusal))
+    const document = await Promise.try(() => readDocument(text)).catch((error) => expect(error).toBeInstanceOf(Refusal))
     if (!document) return
     expectTree(document.tasks)
     for (const { summary } of document.tasks) expect(summary).toMatch(/^\P{Cc}+$/u)

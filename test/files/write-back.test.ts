@@ -3,8 +3,8 @@ import { describe, expect, test } from "bun:test"
 import { chmodSync, readdirSync, readFileSync, statSync } from "node:fs"
 import { join } from "node:path"
 import fc from "fast-check"
-import { MirroringStore } from "../../src/app/plans/mirror/store.ts"
 import { editAsPerson } from "../../src/app/plans/person-edit.ts"
+import { PlanStore } from "../../src/app/plans/store.ts"
 import { linkTo } from "../../src/plan/mirror/link.ts"
 import { STATUSES } from "../../src/plan/model/task.ts"
 import { write } from "../harness/home.ts"
@@ -17,7 +17,7 @@ const home = useScratchHome()
 async function opened(content) {
   const sessionID = crypto.randomUUID()
   const file = write(join(home.root, "work", `${sessionID}.md`), content)
-  const store = new MirroringStore(sessionID)
+  const store = new PlanStore(sessionID)
   const { after } = await store.openFile(linkTo(home.root, file), { by: "person" })
   const edit = (input) => editAsPerson(store, () => input)
   return { file, store, edit, tasks: after.tasks, text: () => readFileSync(file, "utf8") }
@@ -91,7 +91,7 @@ describe("a status is spelled as the file spells it:", () => {
   ])("%j, %s", async (before, status, after) => {
     const { edit, text, store } = await opened(before)
     await edit({ update: [{ id: "T2", status }] })
-    expect([text(), (await store.open()).tasks[1].status]).toEqual([after, status])
+    expect([text(), (await store.recordOutsideEdits()).tasks[1].status]).toEqual([after, status])
   })
 
   test("Cursor's front matter and Kiro's dash", async () => {
@@ -151,10 +151,10 @@ test("a task without an id keeps ours when lines are added above it, reworded, o
   const { file, store, edit } = await opened("- [ ] Write the parser\n- [ ] Add tests\n")
   await edit({ update: [{ id: "T1", status: "blocked", note: "No grammar" }] })
   write(file, "- [ ] Read\n- [ ] Write the new parser\n")
-  const { tasks } = await store.open()
+  const { tasks } = await store.recordOutsideEdits()
   expect([drawn(tasks), tasks[1].note]).toEqual([["[ ] T3 Read", "[!] T1 Write the new parser"], "No grammar"])
   write(file, "- [ ] Add tests\n- [ ] Write the new parser\n  - From the grammar\n")
-  expect((await store.open()).tasks.map(({ id, note }) => [id, note])).toEqual([
+  expect((await store.recordOutsideEdits()).tasks.map(({ id, note }) => [id, note])).toEqual([
     ["T2", undefined],
     ["T1", "From the grammar"],
   ])

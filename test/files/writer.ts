@@ -1,7 +1,7 @@
 // Changes a plan in a file for ever, and prints each change that has returned. It is there to be killed.
 import { writeSync } from "node:fs"
-import { MirroringStore } from "../../src/app/plans/mirror/store.ts"
 import { editAsPerson } from "../../src/app/plans/person-edit.ts"
+import { PlanStore } from "../../src/app/plans/store.ts"
 import { linkTo } from "../../src/plan/mirror/link.ts"
 import { progress } from "../../src/plan/model/progress.ts"
 import { freeTasks } from "../../src/plan/present/shared.ts"
@@ -9,7 +9,7 @@ import { freeTasks } from "../../src/plan/present/shared.ts"
 const [kind, directory] = process.argv.slice(2)
 
 async function opened(sessionID) {
-  const store = new MirroringStore(sessionID)
+  const store = new PlanStore(sessionID)
   await store.openFile(linkTo(directory, "tasks.md"), { by: "person" })
   return store
 }

@@ -3,7 +3,7 @@ import { rmSync } from "node:fs"
 import { join } from "node:path"
 import * as v from "valibot"
 import { Ledger } from "../../src/ledger/ledger.ts"
-import { planFiles } from "../../src/plan/store/plan-file.ts"
+import { planFiles } from "../../src/plan/paths.ts"
 import { KILLS, KILLS_TIMEOUT_MS, killedRuns } from "../harness/kills.ts"
 import { useScratchHome } from "../plan/support.ts"
 

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test"
 import { appendFileSync, existsSync, statSync } from "node:fs"
 import * as v from "valibot"
+import { PlanStore } from "../../src/app/plans/store.ts"
 import { ENTRY_FIELDS, Ledger } from "../../src/ledger/ledger.ts"
-import { planFiles } from "../../src/plan/store/plan-file.ts"
-import { PlanStore } from "../../src/plan/store/store.ts"
+import { planFiles } from "../../src/plan/paths.ts"
 import { useScratchHome } from "../plan/support.ts"
 
 useScratchHome()

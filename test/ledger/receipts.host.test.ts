@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
-import { planFiles } from "../../src/plan/store/plan-file.ts"
+import { planFiles } from "../../src/plan/paths.ts"
 import { addWorktree, runGit } from "../harness/git.ts"
 import { ROOT, write } from "../harness/home.ts"
 import { call, gate } from "../harness/model.ts"

@@ -50,7 +50,7 @@ function simulate(callID) {
   let seq = 0
   const prompts = () => now.messages.filter(({ isPrompt }) => isPrompt)
   const store = () => app.plans.store(now.sessionID)
-  const stored = async () => (await (await store()).open()).tasks
+  const stored = async () => (await (await store()).recordOutsideEdits()).tasks
 
   function add(fields) {
     const id = `m${++seq}`
@@ -64,7 +64,7 @@ function simulate(callID) {
       await app.plans.undoEnded(now.sessionID, true)
       now.undo = undefined
     }
-    add({ isPrompt: true, time, revision: (await (await store()).open()).revision })
+    add({ isPrompt: true, time, revision: (await (await store()).recordOutsideEdits()).revision })
   }
 
   async function round(...changes) {

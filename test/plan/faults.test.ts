@@ -2,14 +2,14 @@ import { describe, expect, test } from "bun:test"
 import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import fc from "fast-check"
+import { PlanStore } from "../../src/app/plans/store.ts"
 import { lockOf } from "../../src/common/lock.ts"
 import { replay } from "../../src/plan/history/history.ts"
-import { readHistory, readPlan } from "../../src/plan/store/peek.ts"
-import { planFiles, planFolder } from "../../src/plan/store/plan-file.ts"
-import { PlanStore } from "../../src/plan/store/store.ts"
+import { planFiles, planFolder } from "../../src/plan/paths.ts"
+import { readHistory, readPlan } from "../../src/plan/reader.ts"
 import { logbook, logbookCommand } from "../harness/cli.ts"
 import { write } from "../harness/home.ts"
-import { agent, PLAN, seeded, useScratchHome } from "./support.ts"
+import { agent, PLAN, seeded, served, useScratchHome } from "./support.ts"
 
 const home = useScratchHome()
 const summaries = () => readPlan("s").tasks.map(({ summary }) => summary)
@@ -73,7 +73,7 @@ describe("many writers lose no update", () => {
       await new Promise(setImmediate)
     }
     expect((await commands).map(({ code, stderr }) => [code, stderr])).toEqual(ids.map(() => [0, ""]))
-    const { tasks, revision } = await store.open()
+    const { tasks, revision } = await store.recordOutsideEdits()
     expect(tasks.map(({ status }) => status)).toEqual(ids.map(() => "done"))
     expect([tasks[0].note, revision]).toEqual([String(notes), 1 + ids.length + notes])
     expectHistoryInStep()
@@ -126,7 +126,7 @@ describe("with no room on the disk", () => {
     await agent(new PlanStore("s"), { tasks: PLAN })
     const list = write(join(home.root, "list.md"), "- [ ] Work\n".repeat(200))
     expect(cramped("import", "s", list)).toEqual({ code: 74, stderr: expect.stringContaining("size limit") })
-    expect(readPlan("s")).toEqual({ tasks: PLAN })
+    expect(served("s")).toEqual({ tasks: PLAN })
     expect(readdirSync(planFolder()).sort()).toEqual(["s.history.jsonl", "s.json"])
   })
 
@@ -134,7 +134,11 @@ describe("with no room on the disk", () => {
     const store = new PlanStore("s")
     for (const letter of "abcde") await agent(store, [{ id: "T1", summary: letter.repeat(2000) }])
     expect(cramped("set", "s", "T1", "done")).toEqual({ code: 0, stderr: expect.stringContaining("not its history") })
-    expect(await store.open()).toMatchObject({ tasks: [{ status: "done" }], revision: 6, warning: undefined })
+    expect(await store.recordOutsideEdits()).toMatchObject({
+      tasks: [{ status: "done" }],
+      revision: 6,
+      warning: undefined,
+    })
     expectHistoryInStep()
   })
 })
@@ -150,7 +154,7 @@ describe("the state folder", () => {
     const store = new PlanStore("s")
     await add(store, "Before")
     rmSync(home.env.XDG_STATE_HOME, { recursive: true })
-    expect(await store.open()).toEqual({ tasks: [], revision: 0, changes: [] })
+    expect(await store.recordOutsideEdits()).toEqual({ tasks: [], revision: 0, changes: [] })
     await add(store, "After")
     expect(summaries()).toEqual(["After"])
     expectHistoryInStep()
@@ -159,7 +163,7 @@ describe("the state folder", () => {
   test("with a file in its place: a write names the cause, and works once that is gone", async () => {
     const store = new PlanStore("s")
     write(planFolder(), "in the way")
-    expect((await store.open()).tasks).toEqual([])
+    expect((await store.recordOutsideEdits()).tasks).toEqual([])
     await expect(add(store, "A")).rejects.toThrow("a file stands where a folder should be")
     rmSync(planFolder())
     expect((await add(store, "A")).revision).toBe(1)
@@ -169,6 +173,6 @@ describe("the state folder", () => {
     write(planFiles("s").plan, PLAN)
     mkdirSync(planFiles("s").history)
     const warning = expect.stringMatching(/^Cannot read .*history\.jsonl: it is a folder/)
-    expect(await new PlanStore("s").open()).toMatchObject({ tasks: PLAN, warning })
+    expect(await new PlanStore("s").recordOutsideEdits()).toMatchObject({ tasks: PLAN, warning })
   })
 })

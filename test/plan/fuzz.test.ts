@@ -1,19 +1,20 @@
 // Whatever comes in, the result is a valid tree or a refusal.
+
 import { expect, test } from "bun:test"
 import { readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import fc from "fast-check"
+import { PlanStore } from "../../src/app/plans/store.ts"
 import { Refusal } from "../../src/common/errors.ts"
 import { replay, rewrite } from "../../src/plan/history/history.ts"
 import { timeline } from "../../src/plan/history/timeline.ts"
 import { readEdit, readTodos } from "../../src/plan/input/read-edit.ts"
 import { fromMarkdown } from "../../src/plan/markdown/checklist.ts"
+import { planFiles, planFolder } from "../../src/plan/paths.ts"
 import { describeHistory, describePlan } from "../../src/plan/present/describe.ts"
-import { readHistory, readPlan } from "../../src/plan/store/peek.ts"
-import { planFiles, planFolder } from "../../src/plan/store/plan-file.ts"
-import { PlanStore } from "../../src/plan/store/store.ts"
+import { readHistory, readPlan } from "../../src/plan/reader.ts"
 import { ROOT, write } from "../harness/home.ts"
-import { agent, call, expectTree, ids, plans, seeded, useScratchHome } from "./support.ts"
+import { agent, call, expectTree, ids, plans, seeded, served, useScratchHome } from "./support.ts"
 
 useScratchHome()
 
@@ -64,7 +65,7 @@ test("tool input, whose result then reads back from disk as it was", () => {
     taken++
     expectTree(tasks)
     write(planFiles("s").plan, tasks)
-    expect(readPlan("s")).toEqual({ tasks })
+    expect(served("s")).toEqual({ tasks })
   }
   fc.assert(fc.property(plans, inputs, fc.constantFrom(readEdit, readTodos), check), seeded(1000))
   expect(taken).toBeGreaterThan(200)

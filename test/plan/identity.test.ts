@@ -6,7 +6,7 @@ import { replay } from "../../src/plan/history/history.ts"
 import { taskKeys } from "../../src/plan/history/identity.ts"
 import { timeline } from "../../src/plan/history/timeline.ts"
 import { isSameWork } from "../../src/plan/model/same-work.ts"
-import { planFiles } from "../../src/plan/store/plan-file.ts"
+import { planFiles } from "../../src/plan/paths.ts"
 import { write } from "../harness/home.ts"
 import { drawn, task, useScratchHome } from "./support.ts"
 
@@ -19,7 +19,7 @@ function session() {
     ...NO_PAST,
   })
   let seq = 0
-  const plan = () => app.plans.look(sessionID)
+  const plan = () => app.plans.read(sessionID)
   return {
     app,
     plan,

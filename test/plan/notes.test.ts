@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test"
 import { rmSync } from "node:fs"
 import { editAsPerson } from "../../src/app/plans/person-edit.ts"
+import { PlanStore } from "../../src/app/plans/store.ts"
 import { stageUndo } from "../../src/app/plans/undo.ts"
+import { planFiles } from "../../src/plan/paths.ts"
 import { advise, markTold, seenByModel } from "../../src/plan/present/notes.ts"
-import { planFiles } from "../../src/plan/store/plan-file.ts"
-import { PlanStore } from "../../src/plan/store/store.ts"
 import { agent, PLAN, useScratchHome } from "./support.ts"
 
 useScratchHome()
@@ -32,7 +32,7 @@ function conversation() {
     },
     /** One model round. Returns the text of its new note, if it has one. */
     async round(tool = "tasks") {
-      const advice = advise(await store.open(), store.context.read(), messages, tool)
+      const advice = advise(await store.recordOutsideEdits(), store.context.read(), messages, tool)
       if (advice) store.context.add({ type: "note", at: Date.now(), after: messages.at(-1).id, ...advice })
       say(true)
       return advice?.text || undefined
@@ -100,7 +100,7 @@ test("the model has seen the plan without a person's edit until it is told", asy
   await model({ tasks: PLAN })
   const plan = await person({ remove: "T2" })
   expect(seenByModel(plan, store.context.read().notes)).toEqual(PLAN)
-  markTold(store, plan)
+  markTold(store.context, plan)
   expect(seenByModel(plan, store.context.read().notes)).toBe(plan.tasks)
 })
 

@@ -5,8 +5,8 @@ import { load } from "../../node/load.js"
 const { readEdit } = await load("src/plan/input/read-edit.ts")
 const { applyEdit } = await load("src/plan/edit/apply.ts")
 const { readChecklist } = await load("src/app/plans/import.ts")
-const { planFiles, planFolder } = await load("src/plan/store/plan-file.ts")
-const { readPlan } = await load("src/plan/store/peek.ts")
+const { planFiles, planFolder } = await load("src/plan/paths.ts")
+const { readPlan } = await load("src/plan/reader.ts")
 
 const MILLION = 1_000_000
 const many = (length, make) => Array.from({ length }, (_, n) => make(n))

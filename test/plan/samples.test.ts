@@ -3,10 +3,10 @@ import { expect, test } from "bun:test"
 import { cpSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { readChecklist } from "../../src/app/plans/import.ts"
+import { PlanStore } from "../../src/app/plans/store.ts"
 import { replay } from "../../src/plan/history/history.ts"
 import { toMarkdown } from "../../src/plan/markdown/export.ts"
-import { planFolder } from "../../src/plan/store/plan-file.ts"
-import { PlanStore } from "../../src/plan/store/store.ts"
+import { planFolder } from "../../src/plan/paths.ts"
 import { ROOT } from "../harness/home.ts"
 import { useScratchHome } from "./support.ts"
 
@@ -18,7 +18,7 @@ const text = (name, folder = SAMPLES) => readFileSync(join(folder, name), "utf8"
 async function open(sessionID, ...endings) {
   cpSync(SAMPLES, planFolder(), { recursive: true })
   const store = new PlanStore(sessionID)
-  const plan = await store.open()
+  const plan = await store.recordOutsideEdits()
   expect(plan.warning).toBeUndefined()
   expect(plan.tasks).toEqual(JSON.parse(text(`${sessionID}.json`)))
   for (const ending of endings) expect(text(sessionID + ending, planFolder())).toBe(text(sessionID + ending))

@@ -2,12 +2,12 @@ import { describe, expect, test } from "bun:test"
 import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs"
 import { dirname } from "node:path"
 import { editAsPerson } from "../../src/app/plans/person-edit.ts"
+import { PlanStore } from "../../src/app/plans/store.ts"
 import { replay } from "../../src/plan/history/history.ts"
-import { readHistory, readPlan } from "../../src/plan/store/peek.ts"
-import { planFiles, planFolder } from "../../src/plan/store/plan-file.ts"
-import { PlanStore } from "../../src/plan/store/store.ts"
+import { planFiles, planFolder } from "../../src/plan/paths.ts"
+import { readHistory, readPlan } from "../../src/plan/reader.ts"
 import { write } from "../harness/home.ts"
-import { agent, drawn, PLAN, task, useScratchHome } from "./support.ts"
+import { agent, drawn, PLAN, served, task, useScratchHome } from "./support.ts"
 
 const home = useScratchHome()
 const file = (kind = "plan") => planFiles("s")[kind]
@@ -20,7 +20,7 @@ async function stored(changed) {
 }
 
 test("a new session is empty, and looking creates nothing", async () => {
-  expect(await new PlanStore("s").open()).toEqual({ tasks: [], revision: 0, changes: [] })
+  expect(await new PlanStore("s").recordOutsideEdits()).toEqual({ tasks: [], revision: 0, changes: [] })
   expect([readPlan("s").tasks, readHistory("s")]).toEqual([[], []])
   expect(existsSync(planFolder())).toBe(false)
 })
@@ -52,7 +52,7 @@ test("a refusal or an edit that changes nothing leaves no trace", async () => {
   const store = await stored(({ revision }) => told.push(revision))
   await expect(agent(store, { update: { T2: "done", T9: "done" } })).rejects.toThrow("T9")
   await agent(store, { tasks: PLAN })
-  expect(await store.open()).toMatchObject({ tasks: PLAN, revision: 1 })
+  expect(await store.recordOutsideEdits()).toMatchObject({ tasks: PLAN, revision: 1 })
   expect(told).toEqual([1])
 })
 
@@ -87,7 +87,7 @@ describe("a hand edit", () => {
   test("is recorded once, however many stores see it", async () => {
     const stores = [await stored(), new PlanStore("s")]
     write(file(), PLAN.slice(0, 3))
-    for (const plan of await Promise.all(stores.map((store) => store.open()))) {
+    for (const plan of await Promise.all(stores.map((store) => store.recordOutsideEdits()))) {
       expect(plan.changes.slice(1)).toMatchObject([{ by: "outside", remove: ["T2"] }])
     }
   })
@@ -104,20 +104,20 @@ describe("a hand edit", () => {
   for (const [name, content] of Object.entries(savings)) {
     test(`opens with ${name}`, () => {
       write(file(), content)
-      expect(readPlan("s")).toEqual({ tasks: [task("a", "Café “x”", { status: "done" })] })
+      expect(served("s")).toEqual({ tasks: [task("a", "Café “x”", { status: "done" })] })
     })
   }
 
   test("keeps the ids that tasks typed without one were given", async () => {
     write(file(), ["First", "Second"])
-    await new PlanStore("s").open()
+    await new PlanStore("s").recordOutsideEdits()
     write(file(), ["New", "Second", "First"])
     expect(drawn(readPlan("s").tasks)).toEqual(["[ ] T3 New", "[ ] T2 Second", "[ ] T1 First"])
   })
 
   test("with a mistake that can be mended warns of it", () => {
     write(file(), [{ id: "a", summary: "A", status: "dnoe" }])
-    expect(readPlan("s")).toEqual({ tasks: [task("a", "A")], warning: 'In the plan file: "dnoe" is not a status.' })
+    expect(served("s")).toEqual({ tasks: [task("a", "A")], warning: 'In the plan file: "dnoe" is not a status.' })
     write(file(), [{ id: "a", status: "done" }])
     expect(readPlan("s").warning).toBe('In the plan file: "a" has no summary.')
   })
@@ -133,9 +133,9 @@ describe("a hand edit", () => {
       await stored()
       write(file(), damage)
       const store = new PlanStore("s")
-      const served = { tasks: PLAN, warning: expect.stringContaining(cause) }
-      expect(readPlan("s")).toEqual(served)
-      expect(await store.open()).toEqual({ ...served, revision: 1, changes: expect.any(Array) })
+      const lastGood = { tasks: PLAN, warning: expect.stringContaining(cause) }
+      expect(served("s")).toEqual(lastGood)
+      expect(await store.recordOutsideEdits()).toEqual({ ...lastGood, revision: 1, changes: expect.any(Array) })
       expect(await agent(store, { remove: "T2" })).toMatchObject({ tasks: PLAN.slice(0, 3), warning: undefined })
       write(file(), "again")
       await agent(store, { remove: "T1" })
@@ -148,14 +148,14 @@ describe("a hand edit", () => {
   test("that deletes the file clears the plan and keeps the history", async () => {
     const store = await stored()
     rmSync(file())
-    const plan = await store.open()
+    const plan = await store.recordOutsideEdits()
     expect([plan.tasks, authors(plan)]).toEqual([[], ["agent", "outside"]])
   })
 
   test("by an editor that moves the file away first is no deletion", async () => {
     const store = await stored()
     renameSync(file(), `${file()}~`)
-    const opened = store.open()
+    const opened = store.recordOutsideEdits()
     await new Promise(setImmediate)
     write(file(), PLAN.slice(0, 3))
     expect((await opened).changes.slice(1)).toMatchObject([{ remove: ["T2"] }])
@@ -182,15 +182,15 @@ describe("a damaged history", () => {
   test("or a deleted one starts again from the plan file", async () => {
     const store = await stored()
     rmSync(file("history"))
-    expect(await store.open()).toMatchObject({ tasks: PLAN, changes: [{ by: "outside", add: PLAN }] })
+    expect(await store.recordOutsideEdits()).toMatchObject({ tasks: PLAN, changes: [{ by: "outside", add: PLAN }] })
   })
 })
 
 test("a plan that would be too large to read again is refused, and the old one stands", async () => {
   const store = await stored()
   const huge = PLAN.with(0, { ...PLAN[0], attachment: "x".repeat(64 * 2 ** 20) })
-  await expect(store.write(() => ({ tasks: huge, by: "agent" }))).rejects.toThrow("would be over 64 MB")
-  expect(readPlan("s")).toEqual({ tasks: PLAN })
+  await expect(store.edit(() => ({ write: { tasks: huge, by: "agent" } }))).rejects.toThrow("would be over 64 MB")
+  expect(served("s")).toEqual({ tasks: PLAN })
 })
 
 test("a history line keeps the fields of a later version, also in a fork", async () => {

@@ -5,6 +5,7 @@ import { readEdit } from "../../src/plan/input/read-edit.ts"
 import { PRIORITIES } from "../../src/plan/model/fields.ts"
 import { MARKERS, patched, STATUSES } from "../../src/plan/model/task.ts"
 import { outline, repairTree } from "../../src/plan/model/tree.ts"
+import { readPlan } from "../../src/plan/reader.ts"
 import { scratchHome } from "../harness/home.ts"
 
 export const task = (id, summary, fields = {}) => patched(undefined, { id, summary, ...fields })
@@ -29,7 +30,15 @@ export function call(before, input, read = readEdit) {
 
 /** Stores an agent's tool call. */
 export const agent = (store, input, { id = "call", at } = {}) =>
-  store.write(({ tasks }) => ({ tasks: call(tasks, input).tasks, by: "agent", call: id, at }))
+  store
+    .edit(({ tasks }) => ({ write: { tasks: call(tasks, input).tasks, by: "agent", call: id, at } }))
+    .then(({ after }) => after)
+
+/** The tasks that a reader finds, and its warning. */
+export function served(sessionID) {
+  const { tasks, warning } = readPlan(sessionID)
+  return { tasks, warning }
+}
 
 /** Gives each test of a file a scratch home, which is also this process's state folder. */
 export function useScratchHome() {

@@ -1,15 +1,15 @@
 import { expect, test } from "bun:test"
 import fc from "fast-check"
 import { editAsPerson } from "../../src/app/plans/person-edit.ts"
+import { PlanStore } from "../../src/app/plans/store.ts"
 import { dropUndo, keepUndo, stageUndo } from "../../src/app/plans/undo.ts"
 import { replay } from "../../src/plan/history/history.ts"
-import { PlanStore } from "../../src/plan/store/store.ts"
 import { agent, drawn, PLAN, plans, seeded, useScratchHome } from "./support.ts"
 
 useScratchHome()
 
 const undo = (store, since) => stageUndo(store, `message at ${since}`, { created: since })
-const now = async (store) => drawn((await store.open()).tasks)
+const now = async (store) => drawn((await store.recordOutsideEdits()).tasks)
 
 /** Three prompts, at the times 100, 200 and 300, each followed by a change. */
 async function conversation() {
@@ -30,7 +30,7 @@ test("an undo can be moved either way and dropped, also after a restart, and the
   expect(await now(store)).toEqual(["[ ] T1 A", "[ ] T2 B"])
   await dropUndo(new PlanStore("s"))
   expect(await now(store)).toEqual(["[x] T1 A", "[ ] T3 C"])
-  const { changes } = await store.open()
+  const { changes } = await store.recordOutsideEdits()
   expect(changes.map(({ by }) => by)).toEqual(["agent", "agent", "agent", "undo", "undo", "redo", "redo"])
 })
 
@@ -71,16 +71,16 @@ test("any walk of undos gives the plan of that moment", async () => {
   let sessions = 0
   const check = async (versions, walk) => {
     const store = new PlanStore(`s${sessions++}`)
-    for (const [n, tasks] of versions.entries()) await store.write(() => ({ tasks, by: "agent", at: n + 1 }))
+    for (const [n, tasks] of versions.entries()) await store.edit(() => ({ write: { tasks, by: "agent", at: n + 1 } }))
     for (const step of walk) {
       const kept = step % versions.length
       await undo(store, kept + 1)
-      const { tasks, changes } = await store.open()
+      const { tasks, changes } = await store.recordOutsideEdits()
       expect(tasks).toEqual(versions[kept - 1] ?? [])
       expect(replay(changes)).toEqual(tasks)
     }
     await dropUndo(store)
-    expect((await store.open()).tasks).toEqual(versions.at(-1))
+    expect((await store.recordOutsideEdits()).tasks).toEqual(versions.at(-1))
   }
   const upToFive = (item) => fc.array(item, { minLength: 1, maxLength: 5 })
   await fc.assert(fc.asyncProperty(upToFive(plans), upToFive(fc.nat()), check), seeded(30))

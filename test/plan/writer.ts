@@ -1,8 +1,8 @@
 // A process that writes the plan of session "s", for the fault tests to kill, hold up or deny.
 import { chmodSync, chownSync, readSync, writeSync } from "node:fs"
 import { editAsPerson } from "../../src/app/plans/person-edit.ts"
-import { planFolder } from "../../src/plan/store/plan-file.ts"
-import { PlanStore } from "../../src/plan/store/store.ts"
+import { PlanStore } from "../../src/app/plans/store.ts"
+import { planFolder } from "../../src/plan/paths.ts"
 
 const NOBODY = 65534
 const store = new PlanStore("s")
@@ -35,7 +35,7 @@ const jobs = {
     await add("Before")
     chmodSync(planFolder(), 0o500)
     await add("Denied").catch(sayFault)
-    say((await store.open()).tasks.length)
+    say((await store.recordOutsideEdits()).tasks.length)
     chmodSync(planFolder(), 0o700)
     await add("After")
   },

@@ -9,7 +9,7 @@ import type { Entry } from "../../ledger/ledger.ts"
 import { taskKeys } from "../../plan/history/identity.ts"
 import type { Place } from "../../plan/history/place.ts"
 import { isOpen, type Task } from "../../plan/model/task.ts"
-import type { Plan } from "../../plan/store/store.ts"
+import type { Plan } from "../../plan/plan.ts"
 import { readOutput } from "../../proof/output/read.ts"
 import type { App } from "../app.ts"
 import type { CommandResult } from "../commands/execution.ts"
@@ -66,7 +66,7 @@ export class Checks {
 
   /** The agent has itself run a command in the session's directory. */
   async saw(sessionID: string, place: Place, command: string, result: CommandResult): Promise<void> {
-    const plan = await this.app.plans.look(sessionID)
+    const plan = await this.app.plans.read(sessionID)
     const checked = plan.tasks.filter(({ check }) => check === command)
     if (checked.length === 0) {
       this.filesMayHaveChanged(sessionID)

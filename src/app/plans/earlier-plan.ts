@@ -6,13 +6,13 @@ import { usedIDs } from "../../plan/history/identity.ts"
 import { beforeCut, isSamePlace } from "../../plan/history/place.ts"
 import { readTodos } from "../../plan/input/read-edit.ts"
 import type { Task } from "../../plan/model/task.ts"
-import type { PlanStore } from "../../plan/store/store.ts"
 import type { Origin, TodoCall } from "../host.ts"
+import type { PlanStore } from "./store.ts"
 import { restore } from "./undo.ts"
 
 /** Gives a fork its source's history up to the cut, so that an undo inside the fork works too. */
 export async function inheritPlan(fork: PlanStore, source: PlanStore, { cut, places }: Origin): Promise<void> {
-  const changes = beforeCut((await source.open()).changes, cut)
+  const changes = beforeCut((await source.recordOutsideEdits()).changes, cut)
   if (changes.length === 0) return
   const { prompts, undone } = source.context.read()
   const { changes: own } = await fork.inherit(changes)

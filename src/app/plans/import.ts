@@ -9,7 +9,7 @@ import { readEdit } from "../../plan/input/read-edit.ts"
 import { readDocument } from "../../plan/markdown/document.ts"
 import { ownIDs } from "../../plan/markdown/reading.ts"
 import type { Task } from "../../plan/model/task.ts"
-import type { Plan, PlanStore } from "../../plan/store/store.ts"
+import type { Edited, PlanStore } from "./store.ts"
 
 const LARGEST_MB = 8
 
@@ -27,18 +27,17 @@ export async function readChecklist(file: string, bytes?: AsyncIterable<Uint8Arr
     throw new Refusal(fileError(`read ${file}`, error).message)
   }
   if (room < 0) throw new Refusal(`${file} is over ${LARGEST_MB} MB. Import a file with just the checklist.`)
-  const document = await readDocument(decodeText(Buffer.concat(chunks)), file)
+  const document = readDocument(decodeText(Buffer.concat(chunks)), file)
   const { tasks, asWritten } = document
   if (tasks.length === 0) throw new Refusal(`${file} holds no list. Write a task a line, such as "- [ ] Add tests".`)
   return { tasks, asWritten, ownIDs: [...ownIDs(document)] }
 }
 
-export async function importTasks(store: PlanStore, imported: Import): Promise<{ before: Plan; after: Plan }> {
-  using locked = await store.lock()
-  const before = locked.plan
-  if (before.file) throw new Refusal(`This plan is kept in ${before.file.path}. Copy the lines into that file instead.`)
-  const tasks = withTasks(before.tasks, mergeImport(before.tasks, imported, usedIDs(before.changes)).update)
-  return { before, after: await locked.save({ tasks, by: "person" }) }
+export function importTasks(store: PlanStore, imported: Import): Promise<Edited> {
+  return store.edit(({ tasks, changes, file }) => {
+    if (file) throw new Refusal(`This plan is kept in ${file.path}. Copy the lines into that file instead.`)
+    return { write: { by: "person", tasks: withTasks(tasks, mergeImport(tasks, imported, usedIDs(changes)).update) } }
+  })
 }
 
 /** As an `update` would, within the limits, but with the fields that input cannot set. */

@@ -2,11 +2,12 @@
 import { Refusal } from "../../common/errors.ts"
 import { applyEdit } from "../../plan/edit/apply.ts"
 import { withPersonsCheck } from "../../plan/edit/protect.ts"
-import { replay } from "../../plan/history/history.ts"
+import { replay, type Write } from "../../plan/history/history.ts"
 import { usedIDs } from "../../plan/history/identity.ts"
 import { type Edit, readEdit } from "../../plan/input/read-edit.ts"
 import { numberAdditions } from "../../plan/mirror/edit.ts"
-import type { Plan, PlanStore } from "../../plan/store/store.ts"
+import type { Plan } from "../../plan/plan.ts"
+import type { PlanStore } from "./store.ts"
 
 export interface PersonEdit {
   /** The revision that the person was looking at. */
@@ -21,9 +22,11 @@ export async function editAsPerson(
   store: PlanStore,
   make: (plan: Plan) => PersonEdit,
 ): Promise<Plan & { repairs: string }> {
-  using locked = await store.lock()
-  const { plan } = locked
-  const { revision = plan.revision, ...input } = make(plan)
+  const { after, repairs } = await store.edit((plan) => revise(plan, make(plan)))
+  return { ...after, repairs }
+}
+
+function revise(plan: Plan, { revision = plan.revision, ...input }: PersonEdit): { write: Write; repairs: string } {
   if (revision > plan.revision) throw new Refusal(`There is no revision ${revision}. Fetch the plan again.`)
   const given = readEdit(input)
   const edit = plan.file ? numberAdditions(given, plan.tasks, usedIDs(plan.changes)) : given
@@ -31,7 +34,7 @@ export async function editAsPerson(
   const seen = stale ? replay(plan.changes.filter((change) => change.revision <= revision)) : plan.tasks
   const { tasks, replaced } = applyEdit(plan.tasks, edit, seen, usedIDs(plan.changes))
   const personsChecks = adoptedChecks(plan, edit)
-  return { ...(await locked.save({ tasks, replaced, by: "person", personsChecks })), repairs: String(edit.repairs) }
+  return { write: { tasks, replaced, by: "person", personsChecks }, repairs: String(edit.repairs) }
 }
 
 /** A person who sets the very check that the agent gave a task changes no field, and yet makes that check theirs. */

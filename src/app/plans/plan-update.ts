@@ -4,8 +4,8 @@ import type { Ledger } from "../../ledger/ledger.ts"
 import { applyDiff, type Diff } from "../../plan/history/diff.ts"
 import type { Change } from "../../plan/history/history.ts"
 import { byID } from "../../plan/model/task.ts"
+import type { Plan } from "../../plan/plan.ts"
 import type { PlanFacts } from "../../plan/present/row.ts"
-import type { Plan } from "../../plan/store/store.ts"
 import type { PlanReply } from "../../rpc.ts"
 import { taskFacts } from "../work/task-facts.ts"
 
@@ -27,7 +27,7 @@ export type PlanUpdate = PlanView & { diffs?: Diff[] }
 
 export function planUpdate(plan: Plan, ledger: Ledger, reply: PlanReply, since?: Version): PlanUpdate {
   const { changes, warning } = plan
-  const last = warning ? undefined : changes.at(-1)
+  const last = warning || plan.unrecorded ? undefined : changes.at(-1)
   const view = { ...reply, ...factsOrWarning(plan, ledger), ...(plan.file && { file: plan.file.path }) }
   if (!last) return view
   const version = { revision: last.revision, at: last.at }

@@ -2,18 +2,18 @@
 import { messageOf } from "../../common/errors.ts"
 import { Recent } from "../../common/recent.ts"
 import { watchFolder } from "../../common/watch.ts"
+import { readContinuation } from "../../plan/continuation.ts"
 import { type Change, replay } from "../../plan/history/history.ts"
 import { beforeCut } from "../../plan/history/place.ts"
+import { planFolder, sessionOfFile } from "../../plan/paths.ts"
+import type { Plan } from "../../plan/plan.ts"
 import type { Continuation } from "../../plan/store/context-log.ts"
-import { readContinuation } from "../../plan/store/continuation.ts"
-import { planFolder, sessionOfFile } from "../../plan/store/plan-file.ts"
-import { type Plan, PlanStore } from "../../plan/store/store.ts"
 import type { Events } from "../events.ts"
 import type { Host } from "../host.ts"
 import type { Ledgers } from "../work/ledgers.ts"
 import { historyOfTodos, inheritPlan } from "./earlier-plan.ts"
-import { MirroringStore } from "./mirror/store.ts"
 import { MirrorWatch } from "./mirror/watch.ts"
+import { PlanStore } from "./store.ts"
 import { dropUndo, keepUndo, stageUndo } from "./undo.ts"
 
 /** A plan past this many is closed. Everything about it is on disk, so it only opens more slowly next time. */
@@ -26,7 +26,7 @@ interface Step {
 }
 
 interface OpenPlan {
-  store: MirroringStore
+  store: PlanStore
   /** In order. A step that fails stays first, and is tried again whenever the plan is used. */
   steps: Step[]
   /** The latest run of the steps. It gives a warning if one of them failed. */
@@ -57,22 +57,28 @@ export class Plans {
   }
 
   /** The session's store, ready to be written. */
-  async store(sessionID: string): Promise<MirroringStore> {
+  async store(sessionID: string): Promise<PlanStore> {
     const entry = this.entry(sessionID)
     await this.catchUp(sessionID, entry)
     return entry.store
   }
 
-  /** The plan, for showing. A session that has no history yet gets no files from this. */
-  async look(sessionID: string): Promise<Plan> {
+  /** A person has the session open. From now on its plan follows its conversation and its files. */
+  async attend(sessionID: string): Promise<void> {
     const entry = this.entry(sessionID)
-    const { store } = entry
-    const untouched = !store.hasHistory()
-    const warning = await (untouched ? entry.caughtUp : this.catchUp(sessionID, entry))
-    const changes = store.isNew() && entry.steps.length > 0 ? await this.earlierHistory(sessionID) : []
-    const plan = changes.length
+    if (entry.steps.length === 0 || !entry.store.hasHistory()) return
+    await this.catchUp(sessionID, entry)
+    await entry.store.recordOutsideEdits()
+  }
+
+  /** The plan now, also of a fork that has not stored its own yet. Nothing is written. */
+  async read(sessionID: string): Promise<Plan> {
+    const { store, steps, caughtUp } = this.entry(sessionID)
+    const warning = await caughtUp
+    const changes = store.isNew() && steps.length > 0 ? await this.earlierHistory(sessionID) : []
+    const plan: Plan = changes.length
       ? { tasks: replay(changes), revision: changes.at(-1)?.revision ?? 0, changes }
-      : await (untouched ? store.peek() : store.open())
+      : store.read()
     return { ...plan, warning: warning ?? plan.warning ?? store.context.read().gaveUp }
   }
 
@@ -114,7 +120,7 @@ export class Plans {
 
   private entry(sessionID: string): OpenPlan {
     const entry = this.opened.get(sessionID) ?? {
-      store: new MirroringStore(
+      store: new PlanStore(
         sessionID,
         (plan) => this.events.emit("plan.changed", { sessionID, plan }),
         async () => (await this.host?.session(sessionID))?.title,
@@ -164,7 +170,7 @@ export class Plans {
   /** What `start` would store. */
   private async earlierHistory(sessionID: string): Promise<Change[]> {
     const origin = await this.host?.origin(sessionID)
-    const inherited = origin ? beforeCut((await this.look(origin.sessionID)).changes, origin.cut) : []
+    const inherited = origin ? beforeCut((await this.read(origin.sessionID)).changes, origin.cut) : []
     return inherited.length > 0 ? inherited : historyOfTodos((await this.host?.todoCalls(sessionID)) ?? [])
   }
 
@@ -172,7 +178,7 @@ export class Plans {
     const entry = this.opened.get(sessionID)
     // Both are shown with the plan: the context log holds why `autoContinue` gave up, and the ledger time and proof.
     if (!entry || /\.(context|ledger)\.jsonl$/.test(file ?? "")) this.events.emit("plan.changed", { sessionID })
-    else void entry.store.open()
+    else void entry.store.recordOutsideEdits()
   }
 }
 

@@ -5,13 +5,14 @@ import { undoEntry } from "../../ledger/steps.ts"
 import { inEffect, rewrite, type Write } from "../../plan/history/history.ts"
 import { type Cut, isPastCut } from "../../plan/history/place.ts"
 import { withMirrored } from "../../plan/mirror/link.ts"
-import type { Plan, PlanStore } from "../../plan/store/store.ts"
+import type { Plan } from "../../plan/plan.ts"
+import type { PlanStore } from "./store.ts"
 
 /** Takes back the agent's changes from `message` on. A second call moves that point, either way. */
 export async function stageUndo(store: PlanStore, message: string, cut: Cut, ledger?: Ledger): Promise<void> {
   // Hosts tell of one undo several times, even once it is kept.
   if (store.isNew() || message === store.context.read().keptUndo) return
-  await store.write((plan) => {
+  await store.rewind((plan) => {
     const { undo, undone } = store.context.read()
     if (message !== undo?.message) {
       const candidates = new Set([...undone, ...inEffect(plan.changes).map(({ revision }) => revision)])
@@ -29,7 +30,7 @@ export async function stageUndo(store: PlanStore, message: string, cut: Cut, led
 export async function keepUndo(store: PlanStore): Promise<void> {
   const { undo, undone } = store.context.read()
   if (!undo) return
-  await store.write((plan) => moveUndo(plan, undone, undo.reverts))
+  await store.rewind((plan) => moveUndo(plan, undone, undo.reverts))
   store.context.add({ type: "undo_kept" })
 }
 
@@ -43,7 +44,7 @@ export async function dropUndo(store: PlanStore, ledger?: Ledger): Promise<void>
 
 /** Brings back those of the revisions that the plan has and that are undone. */
 export async function restore(store: PlanStore, revisions: readonly number[]): Promise<void> {
-  await store.write((plan) => moveUndo(plan, revisions, []))
+  await store.rewind((plan) => moveUndo(plan, revisions, []))
 }
 
 /** The write after which `wanted` are undone, and the rest of `undone` count again. */

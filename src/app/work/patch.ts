@@ -1,4 +1,5 @@
 // The patch of a session or of one of its tasks, from the host's snapshots. It needs no running host.
+
 import { dirname } from "node:path"
 import { Refusal, Unavailable } from "../../common/errors.ts"
 import { quote } from "../../common/loose.ts"
@@ -7,7 +8,7 @@ import { Ledger } from "../../ledger/ledger.ts"
 import { diffSnapshots, editsIn, findSnapshotStores } from "../../ledger/snapshots.ts"
 import { taskKeys } from "../../plan/history/identity.ts"
 import { withDescendants } from "../../plan/model/tree.ts"
-import { PlanStore } from "../../plan/store/store.ts"
+import { readPlan } from "../../plan/reader.ts"
 import { withCatalog } from "../../sessions/database/catalog.ts"
 import { databaseFiles, mainDatabase, type Where } from "../../sessions/database/places.ts"
 import { sessionWork, storedSession } from "./session-work.ts"
@@ -60,7 +61,7 @@ export async function patchOf(
 }
 
 function keysBelow(sessionID: string, taskID: string): Set<string> {
-  const { tasks, changes } = new PlanStore(sessionID).peek()
+  const { tasks, changes } = readPlan(sessionID)
   const task =
     tasks.find(({ id }) => id === taskID) ?? tasks.find(({ id }) => id.toLowerCase() === taskID.toLowerCase())
   if (!task) throw new Refusal(`The plan has no task ${quote(taskID)}. \`logbook tasks ${sessionID}\` lists them.`)

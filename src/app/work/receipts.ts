@@ -7,7 +7,7 @@ import { stepsIn } from "../../ledger/steps.ts"
 import { emptyTally, type Spending, type Tally, talliesOf } from "../../ledger/tally.ts"
 import { WorkLog } from "../../ledger/work-log.ts"
 import { taskKeys } from "../../plan/history/identity.ts"
-import type { Plan } from "../../plan/store/store.ts"
+import type { Plan } from "../../plan/plan.ts"
 
 /** What was observed for one task. */
 export interface Receipt extends Spending {

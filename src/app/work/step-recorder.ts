@@ -7,8 +7,8 @@ import type { Step } from "../../ledger/steps.ts"
 import { Stopwatch } from "../../ledger/stopwatch.ts"
 import { WorkLog } from "../../ledger/work-log.ts"
 import { linkOf } from "../../plan/mirror/link.ts"
+import { planFiles } from "../../plan/paths.ts"
 import { HistoryFile } from "../../plan/store/history-file.ts"
-import { planFiles } from "../../plan/store/plan-file.ts"
 import type { App } from "../app.ts"
 
 const MOST_SESSIONS = 256

@@ -1,4 +1,5 @@
 // What sessions have done, proven, changed and spent. `logbook summary` and the report both draw this.
+
 import { existsSync } from "node:fs"
 import { filesID } from "../../common/code/id.ts"
 import { projectOf } from "../../common/project.ts"
@@ -7,11 +8,11 @@ import { type Proof, proofOf } from "../../ledger/checks.ts"
 import { type Commit, commitsOf } from "../../ledger/commits.ts"
 import { Ledger } from "../../ledger/ledger.ts"
 import { type Spending, sumOf } from "../../ledger/tally.ts"
+import { readContinuation } from "../../plan/continuation.ts"
 import { tickedByPerson } from "../../plan/history/ticks.ts"
 import { linkOf } from "../../plan/mirror/link.ts"
 import { planRows, type TaskRow } from "../../plan/present/row.ts"
-import { readContinuation } from "../../plan/store/continuation.ts"
-import { PlanStore } from "../../plan/store/store.ts"
+import { readPlan } from "../../plan/reader.ts"
 import type { Where } from "../../sessions/database/places.ts"
 import { isWithin } from "../../sessions/list.ts"
 import type { Session, Unreadable } from "../../sessions/session.ts"
@@ -91,7 +92,7 @@ async function summariseOne(
     const stored = storedSession(survey.catalog, id)
     return { session: survey.session(stored), work: sessionWork(survey.catalog, stored, ledger) }
   })
-  const plan = new PlanStore(id).peek()
+  const plan = readPlan(id)
   const observed = observeTasks(plan, ledger)
   const ticked = tickedByPerson(plan.changes)
   const hasRuns = [...observed.values()].some(({ check }) => check?.run)

@@ -1,9 +1,8 @@
-import { Ledger } from "../../ledger/ledger.ts"
+import type { Ledger } from "../../ledger/ledger.ts"
 import type { Change } from "../../plan/history/history.ts"
 import { type Span, timeline } from "../../plan/history/timeline.ts"
+import type { Plan } from "../../plan/plan.ts"
 import type { PlanFacts, TaskFacts } from "../../plan/present/row.ts"
-import { readHistory } from "../../plan/store/peek.ts"
-import type { Plan } from "../../plan/store/store.ts"
 import { type Observations, observeTasks } from "./receipts.ts"
 
 /** Facts travel with every update of a plan, so they name only so many files. */
@@ -30,11 +29,6 @@ export function factsOf(observed: ReadonlyMap<string, Observations>): PlanFacts 
     }
     return Object.keys(facts).length > 0 ? [[id, facts] as const] : []
   })
-}
-
-/** For a command, which reads a session's files once. */
-export function readTaskFacts(sessionID: string, tasks: Plan["tasks"]): PlanFacts {
-  return taskFacts({ tasks, changes: readHistory(sessionID) }, new Ledger(sessionID))
 }
 
 /** Each span ends at the agent's last change within it: nothing shows that the task was worked on after that. */

@@ -2,7 +2,7 @@
 import { emitKeypressEvents, type Key } from "node:readline"
 import { messageOf } from "../../common/errors.ts"
 import { watchFolder } from "../../common/watch.ts"
-import { planFolder } from "../../plan/store/plan-file.ts"
+import { planFolder } from "../../plan/paths.ts"
 import { type Query, tallyAll } from "../../sessions/list.ts"
 import { resume } from "../../sessions/resume.ts"
 import { type SessionEvent, watch } from "../../sessions/watch/watch.ts"

@@ -1,11 +1,13 @@
 // What the board looks like: the sessions above; below, what the selected one needs, and its plan.
-import { readTaskFacts } from "../../app/work/task-facts.ts"
+
+import { readPlanWithClaims } from "../../app/plans/read.ts"
+import { taskFacts } from "../../app/work/task-facts.ts"
 import { messageOf } from "../../common/errors.ts"
 import { plain, truncate, width, wrap } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
+import { Ledger } from "../../ledger/ledger.ts"
 import { progress } from "../../plan/model/progress.ts"
 import { outline } from "../../plan/model/tree.ts"
-import { readPlan } from "../../plan/store/peek.ts"
 import { tally } from "../../sessions/list.ts"
 import type { Session } from "../../sessions/session.ts"
 import { paint, type Style } from "../output.ts"
@@ -115,9 +117,10 @@ function rule(title: string, position: string, columns: number): string {
 /** A plan that is too long is shown around its active task. */
 function planPane({ id }: Session, columns: number, rows: number): string[] {
   try {
-    const { tasks, warning } = readPlan(id)
+    const plan = readPlanWithClaims(id)
+    const { tasks, warning } = plan
     const warnings = warning ? [paint("red", truncate(plain(warning), columns))] : []
-    const facts = tasks.some(({ check }) => check) ? readTaskFacts(id, tasks) : []
+    const facts = plan.file || tasks.some(({ check }) => check) ? taskFacts(plan, new Ledger(id)) : []
     const lines = tasks.length > 0 ? planLines(tasks, columns, facts) : [paint("dim", "No plan.")]
     if (warnings.length + lines.length <= rows) return [...warnings, ...lines]
 

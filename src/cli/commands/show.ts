@@ -1,13 +1,13 @@
 import type { Command } from "commander"
-import { MirroringStore } from "../../app/plans/mirror/store.ts"
+import { readPlanWithClaims } from "../../app/plans/read.ts"
 import { taskFacts } from "../../app/work/task-facts.ts"
 import { Refusal } from "../../common/errors.ts"
 import { plain, wrap } from "../../common/text.ts"
 import { count, dollars } from "../../common/words.ts"
 import { Ledger } from "../../ledger/ledger.ts"
+import { readContinuation } from "../../plan/continuation.ts"
+import { planFiles } from "../../plan/paths.ts"
 import { counts } from "../../plan/present/describe.ts"
-import { readContinuation } from "../../plan/store/continuation.ts"
-import { planFiles } from "../../plan/store/plan-file.ts"
 import { findings } from "../../research/notebook/load.ts"
 import { notebookJSON } from "../../research/present/export.ts"
 import type { Where } from "../../sessions/database/places.ts"
@@ -36,7 +36,7 @@ export function addShow(program: Command): void {
     .action(async (part: string, { project, json }: ProjectFlags) => {
       const where = { projects: project }
       const { session, children, requests } = family(await resolveSessionID(part, where), where)
-      const plan = await new MirroringStore(session.id).preview()
+      const plan = readPlanWithClaims(session.id)
       const { tasks, warning } = plan
       if (warning) warn(plan.file?.unreadable ? warning : `${warning}\n  ${planFiles(session.id).plan}`)
       const notebook = findings(session.directory, session.id)

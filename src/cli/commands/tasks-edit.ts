@@ -2,9 +2,8 @@
 
 import { existsSync } from "node:fs"
 import { resolve } from "node:path"
-import { importTasks, readChecklist } from "../../app/plans/import.ts"
-import { MirroringStore } from "../../app/plans/mirror/store.ts"
-import { editAsPerson } from "../../app/plans/person-edit.ts"
+import { readChecklist } from "../../app/plans/import.ts"
+import { asPerson } from "../../app/plans/person.ts"
 import { Refusal } from "../../common/errors.ts"
 import { quote } from "../../common/loose.ts"
 import { projectOf } from "../../common/project.ts"
@@ -13,8 +12,8 @@ import { diff } from "../../plan/history/diff.ts"
 import { statusFor } from "../../plan/input/synonyms.ts"
 import { linkTo } from "../../plan/mirror/link.ts"
 import { byID, STATUSES, type Task } from "../../plan/model/task.ts"
+import type { Plan } from "../../plan/plan.ts"
 import { counts, describeDiff } from "../../plan/present/describe.ts"
-import type { Plan } from "../../plan/store/store.ts"
 import { withCatalog } from "../../sessions/database/catalog.ts"
 import { databaseFiles } from "../../sessions/database/places.ts"
 import { print, printJSON, warn } from "../output.ts"
@@ -51,7 +50,7 @@ function knownID(sessionID: string, { tasks }: Plan, id: string): string {
 
 export async function importChecklist(sessionID: string, file: string, flags: Flags): Promise<void> {
   const checklist = await (file === "-" ? readChecklist("The input", process.stdin) : readChecklist(file))
-  const { before, after } = await importTasks(new MirroringStore(sessionID), checklist)
+  const { before, after } = await asPerson(sessionID).importTasks(checklist)
   printChange(before.tasks, after, flags)
 }
 
@@ -62,15 +61,14 @@ export async function openPlanFile(sessionID: string, file: string, { json }: Fl
   const [own, typed] = [projectOf(directory), projectOf(file)]
   const path = typed.root === own.root ? resolve(own.worktree, typed.subfolder) : resolve(file)
   const link = linkTo(directory, existsSync(file) ? path : resolve(directory, file))
-  const store = new MirroringStore(sessionID, undefined, async () => session?.title)
-  const { after } = await store.openFile(link, { by: "person" })
+  const { after } = await asPerson(sessionID, session?.title).openFile(link)
   if (json) printJSON(after.tasks)
   else print([`opened ${plain(link.path)}`, counts(after.tasks)])
 }
 
 async function update(sessionID: string, make: (plan: Plan) => unknown, flags: Flags, report = warn): Promise<void> {
   let before: readonly Task[] = []
-  const { repairs, ...after } = await editAsPerson(new MirroringStore(sessionID), (plan) => {
+  const { repairs, ...after } = await asPerson(sessionID).edit((plan) => {
     before = plan.tasks
     return { update: make(plan) }
   })

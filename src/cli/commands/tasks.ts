@@ -1,15 +1,16 @@
 import { type Command, Option } from "commander"
-import { MirroringStore } from "../../app/plans/mirror/store.ts"
+import { readPlanWithClaims } from "../../app/plans/read.ts"
 import { taskFacts } from "../../app/work/task-facts.ts"
 import { plain, wrap } from "../../common/text.ts"
 import { count, some } from "../../common/words.ts"
 import { Ledger } from "../../ledger/ledger.ts"
+import { readContinuation } from "../../plan/continuation.ts"
 import { toMarkdown } from "../../plan/markdown/export.ts"
 import { STATUSES } from "../../plan/model/task.ts"
+import { planFiles } from "../../plan/paths.ts"
+import type { Plan } from "../../plan/plan.ts"
 import { counts, describeHistory, type HistoryLine } from "../../plan/present/describe.ts"
-import { readContinuation } from "../../plan/store/continuation.ts"
-import { readHistory } from "../../plan/store/peek.ts"
-import { planFiles } from "../../plan/store/plan-file.ts"
+import { readHistory } from "../../plan/reader.ts"
 import { examples, SESSION } from "../options.ts"
 import { columns, paint, print, printJSON, warn } from "../output.ts"
 import { planLines } from "../render/plan.ts"
@@ -46,7 +47,7 @@ export function addTasks(program: Command): void {
     .action(async (session: string, flags: Flags) => {
       const sessionID = await resolveSessionID(session)
       if (flags.history) printHistory(sessionID, flags)
-      else await printPlan(sessionID, flags)
+      else printPlan(sessionID, flags)
     })
 
   tasks
@@ -101,12 +102,17 @@ export function addTasks(program: Command): void {
     })
 }
 
-async function printPlan(sessionID: string, { markdown, json }: Flags): Promise<void> {
-  const plan = await new MirroringStore(sessionID).preview()
+function printPlan(sessionID: string, { markdown, json }: Flags): void {
+  const plan = readPlanWithClaims(sessionID)
   const { tasks, file, warning } = plan
   if (warning) warn(file?.unreadable ? warning : `${warning}\n  ${planFiles(sessionID).plan}`)
-  if (json) return printJSON(tasks)
-  if (markdown) return void process.stdout.write(toMarkdown(tasks))
+  if (json) printJSON(tasks)
+  else if (markdown) process.stdout.write(toMarkdown(tasks))
+  else printRows(sessionID, plan)
+}
+
+function printRows(sessionID: string, plan: Plan): void {
+  const { tasks, file } = plan
   const continued = readContinuation(sessionID)
   const footer = [
     counts(tasks),

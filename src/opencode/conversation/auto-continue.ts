@@ -64,7 +64,7 @@ export class AutoContinue {
     const nudges = this.nudges.get(sessionID)
     if (!nudges || !this.capable.has(sessionID) || this.isWaiting(sessionID)) return undefined
     return this.app.attempt("continue the agent", async () => {
-      const plan = await (await this.app.plans.store(sessionID)).open()
+      const plan = await (await this.app.plans.store(sessionID)).recordOutsideEdits()
       const stop = await howItStopped()
       // A prompt that came meanwhile has the word.
       const verdict = stop && nudges === this.nudges.get(sessionID) ? nudges.judge(plan, stop) : undefined

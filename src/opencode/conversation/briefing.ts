@@ -4,13 +4,13 @@
 import type { Host } from "../../app/host.ts"
 import type { Options } from "../../app/options.ts"
 import { handoverPointer } from "../../app/plans/handover/pointer.ts"
+import type { PlanStore } from "../../app/plans/store.ts"
 import type { Research } from "../../app/research/research.ts"
 import { RESEARCH_GUIDANCE } from "../../app/tools/research.ts"
 import { describePlan } from "../../plan/present/describe.ts"
 import { advise, type Message, markTold, type PlanTool, presentNotes } from "../../plan/present/notes.ts"
 import { showingTaken } from "../../plan/present/shared.ts"
 import type { Note } from "../../plan/store/context-log.ts"
-import type { PlanStore } from "../../plan/store/store.ts"
 
 export interface Round {
   sessionID: string
@@ -47,7 +47,7 @@ export function planToolOf({ mayCall }: Round, options: Options): PlanTool | und
 export async function briefingFor(round: Round, sources: Sources): Promise<Briefing> {
   const { store, research, options, host, attempt } = sources
   const system = research && round.mayCall("research_log") ? [RESEARCH_GUIDANCE] : []
-  const plan = await store.open()
+  const plan = await store.recordOutsideEdits()
   const tool = options.injectEveryRound ? planToolOf(round, options) : undefined
   if (tool && options.injectAs === "system") {
     if (plan.tasks.length) system.push(`Current plan: ${describePlan(showingTaken(plan))}`)
@@ -78,7 +78,7 @@ export async function briefingFor(round: Round, sources: Sources): Promise<Brief
       // Unstored, the note will move and cost a cache miss; that is better than a model without its plan.
       await attempt("store a note", () => store.context.add(note))
     }
-    if (tool) await attempt("record what the model has seen", () => markTold(store, plan))
+    if (tool) await attempt("record what the model has seen", () => markTold(store.context, plan))
   }
 
   const notes = new Map<string, string[]>()

@@ -1,10 +1,10 @@
 // Decides whether an agent that stopped is sent back to work. In doubt it is not: a missed nudge costs a prompt,
 // and one too many talks over a person.
 import { progress } from "../../plan/model/progress.ts"
+import type { Plan } from "../../plan/plan.ts"
 import { describeResult } from "../../plan/present/describe.ts"
 import { isPlanTool } from "../../plan/present/notes.ts"
 import { freeTasks } from "../../plan/present/shared.ts"
-import type { Plan } from "../../plan/store/store.ts"
 import { asReminder } from "./reminder.ts"
 import { asksPerson, asksToStop } from "./wording.ts"
 

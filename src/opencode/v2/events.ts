@@ -47,7 +47,8 @@ export async function followEvents(
         return ifOwned(event.data.sessionID, async (sessionID) => {
           const store = await plans.store(sessionID)
           const prompt = { at: event.created, id: event.data.inboxID, seq: event.durable.seq }
-          if (!store.isNew()) store.context.add({ type: "prompt", ...prompt, revision: (await store.open()).revision })
+          if (!store.isNew())
+            store.context.add({ type: "prompt", ...prompt, revision: (await store.recordOutsideEdits()).revision })
         })
       case "session.moved":
         return sessions.disown(event.data.sessionID)

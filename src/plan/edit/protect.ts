@@ -5,7 +5,7 @@ import { checkHistories } from "../history/checks.ts"
 import { taskKeys } from "../history/identity.ts"
 import { byID, isOpen, type Task } from "../model/task.ts"
 import { withDescendants } from "../model/tree.ts"
-import type { Plan } from "../store/store.ts"
+import type { Plan } from "../plan.ts"
 import type { EditResult } from "./apply.ts"
 
 /** The tasks whose present check a person set. */

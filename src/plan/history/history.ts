@@ -48,6 +48,8 @@ export interface Change extends Diff {
   takesOver?: { sessionID: string; proven: string[]; tickedByPerson?: string[] }
 }
 
+export type Author = Pick<Change, "by" | "call" | "place">
+
 /** A plan to store, and what the history is to say about it. */
 export interface Write extends Omit<Change, keyof Diff | "revision" | "at"> {
   tasks: readonly Task[]

@@ -1,5 +1,7 @@
 // Cursor's plans, whose tasks are the list `todos` in the front matter.
+
 import { Refusal } from "../../common/errors.ts"
+import { loadLibrary } from "../../common/library.ts"
 import { plain } from "../../common/text.ts"
 import { statusFor } from "../input/synonyms.ts"
 import { LIMITS, tooMany } from "../model/limits.ts"
@@ -8,9 +10,9 @@ import { repairTree } from "../model/tree.ts"
 import { type Reading, type Spot, shortened } from "./reading.ts"
 
 /** Undefined if the front matter lists no todos. */
-export async function readCursorTodos(frontMatter: string, name: string): Promise<Reading | undefined> {
+export function readCursorTodos(frontMatter: string, name: string): Reading | undefined {
   if (!/^todos:/m.test(frontMatter)) return undefined
-  const { isMap, isScalar, isSeq, LineCounter, parseDocument } = await import("yaml")
+  const { isMap, isScalar, isSeq, LineCounter, parseDocument } = loadLibrary<typeof import("yaml")>("yaml")
   const lineCounter = new LineCounter()
   const document = parseDocument(frontMatter, { lineCounter, schema: "failsafe", prettyErrors: false })
   // The parser counts lines from 1, which makes up for the `---` above its text.

@@ -19,18 +19,18 @@ export interface PlanDocument extends Reading {
 }
 
 /** `name` is what a refusal calls the file. */
-export async function readDocument(text: string, name = "The file"): Promise<PlanDocument> {
+export function readDocument(text: string, name = "The file"): PlanDocument {
   // Text that was pasted from a page has no-break spaces. Plain ones leave every column where it is.
   const lines = text.replaceAll("\u00a0", " ").split(LINE_END, MOST_LINES + 1)
   if (lines.length > MOST_LINES) {
     const most = `A plan holds at most ${count(LIMITS.tasks, "task")}`
     throw new Refusal(`${name} has over ${count(MOST_LINES, "line")}. ${most}: keep just the checklist in it.`)
   }
-  const structure = await readStructure(lines)
+  const structure = readStructure(lines)
   const isExample = (line: string, index: number) =>
     structure.hidden.has(index) && !structure.frontMatter.includes(line)
   const conflict = lines.findIndex((line, index) => CONFLICT_MARKER.test(line) && !isExample(line, index))
   if (conflict >= 0) throw new Refusal(`${name} has a merge conflict in line ${conflict + 1}. Resolve it first.`)
-  const todos = await readCursorTodos(structure.frontMatter, name)
+  const todos = readCursorTodos(structure.frontMatter, name)
   return { text, lines, structure, ...(todos ?? readListTasks(readEntries(lines, structure), lines)) }
 }

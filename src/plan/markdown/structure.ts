@@ -1,4 +1,5 @@
 // Asks a Markdown parser where a file's headings, code, comments and front matter are. It loads on first use.
+import { loadLibrary } from "../../common/library.ts"
 import type { Structure } from "./entries.ts"
 
 /** Lists are read by `readEntries`, at any indentation, and the text within a line is not needed here. */
@@ -11,12 +12,12 @@ const UNUSED = [
 const OPENS_OR_CLOSES = /^\s*(?:[#<]|```|~~~|[-=]+\s*$)|-->|<\//
 const LONGEST_SHOWN = 1000
 
-export async function readStructure(lines: readonly string[]): Promise<Structure & { frontMatter: string }> {
-  const [{ fromMarkdown }, { frontmatter }, { frontmatterFromMarkdown }] = await Promise.all([
-    import("mdast-util-from-markdown"),
-    import("micromark-extension-frontmatter"),
-    import("mdast-util-frontmatter"),
-  ])
+export function readStructure(lines: readonly string[]): Structure & { frontMatter: string } {
+  const { fromMarkdown } = loadLibrary<typeof import("mdast-util-from-markdown")>("mdast-util-from-markdown")
+  const { frontmatter } = loadLibrary<typeof import("micromark-extension-frontmatter")>(
+    "micromark-extension-frontmatter",
+  )
+  const { frontmatterFromMarkdown } = loadLibrary<typeof import("mdast-util-frontmatter")>("mdast-util-frontmatter")
   // A list between two rules is no front matter.
   const hasFields = /^[\w-]+:/.test(lines[1] ?? "")
   const shown = linesThatMatter(lines)

@@ -1,11 +1,14 @@
 // Reads and writes a mirrored file as bytes. It is a person's file: their editor takes no lock, and may save any time.
+
 import * as fs from "node:fs"
+import { stat } from "node:fs/promises"
 import { basename, dirname, join } from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
 import { decodeText, encodeText, encodingOf } from "../../common/encoding.ts"
 import { errorCode, fileError, Refusal } from "../../common/errors.ts"
 import { retryWhileInUse } from "../../common/lock.ts"
 import { realPath } from "../../common/project.ts"
+import { Recent } from "../../common/recent.ts"
 import type { FileLink } from "../history/history.ts"
 import { type PlanDocument, readDocument } from "../markdown/document.ts"
 import type { Splice } from "../markdown/splices.ts"
@@ -18,25 +21,48 @@ const SAVING_MS = 100
 export interface FileState {
   bytes: Buffer
   document: PlanDocument
+  savedAt: number
 }
 
-/** Gives `last` again while the bytes are the same. Refuses a file that cannot be the plan, with the cause. */
-export async function readMirror(link: FileLink, last?: FileState): Promise<FileState> {
-  let bytes = readBytes(link)
-  for (let tries = 0; last && !bytes?.length && tries < 10; tries++) {
+/** By path. Many sessions may share a file, and it is parsed once for all of them. */
+const lastRead = new Recent<string, FileState>(32)
+
+/** Refuses a file that cannot be the plan, with the cause. */
+export function readMirror(link: FileLink): FileState {
+  const content = readBytes(link)
+  if (!content) throw new Refusal(`${link.path} does not exist. Check its path, or the branch.`)
+  const last = lastRead.get(fileOf(link))
+  const state = { ...content, document: last?.bytes.equals(content.bytes) ? last.document : parse(link, content.bytes) }
+  lastRead.set(fileOf(link), state)
+  return state
+}
+
+/** Waits a moment for a file that was there at the last reading and is now missing or empty. True if it came back. */
+export async function untilSaved(link: FileLink): Promise<boolean> {
+  const file = fileOf(link)
+  for (let tries = 0; lastRead.get(file) && tries < 10; tries++) {
+    if (
+      await stat(file).then(
+        ({ size }) => size > 0,
+        () => false,
+      )
+    )
+      return true
     await delay(SAVING_MS / 10)
-    bytes = readBytes(link)
   }
-  if (!bytes) throw new Refusal(`${link.path} does not exist. Check its path, or the branch.`)
-  if (last?.bytes.equals(bytes)) return last
-  const document = await readDocument(decodeText(bytes), link.path)
+  lastRead.delete(file)
+  return false
+}
+
+function parse(link: FileLink, bytes: Buffer): PlanDocument {
+  const document = readDocument(decodeText(bytes), link.path)
   if (![...document.spots.values()].some(({ mark }) => mark)) {
     throw new Refusal(`${link.path} has no boxes to tick. Write a task a line, such as "- [ ] Add tests".`)
   }
-  return { bytes, document }
+  return document
 }
 
-function readBytes(link: FileLink): Buffer | undefined {
+function readBytes(link: FileLink): Omit<FileState, "document"> | undefined {
   const file = fileOf(link)
   // A checkout can turn the file, or a folder above it, into a link to anywhere.
   if (realPath(file) !== file) throw new Refusal(`${link.path} has become a symbolic link. Open its target instead.`)
@@ -44,7 +70,7 @@ function readBytes(link: FileLink): Buffer | undefined {
     const stats = fs.statSync(file)
     if (!stats.isFile()) throw new Refusal(`${link.path} is not a regular file. Name a Markdown file.`)
     if (stats.size > LARGEST_MB * 2 ** 20) throw new Refusal(`${link.path} is over ${LARGEST_MB} MB. Split it.`)
-    return fs.readFileSync(file)
+    return { bytes: fs.readFileSync(file), savedAt: stats.mtimeMs }
   } catch (error) {
     if (["ENOENT", "ENOTDIR"].includes(errorCode(error) ?? "")) return undefined
     throw error instanceof Refusal ? error : new Refusal(fileError(`read ${link.path}`, error).message)

@@ -6,24 +6,24 @@ import { join } from "node:path"
 import * as v from "valibot"
 import { projectOf } from "../../common/project.ts"
 import type { FileLink } from "../history/history.ts"
-import { planFolder } from "../store/plan-file.ts"
+import { planFolder } from "../paths.ts"
 
 const MemberSchema = v.looseObject({ sessionID: v.string(), worktree: v.string(), title: v.optional(v.string()) })
 
 export type Member = v.InferOutput<typeof MemberSchema>
 
-export function membersFile({ worktree, path }: FileLink): string {
+export function membersFile({ worktree, path }: FileLink, env?: NodeJS.ProcessEnv): string {
   const name = createHash("sha256")
     .update(`${projectOf(worktree).root}\0${path}`)
     .digest("hex")
     .slice(0, 32)
-  return join(planFolder(), "shared", `${name}.json`)
+  return join(planFolder(env), "shared", `${name}.json`)
 }
 
 /** A list that is missing or damaged is empty: each session adds itself again when its plan is next used. */
-export function readMembers(link: FileLink): Member[] {
+export function readMembers(link: FileLink, env?: NodeJS.ProcessEnv): Member[] {
   try {
-    return v.parse(v.array(MemberSchema), JSON.parse(readFileSync(membersFile(link), "utf8")))
+    return v.parse(v.array(MemberSchema), JSON.parse(readFileSync(membersFile(link, env), "utf8")))
   } catch {
     return []
   }

@@ -17,7 +17,7 @@ export async function turnBoxes(changes: readonly Change[], { reverts, restores 
     })
     const known = replay(changes.filter(({ revision }) => revision <= (own.at(-1)?.revision ?? 0)))
     try {
-      if (link) await writeBack(link, { known, marks, added: [] }, undefined)
+      if (link) await writeBack(link, { known, marks, added: [] })
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
     }

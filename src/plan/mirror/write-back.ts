@@ -1,15 +1,17 @@
 // Carries a change of the plan into its file.
+
 import { setTimeout as delay } from "node:timers/promises"
 import { Refusal } from "../../common/errors.ts"
 import { clip } from "../../common/words.ts"
-import type { Box, FileLink } from "../history/history.ts"
-import { readDocument } from "../markdown/document.ts"
+import type { Box, FileLink, Write } from "../history/history.ts"
+import { type PlanDocument, readDocument } from "../markdown/document.ts"
 import { ownIDs } from "../markdown/reading.ts"
 import { type Splice, Splicer, spliced } from "../markdown/splices.ts"
 import { withoutGroups } from "../model/groups.ts"
 import { byID, type Status, type Task } from "../model/task.ts"
 import { childrenByParent } from "../model/tree.ts"
-import { type FileState, readMirror, writeMirror } from "./disk.ts"
+import type { Plan } from "../plan.ts"
+import { type FileState, readMirror, untilSaved, writeMirror } from "./disk.ts"
 import { pairTasks } from "./pair.ts"
 
 const MOST_TRIES = 50
@@ -22,8 +24,30 @@ export interface FileChange {
   added: readonly Task[]
 }
 
+/** A change that alters the file, with the file's text before and after it. */
+export interface FileEdit {
+  link: FileLink
+  change: FileChange
+  before: string
+  after: string
+}
+
+/** What saving `write` would do to the plan's file. Undefined if nothing. */
+export function fileEditFor({ file, tasks }: Plan, write: Write): FileEdit | undefined {
+  if (!file || write.file !== undefined || write.takesOver || write.tasks.length === 0) return undefined
+  const change = fileChange(file, tasks, write.tasks)
+  const earlier = byID(tasks)
+  const ticks = change.marks.filter(({ id, status }) => [status, earlier.get(id)?.status].includes("done"))
+  // While the file cannot be read, a status that we can keep ourselves may still change.
+  if (change.added.length === 0 && (file.unreadable ? ticks : change.marks).length === 0) return undefined
+  const state = readMirror(file)
+  const { splices } = planSplices(state, change)
+  if (splices.length === 0) return undefined
+  return { link: file, change, before: state.document.text, after: spliced(state.document.text, splices) }
+}
+
 /** Refuses what only an edit of the file can do. */
-export function fileChange({ path }: FileLink, before: readonly Task[], after: readonly Task[]): FileChange {
+function fileChange({ path }: FileLink, before: readonly Task[], after: readonly Task[]): FileChange {
   const [old, now] = [byID(before), byID(after)]
   const places = (tasks: readonly Task[]) => childrenByParent(tasks.filter(({ id }) => old.has(id) && now.has(id)))
   const [oldPlaces, newPlaces] = [places(before), places(after)]
@@ -41,26 +65,16 @@ export function fileChange({ path }: FileLink, before: readonly Task[], after: r
   return { known: before, marks, added: after.filter(({ id }) => !old.has(id)) }
 }
 
-/**
- * Writes the change onto whatever the file holds by then, and reads it again to see that the marks stand. `allow` is
- * shown the text before and after, and may throw.
- */
-export async function writeBack(
-  link: FileLink,
-  change: FileChange,
-  last: FileState | undefined,
-  allow: (before: string, after: string) => void = () => {},
-): Promise<{ boxes: Box[]; state: FileState }> {
+/** Writes the change onto whatever the file holds by then, and reads it again to see that the marks stand. */
+export async function writeBack(link: FileLink, change: FileChange): Promise<{ boxes: Box[]; document: PlanDocument }> {
   const boxes = new Map<string, Box>()
-  let state = last
   let { added } = change
   for (let tries = 0; tries < MOST_TRIES; tries++) {
-    state = await readMirror(link, state)
+    await untilSaved(link)
+    const state = readMirror(link)
     const planned = planSplices(state, { ...change, added })
-    if (planned.splices.length === 0) return { boxes: [...boxes.values()], state }
-    const text = spliced(state.document.text, planned.splices)
-    if (added.length > 0) await requireLines(link, state, text, added.length)
-    allow(state.document.text, text)
+    if (planned.splices.length === 0) return { boxes: [...boxes.values()], document: state.document }
+    if (added.length > 0) requireLines(link, state, spliced(state.document.text, planned.splices), added.length)
     if (await writeMirror(link, state, planned.splices)) {
       added = []
       for (const box of planned.boxes) boxes.set(box.id, box)
@@ -91,8 +105,8 @@ function planSplices(
 }
 
 /** An odd layout, such as a comment that is never closed, could swallow the new lines. */
-async function requireLines({ path }: FileLink, { document }: FileState, text: string, added: number): Promise<void> {
-  const { tasks } = await readDocument(text, path)
+function requireLines({ path }: FileLink, { document }: FileState, text: string, added: number): void {
+  const { tasks } = readDocument(text, path)
   if (withoutGroups(tasks).length === withoutGroups(document.tasks).length + added) return
   throw new Refusal(`There is no sure place for a new line in ${path}. To add the task, edit the file.`)
 }

@@ -6,7 +6,7 @@ import type { Change } from "../history/history.ts"
 import { progress } from "../model/progress.ts"
 import { isOpen, MARKERS, type Task, type TaskPatch } from "../model/task.ts"
 import { ancestors, type Branch, outline } from "../model/tree.ts"
-import type { Plan } from "../store/store.ts"
+import type { Plan } from "../plan.ts"
 import { freeTasks } from "./shared.ts"
 
 const MOST_NAMED = 50

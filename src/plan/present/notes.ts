@@ -13,8 +13,8 @@ import { withoutGroups } from "../model/groups.ts"
 import { progress } from "../model/progress.ts"
 import { byID, isOpen, type Task } from "../model/task.ts"
 import { ancestors, type Branch, outline } from "../model/tree.ts"
-import type { Context, Note } from "../store/context-log.ts"
-import type { Plan, PlanStore } from "../store/store.ts"
+import type { Plan } from "../plan.ts"
+import type { Context, ContextLog, Note } from "../store/context-log.ts"
 import { counts, describeBranch, describeDiff } from "./describe.ts"
 import { freeTasks, showingTaken } from "./shared.ts"
 
@@ -97,7 +97,7 @@ function withoutEditsAfter(plan: Plan, known: number): readonly Task[] {
 }
 
 /** Records that the model has seen the whole plan without a note. */
-export function markTold({ context }: PlanStore, plan: Plan): void {
+export function markTold(context: ContextLog, plan: Plan): void {
   if (!inEffect(plan.changes, covered(plan, context.read().told)).some(byPerson)) return
   context.add({ type: "note", at: Date.now(), text: "", covers: coverAll(plan) })
 }

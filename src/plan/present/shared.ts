@@ -4,7 +4,7 @@ import { clip, some } from "../../common/words.ts"
 import { claimText, holdingTaken } from "../model/claim.ts"
 import { progress } from "../model/progress.ts"
 import { byID, type Task } from "../model/task.ts"
-import type { Plan } from "../store/store.ts"
+import type { Plan } from "../plan.ts"
 
 /** The tasks to choose the next one from. */
 export function freeTasks({ tasks, file }: Pick<Plan, "tasks" | "file">): readonly Task[] {

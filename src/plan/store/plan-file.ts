@@ -1,11 +1,10 @@
 // The plan file: a JSON array that people may edit by hand.
+
 import { statSync } from "node:fs"
-import { createRequire } from "node:module"
-import { join } from "node:path"
-import { unescape as decodeName } from "node:querystring"
 import type { JSONVisitor } from "jsonc-parser"
 import { fileError, messageOf, Refusal } from "../../common/errors.ts"
-import { fileName, fingerprint, readText, stateFolder } from "../../common/files.ts"
+import { fingerprint, readText } from "../../common/files.ts"
+import { loadLibrary } from "../../common/library.ts"
 import { isFields, quote } from "../../common/loose.ts"
 import { count } from "../../common/words.ts"
 import { identify, parentOf } from "../edit/apply.ts"
@@ -31,29 +30,6 @@ export interface PlanFileContent {
   /** Both are unset while there is no file. */
   fingerprint?: string
   savedAt?: number
-}
-
-export function planFolder(env?: NodeJS.ProcessEnv): string {
-  return stateFolder("opencode-tasks", env)
-}
-
-/** The session that a file in the plan folder belongs to, if any. */
-export function sessionOfFile(name: string): string[] {
-  const stem = /^(.+)\.(?:json|history\.jsonl|context\.jsonl|ledger\.jsonl)$/.exec(name)?.[1]
-  return stem ? [decodeName(stem)] : []
-}
-
-export function planFiles(
-  sessionID: string,
-  env?: NodeJS.ProcessEnv,
-): Record<"plan" | "history" | "context" | "ledger", string> {
-  const path = (ending: string) => join(planFolder(env), fileName(sessionID) + ending)
-  return {
-    plan: path(".json"),
-    history: path(".history.jsonl"),
-    context: path(".context.jsonl"),
-    ledger: path(".ledger.jsonl"),
-  }
 }
 
 /**
@@ -132,7 +108,7 @@ function parseLeniently(text: string): unknown {
     return JSON.parse(text)
   } catch {
     // Only a hand edit gets here, so the lenient parser is not loaded before.
-    const jsonc: typeof import("jsonc-parser") = createRequire(import.meta.url)("jsonc-parser")
+    const jsonc = loadLibrary<typeof import("jsonc-parser")>("jsonc-parser")
     const options = { allowTrailingComma: true }
     const onError: JSONVisitor["onError"] = (code, _offset, _length, line) => {
       const problem = jsonc.printParseErrorCode(code).replace(/\B[A-Z]/g, " $&")

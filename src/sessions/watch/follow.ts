@@ -2,7 +2,7 @@
 import { statSync } from "node:fs"
 import { dirname } from "node:path"
 import { pollFolder, watchFolder } from "../../common/watch.ts"
-import { planFolder, sessionOfFile } from "../../plan/store/plan-file.ts"
+import { planFolder, sessionOfFile } from "../../plan/paths.ts"
 import { databaseFiles, isDatabaseName, places, type Where } from "../database/places.ts"
 import { presenceFolder, sessionOfPresenceFile } from "../presence/presence.ts"
 import type { Survey } from "../survey.ts"

@@ -1,13 +1,14 @@
 // A call of `tasks` or `todowrite`, from its input to its answer: parse, apply, save, announce, answer.
 import { Refusal } from "../../../common/errors.ts"
 import { type Edit, isRead } from "../../../plan/input/read-edit.ts"
+import type { Plan } from "../../../plan/plan.ts"
 import { describePlan, describeResult } from "../../../plan/present/describe.ts"
 import { brief, markTold } from "../../../plan/present/notes.ts"
 import { describeTaken, showingTaken } from "../../../plan/present/shared.ts"
-import type { Plan, PlanStore } from "../../../plan/store/store.ts"
 import type { App } from "../../app.ts"
 import { describeChecks } from "../../checks/answer.ts"
 import { type Answer, type Call, wholeText } from "../../tools/tool.ts"
+import type { PlanStore } from "../store.ts"
 import { openAsAgent } from "./open.ts"
 import { applyAndSave, finishChecked } from "./save.ts"
 
@@ -47,9 +48,9 @@ export async function editAsAgent(
 }
 
 async function read({ options }: App, store: PlanStore, { repairs }: Edit): Promise<string> {
-  const plan = await store.open()
+  const plan = await store.recordOutsideEdits()
   // Without notes, reading is the one way for the model to learn of a person's edits.
-  if (!options.injectEveryRound) markTold(store, plan)
+  if (!options.injectEveryRound) markTold(store.context, plan)
   return [describePlan(showingTaken(plan)), String(repairs), plan.warning].filter(Boolean).join("\n")
 }
 

@@ -9,14 +9,13 @@ import { editForFile, numberAdditions } from "../../../plan/mirror/edit.ts"
 import { readyTasks } from "../../../plan/model/progress.ts"
 import { byID, patched, type Task } from "../../../plan/model/task.ts"
 import { settleGroups } from "../../../plan/model/tree.ts"
+import type { Plan } from "../../../plan/plan.ts"
 import { seenByModel } from "../../../plan/present/notes.ts"
 import { freeTasks } from "../../../plan/present/shared.ts"
 import type { Note } from "../../../plan/store/context-log.ts"
-import type { Plan } from "../../../plan/store/store.ts"
 import { type Checks, hasFailed, hasPassed, type Verdict } from "../../checks/checks.ts"
 import type { Call } from "../../tools/tool.ts"
-import { withEditPermission } from "../mirror/permission.ts"
-import type { MirroringStore } from "../mirror/store.ts"
+import type { PlanStore } from "../store.ts"
 
 /** What the first save of a call has done. */
 export interface Saved {
@@ -28,28 +27,24 @@ export interface Saved {
 }
 
 /** Saves all of the edit that has no check to wait for. */
-export async function applyAndSave(store: MirroringStore, call: Call, edit: Edit): Promise<Saved> {
+export async function applyAndSave(store: PlanStore, call: Call, edit: Edit): Promise<Saved> {
   if (isRead(edit)) {
-    const plan = await store.open()
+    const plan = await store.recordOutsideEdits()
     return { before: plan, plan, dropped: [], waiting: [] }
   }
   // An earlier call of the message may edit the plan's file, or switch the branch.
   if (store.link) await call.waitForEarlierCalls?.()
-  return withEditPermission(call, async (mayEdit) => {
-    using locked = await store.lock(mayEdit)
-    const before = locked.plan
-    const result = apply(before, edit, store.context.read().told)
-    const { tasks: finished, waiting } = finishUnchecked(before.tasks, result)
-    const tasks = moveOn(finished, before, edit.done.length > 0 && waiting.length === 0)
-    const plan = await locked.save({
-      tasks,
-      replaced: result.replaced,
-      by: "agent",
-      call: call.callID,
-      place: call.place,
-    })
-    return { before, plan, dropped: result.dropped, waiting }
-  })
+  const { before, after, dropped, waiting } = await store.edit((plan) => {
+    const result = apply(plan, edit, store.context.read().told)
+    const { tasks: finished, waiting } = finishUnchecked(plan.tasks, result)
+    const tasks = moveOn(finished, plan, edit.done.length > 0 && waiting.length === 0)
+    return { write: { ...authorOf(call), tasks, replaced: result.replaced }, dropped: result.dropped, waiting }
+  }, call.permit)
+  return { before, plan: after, dropped, waiting }
+}
+
+function authorOf({ callID, place }: Call) {
+  return { by: "agent", call: callID, place } as const
 }
 
 function apply(plan: Plan, given: Edit, told: readonly Note[]): EditResult {
@@ -70,7 +65,7 @@ function apply(plan: Plan, given: Edit, told: readonly Note[]): EditResult {
 /** Gets a verdict on each waiting task's check, by command, and finishes those that have passed. */
 export async function finishChecked(
   checks: Checks,
-  store: MirroringStore,
+  store: PlanStore,
   call: Call,
   edit: Edit,
   saved: Saved,
@@ -85,11 +80,8 @@ export async function finishChecked(
     }
   } finally {
     // What has passed is finished, also if a later check is denied or interrupted.
-    plan = await withEditPermission(call, async (mayEdit) => {
-      using locked = await store.lock(mayEdit)
-      const tasks = applyVerdicts(locked.plan, edit, saved, verdicts)
-      return await locked.save({ tasks, by: "agent", call: call.callID, place: call.place })
-    })
+    const revise = (now: Plan) => ({ write: { ...authorOf(call), tasks: applyVerdicts(now, edit, saved, verdicts) } })
+    plan = (await store.edit(revise, call.permit)).after
   }
   return { plan, verdicts }
 }

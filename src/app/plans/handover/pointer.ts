@@ -1,18 +1,19 @@
 // The line that tells a new session of an earlier one in its project that stopped with open tasks.
+
 import { existsSync } from "node:fs"
 import { readdir, stat } from "node:fs/promises"
 import { join } from "node:path"
 import { projectOf } from "../../../common/project.ts"
 import { plain } from "../../../common/text.ts"
 import { clip, count, duration } from "../../../common/words.ts"
+import { readContinuation } from "../../../plan/continuation.ts"
 import { progress } from "../../../plan/model/progress.ts"
-import { readContinuation } from "../../../plan/store/continuation.ts"
-import { planFolder, sessionOfFile } from "../../../plan/store/plan-file.ts"
+import { planFolder, sessionOfFile } from "../../../plan/paths.ts"
+import { readPlan } from "../../../plan/reader.ts"
 import { readPresence } from "../../../sessions/presence/presence.ts"
 import { isAlive } from "../../../sessions/presence/process.ts"
 import { DAY_MS, isRunning } from "../../../sessions/session.ts"
 import type { Host, HostSession } from "../../host.ts"
-import { MirroringStore } from "../mirror/store.ts"
 
 const LONGEST_AGO_MS = 7 * DAY_MS
 /** Of all projects' plans. It bounds the wait before a session's first request. */
@@ -25,10 +26,10 @@ export async function handoverPointer(host: Host, sessionID: string): Promise<st
   for (const id of await recentlyPlanned()) {
     const other = id === sessionID || isAtWork(id) ? undefined : await host.session(id)
     if (!other || other.isSubagent || !isSameProject(own, other)) continue
-    const plan = await new MirroringStore(id).preview().catch(() => undefined)
-    const { open } = progress(plan?.tasks ?? [])
-    const ago = Date.now() - Date.parse(plan?.changes.findLast(({ by }) => by !== "outside")?.at ?? "")
-    if (!plan || open === 0 || !(ago < LONGEST_AGO_MS) || readContinuation(id)) continue
+    const plan = readPlan(id)
+    const { open } = progress(plan.tasks)
+    const ago = Date.now() - Date.parse(plan.changes.findLast(({ by }) => by !== "outside")?.at ?? "")
+    if (open === 0 || !(ago < LONGEST_AGO_MS) || readContinuation(id)) continue
     // Whether a file's tasks are still open cannot be told once it is gone with its branch or worktree.
     if (plan.file?.unreadable) continue
     const title = JSON.stringify(clip(plain(other.title), 60))

@@ -4,16 +4,16 @@ import { projectOf } from "../../../common/project.ts"
 import { taskChecks } from "../../../ledger/checks.ts"
 import { mergeImport } from "../../../plan/edit/merge.ts"
 import { withPersonsCheck } from "../../../plan/edit/protect.ts"
+import type { Author, Write } from "../../../plan/history/history.ts"
 import { taskKeys, usedIDs } from "../../../plan/history/identity.ts"
 import { tickedByPerson } from "../../../plan/history/ticks.ts"
 import { linkOf, linkTo } from "../../../plan/mirror/link.ts"
 import { pairTasks } from "../../../plan/mirror/pair.ts"
 import { byID, patched, type Task } from "../../../plan/model/task.ts"
 import { repairTree } from "../../../plan/model/tree.ts"
-import type { Plan } from "../../../plan/store/store.ts"
+import type { Plan } from "../../../plan/plan.ts"
 import type { Ledgers } from "../../work/ledgers.ts"
 import { withTasks } from "../import.ts"
-import type { Author } from "../mirror/store.ts"
 import type { Plans } from "../plans.ts"
 
 export interface TakeOver {
@@ -34,27 +34,33 @@ type Joined = { tasks: Task[]; ids: Map<string, string> }
 export async function takeOver(plans: Plans, ledgers: Ledgers, request: TakeOver): Promise<Plan> {
   const { sessionID, directory, title, from, author, guard } = request
   if (from === sessionID) throw new Refusal("That is this session. Name an earlier one.")
-  const old = await plans.look(from)
+  await plans.attend(from)
+  const old = await plans.read(from)
   if (old.tasks.length === 0) throw new Refusal(`The session ${from} has no plan. Check its id.`)
   const store = await plans.store(sessionID)
   const path = linkOf(old.changes)?.path
   if (path) await store.openFile(linkTo(projectOf(directory).worktree, path), author, guard)
 
-  using locked = await store.lock()
-  const { plan } = locked
   // An agent takes a plan over in order to go on with it. After a person's key, nothing is being worked on yet.
   const brought = author.by === "agent" ? old.tasks : old.tasks.map(notStarted)
-  const { tasks, ids } = path ? overFile(plan, brought) : besideOwn(plan, brought)
-  const renamed = (oldIDs: string[]) => oldIDs.flatMap((id) => ids.get(id) ?? [])
   const proven = [...taskChecks(old, ledgers.of(from))].flatMap(([id, { state }]) => (state === "proven" ? id : []))
-  const personsChecks = renamed(withPersonsCheck(old).map(({ id }) => id))
-  const saved = await locked.save({
-    ...author,
-    tasks,
-    takesOver: { sessionID: from, proven: renamed(proven), tickedByPerson: renamed([...tickedByPerson(old.changes)]) },
-    ...(personsChecks.length > 0 && { personsChecks }),
-    // Another plan's tasks do not belong in the file that the session had.
-    ...(!path && plan.file && { file: null }),
+  const { after: saved, ids } = await store.edit((plan) => {
+    const { tasks, ids } = path ? overFile(plan, brought) : besideOwn(plan, brought)
+    const renamed = (oldIDs: string[]) => oldIDs.flatMap((id) => ids.get(id) ?? [])
+    const personsChecks = renamed(withPersonsCheck(old).map(({ id }) => id))
+    const write: Write = {
+      ...author,
+      tasks,
+      takesOver: {
+        sessionID: from,
+        proven: renamed(proven),
+        tickedByPerson: renamed([...tickedByPerson(old.changes)]),
+      },
+      ...(personsChecks.length > 0 && { personsChecks }),
+      // Another plan's tasks do not belong in the file that the session had.
+      ...(!path && plan.file && { file: null }),
+    }
+    return { write, ids }
   })
 
   const [oldKeys, newKeys] = [taskKeys(old.changes), taskKeys(saved.changes)]

@@ -2,7 +2,7 @@
 import { basename, dirname } from "node:path"
 import { watchFolder } from "../../../common/watch.ts"
 import { fileOf } from "../../../plan/mirror/link.ts"
-import type { MirroringStore } from "./store.ts"
+import type { PlanStore } from "../store.ts"
 
 /** Lets a checkout finish, and the host tell of an undo, before the file is read. */
 const SETTLING_MS = 200
@@ -15,7 +15,7 @@ export class MirrorWatch {
   private later: NodeJS.Timeout | undefined
   private isClosed = false
 
-  constructor(private readonly stores: () => MirroringStore[]) {}
+  constructor(private readonly stores: () => PlanStore[]) {}
 
   readonly changed = (): void => {
     if (this.soon || this.isClosed || (this.watchers.size === 0 && !this.stores().some(({ link }) => link))) return
@@ -33,7 +33,7 @@ export class MirrorWatch {
     this.soon = undefined
     const stores = this.stores().filter(({ link }) => link)
     this.watchOnly(stores.flatMap(({ link }) => (link ? fileOf(link) : [])))
-    for (const store of stores) void store.open()
+    for (const store of stores) void store.recordOutsideEdits()
     clearTimeout(this.later)
     this.later = setTimeout(this.changed, QUIET_MS).unref()
   }

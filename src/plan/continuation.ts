@@ -1,8 +1,8 @@
 // Where a session's plan was continued.
-import { inEffect } from "../history/history.ts"
-import { ContextLog, type Continuation } from "./context-log.ts"
-import { readHistory } from "./peek.ts"
-import { planFiles } from "./plan-file.ts"
+import { inEffect } from "./history/history.ts"
+import { planFiles } from "./paths.ts"
+import { readHistory } from "./reader.ts"
+import { ContextLog, type Continuation } from "./store/context-log.ts"
 
 /**
  * There is none once the old session has gone on itself, or the new one is deleted or has undone its taking over.

@@ -1,38 +1,33 @@
 // One session's plan on disk. The plan file is written first and the history second, so a plan file that differs
 // from its history is an outside edit, and a crash between the two loses at worst the author's name.
+
 import { chmodSync, copyFileSync, existsSync, rmSync } from "node:fs"
 import { setTimeout as delay } from "node:timers/promises"
 import { fileError, messageOf } from "../../common/errors.ts"
 import { fingerprint, PRIVATE_FILE } from "../../common/files.ts"
 import { type Lock, lockFile, lockOf } from "../../common/lock.ts"
 import { type Change, nextChange, replay, type Write } from "../history/history.ts"
-import type { Claim } from "../model/claim.ts"
 import type { Task } from "../model/task.ts"
 import { repairTree } from "../model/tree.ts"
+import { planFiles } from "../paths.ts"
+import { type Plan, withUnrecorded } from "../plan.ts"
 import { ContextLog } from "./context-log.ts"
 import { HistoryFile } from "./history-file.ts"
-import { type PlanFileContent, planFiles, planFileText, readPlanFile } from "./plan-file.ts"
+import { type PlanFileContent, planFileText, readPlanFile } from "./plan-file.ts"
 
 /** Some editors save by moving the file away and writing it anew. For this long, a missing file is not a deleted one. */
 const SAVING_MS = 200
 
-export interface Plan {
-  tasks: readonly Task[]
-  revision: number
-  changes: readonly Change[]
-  warning?: string
-  /** The Markdown file that the plan mirrors, and which of its tasks other sessions have taken, by id. */
-  file?: { path: string; taken: ReadonlyMap<string, Claim>; unreadable?: boolean }
-}
-
 /** A plan that no other process can write until this is disposed of. Take it with `using`. */
 export interface LockedPlan extends Disposable {
-  readonly plan: Plan
-  /** Stores the plan and its change, announces them, and returns the new plan. */
+  plan(): Plan
+  /** Throws if the disk has no room for these tasks. */
+  reserve(tasks: readonly Task[]): void
+  /** Stores the plan and its change, if there is one, and returns the new plan. */
   save(write: Write): Promise<Plan>
 }
 
-export class PlanStore {
+export class StoredPlan {
   readonly context: ContextLog
   private readonly files: ReturnType<typeof planFiles>
   private readonly history: HistoryFile
@@ -40,15 +35,10 @@ export class PlanStore {
   /** What was last found to agree, so that a look at unchanged files compares no tasks. */
   private inStep?: { file: PlanFileContent; changes: readonly Change[] }
   private fault: string | undefined
-  private announced: string | undefined
   private lastTurn: Promise<void> = Promise.resolve()
 
-  /** `changed` is told whenever this store finds or leaves the plan other than it last did. */
-  constructor(
-    readonly sessionID: string,
-    private readonly changed: (plan: Plan) => void = () => {},
-  ) {
-    this.files = planFiles(sessionID)
+  constructor(sessionID: string, env?: NodeJS.ProcessEnv) {
+    this.files = planFiles(sessionID, env)
     this.context = new ContextLog(this.files.context)
     this.history = new HistoryFile(this.files.history)
   }
@@ -62,45 +52,41 @@ export class PlanStore {
     return !existsSync(this.files.plan) && !this.hasHistory()
   }
 
-  /** The plan now. An outside edit is recorded on the way. A fault of the disk becomes the plan's warning. */
-  async open(): Promise<Plan> {
+  /** Changes whenever the plan file does. */
+  get fingerprint(): string | undefined {
+    return this.file.fingerprint
+  }
+
+  /** Nothing is written. The plan is served even while its history cannot be read. */
+  read(): Plan {
     this.fault = undefined
     try {
-      if (!this.readFiles()) return this.announce()
-      if (!this.file.fingerprint) await delay(SAVING_MS)
-      await this.write(() => undefined)
+      const outside = this.readFiles()
+      return outside ? withUnrecorded(this.plan(), outside) : this.plan()
     } catch (error) {
-      this.fault = messageOf(error)
+      return { ...this.plan(), warning: messageOf(error) }
     }
-    return this.announce()
   }
 
-  /** The plan as `open` would give it, though nothing is recorded. */
-  peek(): Plan {
-    const outside = this.readFiles()
-    const plan = this.plan()
-    return outside ? { ...plan, revision: outside.revision, changes: [...plan.changes, outside] } : plan
+  /** If the plan file was missing at the last reading, gives an editor the time to write it anew. */
+  async untilSaved(): Promise<void> {
+    if (!this.file.fingerprint) await delay(SAVING_MS)
   }
 
+  /** An edit of the plan file is recorded first. */
   async lock(): Promise<LockedPlan> {
     const lock = await this.takeLock()
     return {
-      plan: this.plan(),
+      plan: () => this.plan(),
+      reserve: (tasks) => lock.reserve(planFileText(tasks)),
       save: async (write) => {
         const plan = this.plan()
         const change = nextChange(plan.changes, plan.tasks, write)
         if (change) await this.save(lock, write.tasks, [change])
-        return this.announce()
+        return this.plan()
       },
       [Symbol.dispose]: lock[Symbol.dispose],
     }
-  }
-
-  /** Locks the plan and saves what `revise` makes of it. If that throws, nothing changes. */
-  async write(revise: (plan: Plan) => Write | undefined): Promise<Plan> {
-    using locked = await this.lock()
-    const write = revise(locked.plan)
-    return write ? await locked.save(write) : this.announce()
   }
 
   /** Continues the history with another plan's changes, provided that it is the start of those. */
@@ -109,22 +95,13 @@ export class PlanStore {
     const own = this.history.changes
     const isStart = own.length < changes.length && own.at(-1)?.at === changes[own.length - 1]?.at
     if (isStart) await this.save(lock, replay(changes), changes.slice(own.length))
-    return this.announce()
+    return this.plan()
   }
 
   remove(): void {
     for (const file of Object.values(this.files)) rmSync(file, { force: true })
     rmSync(lockOf(this.files.plan), { recursive: true, force: true })
     for (let number = 1; existsSync(this.sideFile(number)); number++) rmSync(this.sideFile(number))
-  }
-
-  private announce(): Plan {
-    const plan = this.plan()
-    const state = [plan.revision, this.file.fingerprint, plan.warning].join()
-    const isNews = state !== this.announced
-    this.announced = state
-    if (isNews) this.changed(plan)
-    return plan
   }
 
   private plan(): Plan {
@@ -141,7 +118,6 @@ export class PlanStore {
     try {
       this.history.read()
     } finally {
-      // The plan is served even while its history cannot be read.
       this.file = readPlanFile(this.files.plan, () => this.history, this.file)
     }
     if (this.inStep?.file === this.file && this.inStep.changes === this.history.changes) return undefined
@@ -170,7 +146,7 @@ export class PlanStore {
       this.fault = undefined
       const outside = this.readFiles()
       if (outside) this.history.append([outside])
-      return { replace: lock.replace, [Symbol.dispose]: release }
+      return { ...lock, [Symbol.dispose]: release }
     } catch (error) {
       release()
       throw error

@@ -1,0 +1,55 @@
+// The one way to read a plan: its stored tasks, brought in line with its Markdown file. Nothing here writes.
+import { messageOf } from "../common/errors.ts"
+import { type Change, nextChange, type Write } from "./history/history.ts"
+import { ownIDs } from "./markdown/reading.ts"
+import { readMirror } from "./mirror/disk.ts"
+import { followFile, underOurIDs } from "./mirror/follow.ts"
+import { linkOf } from "./mirror/link.ts"
+import { Peers } from "./mirror/peers.ts"
+import { planFiles } from "./paths.ts"
+import { type Plan, withUnrecorded } from "./plan.ts"
+import { HistoryFile } from "./store/history-file.ts"
+import { StoredPlan } from "./store/stored-plan.ts"
+
+/** The plan as its files have it now. A fault becomes its warning. */
+export function readPlan(sessionID: string, env?: NodeJS.ProcessEnv): Plan {
+  return new PlanReader(new StoredPlan(sessionID, env), new Peers(sessionID, env)).read()
+}
+
+/** Reads one plan again and again, each time only what is new. */
+export class PlanReader {
+  constructor(
+    private readonly stored: StoredPlan,
+    private readonly peers: Peers,
+  ) {}
+
+  read(): Plan {
+    const { plan, write } = this.compareWithFile(this.stored.read())
+    const change = write && nextChange(plan.changes, plan.tasks, write)
+    return change ? withUnrecorded({ ...plan, tasks: write.tasks }, change) : plan
+  }
+
+  /** The stored plan with its `file`, and the write that makes it say what the file says. */
+  compareWithFile(stored: Plan): { plan: Plan; write?: Write } {
+    const link = linkOf(stored.changes)
+    if (!link) return { plan: stored }
+    try {
+      const { document, savedAt } = readMirror(link)
+      const file = { ...link, ownIDs: ownIDs(document), taken: new Map() }
+      const said = underOurIDs(document, stored)
+      const tasks = followFile(said, stored, this.peers.started(file, said.tasks))
+      const write: Write = { by: "outside", mirrored: true, tasks, replaced: said.replaced, at: savedAt }
+      return { plan: { ...stored, file }, write }
+    } catch (error) {
+      const warning = `${messageOf(error)} Until then this is the last plan that it held, and no box can be ticked.`
+      return { plan: { ...stored, file: { ...link, ownIDs: new Set(), taken: new Map(), unreadable: true }, warning } }
+    }
+  }
+}
+
+/** The stored lines of the history. `unreadable` is told the number of each that holds no change. */
+export function readHistory(sessionID: string, env?: NodeJS.ProcessEnv, unreadable?: (line: number) => void): Change[] {
+  const history = new HistoryFile(planFiles(sessionID, env).history).read()
+  for (const line of history.unreadable()) unreadable?.(line)
+  return [...history.changes]
+}
