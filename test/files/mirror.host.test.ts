@@ -50,6 +50,11 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     expect(notesIn(lastRound(host, id))).toEqual([])
   })
 
+  test("a heading's checks are read as written, each for a shell of its own", async () => {
+    const { id } = await opened("# Web\n- check: `cd web && ls`\n- check: `grep -q 'a  b' f`\n- [ ] Build it\n")
+    expect(host.plan(id)[0]).toMatchObject({ group: true, check: "(cd web && ls)\ngrep -q 'a  b' f" })
+  })
+
   test("the answer to open stays within 3 kB, however long the file", async () => {
     const lines = Array.from({ length: 300 }, (_, n) => `- [${n < 40 ? "x" : " "}] T${100 + n} ${"漢字 ".repeat(40)}\n`)
     const { result } = await opened(lines.join(""))

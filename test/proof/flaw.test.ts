@@ -20,6 +20,10 @@ npm test 2>&1 | tail -5 | grep -q 'fail 0'
 node cli.js | sort | diff - want
 curl -s localhost:3000 | jq -e .ok
 cat data | node check.js
+bash -c 'npm test' | grep -q ok
+(npm test | tail) | grep -q ok
+node -v; npm test
+git stash; npm test; s=$?; git stash pop; exit $s
 node cli.js | awk '$1 > 3 { exit 1 }'
 node cli.js | sort -c
 echo '1 2' | node cli.js
@@ -122,6 +126,8 @@ test.each([
   ["f() { npm test; return 0; }; f", ";"],
   ["cd web\nnpm test\nnpm run lint", ";"],
   ["test -f x\nnpm test | tail", "|"],
+  ["set -o pipefail; (npm test; npm run lint) | tail", ";"],
+  ["./server & npm test; kill %1", ";"],
   ["npm test &", "&"],
   ["npm test & npm run lint & wait", "&"],
   ["if npm test; then echo ok; else echo no; fi", "if"],

@@ -55,7 +55,7 @@ function judge(rehearse: Rehearse): Flaw | undefined {
   const hidden = (step?: Step): Flaw | undefined =>
     step && { kind: "hides_failure", command: step.text, by: step.joint }
   if (ways.every(({ passed }) => passed)) {
-    return hidden(tests.find(({ role }) => role !== "chore") ?? tests[0]) ?? { kind: "tests_nothing" }
+    return hidden(mainTest(tests)) ?? { kind: "tests_nothing" }
   }
 
   const deciding = new Map<string, Step>()
@@ -72,7 +72,7 @@ function judge(rehearse: Rehearse): Flaw | undefined {
   }
   const lost = tests.filter(({ key }) => !deciding.has(key) && !steering.has(key))
   const heard = [...deciding.values(), ...tests.filter(({ isRead }) => isRead)]
-  return hidden(lost.find((step) => !mayFail(step, heard)))
+  return hidden(mainTest(lost.filter((step) => !mayFail(step, heard))))
 }
 
 /** One rehearsal for each way through the script. The first `settled` tests keep the outcome that they have in `way`. */
@@ -90,6 +90,12 @@ function everyWay(rehearse: Rehearse, way = rehearse(new Set()), settled = 0): R
     return isDropped ? [] : everyWay(rehearse, other, index + 1)
   })
   return [way, ...others]
+}
+
+/** The one that the check's author most likely meant as its test. */
+function mainTest(tests: readonly Step[]): Step | undefined {
+  const roles = ["suite", "assertion", "other", "chore"]
+  return tests.toSorted((a, b) => roles.indexOf(a.role) - roles.indexOf(b.role))[0]
 }
 
 function testsOf({ steps }: Rehearsal): Step[] {
@@ -114,7 +120,7 @@ function mayFail(step: Step, deciding: readonly Step[]): boolean {
 /** Through a pipe, or from a file. */
 function readsOutput(reader: Step, writer: Step): boolean {
   if (reader.node === writer.node) return false
-  if (reader.pipeline && reader.pipeline === writer.pipeline) return true
+  if ([...writer.stages].some(([pipeline, stage]) => (reader.stages.get(pipeline) ?? 0) > stage)) return true
   const { pos, end } = reader.pipeline ?? reader.node
   const text = reader.source.slice(pos, end)
   const own = filesWrittenIn(reader.pipeline ?? reader.node)

@@ -21,6 +21,7 @@ const IDLE = names(`true : echo printf sleep pwd date whoami id hostname uname c
 const FILTERS = names("cat tail head tee wc sort uniq cut tr sed awk less more column nl tac rev fold fmt paste ts")
 const CHORES = names(`cd pushd popd source . eval mkdir mktemp rm rmdir cp mv ln touch chmod kill pkill killall
   ls read nvm conda`)
+const CHORE_CALL = /^(?:npm ci|\S+ (?:install|clean)|git (?:stash|add|status|log|fetch))(?: |$)|^\S+ (?:-v|--version)$/
 const ASSERTIONS = names("test [ grep egrep fgrep rg diff cmp jq curl wget stat which type command false")
 const SUITE =
   /^(?:--test|--check|(?:tests?|lint|check|typecheck|verify|pytest|unittest|jest|vitest|mocha|tsc|eslint|mypy|clippy|vet|rspec|phpunit|ctest|tox)(?::.*|\.\w+)?)$/
@@ -51,7 +52,7 @@ export function roleOf(words: readonly string[], isPiped: boolean): Role {
   if (CHORES.has(program)) return "chore"
   if (ASSERTIONS.has(program)) return "assertion"
   const named = [program, ...args.slice(0, 3).map(programName)]
-  if (/^(?:npm ci|\S+ install)(?: |$)/.test(words.join(" "))) return "chore"
+  if (CHORE_CALL.test(words.join(" "))) return "chore"
   return named.some((word) => SUITE.test(word)) ? "suite" : "other"
 }
 

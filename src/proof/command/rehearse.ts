@@ -16,6 +16,8 @@ export interface Step {
   joint: Joint
   /** The whole pipeline that it is part of. */
   pipeline?: Pipeline
+  /** Its position in each pipeline around it. */
+  stages: ReadonlyMap<Pipeline, number>
   /** The text that the positions of `node` and `pipeline` refer to. */
   source: string
   node: SyntaxNode
@@ -34,7 +36,7 @@ interface Shell {
   leaving?: "exit" | "return" | "break" | "continue"
 }
 
-interface Place extends Pick<Step, "source" | "joint" | "pipeline"> {
+interface Place extends Pick<Step, "source" | "joint" | "pipeline" | "stages"> {
   /** Tells apart the rounds of a loop and the calls of a function. */
   path: string
   /** `set -e` does not hold here. */
@@ -66,7 +68,7 @@ export class Rehearsal {
     readonly failing: ReadonlySet<string>,
     private readonly budget: Budget,
   ) {
-    this.passed = this.run(script, { source, path: "", joint: ";" })
+    this.passed = this.run(script, { source, path: "", joint: ";", stages: new Map() })
   }
 
   private run(node: SyntaxNode, place: Place): boolean {
@@ -141,7 +143,8 @@ export class Rehearsal {
     const results = commands.map((command, index) => {
       const joint = index < commands.length - 1 && !pipefail ? "|" : place.joint
       const isCondition = place.isCondition || isNegated
-      const run = () => this.run(command, { ...place, joint, pipeline, isCondition, isPiped: index > 0 })
+      const stages = new Map(place.stages).set(pipeline, index)
+      const run = () => this.run(command, { ...place, joint, pipeline, stages, isCondition, isPiped: index > 0 })
       return commands.length > 1 ? this.inSubshell(run) : run()
     })
     this.latest = this.steps.slice(first)
@@ -218,14 +221,19 @@ export class Rehearsal {
     return /^\d+$/.test(code) ? Number(code) % 256 === 0 : this.step(node, place, "chore")
   }
 
-  private step(node: SyntaxNode, { source, path, joint, pipeline }: Place, role: Role, isIdle = false): boolean {
+  private step(
+    node: SyntaxNode,
+    { source, path, joint, pipeline, stages }: Place,
+    role: Role,
+    isIdle = false,
+  ): boolean {
     const key = `${path}:${node.pos}`
     const text = source.slice(node.pos, node.end)
     if (!isIdle && READS_STATUS.test(text)) {
       this.read(/pipestatus/i.test(text) ? this.latest : this.latest.filter((step) => step.joint !== "|"))
     }
     const passed = !this.failing.has(key)
-    const step = { key, text, role, passed, joint, pipeline, source, node, isIdle, isAfterRead: this.hasRead }
+    const step = { key, text, role, passed, joint, pipeline, stages, source, node, isIdle, isAfterRead: this.hasRead }
     this.steps.push(step)
     this.latest = [step]
     return passed
