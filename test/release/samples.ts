@@ -21,9 +21,14 @@ export function storedFiles({ home, project }, sessionID) {
 
 /** A sample as the release would have written it in the telling that has these landmarks. */
 export function retold(version, name, now) {
-  const then = JSON.parse(sample(version, "landmarks.json"))
+  return retell(sample(version, name), [JSON.parse(sample(version, "landmarks.json"))], [now])
+}
+
+/** Moves a text from one telling to another. Each is the landmarks of its sessions, which followed one another. */
+export function retell(text, recorded, told) {
+  const [then, now] = [recorded, told].map((sessions) => ({ messages: sessions.flatMap(({ messages }) => messages) }))
   const idsOf = ({ sessionID, messages, calls }) => [sessionID, ...messages.map(({ id }) => id), ...calls]
-  const [oldIDs, newIDs] = [idsOf(then), idsOf(now)]
+  const [oldIDs, newIDs] = [recorded.flatMap(idsOf), told.flatMap(idsOf)]
   if (oldIDs.length !== newIDs.length) throw new Error("The conversation differs from the one that was recorded.")
 
   // A time keeps its place between two messages.
@@ -35,9 +40,9 @@ export function retold(version, name, now) {
     const nextMessage = now.messages[index + 1]?.at ?? Date.now()
     return Math.min(now.messages[index].at + time - then.messages[index].at, nextMessage - 1)
   }
-  return sample(version, name)
+  return text
     .replace(/\b(?:ses|msg|call)_\w+/g, (id) => newIDs[oldIDs.indexOf(id)] ?? id)
-    .replace(/(?<="(?:at|since)":)\d{13}/g, (time) => String(moved(Number(time))))
+    .replace(/(?<="(?:at|since|created)": ?)\d{13}/g, (time) => String(moved(Number(time))))
     .replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (time) => new Date(moved(Date.parse(time))).toISOString())
 }
 
