@@ -2,9 +2,12 @@
 //
 // The model is scripted and the prices are modelled on a caching provider's, at 4 bytes a token: whole messages that a
 // request shares with the start of the one before cost 0.1, the rest of it 1.25, and the model's tool calls 5.
+//
+// With a check on every task, the peer has no plugin and no plan, and runs each check once through the shell. Both send
+// it with the next tool call, which is the peer's best case: only the last check costs it a round.
 import { piecesOf, sharedPieces } from "../test/harness/cache.ts"
 import { costOfExperiments } from "./experiments.ts"
-import { CHANGES, NATIVE, playTwenty, startWithFiles } from "./twenty-tasks.ts"
+import { CHANGES, CHECKED, NATIVE, playTwenty, startWithFiles } from "./twenty-tasks.ts"
 
 const PRICES = { cached: 0.1, fresh: 1.25, output: 5 }
 const IN_SYSTEM_PROMPT = { options: { tasks: false, research: false, injectAs: "system" } }
@@ -29,6 +32,9 @@ async function priceOf(settings, change, timing) {
   const host = await startWithFiles(settings)
   try {
     const id = await playTwenty(host, change, timing)
+    if (change === CHECKED.done && host.plan(id).some(({ status }) => status !== "done")) {
+      throw new Error("A check did not pass.")
+    }
     if (settings === IN_SYSTEM_PROMPT) host.mayBreakCache(id)
     return price(host.model.rounds(id))
   } finally {
@@ -52,5 +58,11 @@ export default async function cost() {
       figures.push({ name: `${way}, ${timing}`, value, unit: "×", atMost: targets[index] })
     }
   }
+  const [peer, checked] = [
+    await priceOf({ plugin: false }, CHECKED.shell, { along: true }),
+    await priceOf({}, CHECKED.done, { along: true }),
+  ]
+  const name = "Logbook, done with checks, against those commands in the shell"
+  figures.push({ name, value: checked / peer, unit: "×", atMost: 1.065 })
   return [...figures, ...(await costOfExperiments(price))]
 }

@@ -9,8 +9,11 @@ const TASKS = Array.from({ length: 20 }, (_, index) => ({
   id: `T${index + 1}`,
   summary: `Move the request handlers of module ${index + 1} to the new router`,
   files: [1, 2, 3, 4].map((part) => `src/module-${index + 1}/part-${part}.txt`),
+  check: `sh test.sh module-${index + 1}`,
 }))
 const FILE = `${"The quick brown fox jumps over the lazy dog, and then does it again".padEnd(79, ".")}\n`.repeat(50)
+/** Prints what a quiet test runner does. */
+const TEST_SCRIPT = 'test -d "src/$1" && echo "4 passed in 0.12s"\n'
 
 const listAt = (current, done) =>
   TASKS.map(({ id, summary }, index) => ({
@@ -34,11 +37,21 @@ export const CHANGES = {
   done: (current) => (current === 0 ? CHANGES.list(0) : call("tasks", { done: `T${current}` })),
 }
 
+/** The same work with a check on every task: kept by Logbook, or run by an agent with no plan. */
+export const CHECKED = {
+  done(current) {
+    if (current > 0) return CHANGES.done(current)
+    return call("tasks", { tasks: listAt(0, "done").map((task, index) => ({ ...task, check: TASKS[index].check })) })
+  },
+  shell: (current) => (current > 0 ? call("shell", { command: TASKS[current - 1].check }) : undefined),
+}
+
 export const NATIVE = { plugin: false, config: { experimental: { todo: true } } }
 
 export async function startWithFiles(settings) {
   const host = await startHost(settings)
   for (const file of TASKS.flatMap(({ files }) => files)) write(join(host.project, file), FILE)
+  write(join(host.project, "test.sh"), TEST_SCRIPT)
   return host
 }
 
@@ -49,7 +62,7 @@ export async function startWithFiles(settings) {
 export async function playTwenty(host, change, { along = false, before = async () => {} } = {}) {
   const replies = TASKS.flatMap(({ files }, index) => {
     const [first, ...rest] = files.map((path) => call("read", { path }))
-    if (!change) return [first, ...rest]
+    if (!change?.(index)) return [first, ...rest]
     return along ? [[change(index), first], ...rest] : [change(index), first, ...rest]
   })
   if (change) replies.push(change(TASKS.length))
