@@ -15,6 +15,8 @@ export interface Plan {
 
 /** The Markdown file that a plan mirrors. */
 export interface MirroredFile extends FileLink {
+  /** Of the file, just before it was read. */
+  stamp: string
   /** The ids that the file's author wrote. */
   ownIDs: ReadonlySet<string>
   /** The tasks that other sessions have taken, by id. It is empty until `withClaims` has looked. */

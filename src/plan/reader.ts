@@ -2,7 +2,7 @@
 import { messageOf } from "../common/errors.ts"
 import { type Change, nextChange, type Write } from "./history/history.ts"
 import { ownIDs } from "./markdown/reading.ts"
-import { readMirror } from "./mirror/disk.ts"
+import { readMirror, stampOf } from "./mirror/disk.ts"
 import { followFile, underOurIDs } from "./mirror/follow.ts"
 import { linkOf } from "./mirror/link.ts"
 import { Peers } from "./mirror/peers.ts"
@@ -33,16 +33,17 @@ export class PlanReader {
   compareWithFile(stored: Plan): { plan: Plan; write?: Write } {
     const link = linkOf(stored.changes)
     if (!link) return { plan: stored }
+    const unread = { ...link, stamp: stampOf(link), ownIDs: new Set<string>(), taken: new Map() }
     try {
       const { document, savedAt } = readMirror(link)
-      const file = { ...link, ownIDs: ownIDs(document), taken: new Map() }
+      const file = { ...unread, ownIDs: ownIDs(document) }
       const said = underOurIDs(document, stored)
       const tasks = followFile(said, stored, this.peers.started(file, said.tasks))
       const write: Write = { by: "outside", mirrored: true, tasks, replaced: said.replaced, at: savedAt }
       return { plan: { ...stored, file }, write }
     } catch (error) {
       const warning = `${messageOf(error)} Until then this is the last plan that it held, and no box can be ticked.`
-      return { plan: { ...stored, file: { ...link, ownIDs: new Set(), taken: new Map(), unreadable: true }, warning } }
+      return { plan: { ...stored, file: { ...unread, unreadable: true }, warning } }
     }
   }
 }

@@ -1,4 +1,5 @@
 // What has been read about the sessions, kept so that it is read once. A watcher keeps it from one look to the next.
+import { stampOf } from "../plan/mirror/disk.ts"
 import type { Catalog, StoredSession } from "./database/catalog.ts"
 import { type PlanFacts, readPlanFacts } from "./plan-facts.ts"
 import { type PresenceRecord, readAllPresence, readPresence } from "./presence/presence.ts"
@@ -39,6 +40,11 @@ export class Facts {
   /** Whether a process that ran a session has died since it was first checked. */
   hostHasDied(): boolean {
     return [...this.hosts.values()].some(({ identity, alive }) => alive && !isAlive(identity))
+  }
+
+  /** The sessions whose plan is kept in a Markdown file that has changed since it was read. */
+  withEditedFiles(): string[] {
+    return [...this.plans].flatMap(([id, { file }]) => (file && stampOf(file) !== file.stamp ? id : []))
   }
 
   /** The session's presence file or plan has changed. */

@@ -4,19 +4,22 @@ import { readContinuation } from "../plan/continuation.ts"
 import { withoutGroups } from "../plan/model/groups.ts"
 import { progress } from "../plan/model/progress.ts"
 import { label, type Task } from "../plan/model/task.ts"
+import type { MirroredFile } from "../plan/plan.ts"
 import { readPlan } from "../plan/reader.ts"
 import type { PlanSummary } from "./session.ts"
 
 export interface PlanFacts {
   summary: PlanSummary | null
   blocked: Task[]
+  file?: MirroredFile
 }
 
 export function readPlanFacts(id: string, env?: NodeJS.ProcessEnv): PlanFacts {
   try {
-    const { tasks } = readPlan(id, env)
+    const { tasks, file } = readPlan(id, env)
     const { done, total, active, open, blocked } = progress(tasks)
     return {
+      file,
       summary: total > 0 ? { done, total, current: active ? label(active) : null, open, blocked } : null,
       // A plan that was taken over is the new session's to answer for.
       blocked:

@@ -5,6 +5,7 @@ import fc from "fast-check"
 import { PlanStore } from "../../src/app/plans/store.ts"
 import { lockOf } from "../../src/common/lock.ts"
 import { replay } from "../../src/plan/history/history.ts"
+import { linkTo } from "../../src/plan/mirror/link.ts"
 import { planFiles, planFolder } from "../../src/plan/paths.ts"
 import { readHistory, readPlan } from "../../src/plan/reader.ts"
 import { logbook, logbookCommand } from "../harness/cli.ts"
@@ -128,6 +129,14 @@ describe("with no room on the disk", () => {
     expect(cramped("import", "s", list)).toEqual({ code: 74, stderr: expect.stringContaining("size limit") })
     expect(served("s")).toEqual({ tasks: PLAN })
     expect(readdirSync(planFolder()).sort()).toEqual(["s.history.jsonl", "s.json"])
+  })
+
+  test("for a plan that is kept in a file, no box is ticked", async () => {
+    const text = Array.from({ length: 200 }, (_, n) => `- [ ] Step ${n}\n`).join("")
+    const file = write(join(home.root, "list.md"), text)
+    const { after } = await new PlanStore("s").openFile(linkTo(home.root, file), { by: "person" })
+    expect(cramped("set", "s", "T1", "done")).toEqual({ code: 74, stderr: expect.stringContaining("size limit") })
+    expect([readFileSync(file, "utf8"), served("s")]).toEqual([text, { tasks: after.tasks }])
   })
 
   test("for the history, the plan is saved with a warning, and the history catches up later", async () => {

@@ -74,8 +74,13 @@ export class Plans {
   /** The plan now, also of a fork that has not stored its own yet. Nothing is written. */
   async read(sessionID: string): Promise<Plan> {
     const { store, steps, caughtUp } = this.entry(sessionID)
-    const warning = await caughtUp
-    const changes = store.isNew() && steps.length > 0 ? await this.earlierHistory(sessionID) : []
+    let warning = await caughtUp
+    let changes: Change[] = []
+    try {
+      if (store.isNew() && steps.length > 0) changes = await this.earlierHistory(sessionID)
+    } catch (error) {
+      warning ??= `Could not find the session's earlier plan. ${messageOf(error)}`
+    }
     const plan: Plan = changes.length
       ? { tasks: replay(changes), revision: changes.at(-1)?.revision ?? 0, changes }
       : store.read()
@@ -94,13 +99,15 @@ export class Plans {
 
   /** The conversation is taken back to before `message`. */
   async undoStaged(sessionID: string, message: string): Promise<void> {
+    const { host } = this
+    if (!host) return
     // Asked now, since the host may have deleted the message by the time of another try.
-    const cut = await this.host?.cutBefore(sessionID, message)
-    if (cut)
-      await this.follow(sessionID, {
-        what: "undo the plan",
-        run: (store) => stageUndo(store, message, cut, this.ledgers.of(sessionID)),
-      })
+    const cut = await host.cutBefore(sessionID, message).catch(() => undefined)
+    await this.follow(sessionID, {
+      what: "undo the plan",
+      run: async (store) =>
+        stageUndo(store, message, cut ?? (await host.cutBefore(sessionID, message)), this.ledgers.of(sessionID)),
+    })
   }
 
   /** A staged undo is kept by the next prompt, or dropped by a redo. */

@@ -140,7 +140,7 @@ export class PlanStore {
       guard?.(before)
       const empty = { tasks: [], changes: before.changes }
       const said = underOurIDs(document, empty)
-      const file = { ...link, ownIDs: ownIDs(document), taken: new Map() }
+      const file = { ...link, ownIDs: ownIDs(document) }
       const claims = findClaims(file, { tasks: said.tasks, changes: [] }, this.peers)
       const tasks = followFile(said, empty, new Set(claims.keys()))
       await own.save({ ...author, tasks, replaced: [...byID(before.tasks).keys()], file: link, mirrored: true })

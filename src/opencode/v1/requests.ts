@@ -25,7 +25,7 @@ export function requestHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
       aside: compacting.delete(sessionID),
       messages: messages.map(toMessage),
       compacted: messages.some(({ parts }) => parts.some(({ type }) => type === "compaction")),
-      mayCall: await sessions.mayCall(prompt),
+      mayCall: (await plugin.app.attempt("read the agent's rules", () => sessions.mayCall(prompt))) ?? (() => true),
     }
     const lastReply = messages.findLast(({ info }) => info.role === "assistant")?.parts ?? []
     const lastCalls = lastReply.flatMap((part) => (part.type === "tool" ? part.tool : []))

@@ -1,8 +1,10 @@
 // What we ask OpenCode 1 about a session.
+
 import type { PluginInput } from "@opencode-ai/plugin"
 import type { HostSession, Origin, TodoCall } from "../../app/host.ts"
 import { Recent } from "../../common/recent.ts"
 import type { Cut, Place } from "../../plan/history/place.ts"
+import { askHost, isSessionID } from "../ask-host.ts"
 import type { Stop } from "../conversation/nudges.ts"
 import { placeOf, type StoredMessage, type UserMessage } from "./messages.ts"
 
@@ -46,7 +48,7 @@ export class Sessions {
     const sourceTitle = number === "1" ? title : `${title} (fork #${Number(number) - 1})`
     // By default the list has the latest 100 sessions. The published types lack the keys that change that.
     const query = { search: sourceTitle, limit: Number.MAX_SAFE_INTEGER, directory: fork.directory }
-    const { data: sessions = [] } = await this.client.session.list({ query })
+    const sessions = (await dataOf(() => this.client.session.list({ query }))) ?? []
     let best: (Origin & { shared: number }) | undefined
     for (const source of sessions.filter((session) => session.title === sourceTitle)) {
       const own = await placesIn(source.id)
@@ -105,14 +107,14 @@ export class Sessions {
   /** Whether the rules let the agent whose calls are running do that without asking. */
   async allows(sessionID: string, permission: string, resource: string): Promise<boolean> {
     const path = { id: sessionID, messageID: this.currentPlace(sessionID).message }
-    const info = (await this.client.session.message({ path })).data?.info
+    const info = (await dataOf(() => this.client.session.message({ path })))?.info
     const rules = info?.role === "assistant" ? await this.rules(sessionID, info.mode) : []
     const rule = rules.findLast((each) => matches(each.permission, permission) && matches(each.pattern, resource))
     return rule?.action === "allow"
   }
 
   private async rules(sessionID: string, agent: string): Promise<Rule[]> {
-    this.agents ??= (await this.client.app.agents()).data
+    this.agents ??= await dataOf(() => this.client.app.agents())
     const holders = [this.agents?.find(({ name }) => name === agent), await this.find(sessionID)]
     return holders.flatMap((holder) => (holder as { permission?: Rule[] } | undefined)?.permission ?? [])
   }
@@ -121,8 +123,8 @@ export class Sessions {
     const path = { id: sessionID }
     const { info, parts = [] } = (await this.messages(sessionID, 1))[0] ?? {}
     if (info?.role !== "assistant" || info.error || info.summary) return undefined
-    const { data: children = [] } = await this.client.session.children({ path })
-    const { data: busy = {} } = await this.client.session.status()
+    const children = (await dataOf(() => this.client.session.children({ path }))) ?? []
+    const busy = (await dataOf(() => this.client.session.status())) ?? {}
     return {
       agent: info.mode,
       subagent: Boolean((await this.find(sessionID))?.parentID),
@@ -143,12 +145,22 @@ export class Sessions {
   }
 
   private async find(id: string) {
-    return (await this.client.session.get({ path: { id } })).data
+    return isSessionID(id) ? dataOf(() => this.client.session.get({ path: { id } })) : undefined
   }
 
   private async messages(id: string, limit?: number): Promise<StoredMessage[]> {
-    return (await this.client.session.messages({ path: { id }, query: { limit } })).data ?? []
+    if (!isSessionID(id)) return []
+    return (await dataOf(() => this.client.session.messages({ path: { id }, query: { limit } }))) ?? []
   }
+}
+
+/** The client throws for no status. Undefined stands for 404 alone. */
+function dataOf<Data>(request: () => Promise<{ data?: Data; response: Response }>): Promise<Data | undefined> {
+  return askHost(async () => {
+    const { data, response } = await request()
+    if (response.ok || response.status === 404) return data
+    throw new Error(`status ${response.status}.`)
+  })
 }
 
 function matches(wildcard: string, name: string): boolean {

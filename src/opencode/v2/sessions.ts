@@ -1,10 +1,12 @@
 // What we ask OpenCode 2 about a session.
+
 import type { Plugin } from "@opencode/plugin"
 import type { Host, HostSession, Origin, TodoCall } from "../../app/host.ts"
 import type { Cut } from "../../plan/history/place.ts"
 import { planFiles } from "../../plan/paths.ts"
 import { readHistory } from "../../plan/reader.ts"
 import { ContextLog } from "../../plan/store/context-log.ts"
+import { askHost, isSessionID } from "../ask-host.ts"
 import type { Stop } from "../conversation/nudges.ts"
 import { placeInID } from "./messages.ts"
 import { Places } from "./places.ts"
@@ -95,14 +97,22 @@ export class Sessions implements Host {
     return (await this.find(sessionID))?.revert?.messageID
   }
 
-  // A plan may be asked for under an id that the host does not know, or no longer knows.
   private find(sessionID: string) {
-    return this.ctx.session.get({ sessionID }).catch(() => undefined)
+    return ifExists(sessionID, () => this.ctx.session.get({ sessionID }))
   }
 
-  private messages(sessionID: string): ReturnType<Plugin.Context["session"]["context"]> {
-    return this.ctx.session.context({ sessionID }).catch(() => [])
+  private async messages(sessionID: string): ReturnType<Plugin.Context["session"]["context"]> {
+    return (await ifExists(sessionID, () => this.ctx.session.context({ sessionID }))) ?? []
   }
+}
+
+/** Undefined if the host does not know the session, or no longer does. */
+async function ifExists<Answer>(sessionID: string, ask: () => Promise<Answer>): Promise<Answer | undefined> {
+  const unlessMissing = (error: unknown) => {
+    if (error instanceof Error && error.name === "Session.NotFoundError") return undefined
+    throw error
+  }
+  return isSessionID(sessionID) ? askHost(() => ask().catch(unlessMissing)) : undefined
 }
 
 /** The `seq` of the first of these messages that changed the plan. */

@@ -23,7 +23,7 @@ export class Identities {
       const task = patched(before, patch)
       this.tasks.set(task.id, task)
       if (before && !patch.summary) continue
-      const name = `${task.id}\n${summaryKey(task.summary)}`
+      const name = nameOf(task)
       // Undo, redo and a person bring a task back. What the agent adds is new, even in the same words.
       const restored = change.by === "agent" ? undefined : this.earlier.get(name)
       const kept = before && !reusesID(change, before, patch) ? this.keys.get(task.id) : undefined
@@ -32,6 +32,11 @@ export class Identities {
       this.earlier.set(name, key)
     }
   }
+}
+
+/** A task that was removed and comes back is known by its id and its words. */
+export function nameOf({ id, summary }: Task): string {
+  return `${id}\n${summaryKey(summary)}`
 }
 
 const cache = new WeakMap<readonly Change[], ReadonlyMap<string, string>>()

@@ -5,7 +5,8 @@ import { stat } from "node:fs/promises"
 import { basename, dirname, join } from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
 import { decodeText, encodeText, encodingOf } from "../../common/encoding.ts"
-import { errorCode, fileError, Refusal } from "../../common/errors.ts"
+import { errorCode, fileError, messageOf, Refusal } from "../../common/errors.ts"
+import { fingerprint } from "../../common/files.ts"
 import { retryWhileInUse } from "../../common/lock.ts"
 import { realPath } from "../../common/project.ts"
 import { Recent } from "../../common/recent.ts"
@@ -35,6 +36,15 @@ export function readMirror(link: FileLink): FileState {
   const state = { ...content, document: last?.bytes.equals(content.bytes) ? last.document : parse(link, content.bytes) }
   lastRead.set(fileOf(link), state)
   return state
+}
+
+/** Changes whenever the file does. */
+export function stampOf(link: FileLink): string {
+  try {
+    return fingerprint(fileOf(link)) ?? ""
+  } catch (error) {
+    return messageOf(error)
+  }
 }
 
 /** Waits a moment for a file that was there at the last reading and is now missing or empty. True if it came back. */

@@ -1,16 +1,16 @@
 // Brings a plan in line with its file. The file decides which tasks there are, their wording and order, and which are
 // done. Of the rest, such as a note or a status that has no mark, the plan keeps its own until the file's changes.
+
 import { isDeepStrictEqual } from "node:util"
 import { renamed } from "../edit/merge.ts"
-import { type Change, inEffect } from "../history/history.ts"
-import { usedIDs } from "../history/identity.ts"
+import type { Change } from "../history/history.ts"
+import { nameOf, usedIDs } from "../history/identity.ts"
 import { ownIDs, type Reading } from "../markdown/reading.ts"
 import { groupIDSource } from "../model/groups.ts"
 import { byID, idSource, patched, type Status, type Task } from "../model/task.ts"
 import { repairTree } from "../model/tree.ts"
 import { pairTasks } from "./pair.ts"
-
-const DETAILS = ["note", "check", "priority", "depends_on"] as const
+import { DETAILS, recall } from "./recall.ts"
 
 interface History {
   tasks: readonly Task[]
@@ -23,7 +23,10 @@ export function underOurIDs(file: Reading, plan: History): { tasks: Task[]; repl
   const known = byID(plan.tasks)
   const pairs = pairTasks(file.tasks, plan.tasks, own)
   // A task that left with a branch gets its id back with it.
-  const gone = [...lastSaid(plan.changes).values()].filter(({ id }) => !known.has(id))
+  const { said, departed } = recall(plan.changes)
+  const gone = [...byID([...said.values(), ...[...departed.values()].map(({ ours }) => ours)]).values()].filter(
+    ({ id }) => !known.has(id),
+  )
   const unpaired = file.tasks.filter(({ id }) => !pairs.has(id))
   const returned = pairTasks(unpaired, gone, own)
 
@@ -41,11 +44,12 @@ export function underOurIDs(file: Reading, plan: History): { tasks: Task[]; repl
 export function followFile(file: ReturnType<typeof underOurIDs>, plan: History, held: ReadonlySet<string>): Task[] {
   const known = byID(plan.tasks)
   for (const id of file.replaced) known.delete(id)
-  const earlier = lastSaid(plan.changes)
+  const recalled = recall(plan.changes)
   const tasks = file.tasks.map((said) => {
     const { id, parent_id, summary, group } = said
-    const ours = known.get(id)
-    const before = ours && earlier.get(id)
+    const back = known.has(id) ? undefined : recalled.departed.get(nameOf(said))
+    const ours = known.get(id) ?? back?.ours
+    const before = known.has(id) ? recalled.said.get(id) : back?.said
     const changed = DETAILS.filter((name) => !isDeepStrictEqual(said[name], before?.[name]))
     const details = Object.fromEntries(changed.map((name) => [name, said[name]]))
     const status = nextStatus(said.status, before?.status, ours?.status, held.has(id))
@@ -59,17 +63,6 @@ function nextStatus(said: Status, saidBefore: Status | undefined, ours: Status |
   if (said === "in_progress" && isHeld && ours !== "in_progress") return "pending"
   if (ours === undefined || ours === "done" || said === "done") return said
   return said === (saidBefore ?? "pending") ? ours : said
-}
-
-/** What the file last said of each task that it has had: what flowed in from it, and the marks that we wrote. */
-function lastSaid(changes: readonly Change[]): Map<string, Task> {
-  const said = new Map<string, Task>()
-  for (const { mirrored, add = [], set = [], boxes = [] } of inEffect(changes)) {
-    if (mirrored) for (const task of add) said.set(task.id, task)
-    const marks = boxes.map(({ id, status }) => ({ id, status }))
-    for (const patch of mirrored ? set : marks) said.set(patch.id, patched(said.get(patch.id), patch))
-  }
-  return said
 }
 
 /** After lines were added: the tasks in the file's order, each below the parent that its line has got. */

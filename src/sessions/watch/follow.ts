@@ -62,6 +62,7 @@ export function follow(where: Where, look: Look, platform = process.platform): (
     ),
   ]
   const checking = setInterval(() => {
+    if (surveyor.touchEditedPlans()) lookSoon()
     if (!surveyor.isOutdated()) return
     surveyor.forgetAll()
     lookSoon()

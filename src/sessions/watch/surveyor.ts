@@ -25,6 +25,13 @@ export class Surveyor {
     this.touched.add(id)
   }
 
+  /** Touches the sessions whose Markdown file was edited, which no host may be there to record. True if any was. */
+  touchEditedPlans(): boolean {
+    const ids = this.facts?.withEditedFiles() ?? []
+    for (const id of ids) this.touch(id)
+    return ids.length > 0
+  }
+
   forgetAll(): void {
     this.facts = undefined
   }

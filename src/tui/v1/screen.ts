@@ -62,7 +62,7 @@ export function screenOf(api: TuiPluginApi, meta: TuiPluginMeta, toastOnPage: Sc
     async projectSessions(sessionID, limit) {
       const { directory, projectID } = state.session.get(sessionID) ?? {}
       const scope = projectID === NO_PROJECT ? undefined : "project"
-      return (await api.client.session.list({ directory, scope, limit, roots: true })).data ?? []
+      return (await api.client.session.list({ directory, scope, limit, roots: true }, { throwOnError: true })).data
     },
 
     colour(tone) {

@@ -24,7 +24,7 @@ export function withClaims(plan: Plan, peers: Peers): Plan {
 
 /** By the id of the task. */
 export function findClaims(
-  file: MirroredFile,
+  file: FileLink & Pick<MirroredFile, "ownIDs">,
   { tasks, changes }: Pick<Plan, "tasks" | "changes">,
   others: Peers,
 ): Map<string, Claim> {
