@@ -13,7 +13,6 @@ import { linkSync, writeFileSync } from "node:fs"
 import { App } from "../src/app/app.ts"
 import { readOptions } from "../src/app/options.ts"
 import { PlanStore } from "../src/app/plans/store.ts"
-import { tasksTool } from "../src/app/tools/tasks.ts"
 import { appendLines } from "../src/common/lines.ts"
 import { briefingFor } from "../src/opencode/conversation/briefing.ts"
 import { patched } from "../src/plan/model/task.ts"
@@ -37,7 +36,7 @@ async function startSession({ tasks = 20, sessions = 1, changes = 1, dependencie
   const home = scratchHome()
   process.env.XDG_STATE_HOME = home.env.XDG_STATE_HOME
   const app = new App(home.root, { options, warnings: [] })
-  const tool = tasksTool(app)
+  const tool = app.tools.find(({ name }) => name === "tasks")
   const store = await app.plans.store(SESSION)
   const files = planFiles(SESSION)
   const list = Array.from({ length: tasks }, (_, n) => ({

@@ -4,10 +4,11 @@ import { Checks } from "./checks/checks.ts"
 import { Events } from "./events.ts"
 import type { Host } from "./host.ts"
 import type { Options, Settings } from "./options.ts"
+import { editAsAgent } from "./plans/agent-edit/call.ts"
 import { Plans } from "./plans/plans.ts"
 import { Research } from "./research/research.ts"
 import { researchTools } from "./tools/research.ts"
-import { tasksTool } from "./tools/tasks.ts"
+import { type EditPlan, tasksTool } from "./tools/tasks.ts"
 import { todowriteTool } from "./tools/todowrite.ts"
 import type { Tool } from "./tools/tool.ts"
 import { createViews, type Views } from "./views.ts"
@@ -18,8 +19,6 @@ export class App {
   readonly checks = new Checks(this)
   readonly ledgers = new Ledgers()
   readonly options: Options
-  /** Whether Logbook runs checks and experiments itself. If not, it observes what the agent runs. */
-  readonly runsCommands: boolean
   readonly plans: Plans
   /** Missing while the option `research` is off. */
   readonly research: Research | undefined
@@ -36,15 +35,15 @@ export class App {
   ) {
     const { options } = settings
     this.options = options
-    this.runsCommands = options.runCommands && host?.runsCommands === true
     this.plans = new Plans(this.events, this.ledgers, host)
     this.research = options.research ? new Research(directory, options.research === "always", this.events) : undefined
     this.views = createViews(this.plans, this.ledgers, this.research, { options, warnings: settings.warnings })
+    const editPlan: EditPlan = (call, input, parse) => editAsAgent(this, call, input, parse)
     this.tools = [
-      ...(options.tasks ? [tasksTool(this)] : []),
-      ...(options.todowrite ? [todowriteTool(this)] : []),
+      ...(options.tasks ? [tasksTool(editPlan)] : []),
+      ...(options.todowrite ? [todowriteTool(editPlan, options.tasks)] : []),
       ...(this.research ? researchTools(this.research) : []),
-    ].filter(({ commands }) => this.runsCommands || commands !== "required")
+    ]
     this.events.on("plan.changed", ({ sessionID, plan }) => {
       if (plan?.warning) this.events.emit("warning", `${sessionID}: ${plan.warning}`)
     })

@@ -6,7 +6,7 @@ import type { ActivityChange } from "../sessions/presence/activity.ts"
 interface EventTypes {
   /** `plan` is missing if the plan changed on disk and is not open in this process. */
   "plan.changed": [{ sessionID: string; plan?: Plan }]
-  /** A call that may write to files has ended. */
+  /** A call that may write to files has ended. A run of a check is not taken for one. */
   "files.touched": [{ sessionID: string }]
   "research.logged": [{ sessionID: string }]
   /** A session's state, or the tool that it runs, has changed. */

@@ -2,8 +2,6 @@ import type { Cut, Place } from "../plan/history/place.ts"
 
 /** What the app asks of either OpenCode. */
 export interface Host {
-  /** Whether a plugin can run a command under the agent's permissions. */
-  readonly runsCommands: boolean
   /** Whether the session runs in this app's directory. Only then may its journal be written here. */
   owns(sessionID: string): Promise<boolean>
   /** A session of any project. Undefined if there is none with that id. */

@@ -11,7 +11,7 @@ const CHOICES = {
   injectAs: ["message", "system"],
   autoContinue: [false, true],
   handoff: [true, false],
-  runCommands: [true, false],
+  runCommands: ["auto", true, false],
   research: [true, false, "always"],
 } as const
 

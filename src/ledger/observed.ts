@@ -3,8 +3,8 @@
 import { relative, resolve, sep } from "node:path"
 import { asText, isFields } from "../common/loose.ts"
 import { projectOf, realPath } from "../common/project.ts"
+import { kindOf, mayWrite } from "../common/tool-kinds.ts"
 import type { Place } from "../plan/history/place.ts"
-import { isPlanTool } from "../plan/present/notes.ts"
 
 export interface ObservedStep {
   sessionID: string
@@ -38,11 +38,6 @@ export interface TokenCounts {
   cache?: { read?: number; write?: number }
 }
 
-const SHELLS = ["shell", "bash"]
-const SUBAGENTS = ["subagent", "task"]
-const EDITORS = ["edit", "multiedit", "write", "patch", "apply_patch"]
-const READERS = "read grep glob list lsp webfetch websearch codesearch skill question todoread".split(" ")
-const NOTEBOOK_TOOLS = ["research_log", "research_recall"]
 const FILE_IN_PATCH = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+?)\s*$/gm
 
 export function totalTokens({ input = 0, output = 0, reasoning = 0, cache }: TokenCounts = {}): number {
@@ -51,18 +46,18 @@ export function totalTokens({ input = 0, output = 0, reasoning = 0, cache }: Tok
 
 /** The files that a call of an editing tool has written, as the model spelled them. */
 export function editedFiles({ tool, input, completed }: ObservedCall): string[] {
-  if (!completed || !EDITORS.includes(tool)) return []
+  if (!completed || kindOf(tool) !== "edit") return []
   const inPatch = [...(textIn(input, "patchText") ?? "").matchAll(FILE_IN_PATCH)].map(([, path]) => path)
   return [textIn(input, "path") ?? textIn(input, "filePath"), ...inPatch].filter((path) => path !== undefined)
 }
 
 /** A command, a subagent or a tool that we do not know may change files without naming them. */
 export function mayChangeAnyFile({ tool }: ObservedCall): boolean {
-  return !isPlanTool(tool) && ![EDITORS, READERS, NOTEBOOK_TOOLS].some((tools) => tools.includes(tool))
+  return mayWrite(tool) && kindOf(tool) !== "edit"
 }
 
 export function commandOf({ tool, input }: ObservedCall): string | undefined {
-  return SHELLS.includes(tool) ? textIn(input, "command") : undefined
+  return kindOf(tool) === "run" ? textIn(input, "command") : undefined
 }
 
 /** Null after a time-out. Undefined if the command was refused or interrupted, or went on in the background. */
@@ -74,7 +69,7 @@ export function exitOf({ metadata, completed }: ObservedCall): number | null | u
 
 /** The session of the subagent that the call runs. */
 export function subagentOf({ tool, metadata }: ObservedCall): string | undefined {
-  return SUBAGENTS.includes(tool) ? (textIn(metadata, "sessionID") ?? textIn(metadata, "sessionId")) : undefined
+  return kindOf(tool) === "delegate" ? (textIn(metadata, "sessionID") ?? textIn(metadata, "sessionId")) : undefined
 }
 
 /** Spells each path one way, as git does: from the top of the worktree, with forward slashes. */

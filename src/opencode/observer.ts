@@ -1,42 +1,136 @@
-// Where Logbook runs no command itself, it watches the agent's own runs of the checks.
-import { resolve } from "node:path"
-import type { App } from "../app/app.ts"
-import type { CommandResult } from "../app/commands/execution.ts"
-import { isFields } from "../common/loose.ts"
-import { realPath } from "../common/project.ts"
-import { Recent } from "../common/recent.ts"
-import type { Place } from "../plan/history/place.ts"
+// Follows the commands that run in a directory: which code each one saw, and what may have written to the files since.
+import type { CommandResult, Execution } from "../app/commands/execution.ts"
+import { codeID } from "../common/code/id.ts"
+import { Refusal } from "../common/errors.ts"
+import type { Project } from "../common/project.ts"
+import { plain } from "../common/text.ts"
+import { kindOf } from "../common/tool-kinds.ts"
+import { clip } from "../common/words.ts"
 
-const MOST_SESSIONS = 256
-/** The names on both hosts. */
-const SHELL_TOOLS = ["shell", "bash"]
-const EDITING_TOOLS = ["edit", "write", "patch", "apply_patch", "multiedit", "subagent", "task"]
+/** Of all sessions together. Each holds up to 50 kB of output. */
+const MOST_TRIES = 256
 
-interface ToolCall {
-  sessionID: string
-  id: string
+/** A call that may write, from its start to its end. */
+export interface Work {
   tool: string
+  /** Set for a foreground command in the session's directory. */
+  command?: string
+  /** The calls that ran beside it. */
+  others: Set<Pick<Work, "tool" | "command">>
 }
 
+/** A command whose code is being followed. */
+export interface Watch {
+  /** Its process runs, so a wait for a permission is over. */
+  processStarted(): void
+  end(command: string, result: CommandResult): Promise<Execution>
+}
+
+/** Why a command that the agent asked for did not run. */
+export type Obstacle = { stoppedBy: string } | { rewrittenTo: string }
+
+type Try = { sessionID: string; command: string } & (
+  | {
+      execution: Execution
+      /** The commands that ran beside or after it. Kept only outside git. */
+      followers: Set<string>
+    }
+  | { obstacle: Obstacle }
+)
+
 export class Observer {
-  /** For each session, the shell calls that no edit has followed. An edit in mid-run leaves open what was tested. */
-  private readonly undisturbed = new Recent<string, Set<string>>(MOST_SESSIONS)
+  private readonly running = new Set<Work>()
+  /** The agent's own, oldest first. */
+  private tries: Try[] = []
 
-  constructor(private readonly app: App) {}
+  constructor(private readonly project: Project) {}
 
-  started({ sessionID, id, tool }: ToolCall): void {
-    if (SHELL_TOOLS.includes(tool)) this.undisturbed.set(sessionID, new Set(this.undisturbed.get(sessionID)).add(id))
-    if (!EDITING_TOOLS.includes(tool)) return
-    this.undisturbed.delete(sessionID)
-    this.app.checks.filesMayHaveChanged(sessionID)
+  begin(tool: string, command?: string): Work {
+    const work: Work = { tool, command, others: new Set() }
+    for (const other of this.running) {
+      other.others.add({ tool, command })
+      work.others.add({ tool: other.tool, command: other.command })
+    }
+    this.running.add(work)
+    this.mayHaveWritten(command)
+    return work
   }
 
-  async shellEnded({ sessionID, id }: ToolCall, place: Place, input: unknown, result: CommandResult): Promise<void> {
-    const { checks, directory, attempt } = this.app
-    const { command, workdir, background } = isFields(input) ? input : {}
-    const isHere = realPath(resolve(directory, String(workdir ?? ""))) === realPath(directory)
-    if (this.undisturbed.get(sessionID)?.delete(id) && typeof command === "string" && isHere && !background) {
-      await attempt("note the run of a check", () => checks.saw(sessionID, place, command.trim(), result))
-    } else checks.filesMayHaveChanged(sessionID)
+  /** `command` is what ran in the end, which another plugin may have changed. */
+  finish(work: Work, command = work.command): void {
+    this.running.delete(work)
+    this.mayHaveWritten(command)
   }
+
+  async watch(work: Work): Promise<Watch> {
+    const before = await codeID(this.project)
+    const startedAt = Date.now()
+    let clock = performance.now()
+    return {
+      processStarted: () => {
+        clock = performance.now()
+      },
+      end: async (command, result) => {
+        const seconds = (performance.now() - clock) / 1000
+        const after = await codeID(this.project)
+        // Where files cannot be compared, a tool that we do not know must be taken for an editor.
+        const editors = after ? ["edit"] : ["edit", "unknown"]
+        const disturbed = [...work.others].some(({ tool }) => editors.includes(kindOf(tool)))
+        return { command, result, startedAt, seconds, before, after, disturbed }
+      },
+    }
+  }
+
+  rememberRun(sessionID: string, execution: Execution, { others }: Work): void {
+    // A subagent's own calls are followed one by one.
+    const beside = [...others].filter(({ tool }) => kindOf(tool) !== "delegate")
+    if (!execution.after && beside.some(({ command }) => command === undefined)) return
+    const followers = new Set(beside.flatMap(({ command }) => command ?? []))
+    this.remember({ sessionID, command: execution.command, execution, followers })
+  }
+
+  rememberObstacle(sessionID: string, command: string, obstacle: Obstacle): void {
+    this.remember({ sessionID, command, obstacle })
+  }
+
+  /** See `Call.seen`. One check does not void another, or outside git no two could have passed at once. */
+  async runsOf(
+    sessionID: string,
+    command: string,
+    isCheck: (command: string) => Promise<boolean>,
+  ): Promise<Execution[]> {
+    const tries = this.tries.filter((each) => each.sessionID === sessionID && each.command === command)
+    const latest = tries.at(-1)
+    if (latest && "obstacle" in latest) throw new Refusal(describeObstacle(command, latest.obstacle))
+    const runs: Execution[] = []
+    for (const each of tries) {
+      if (!("execution" in each)) continue
+      const followers = each.execution.after ? [] : [...each.followers].filter((other) => other !== command)
+      if ((await Promise.all(followers.map(isCheck))).every(Boolean)) runs.push(each.execution)
+    }
+    return runs
+  }
+
+  private remember(latest: Try): void {
+    this.tries = [...this.tries, latest].slice(-MOST_TRIES)
+  }
+
+  /** Outside git we cannot compare files, so a write voids earlier runs. A command may yet turn out to be a check. */
+  private mayHaveWritten(command: string | undefined): void {
+    this.tries = this.tries.filter((each) => {
+      if (!("execution" in each) || each.execution.after) return true
+      if (command !== undefined) each.followers.add(command)
+      return command !== undefined
+    })
+  }
+}
+
+function describeObstacle(command: string, obstacle: Obstacle): string {
+  const name = `\`${clip(plain(command), 120)}\``
+  if ("stoppedBy" in obstacle)
+    return `${name} did not run (${clip(plain(obstacle.stoppedBy), 200)}). If it is not allowed, do not try again: tell the user.`
+  return (
+    `${name} did not run: another plugin changed it to \`${obstacle.rewrittenTo}\`, and will again. ` +
+    "If that does the same job, give it here in place of yours, and its run counts. If not, tell the user."
+  )
 }

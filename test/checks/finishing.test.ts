@@ -14,7 +14,7 @@ import { seeded, useScratchHome } from "../plan/support.ts"
 const home = useScratchHome()
 
 async function session(tasks) {
-  const app = Object.assign(new App(home.root, readOptions({ research: false })), { runsCommands: true })
+  const app = new App(home.root, readOptions({ research: false }))
   const sessionID = crypto.randomUUID()
   const store = await app.plans.store(sessionID)
   const execute = async (command) => ({

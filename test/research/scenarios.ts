@@ -55,7 +55,7 @@ export function researchScenarios(version) {
     expect(existsSync(join(directory, ".opencode"))).toBe(false)
     const [round] = host.model.rounds(id)
     expect(said(round).split(RESEARCH_GUIDANCE)).toHaveLength(2)
-    expect(researchTools(round)).toHaveLength(version === 2 ? 3 : 2)
+    expect(researchTools(round)).toHaveLength(3)
     expect(Buffer.byteLength(JSON.stringify(researchTools(round)) + RESEARCH_GUIDANCE)).toBeLessThanOrEqual(2600)
     const title = await until(() => host.model.requests.find(({ kind }) => kind === "title"))
     expect(said(title)).not.toContain(RESEARCH_GUIDANCE)

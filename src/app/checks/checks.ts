@@ -1,18 +1,17 @@
 // Finds out whether tasks' checks pass, and files each run in the ledger. Where Logbook may run commands it runs the
 // check. Elsewhere it goes by the agent's own latest run of that very command, if the files are still the same.
 
-import { filesID } from "../../common/code/id.ts"
+import { codeID, filesID } from "../../common/code/id.ts"
 import { projectOf } from "../../common/project.ts"
 import { Recent } from "../../common/recent.ts"
 import type { CheckRun } from "../../ledger/checks.ts"
 import type { Entry } from "../../ledger/ledger.ts"
 import { taskKeys } from "../../plan/history/identity.ts"
-import type { Place } from "../../plan/history/place.ts"
 import { isOpen, type Task } from "../../plan/model/task.ts"
 import type { Plan } from "../../plan/plan.ts"
 import { readOutput } from "../../proof/output/read.ts"
 import type { App } from "../app.ts"
-import type { CommandResult } from "../commands/execution.ts"
+import type { CommandResult, EndedCommand } from "../commands/execution.ts"
 import type { Call } from "../tools/tool.ts"
 
 const MOST_SESSIONS = 256
@@ -48,7 +47,7 @@ export class Checks {
   /** `tasks` are those of the plan that this verdict on `command` is for. */
   async judge(call: Call, plan: Plan, command: string, tasks: readonly Task[]): Promise<Verdict> {
     const keys = keysOf(plan, tasks)
-    if (!this.app.runsCommands) return this.recall(call, plan, command, keys)
+    if (call.seen) return this.recall(call, plan, command, keys)
     if (!call.execute) return "forbidden"
 
     const note = (entry: { type: string; pid?: number }) =>
@@ -64,14 +63,15 @@ export class Checks {
     }
   }
 
+  async isCheck(sessionID: string, command: string): Promise<boolean> {
+    return (await this.app.plans.read(sessionID)).tasks.some(({ check }) => check === command)
+  }
+
   /** The agent has itself run a command in the session's directory. */
-  async saw(sessionID: string, place: Place, command: string, result: CommandResult): Promise<void> {
+  async commandEnded({ sessionID, place, execution: { command, result } }: EndedCommand): Promise<void> {
     const plan = await this.app.plans.read(sessionID)
     const checked = plan.tasks.filter(({ check }) => check === command)
-    if (checked.length === 0) {
-      this.filesMayHaveChanged(sessionID)
-      return
-    }
+    if (checked.length === 0) return
     // Several tasks may share a check. A run says nothing yet about those whose turn has not come.
     const started = checked.filter(({ status }) => status === "in_progress")
     const keys = keysOf(plan, started.length > 0 ? started : checked.filter(isOpen).slice(0, 1))
@@ -81,16 +81,18 @@ export class Checks {
     this.seen.set(sessionID, sightings.set(command, { outcome, filed: new Set(keys) }))
   }
 
-  /** Outside git nothing tells whether they did, so no earlier run counts any more. */
-  filesMayHaveChanged(sessionID: string): void {
-    const sightings = this.seen.get(sessionID)
-    for (const [command, { outcome }] of sightings ?? []) if (!outcome.files) sightings?.delete(command)
-  }
-
   private async recall(call: Call, plan: Plan, command: string, keys: readonly string[]): Promise<Verdict> {
-    await call.waitForEarlierCalls?.()
+    const run = (await call.seen?.(command))?.at(-1)
+    if (!run || run.disturbed) return "unseen"
     const sighting = this.seen.get(call.sessionID)?.get(command)
-    if (!sighting || sighting.outcome.files !== (await this.presentFiles(plan))) return "unseen"
+    const isRecorded = sighting && Date.parse(sighting.outcome.at) >= run.startedAt
+    if (!isRecorded) {
+      if (run.after !== (await codeID(projectOf(this.app.directory)))) return "unseen"
+      const outcome = await this.outcomeOf(plan, command, run.result)
+      this.fileRun(call, keys, outcome)
+      return outcome
+    }
+    if (sighting.outcome.files !== (await this.presentFiles(plan))) return "unseen"
     const unfiled = keys.filter((key) => !sighting.filed.has(key))
     this.fileRun(call, unfiled, sighting.outcome)
     for (const key of unfiled) sighting.filed.add(key)

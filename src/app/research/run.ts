@@ -1,5 +1,6 @@
 // A `research_run` call: one whole experiment, from the snapshot of its code to its verdict.
 import { open } from "node:fs/promises"
+import { codeID } from "../../common/code/id.ts"
 import { messageOf, Refusal } from "../../common/errors.ts"
 import { inSlices } from "../../common/slices.ts"
 import { duration } from "../../common/words.ts"
@@ -19,9 +20,10 @@ import { goalOf, keysOf } from "../../research/notebook/notebook.ts"
 import { resolve, withKnownKeys } from "../../research/notebook/resolve.ts"
 import { goalText, joined, pairs } from "../../research/present/phrases.ts"
 import { outputEnd, runResult, runVerdict } from "../../research/present/run-answer.ts"
-import { COMMAND_TIMEOUT_MS, type CommandResult } from "../commands/execution.ts"
+import type { CommandResult, Execution } from "../commands/execution.ts"
 import type { Call } from "../tools/tool.ts"
 import type { Research } from "./research.ts"
+import { takeRuns } from "./seen-runs.ts"
 
 /** Of a longer output, only this much of the end is searched for numbers. */
 const MOST_OUTPUT_BYTES = 4 * 2 ** 20
@@ -35,17 +37,20 @@ interface Measurement {
 
 export async function runExperiment(research: Research, input: unknown, call: Call): Promise<string> {
   const run = readRun(input)
-  const { sessionID, execute } = call
-  if (!execute) throw new Refusal("This agent may not run commands. Log results with research_log.")
-
+  const { project, outputs } = research
   await call.waitForEarlierCalls?.()
-  const [code, untracked] = await Promise.all([readCode(research.project), research.outputs.untracked()])
-  const record = new RunRecord(research, sessionID, run, code, untracked)
+  const seen = call.seen && takeRuns(await call.seen(run.command), await codeID(project), run)
+  if (!seen && !call.execute) throw new Refusal("This agent may not run commands. Log results with research_log.")
+
+  const [code, untracked] = await Promise.all([readCode(project), outputs.untracked(seen?.[0]?.startedAt)])
+  const record = new RunRecord(research, call.sessionID, run, code, untracked)
   const goal = await record.goal()
-  const { runs, failure, last } = await measure(run, goal, execute, () => record.start()).catch(async (error) => {
-    await record.interrupt()
-    throw error
-  })
+  const { runs, failure, last } = await measure(seen ?? executions(call, run, () => record.start()), run, goal).catch(
+    async (error) => {
+      await record.interrupt()
+      throw error
+    },
+  )
 
   const result = { status: failure ? "failure" : "success", summary: failure, ...summarize(runs) }
   const verdict = await record.end(result).catch((error) => {
@@ -54,34 +59,35 @@ export async function runExperiment(research: Research, input: unknown, call: Ca
   return joined("\n", outputEnd(last.output, last.truncated ? last.outputFile : undefined, !failure), verdict)
 }
 
-/** Runs the command as often as asked, or until a run fails. */
+async function* executions(
+  { execute }: Call,
+  { command, repeat, timeout }: RunCall,
+  onStart: () => void,
+): AsyncIterable<Execution> {
+  for (let done = 0; execute && done < repeat; done++) yield execute(command, { timeout, onStart })
+}
+
+/** Reads each run's numbers, and stops at a run that fails. */
 async function measure(
-  { command, repeat, timeout = COMMAND_TIMEOUT_MS }: RunCall,
+  executions: Iterable<Execution> | AsyncIterable<Execution>,
+  { repeat }: RunCall,
   goal: Goal | undefined,
-  execute: NonNullable<Call["execute"]>,
-  started: () => void,
 ): Promise<Measurement> {
-  for (const runs: Numbers[] = []; ; ) {
-    let start = performance.now()
-    // A wait for a person's permission is no part of the run's time.
-    const onStart = () => {
-      start = performance.now()
-      started()
-    }
-    const { result: last } = await execute(command, { timeout, onStart })
-    const seconds = (performance.now() - start) / 1000
+  const runs: Numbers[] = []
+  for await (const { result: last, seconds } of executions) {
     const found = await inSlices(readOutput(await wholeOutput(last), goal && keysOf(goal)))
     const numbers = numbersOfRun(found, seconds, goal)
     runs.push(numbers)
-    const fault = whyCrashed(last, timeout) ?? whyUnmeasured(found, numbers, goal) ?? whyIncomparable(runs, goal)
+    const fault = whyCrashed(last, seconds) ?? whyUnmeasured(found, numbers, goal) ?? whyIncomparable(runs, goal)
     if (fault)
       return { runs: [numbers], failure: repeat > 1 ? `${fault}, in run ${runs.length} of ${repeat}` : fault, last }
     if (runs.length === repeat) return { runs, last }
   }
+  throw new Error(`Only ${runs.length} of ${repeat} runs were made.`)
 }
 
-function whyCrashed({ exit, timedOut }: CommandResult, timeout: number): string | undefined {
-  if (timedOut) return `it timed out after ${duration(timeout)} (timeout sets that, in ms)`
+function whyCrashed({ exit, timedOut }: CommandResult, seconds: number): string | undefined {
+  if (timedOut) return `it timed out after ${duration(seconds * 1000)} (timeout sets that, in ms)`
   if (exit === null) return "it was stopped before its end"
   return exit === 0 ? undefined : `it exited with ${exit}`
 }

@@ -3,12 +3,11 @@
 import { CALL_TYPES } from "../../research/input/read-call.ts"
 import type { Research } from "../research/research.ts"
 import { runExperiment } from "../research/run.ts"
+import { text } from "./schema.ts"
 import type { Tool } from "./tool.ts"
 
 export const RESEARCH_GUIDANCE =
   "When you tune or compare approaches, log experiments and findings with the research tools. Not for routine coding."
-
-const text = { type: "string" }
 
 const texts = (names: string) => Object.fromEntries(names.split(" ").map((name) => [name, text]))
 
@@ -44,11 +43,16 @@ const RUN_DESCRIPTION =
   "For an experiment, not shell: runs command after the message's earlier calls, logs output lines like " +
   '`loss: 0.3` and the code, ranks it. Give goal once, like "min loss, time < 2000". repeat measures noise.'
 
+const OBSERVING_DESCRIPTION =
+  "Run an experiment in shell, then send that exact command here (same message): logs output lines like " +
+  '`loss: 0.3` and the code, ranks it. Give goal once, like "min loss, time < 2000". repeat: runs you made.'
+
 export function researchTools(research: Research): Tool[] {
   return [
     {
       name: "research_run",
       description: RUN_DESCRIPTION,
+      whileObserving: OBSERVING_DESCRIPTION,
       schema: { type: "object", properties: RUN_FIELDS, required: ["command"] },
       commands: "required",
       run: async (input, call) => ({ text: await runExperiment(research, input, call) }),

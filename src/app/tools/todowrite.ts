@@ -1,9 +1,8 @@
 // The `todowrite` tool, for models and prompts that know only that name. It writes the same plan as `tasks`.
 import { readTodos } from "../../plan/input/read-edit.ts"
 import { PRIORITIES } from "../../plan/model/fields.ts"
-import type { App } from "../app.ts"
-import { editAsAgent } from "../plans/agent-edit/call.ts"
 import { listOf, text } from "./schema.ts"
+import type { EditPlan } from "./tasks.ts"
 import type { Tool } from "./tool.ts"
 
 const fields = {
@@ -18,12 +17,12 @@ export function todowriteDescription(besideTasks: boolean): string {
   return `Replace the whole todo list, which the user sees live.${steer}`
 }
 
-export function todowriteTool(app: App): Tool {
+export function todowriteTool(editPlan: EditPlan, besideTasks: boolean): Tool {
   return {
     name: "todowrite",
-    description: todowriteDescription(app.options.tasks),
+    description: todowriteDescription(besideTasks),
     commands: "optional",
     schema: { type: "object", properties: { todos: listOf(fields, ["content", "status"]) }, required: ["todos"] },
-    run: (input, call) => editAsAgent(app, call, input, readTodos),
+    run: (input, call) => editPlan(call, input, readTodos),
   }
 }

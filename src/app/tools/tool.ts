@@ -47,9 +47,11 @@ export function wholeText({ text, news }: Answer): string {
 export interface Tool {
   name: string
   description: string
+  /** The description where Logbook runs no command, if that makes a difference. */
+  whileObserving?: string
   schema: { type: "object"; properties: Record<string, object>; required?: string[] }
   /**
-   * Set if the tool runs commands: a message's later calls then wait until it has answered. `required` also keeps the
+   * Set if the tool needs the results of commands: a message's later calls then wait until it has answered. `required` also keeps the
    * tool from agents whose calls have neither `execute` nor `seen`.
    */
   commands?: "optional" | "required"

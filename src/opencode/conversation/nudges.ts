@@ -1,5 +1,6 @@
 // Decides whether an agent that stopped is sent back to work. In doubt it is not: a missed nudge costs a prompt,
 // and one too many talks over a person.
+import { kindOf } from "../../common/tool-kinds.ts"
 import { progress } from "../../plan/model/progress.ts"
 import type { Plan } from "../../plan/plan.ts"
 import { describeResult } from "../../plan/present/describe.ts"
@@ -10,9 +11,6 @@ import { asksPerson, asksToStop } from "./wording.ts"
 
 const MOST_FRUITLESS = 3
 const MOST_FOR_A_PROMPT = 25
-
-/** The tools of an agent that only answers a question. */
-const LOOKING = new Set(["read", "grep", "glob", "list", "webfetch", "websearch", "skill", "research_recall"])
 
 /** How a turn came to its end, given that it was neither interrupted nor failed. */
 export interface Stop {
@@ -58,7 +56,8 @@ export class Nudges {
 
     const tools = [...this.tools]
     this.tools.clear()
-    if (this.sent === 0 && tools.every((tool) => LOOKING.has(tool))) return undefined
+    // An agent that only looked has answered a question.
+    if (this.sent === 0 && tools.every((tool) => kindOf(tool) === "read")) return undefined
     if (tools.length === 0) return this.giveUp("the agent answered without calling a tool")
     this.fruitless = revision === this.revision && tools.every(isPlanTool) ? this.fruitless + 1 : 0
     this.revision = revision

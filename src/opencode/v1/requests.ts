@@ -29,6 +29,7 @@ export function requestHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
     }
     const lastReply = messages.findLast(({ info }) => info.role === "assistant")?.parts ?? []
     const lastCalls = lastReply.flatMap((part) => (part.type === "tool" ? part.tool : []))
+    // These are the names of permissions: `edit` stands for all of the editing tools.
     plugin.autoContinue.beforeRound(round, { workTools: ["edit", "bash"], lastCalls })
     const briefing = await plugin.brief(round)
     if (!briefing) return

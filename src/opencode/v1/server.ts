@@ -14,7 +14,6 @@ export async function server({ client, directory, worktree }: PluginInput, optio
 
   const sessions = new Sessions(client)
   const host: Host = {
-    runsCommands: false,
     owns: async () => true,
     session: (sessionID) => sessions.session(sessionID),
     origin: (sessionID) => sessions.origin(sessionID),

@@ -23,6 +23,7 @@ const MOST_RUNNING = 1024
 
 export class Sessions {
   private readonly replies = new Recent<string, Place>(MOST_RUNNING)
+  private readonly hasShell = new Recent<string, boolean>(MOST_RUNNING)
   private agents: { name: string; permission: unknown }[] | undefined
 
   constructor(private readonly client: PluginInput["client"]) {}
@@ -98,10 +99,17 @@ export class Sessions {
   /** Decides as the host does: the last rule for a tool counts, and hides it if it denies every use. */
   async mayCall({ sessionID, agent, tools }: UserMessage): Promise<(tool: string) => boolean> {
     const rules = await this.rules(sessionID, agent)
-    return (tool) => {
+    const mayCall = (tool: string) => {
       const rule = rules.findLast(({ permission }) => matches(permission, tool))
       return tools?.[tool] !== false && !(rule?.pattern === "*" && rule.action === "deny")
     }
+    this.hasShell.set(sessionID, mayCall("bash"))
+    return mayCall
+  }
+
+  /** As of the session's latest request. */
+  mayUseShell(sessionID: string): boolean {
+    return this.hasShell.get(sessionID) ?? true
   }
 
   /** Whether the rules let the agent whose calls are running do that without asking. */

@@ -1,36 +1,62 @@
-// Follows every tool call of this project's sessions: for their order, and for the agent's own runs of a check.
+// Tells `ToolCalls` what OpenCode 2's hooks and events say of each call.
 import type { Plugin } from "@opencode/plugin"
 import type { App } from "../../app/app.ts"
-import type { CallOrder } from "../call-order.ts"
-import { Observer } from "../observer.ts"
+import { kindOf } from "../../common/tool-kinds.ts"
+import type { ToolCalls } from "../tool-calls.ts"
+import type { Guards } from "./guards.ts"
 import type { Places } from "./places.ts"
 import { commandResult, outputFiles } from "./shell.ts"
 
 const REJECTED = "The user rejected another call of this message, so nothing was run for this one."
+const EVENT_TYPES = [
+  "session.tool.input.started",
+  "session.tool.called",
+  "session.tool.progress",
+  "session.tool.success",
+  "session.tool.failed",
+  "session.execution.interrupted",
+  "permission.replied",
+  "form.cancelled",
+  "shell.created",
+] as const
 
-export async function followCalls(ctx: Plugin.Context, app: App, places: Places, order: CallOrder): Promise<void> {
-  const holders = new Set(app.tools.filter(({ commands }) => commands).map(({ name }) => name))
-  const observer = app.runsCommands ? undefined : new Observer(app)
+interface Parts {
+  calls: ToolCalls
+  guards: Guards
+  places: Places
+  attempt: App["attempt"]
+}
 
-  await ctx.tool.hook("execute.before", async (call) => {
-    await order.arrive(call, holders.has(call.tool))
-    observer?.started(call)
+export async function followCalls(ctx: Plugin.Context, { calls, guards, places, attempt }: Parts): Promise<void> {
+  await ctx.tool.hook("execute.before", async ({ input, ...call }) => {
+    await attempt("order a tool call", async () => calls.starting(call, input, await guards.observing()))
   })
   await ctx.tool.hook("execute.after", async (call) => {
-    if (observer && call.tool === "shell" && call.status === "completed") {
-      await observer.shellEnded(call, await places.of(call.messageID), call.input, commandResult(call.result.output))
+    if (kindOf(call.tool) === "run" && call.status === "completed") {
+      await attempt("follow a command", async () =>
+        calls.commandReturned(call, call.input, await places.of(call.messageID), commandResult(call.result.output)),
+      )
     }
-    order.end(call)
+    await calls.ended(call, call.status === "error" ? call.error.message : undefined)
   })
 
-  void app.attempt("follow the tool calls", async () => {
-    const types = ["session.tool.failed", "permission.replied", "form.cancelled", "shell.created"] as const
-    for await (const { type, data } of ctx.event.subscribe({ types, signal: order.closed })) {
+  void attempt("follow the tool calls", async () => {
+    for await (const { type, data } of ctx.event.subscribe({ types: EVENT_TYPES, signal: calls.order.closed })) {
       if (type === "shell.created") outputFiles.set(data.info.id, data.info.file)
-      // No hook tells of a call that names no tool, or that another plugin has stopped.
-      else if (type === "session.tool.failed") order.end({ ...data, messageID: data.assistantMessageID })
-      // The host ends a rejected call only after all others, so waiting for it would never end.
-      else if (type === "form.cancelled" || data.reply === "reject") order.giveUp(data.sessionID, REJECTED)
+      else if (type === "session.execution.interrupted") void calls.turnEnded(data.sessionID)
+      else if (type === "permission.replied" || type === "form.cancelled") {
+        // The host ends a rejected call only after all others, so waiting for it would never end.
+        if (type === "form.cancelled" || data.reply === "reject") calls.order.giveUp(REJECTED, data.sessionID)
+      } else {
+        const call = { sessionID: data.sessionID, messageID: data.assistantMessageID, id: data.id }
+        if (type === "session.tool.input.started") calls.order.announce({ ...call, tool: data.name })
+        if (type === "session.tool.called") calls.order.noteInput(call, data.input)
+        if (type === "session.tool.progress" && data.metadata.shellID) calls.processStarted(call)
+        // No hook tells of a call that the provider runs, that names no tool, or that another plugin has stopped.
+        if (type === "session.tool.success") void calls.ended(call)
+        if (type === "session.tool.failed")
+          void calls.ended(call, data.error.type === "aborted" ? undefined : data.error.message)
+      }
     }
   })
 }

@@ -2,6 +2,7 @@
 import type { Plugin } from "@opencode/plugin"
 import type { SessionContext, SessionRequestMessage } from "@opencode/plugin/promise/session"
 import { todowriteDescription } from "../../app/tools/todowrite.ts"
+import { toolsThat } from "../../common/tool-kinds.ts"
 import type { Round } from "../conversation/briefing.ts"
 import { withNotes } from "../conversation/reminder.ts"
 import type { LogbookPlugin } from "../plugin.ts"
@@ -31,7 +32,7 @@ async function brief(plugin: LogbookPlugin, request: SessionContext, aside: bool
   }
   const lastReply = messages.findLast(({ role }) => role === "assistant")?.content ?? []
   const lastCalls = lastReply.flatMap((part) => (part.type === "tool-call" ? part.name : []))
-  plugin.autoContinue.beforeRound(round, { workTools: ["edit", "write", "patch", "shell"], lastCalls })
+  plugin.autoContinue.beforeRound(round, { workTools: toolsThat("edit", "run"), lastCalls })
   const briefing = await plugin.brief(round)
   if (!briefing) return
   if (briefing.hidesSkill) request.system = request.system.map((part) => ({ ...part, text: withoutSkill(part.text) }))

@@ -14,7 +14,6 @@ import { Places } from "./places.ts"
 const ID_TIME_WRAP = 2 ** 36
 
 export class Sessions implements Host {
-  readonly runsCommands = true
   readonly places = new Places()
   private readonly owned = new Set<string>()
 

@@ -2,9 +2,11 @@ import type { Skill as HostSkill, Plugin } from "@opencode/plugin"
 import type { ToolContext } from "@opencode/plugin/promise/tool"
 import type { App } from "../../app/app.ts"
 import { type Call, type FileRequest, type Tool, wholeText } from "../../app/tools/tool.ts"
-import { CallOrder } from "../call-order.ts"
+import { Refusal } from "../../common/errors.ts"
 import type { Skill } from "../skill.ts"
+import { type Surroundings, ToolCalls } from "../tool-calls.ts"
 import { followCalls } from "./calls.ts"
+import { Guards } from "./guards.ts"
 import { permitFile } from "./permit.ts"
 import type { Sessions } from "./sessions.ts"
 import { runInShell } from "./shell.ts"
@@ -12,30 +14,46 @@ import { runInShell } from "./shell.ts"
 /** OpenCode lets this agent use the shell, and only asks it to change nothing. */
 const PLAN_AGENT = "plan"
 
-/** Returns the function that stops following the calls' order. */
-export async function addTools(ctx: Plugin.Context, app: App, { places }: Sessions): Promise<() => void> {
-  const order = new CallOrder()
-  /** The sessions whose latest request was for an agent that we run no command for. */
+const NOW_GUARDED =
+  "Another plugin has been loaded, so Logbook now runs no command. Run it in the shell, then call again."
+
+/** Returns the function that stops following the calls. */
+export async function addTools(
+  ctx: Plugin.Context,
+  app: Surroundings & Pick<App, "options">,
+  { places }: Sessions,
+): Promise<() => void> {
+  const calls = new ToolCalls(app)
+  const guards = new Guards(ctx, app.options.runCommands)
+  /** The sessions whose latest request was for an agent that may run no check. */
   const withoutShell = new Set<string>()
 
-  async function execute(tool: Tool, input: unknown, context: ToolContext): Promise<string> {
+  async function answer(tool: Tool, input: unknown, context: ToolContext): Promise<string> {
     const { sessionID, messageID, id, agent } = context
-    const turn = order.claim({ sessionID, messageID, id, tool: tool.name })
-    const waitForEarlierCalls = () => turn.waitForEarlierCalls(context.signal)
+    const hostCall = { sessionID, messageID, id, tool: tool.name }
+    const { waitForEarlierCalls, seen } = calls.turnOf(hostCall, context.signal)
     const permit = (request: FileRequest) => permitFile(ctx, context, request)
     const call: Call = { sessionID, callID: id, place: await places.of(messageID), permit, waitForEarlierCalls }
-    if (app.runsCommands && agent !== PLAN_AGENT && !withoutShell.has(sessionID)) {
-      call.execute = async (command, options) => {
-        await waitForEarlierCalls()
-        const startedAt = Date.now()
-        const result = await runInShell(ctx, { input, context }, command, options)
-        return { command, result, startedAt, seconds: (Date.now() - startedAt) / 1000 }
-      }
+
+    const execute: Call["execute"] = async (command, options) => {
+      await waitForEarlierCalls()
+      if (await guards.lookAgain()) throw new Refusal(NOW_GUARDED)
+      return calls.execute(hostCall, command, (processStarted) => {
+        const onStart = () => {
+          processStarted()
+          options?.onStart?.()
+        }
+        return runInShell(ctx, { input, context }, command, { ...options, onStart })
+      })
+    }
+    if (agent !== PLAN_AGENT && !withoutShell.has(sessionID)) {
+      if (await guards.observing()) call.seen = seen
+      else call.execute = execute
     }
     try {
       return wholeText(await tool.run(input, call))
     } finally {
-      turn.end()
+      calls.order.end(hostCall)
     }
   }
 
@@ -46,20 +64,27 @@ export async function addTools(ctx: Plugin.Context, app: App, { places }: Sessio
         description: tool.description,
         input: unchecked(tool.schema),
         options: { codemode: false },
-        execute: async (input, context) => ({ content: await execute(tool, input, context) }),
+        execute: async (input, context) => ({ content: await answer(tool, input, context) }),
       })
     }
   })
   // Side requests too, since they share the cache.
   for (const kind of ["context", "compaction", "generate"] as const) {
-    await ctx.session.hook(kind, ({ sessionID, agent, tools }) => {
+    await ctx.session.hook(kind, async ({ sessionID, agent, tools }) => {
       const mayRun = agent !== PLAN_AGENT && "shell" in tools
-      if (kind === "context") withoutShell[mayRun ? "delete" : "add"](sessionID)
-      if (!mayRun) for (const { name, commands } of app.tools) if (commands === "required") delete tools[name]
+      if (kind === "context" && mayRun) withoutShell.delete(sessionID)
+      if (kind === "context" && !mayRun) withoutShell.add(sessionID)
+      const observing = await guards.lookAgain()
+      for (const { name, commands, description, whileObserving } of app.tools) {
+        const offered = tools[name]
+        if (!mayRun && commands === "required") delete tools[name]
+        else if (observing && whileObserving && offered?.description === description)
+          offered.description = whileObserving
+      }
     })
   }
-  await followCalls(ctx, app, places, order)
-  return () => order.close()
+  await followCalls(ctx, { calls, guards, places, attempt: app.attempt })
+  return () => calls.order.close()
 }
 
 export async function addSkill(ctx: Plugin.Context, skill: Skill | undefined): Promise<void> {

@@ -14,12 +14,13 @@ export class Outputs {
 
   constructor(private readonly worktree: string) {}
 
-  async untracked(): Promise<FileVersions> {
+  /** With `writtenBefore`, in ms since 1970, those that were there at that time and have not been written since. */
+  async untracked(writtenBefore = Infinity): Promise<FileVersions> {
     const listed = await askGit(this.worktree, ["ls-files", "-z", "--others", "--exclude-standard", ...CODE_PATHS])
     const versions = new Map<string, string>()
     for (const path of (listed ?? "").split("\0").filter(Boolean)) {
       const stats = await lstat(join(this.worktree, path)).catch(() => undefined)
-      if (stats) versions.set(path, `${stats.size}:${stats.mtimeMs}`)
+      if (stats && stats.mtimeMs < writtenBefore) versions.set(path, `${stats.size}:${stats.mtimeMs}`)
     }
     return versions
   }

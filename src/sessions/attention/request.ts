@@ -1,10 +1,11 @@
 // A request is a permission or a question that waits for a person. Both hosts' requests are put into one shape here.
+
 import { type Fields, isFields } from "../../common/loose.ts"
+import { kindOf } from "../../common/tool-kinds.ts"
 import { clip } from "../../common/words.ts"
 
 /** A request is kept in the presence file, which every listing reads. */
 const LONGEST_TEXT_BYTES = 200_000
-const SHELL_ACTIONS = ["shell", "bash"]
 
 export interface OpenRequest {
   id: string
@@ -70,7 +71,7 @@ function describePermission(
   { action, resources, metadata = {} }: Permission,
   input?: Fields,
 ): { text: string; detail: string } {
-  if (SHELL_ACTIONS.includes(action)) {
+  if (kindOf(action) === "run") {
     // `resources` are the command's parts, without what joins them. A call may also ask for a command not its own.
     const whole = [metadata.command, input?.command].find(
       (command) => typeof command === "string" && resources.every((part) => command.includes(part)),

@@ -1,4 +1,5 @@
 // Logbook's wiring of tools around one tool, `run`, that answers with what `execute` gives.
+import { Events } from "../../../src/app/events.ts"
 import { Sessions } from "../../../src/opencode/v2/sessions.ts"
 import { addTools } from "../../../src/opencode/v2/tools.ts"
 
@@ -19,6 +20,14 @@ export default {
   setup(ctx) {
     const sessions = new Sessions(ctx)
     sessions.places.of = async (message) => ({ message })
-    return addTools(ctx, { tools: [run], runsCommands: true, attempt: (_, step) => step().catch(() => {}) }, sessions)
+    const app = {
+      directory: ctx.location.directory,
+      options: { runCommands: true },
+      tools: [run],
+      events: new Events(),
+      checks: { isCheck: async () => false },
+      attempt: (_, step) => step().catch(() => {}),
+    }
+    return addTools(ctx, app, sessions)
   },
 }

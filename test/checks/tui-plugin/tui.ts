@@ -1,0 +1,2 @@
+// A plugin with no server half.
+export default { id: "screen-only", setup() {} }
