@@ -1,7 +1,7 @@
 // What the TUI shows and does. OpenCode 2 serves these over RPC; on OpenCode 1 the TUI calls them itself.
 
 import { type Import, merge } from "../plan/edit/merge.ts"
-import { replay, type Write } from "../plan/history/history.ts"
+import { type AuthoredWrite, replay } from "../plan/history/history.ts"
 import { linkOf, linkTo } from "../plan/mirror/link.ts"
 import { repairTree } from "../plan/model/tree.ts"
 import type { Plan } from "../plan/plan.ts"
@@ -87,13 +87,14 @@ export function createViews(plans: Plans, ledgers: Ledgers, research: Research |
   }
 }
 
-function takenBack({ tasks, changes }: Plan, revision: number): Write {
+function takenBack({ tasks, changes }: Plan, revision: number): AuthoredWrite {
   const upTo = (last: number) => replay(changes.filter((change) => change.revision <= last))
   const { file } = changes.find((change) => change.revision === revision) ?? {}
   if (file === undefined) return { by: "person", tasks: repairTree(merge(upTo(revision), upTo(revision - 1), tasks)) }
   // What has flowed in from a file since it was opened goes with it.
   const earlier = linkOf(changes.filter((change) => change.revision < revision))
-  return { by: "person", tasks: upTo(revision - 1), file: earlier ?? null }
+  const before = { by: "person", tasks: upTo(revision - 1) } as const
+  return earlier ? { ...before, file: earlier } : { ...before, file: null }
 }
 
 function withoutTasks({ tasks: _, ...summary }: EditReply): EditSummary {

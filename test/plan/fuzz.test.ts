@@ -88,7 +88,7 @@ test("a history, which the next write brings back in step with the plan", async 
     write(planFiles("s").history, history)
     write(planFiles("s").plan, plan)
     const changes = readHistory("s")
-    expectTree(rewrite(changes, { reverts: [revision] }))
+    expectTree(rewrite(changes, { by: "undo", reverts: [revision] }))
     expect(describeHistory(changes)).toHaveLength(changes.length)
     for (const spans of timeline(changes).values()) for (const { start } of spans) expect(start).toBeFinite()
     const { tasks } = await agent(new PlanStore("s"), { update: { summary: "One more" } })

@@ -2,7 +2,7 @@
 import { Refusal } from "../../common/errors.ts"
 import { applyEdit } from "../../plan/edit/apply.ts"
 import { withPersonsCheck } from "../../plan/edit/protect.ts"
-import { replay, type Write } from "../../plan/history/history.ts"
+import { type AuthoredWrite, replay } from "../../plan/history/history.ts"
 import { usedIDs } from "../../plan/history/identity.ts"
 import { type Edit, readEdit } from "../../plan/input/read-edit.ts"
 import { numberAdditions } from "../../plan/mirror/edit.ts"
@@ -26,7 +26,10 @@ export async function editAsPerson(
   return { ...after, repairs }
 }
 
-function revise(plan: Plan, { revision = plan.revision, ...input }: PersonEdit): { write: Write; repairs: string } {
+function revise(
+  plan: Plan,
+  { revision = plan.revision, ...input }: PersonEdit,
+): { write: AuthoredWrite; repairs: string } {
   if (revision > plan.revision) throw new Refusal(`There is no revision ${revision}. Fetch the plan again.`)
   const given = readEdit(input)
   const edit = plan.file ? numberAdditions(given, plan.tasks, usedIDs(plan.changes)) : given

@@ -2,7 +2,7 @@
 // line with the file, and each save goes to the file first: a crash in between leaves a tick that then flows back in.
 import { messageOf } from "../../common/errors.ts"
 import { type Lock, lockFile } from "../../common/lock.ts"
-import type { Author, Change, FileLink, Write } from "../../plan/history/history.ts"
+import type { Author, AuthoredWrite, Change, FileLink, Write } from "../../plan/history/history.ts"
 import { ownIDs } from "../../plan/markdown/reading.ts"
 import { readMirror, untilSaved } from "../../plan/mirror/disk.ts"
 import { followFile, placedAsInFile, underOurIDs } from "../../plan/mirror/follow.ts"
@@ -10,7 +10,7 @@ import { fileOf, isSameLink, linkOf } from "../../plan/mirror/link.ts"
 import { membersFile, readMembers } from "../../plan/mirror/members.ts"
 import { Peers } from "../../plan/mirror/peers.ts"
 import { turnBoxes } from "../../plan/mirror/undo.ts"
-import { type FileEdit, fileEditFor, writeBack } from "../../plan/mirror/write-back.ts"
+import { type MirrorEdit, mirrorEditFor, writeBack } from "../../plan/mirror/write-back.ts"
 import { byID } from "../../plan/model/task.ts"
 import type { Plan } from "../../plan/plan.ts"
 import { PlanReader } from "../../plan/reader.ts"
@@ -91,24 +91,24 @@ export class PlanStore {
    * With `permit`, the Markdown file is written only once that has allowed it. A person may take long to answer, so no
    * lock is held meanwhile, and `revise` is then called again.
    */
-  async edit<Revised extends { write: Write }>(
+  async edit<Revised extends { write: AuthoredWrite }>(
     revise: (plan: Plan) => Revised,
     permit?: Call["permit"],
   ): Promise<Revised & Edited> {
     for (let allowed: string | undefined; ; ) {
-      let fileEdit: FileEdit | undefined
+      let mirrorEdit: MirrorEdit | undefined
       {
         using locks = await this.lock()
         const before = await this.followFile(locks.own)
         const revised = revise(before)
-        fileEdit = fileEditFor(before, revised.write)
-        if (!permit || !fileEdit || fileOf(fileEdit.link) === allowed) {
-          return { ...revised, before, after: await this.save(locks.own, revised.write, fileEdit) }
+        mirrorEdit = mirrorEditFor(before, revised.write)
+        if (!permit || !mirrorEdit || fileOf(mirrorEdit.link) === allowed) {
+          return { ...revised, before, after: await this.save(locks.own, revised.write, mirrorEdit) }
         }
       }
       const { createPatch } = await import("diff")
-      const file = fileOf(fileEdit.link)
-      await permit({ action: "edit", file, patch: createPatch(file, fileEdit.before, fileEdit.after) })
+      const file = fileOf(mirrorEdit.link)
+      await permit({ action: "edit", file, patch: createPatch(file, mirrorEdit.before, mirrorEdit.after) })
       allowed = file
     }
   }
@@ -177,13 +177,13 @@ export class PlanStore {
     }
   }
 
-  private async save(own: LockedPlan, write: Write, fileEdit: FileEdit | undefined): Promise<Plan> {
-    if (fileEdit) {
+  private async save(own: LockedPlan, write: AuthoredWrite, mirrorEdit: MirrorEdit | undefined): Promise<Plan> {
+    if (mirrorEdit) {
       // A full disk must show before the person's file is touched.
       own.reserve(write.tasks)
-      const { boxes, document } = await writeBack(fileEdit.link, fileEdit.change)
-      const tasks = fileEdit.change.added.length > 0 ? placedAsInFile(document, write.tasks) : write.tasks
-      await own.save({ ...write, tasks, ...(boxes.length > 0 && { boxes }) })
+      const { boxes, document } = await writeBack(mirrorEdit.link, mirrorEdit.change)
+      const tasks = mirrorEdit.change.added.length > 0 ? placedAsInFile(document, write.tasks) : write.tasks
+      await own.save({ ...mirrorEdit.write, tasks, ...(boxes.length > 0 && { boxes }) })
     } else {
       const letsGo = write.tasks.length === 0 && write.file === undefined && linkOf(own.plan().changes)
       await own.save(letsGo ? { ...write, file: null } : write)

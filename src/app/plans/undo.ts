@@ -2,7 +2,7 @@
 // Each step first notes what it wants and then brings the plan in line, so it can be run again after a fault.
 import type { Ledger } from "../../ledger/ledger.ts"
 import { undoEntry } from "../../ledger/steps.ts"
-import { inEffect, rewrite, type Write } from "../../plan/history/history.ts"
+import { inEffect, type Rewind, rewrite, type Write } from "../../plan/history/history.ts"
 import { type Cut, isPastCut } from "../../plan/history/place.ts"
 import { withMirrored } from "../../plan/mirror/link.ts"
 import type { Plan } from "../../plan/plan.ts"
@@ -55,7 +55,7 @@ function moveUndo({ changes, revision: last }: Plan, undone: readonly number[], 
   const restores = undone.filter(
     (revision) => revision <= last && !counting.has(revision) && !stillUndone.has(revision),
   )
-  if (reverts.length) return { by: "undo", reverts, tasks: rewrite(changes, { reverts }) }
-  if (restores.length) return { by: "redo", restores, tasks: rewrite(changes, { restores }) }
-  return undefined
+  if (reverts.length + restores.length === 0) return undefined
+  const step: Rewind = reverts.length > 0 ? { by: "undo", reverts } : { by: "redo", restores }
+  return { ...step, tasks: rewrite(changes, step) }
 }

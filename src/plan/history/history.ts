@@ -1,14 +1,12 @@
 // A plan's history: its changes in order, and the plans that follow from some of them.
 
+import type { Exclusive } from "../../common/exclusive.ts"
 import { rebase } from "../edit/merge.ts"
 import { byID, type Status, type Task } from "../model/task.ts"
 import { repairTree } from "../model/tree.ts"
 import { applyDiff, type Diff, diff } from "./diff.ts"
 import { usedIDs } from "./identity.ts"
 import type { Place } from "./place.ts"
-
-/** `outside` is an edit of the plan file, or of the Markdown file that the plan mirrors. */
-export const AUTHORS = ["agent", "person", "outside", "undo", "redo"] as const
 
 /** A Markdown file that a plan mirrors. */
 export interface FileLink {
@@ -25,38 +23,51 @@ export interface Box {
   status: Status
 }
 
-export interface Change extends Diff {
-  revision: number
-  at: string
-  by: (typeof AUTHORS)[number]
-  /** The id of the agent's tool call. */
-  call?: string
-  /** The message that holds that call. */
-  place?: Place
+/** `call` is the provider's id for the agent's tool call, and `place` the message that holds it. */
+export type Author = { by: "agent"; call?: string; place?: Place } | { by: "person" }
+
+interface EditsTasks {
   /** The ids of tasks whose check is a person's, though this change is the agent's or leaves that check as it is. */
   personsChecks?: string[]
-  /** The revisions that an undo takes back. */
-  reverts?: number[]
-  /** The revisions that a redo brings back. */
-  restores?: number[]
-  /** The file that the plan mirrors from here on. Null lets go of it. */
-  file?: FileLink | null
-  /** The change is what that file said, whoever caused it to be read. */
-  mirrored?: true
   boxes?: Box[]
-  /** The session whose plan this change takes over, with the ids of the tasks that a check or a person finished. */
-  takesOver?: { sessionID: string; proven: string[]; tickedByPerson?: string[] }
+  /** Null lets go of the plan's file. */
+  file?: null
 }
 
-export type Author = Pick<Change, "by" | "call" | "place">
+interface OpensFile {
+  /** The file that the plan mirrors from here on. */
+  file: FileLink
+  /** The tasks are what that file said. */
+  mirrored?: true
+}
+
+interface TakesOver extends Omit<EditsTasks, "boxes"> {
+  /** The session whose plan it was, with the ids of the tasks that a check or a person finished. */
+  takesOver: { sessionID: string; proven: string[]; tickedByPerson?: string[] }
+}
+
+/** Who made a change, and what it does besides altering tasks. `reverts` and `restores` are revisions. */
+export type Cause = Exclusive<
+  | (Author & (EditsTasks | OpensFile | TakesOver))
+  // An edit of the plan file or, if `mirrored`, of the Markdown file.
+  | { by: "outside"; mirrored?: true }
+  | { by: "undo"; reverts: number[] }
+  | { by: "redo"; restores: number[] }
+>
+
+export type Rewind = Extract<Cause, { by: "undo" | "redo" }>
+
+export type Change = Cause & Diff & { revision: number; at: string }
 
 /** A plan to store, and what the history is to say about it. */
-export interface Write extends Omit<Change, keyof Diff | "revision" | "at"> {
+export type Write = Cause & {
   tasks: readonly Task[]
   /** The ids that name other work than before. */
   replaced?: readonly string[]
   at?: number
 }
+
+export type AuthoredWrite = Extract<Write, Author>
 
 /** The change that follows `changes` and leads from `from` to the written tasks; undefined if there is nothing to say. */
 export function nextChange(changes: readonly Change[], from: readonly Task[], write: Write): Change | undefined {
@@ -102,17 +113,17 @@ export function inEffect(changes: readonly Change[], revision = 0): Change[] {
 }
 
 /** The plan as it would be with the revisions in `reverts` taken back and those in `restores` brought back. */
-export function rewrite(changes: readonly Change[], step: Pick<Change, "reverts" | "restores">): Task[] {
+export function rewrite(changes: readonly Change[], step: Rewind): Task[] {
   // Start before the first revision that this step, or any undo or redo on the way, refers to.
   let first = earliest(step, Number.POSITIVE_INFINITY)
   for (const change of changes.toReversed()) if (change.revision >= first) first = earliest(change, first)
 
   const tasks = byID(replay(changes.filter(({ revision }) => revision < first)))
-  const last: Change = { revision: Number.POSITIVE_INFINITY, at: "", by: "undo", ...step }
+  const last: Change = { revision: Number.POSITIVE_INFINITY, at: "", ...step }
   for (const change of inEffect([...changes, last], first - 1)) rebase(tasks, change, usedIDs(changes))
   return repairTree([...tasks.values()])
 }
 
-function earliest({ reverts = [], restores = [] }: Partial<Change>, revision: number): number {
+function earliest({ reverts = [], restores = [] }: Cause, revision: number): number {
   return [...reverts, ...restores].reduce((a, b) => Math.min(a, b), revision)
 }

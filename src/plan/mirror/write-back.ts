@@ -3,7 +3,7 @@
 import { setTimeout as delay } from "node:timers/promises"
 import { Refusal } from "../../common/errors.ts"
 import { clip } from "../../common/words.ts"
-import type { Box, FileLink, Write } from "../history/history.ts"
+import type { AuthoredWrite, Box, FileLink } from "../history/history.ts"
 import { type PlanDocument, readDocument } from "../markdown/document.ts"
 import { ownIDs } from "../markdown/reading.ts"
 import { type Splice, Splicer, spliced } from "../markdown/splices.ts"
@@ -25,7 +25,8 @@ export interface FileChange {
 }
 
 /** A change that alters the file, with the file's text before and after it. */
-export interface FileEdit {
+export interface MirrorEdit {
+  write: Extract<AuthoredWrite, { file?: null; takesOver?: never }>
   link: FileLink
   change: FileChange
   before: string
@@ -33,7 +34,7 @@ export interface FileEdit {
 }
 
 /** What saving `write` would do to the plan's file. Undefined if nothing. */
-export function fileEditFor({ file, tasks }: Plan, write: Write): FileEdit | undefined {
+export function mirrorEditFor({ file, tasks }: Plan, write: AuthoredWrite): MirrorEdit | undefined {
   if (!file || write.file !== undefined || write.takesOver || write.tasks.length === 0) return undefined
   const change = fileChange(file, tasks, write.tasks)
   const earlier = byID(tasks)
@@ -43,7 +44,7 @@ export function fileEditFor({ file, tasks }: Plan, write: Write): FileEdit | und
   const state = readMirror(file)
   const { splices } = planSplices(state, change)
   if (splices.length === 0) return undefined
-  return { link: file, change, before: state.document.text, after: spliced(state.document.text, splices) }
+  return { write, link: file, change, before: state.document.text, after: spliced(state.document.text, splices) }
 }
 
 /** Refuses what only an edit of the file can do. */

@@ -93,7 +93,9 @@ export function seenByModel(plan: Plan, notes: readonly Note[]): readonly Task[]
 
 function withoutEditsAfter(plan: Plan, known: number): readonly Task[] {
   const untold = inEffect(plan.changes, known).filter(byPerson)
-  return untold.length ? rewrite(plan.changes, { reverts: untold.map(({ revision }) => revision) }) : plan.tasks
+  return untold.length
+    ? rewrite(plan.changes, { by: "undo", reverts: untold.map(({ revision }) => revision) })
+    : plan.tasks
 }
 
 /** Records that the model has seen the whole plan without a note. */

@@ -1,6 +1,6 @@
 // Reads tasks and changes exactly as we store them. Fields that a later version has added are kept.
 import * as v from "valibot"
-import { AUTHORS, type Change } from "../history/history.ts"
+import type { Change } from "../history/history.ts"
 import { OPTIONAL_FIELDS, PRIORITIES, type ValueOfKind } from "../model/fields.ts"
 import { byID, patched, STATUSES, type Task } from "../model/task.ts"
 
@@ -26,14 +26,14 @@ export const PlaceSchema = v.looseObject({
   seq: v.optional(v.number()),
   created: v.optional(v.number()),
 })
-const ChangeSchema = v.looseObject({
+const LineSchema = v.looseObject({
   revision: v.pipe(v.number(), v.safeInteger()),
   at: v.pipe(
     v.string(),
     v.isoTimestamp(),
     v.check((at) => Date.parse(at) >= 0),
   ),
-  by: v.picklist(AUTHORS),
+  by: v.picklist(["agent", "person", "outside", "undo", "redo"]),
   call: v.optional(v.string()),
   place: v.optional(PlaceSchema),
   personsChecks: list(id),
@@ -55,7 +55,15 @@ export function decodeTasks(value: unknown): Task[] | undefined {
   return success && byID(output).size === output.length ? output : undefined
 }
 
+/** A change is stored as it is in memory, so its fields, known or not, are written back unchanged. */
 export function decodeChange(value: unknown): Change | undefined {
-  const { success, output } = v.safeParse(ChangeSchema, value, { abortEarly: true })
-  return success ? output : undefined
+  const { success, output } = v.safeParse(LineSchema, value, { abortEarly: true })
+  return success && isChange(output) ? output : undefined
+}
+
+type Line = v.InferOutput<typeof LineSchema>
+
+/** An undo says what it takes back and a redo what it brings back. No other change does either. */
+function isChange(line: Line): line is Line & Change {
+  return (line.by === "undo") === Boolean(line.reverts) && (line.by === "redo") === Boolean(line.restores)
 }

@@ -4,7 +4,7 @@ import { projectOf } from "../../../common/project.ts"
 import { taskChecks } from "../../../ledger/checks.ts"
 import { mergeImport } from "../../../plan/edit/merge.ts"
 import { withPersonsCheck } from "../../../plan/edit/protect.ts"
-import type { Author, Write } from "../../../plan/history/history.ts"
+import type { Author, AuthoredWrite } from "../../../plan/history/history.ts"
 import { taskKeys, usedIDs } from "../../../plan/history/identity.ts"
 import { tickedByPerson } from "../../../plan/history/ticks.ts"
 import { linkOf, linkTo } from "../../../plan/mirror/link.ts"
@@ -48,7 +48,7 @@ export async function takeOver(plans: Plans, ledgers: Ledgers, request: TakeOver
     const { tasks, ids } = path ? overFile(plan, brought) : besideOwn(plan, brought)
     const renamed = (oldIDs: string[]) => oldIDs.flatMap((id) => ids.get(id) ?? [])
     const personsChecks = renamed(withPersonsCheck(old).map(({ id }) => id))
-    const write: Write = {
+    const write: AuthoredWrite = {
       ...author,
       tasks,
       takesOver: {
