@@ -42,6 +42,13 @@ async function priceOf(settings, change, timing) {
   }
 }
 
+export async function costOfChecks() {
+  const peer = await priceOf({ plugin: false }, CHECKED.shell, { along: true })
+  const checked = await priceOf({}, CHECKED.done, { along: true })
+  const name = "Logbook, done with checks, against those commands in the shell"
+  return { name, value: checked / peer, unit: "×", atMost: 1.065 }
+}
+
 export default async function cost() {
   const unplanned = await priceOf({ plugin: false })
   const ways = [
@@ -58,11 +65,5 @@ export default async function cost() {
       figures.push({ name: `${way}, ${timing}`, value, unit: "×", atMost: targets[index] })
     }
   }
-  const [peer, checked] = [
-    await priceOf({ plugin: false }, CHECKED.shell, { along: true }),
-    await priceOf({}, CHECKED.done, { along: true }),
-  ]
-  const name = "Logbook, done with checks, against those commands in the shell"
-  figures.push({ name, value: checked / peer, unit: "×", atMost: 1.065 })
-  return [...figures, ...(await costOfExperiments(price))]
+  return [...figures, await costOfChecks(), ...(await costOfExperiments(price))]
 }
