@@ -5,7 +5,7 @@
 // The findings are the project's notebook, which outlives its sessions on purpose. They are deleted before each count.
 import { rmSync } from "node:fs"
 import { join } from "node:path"
-import { journalFolder } from "../src/research/journal/places.ts"
+import { journalFolder } from "../src/research/journal/paths.ts"
 import { ROOT } from "../test/harness/home.ts"
 import { startHost } from "../test/harness/host.ts"
 import { call } from "../test/harness/model.ts"

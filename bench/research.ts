@@ -8,7 +8,7 @@
 import { execFileSync } from "node:child_process"
 import { Events } from "../src/app/events.ts"
 import { Research } from "../src/app/research/research.ts"
-import { journalFile } from "../src/research/journal/places.ts"
+import { journalFile } from "../src/research/journal/paths.ts"
 import { scratchHome, write } from "../test/harness/home.ts"
 import { median, timed } from "./measure.ts"
 

@@ -6,7 +6,7 @@
 // take turns, and the median of 5 counts. Commands: a whole `logbook` process on Node, as the median of 3.
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
-import { journalFile, journalFolder } from "../src/research/journal/places.ts"
+import { journalFile, journalFolder } from "../src/research/journal/paths.ts"
 import { logbook } from "../test/harness/cli.ts"
 import { scratchHome, write } from "../test/harness/home.ts"
 import { startHost } from "../test/harness/host.ts"

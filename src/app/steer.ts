@@ -7,7 +7,7 @@ import { count } from "../common/words.ts"
 import { formAnswer } from "../sessions/attention/answers.ts"
 import { type Form, type Permission, permissionRequest, questionRequest } from "../sessions/attention/request.ts"
 import type { StoredSession } from "../sessions/database/catalog.ts"
-import type { Where } from "../sessions/database/places.ts"
+import type { Where } from "../sessions/database/locations.ts"
 import { readPresence } from "../sessions/presence/presence.ts"
 import { isAlive } from "../sessions/presence/process.ts"
 import { Service } from "../sessions/service.ts"
@@ -19,20 +19,20 @@ import { followUntil } from "../sessions/watch/follow.ts"
 const EFFECT_MS = 3000
 const HOST_DECISIONS = { allow: "once", always: "always", deny: "reject" }
 
-export type Decision = keyof typeof HOST_DECISIONS
+export type PermissionDecision = keyof typeof HOST_DECISIONS
 
 export interface Reply {
   /** The request that the person has seen. Without it, exactly one must be open. */
   requestID?: string
   /** For a permission. `deny` also dismisses a question. */
-  decision?: Decision
+  decision?: PermissionDecision
   /** The answers to a question, or the reason for a denial. */
   texts: readonly string[]
 }
 
 export interface Answered {
   request: SessionRequest
-  answer: Decision | ReturnType<typeof formAnswer>
+  answer: PermissionDecision | ReturnType<typeof formAnswer>
 }
 
 interface Target {
@@ -125,7 +125,7 @@ function chooseRequest(open: SessionRequest[], { requestID }: Reply): SessionReq
   )
 }
 
-async function decide(service: Service, request: SessionRequest, reply: Reply): Promise<Decision> {
+async function decide(service: Service, request: SessionRequest, reply: Reply): Promise<PermissionDecision> {
   const { id, sessionID, text, cut } = request
   const { decision, texts, requestID } = reply
   const shown = `\n  ${spelledOutLine(text)}`

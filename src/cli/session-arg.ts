@@ -7,8 +7,8 @@ import { plain, truncate } from "../common/text.ts"
 import { count, some } from "../common/words.ts"
 import { planFolder, sessionOfFile } from "../plan/paths.ts"
 import { type Catalog, withCatalog } from "../sessions/database/catalog.ts"
-import { databaseFiles, type Where } from "../sessions/database/places.ts"
-import { isWithin } from "../sessions/list.ts"
+import { databaseFiles, type Where } from "../sessions/database/locations.ts"
+import { isInFolder } from "../sessions/list.ts"
 
 const LIST_THEM = "Run `logbook` to list the sessions."
 const MOST_LISTED = 6
@@ -32,7 +32,7 @@ export async function resolveSessionID(text: string, where: Where = {}): Promise
 /** The latest session of this very directory, or else of its checkout. */
 function latestHere(catalog: Catalog, { cwd = "." }: Where): string | undefined {
   const { worktree, subfolder } = projectOf(cwd)
-  const inCheckout = isWithin(worktree)
+  const inCheckout = isInFolder(worktree)
   const nearby = catalog
     .newest({ children: false, limit: 0 })
     .filter(({ directory }) => inCheckout(directory))

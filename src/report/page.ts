@@ -1,20 +1,20 @@
 // One HTML file that loads nothing. It reads without its script, which only adds sorting, filtering and tooltips.
 import { createHash } from "node:crypto"
 import { readFileSync } from "node:fs"
-import { type Content, Html, html, type Section } from "./html.ts"
+import { type Content, Html, html, type PageSection } from "./html.ts"
 
 const STYLES = ["page.css", "charts.css", "plot.css", "lists.css", "table.css", "timeline.css", "sessions.css"]
 
-export interface Page {
+export interface ReportPage {
   kind: string
   title: string
   subtitle: string
   /** What stands above the sections. */
   top: Content
-  sections: readonly Section[]
+  sections: readonly PageSection[]
 }
 
-export function page({ kind, title, subtitle, top, sections }: Page): string {
+export function page({ kind, title, subtitle, top, sections }: ReportPage): string {
   const script = asset("page.js")
   const hash = createHash("sha256").update(script.source).digest("base64")
   const links = sections.length > 1 && sections.map(({ id, title }) => html`<a href="#${id}">${title}</a>`)

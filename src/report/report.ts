@@ -4,10 +4,10 @@ import type { Summary } from "../app/work/summary.ts"
 import { count } from "../common/words.ts"
 import { hasFindings, type Notebook } from "../research/notebook/notebook.ts"
 import { joined } from "../research/present/phrases.ts"
-import { html, period, type Section, section } from "./html.ts"
+import { html, type PageSection, period, section } from "./html.ts"
 import { page } from "./page.ts"
 import { plans } from "./plans.ts"
-import { approaches, blockers, findings } from "./research/findings.ts"
+import { approaches, blockers, findingsSection } from "./research/findings.ts"
 import { researchCards } from "./research/headline.ts"
 import { results } from "./research/results.ts"
 import { Runs } from "./research/runs.ts"
@@ -25,12 +25,12 @@ export function renderReport(directory: string, notebook: Notebook, summaries: r
   const cards = hasFindings(notebook) && researchCards(notebook, runs, spanOf(researchTimes))
 
   const work = section("sessions", "Sessions", sessionSummaries(summaries))
-  const sections: (Section | undefined | false)[] = [
+  const sections: (PageSection | undefined | false)[] = [
     workLeads && work,
     workLeads && section("research", "Research", cards),
     section("results", "Results", results(notebook, runs)),
     section("approaches", "Approaches", approaches(notebook)),
-    section("findings", "Findings", findings(notebook)),
+    section("findings", "Findings", findingsSection(notebook)),
     section("blockers", "Blockers", blockers(notebook)),
     !workLeads && work,
     section("plan", "Plan", plans(directory, otherSessions)),

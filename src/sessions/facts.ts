@@ -1,7 +1,7 @@
 // What has been read about the sessions, kept so that it is read once. A watcher keeps it from one look to the next.
 import { stampOf } from "../plan/mirror/disk.ts"
 import type { Catalog, StoredSession } from "./database/catalog.ts"
-import { type PlanFacts, readPlanFacts } from "./plan-facts.ts"
+import { type ListedPlan, readListedPlan } from "./plan-facts.ts"
 import { type PresenceRecord, readAllPresence, readPresence } from "./presence/presence.ts"
 import { isAlive, type ProcessIdentity } from "./presence/process.ts"
 import { DAY_MS, isRunning } from "./session.ts"
@@ -12,7 +12,7 @@ export class Facts {
   /** One service runs many sessions, and asking after a process may take a `ps`. */
   private readonly hosts = new Map<string, { identity: ProcessIdentity; alive: boolean | undefined }>()
   private readonly rows = new Map<string, StoredSession | undefined>()
-  private readonly plans = new Map<string, PlanFacts>()
+  private readonly plans = new Map<string, ListedPlan>()
   private unsettledIDs: Set<string> | undefined
 
   /** Make it before opening the databases. A host writes them before a presence file, so they are never the older. */
@@ -31,8 +31,8 @@ export class Facts {
     return this.unsettledIDs
   }
 
-  plan(id: string): PlanFacts {
-    const plan = this.plans.get(id) ?? readPlanFacts(id, this.env)
+  plan(id: string): ListedPlan {
+    const plan = this.plans.get(id) ?? readListedPlan(id, this.env)
     this.plans.set(id, plan)
     return plan
   }

@@ -1,6 +1,6 @@
 // `opencode-logbook/sessions`: OpenCode's sessions, for session managers. Nothing here writes, or starts a host.
 
-export type { Where } from "./database/places.ts"
+export type { Where } from "./database/locations.ts"
 export { describe, type Listing, list, type Query } from "./list.ts"
 export { discover, match } from "./program.ts"
 export { type Resume, resume } from "./resume.ts"

@@ -2,7 +2,7 @@
 import { join, resolve, sep } from "node:path"
 import { realPath } from "../common/project.ts"
 import type { SessionRow } from "./database/layouts/layout.ts"
-import type { Where } from "./database/places.ts"
+import type { Where } from "./database/locations.ts"
 import { isRunning, type Session, type State, type Unreadable } from "./session.ts"
 import { type Survey, withSurvey } from "./survey.ts"
 
@@ -81,12 +81,12 @@ export function byUrgency(sessions: readonly Session[]): Session[] {
 }
 
 /** Each top-level session counts once: one that needs a person does not count as working too. */
-export interface Tally {
+export interface SessionCounts {
   attention: number
   working: number
 }
 
-export function tally(sessions: readonly Session[]): Tally {
+export function tally(sessions: readonly Session[]): SessionCounts {
   const top = sessions.filter(({ parentID }) => parentID === null)
   return {
     attention: top.filter(({ attention }) => attention).length,
@@ -95,7 +95,7 @@ export function tally(sessions: readonly Session[]): Tally {
 }
 
 /** Of all the sessions that match, whatever the query's limit. */
-export function tallyAll(query: Query): { counts: Tally; unreadable: Unreadable[] } {
+export function tallyAll(query: Query): { counts: SessionCounts; unreadable: Unreadable[] } {
   return withSurvey(query, (survey) => {
     const sessions = [...survey.candidates].flatMap((id) => survey.describe(id) ?? []).filter(sessionFilter(query))
     return { counts: tally(sessions), unreadable: survey.catalog.unreadable }
@@ -108,7 +108,7 @@ function hasState({ states }: Query, state: State): boolean {
 
 function rowFilter(query: Query): (row: Pick<SessionRow, "id" | "title" | "directory" | "parentID">) => boolean {
   const { children, dir, cwd = ".", search = "" } = query
-  const inDir = dir ? isWithin(resolve(cwd, dir)) : () => true
+  const inDir = dir ? isInFolder(resolve(cwd, dir)) : () => true
   const words = search.toLowerCase().split(/\s+/).filter(Boolean)
   return ({ id, title, directory, parentID }) =>
     (children || parentID === null) &&
@@ -117,7 +117,7 @@ function rowFilter(query: Query): (row: Pick<SessionRow, "id" | "title" | "direc
 }
 
 /** A test for whether a directory is `folder` or lies below it. `folder` may be named through a symlink. */
-export function isWithin(folder: string): (directory: string) => boolean {
+export function isInFolder(folder: string): (directory: string) => boolean {
   const spellings = [folder, realPath(folder)].map((path) => join(path, sep))
   return (directory) => spellings.some((path) => join(directory, sep).startsWith(path))
 }

@@ -8,13 +8,13 @@ import type { MirroredFile } from "../plan/plan.ts"
 import { readPlan } from "../plan/reader.ts"
 import type { PlanSummary } from "./session.ts"
 
-export interface PlanFacts {
+export interface ListedPlan {
   summary: PlanSummary | null
   blocked: Task[]
   file?: MirroredFile
 }
 
-export function readPlanFacts(id: string, env?: NodeJS.ProcessEnv): PlanFacts {
+export function readListedPlan(id: string, env?: NodeJS.ProcessEnv): ListedPlan {
   try {
     const { tasks, file } = readPlan(id, env)
     const { done, total, active, open, blocked } = progress(tasks)

@@ -2,7 +2,7 @@ import { statSync } from "node:fs"
 import { Refusal } from "../common/errors.ts"
 import { quote } from "../common/loose.ts"
 import { type StoredSession, withCatalog } from "./database/catalog.ts"
-import { databaseFiles, type Where } from "./database/places.ts"
+import { databaseFiles, type Where } from "./database/locations.ts"
 import { BINARIES, onPath, versionOf } from "./program.ts"
 
 export interface Resume {

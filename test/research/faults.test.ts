@@ -4,8 +4,8 @@ import { join } from "node:path"
 import fc from "fast-check"
 import { Refusal } from "../../src/common/errors.ts"
 import { renderReport } from "../../src/report/report.ts"
-import { EVENT_TYPES, FIELDS } from "../../src/research/journal/event.ts"
-import { journalFile, journalFolder } from "../../src/research/journal/places.ts"
+import { FIELDS, JOURNAL_EVENT_TYPES } from "../../src/research/journal/event.ts"
+import { journalFile, journalFolder } from "../../src/research/journal/paths.ts"
 import { readNotebook } from "../../src/research/notebook/load.ts"
 import { approachTree } from "../../src/research/notebook/notebook.ts"
 import { experimentsCSV, notebookJSON } from "../../src/research/present/export.ts"
@@ -129,7 +129,7 @@ const likely = {
   params: fc.dictionary(word, word, { maxKeys: 1 }),
   value: number,
 }
-const event = fc.constantFrom(...EVENT_TYPES, "experiment_end", "experiment_end").chain((type) => {
+const event = fc.constantFrom(...JOURNAL_EVENT_TYPES, "experiment_end", "experiment_end").chain((type) => {
   const fields = FIELDS[type].map((field) => [field, fc.oneof(likely[field] ?? word, value)])
   return fc.record({ type: fc.constant(type), ...Object.fromEntries(fields) }, { requiredKeys: ["type"] })
 })

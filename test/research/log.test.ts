@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test"
 import { existsSync, mkdirSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 import { RESEARCH_GUIDANCE, researchTools } from "../../src/app/tools/research.ts"
-import { journalFolder } from "../../src/research/journal/places.ts"
+import { journalFolder } from "../../src/research/journal/paths.ts"
 import { journal, projects, sample } from "./project.ts"
 
 const { home, project } = projects()

@@ -1,5 +1,5 @@
 // A made-up night of research, with every type of event. The report's tests and its picture use it.
-import { journalFile } from "../../src/research/journal/places.ts"
+import { journalFile } from "../../src/research/journal/paths.ts"
 import { write } from "../harness/home.ts"
 
 const STEPS = ["Measure the baseline", "Tune the index", "Shrink the vectors", "Cache hot queries", "Write it up"]

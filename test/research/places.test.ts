@@ -12,7 +12,7 @@ import {
   truncateSync,
 } from "node:fs"
 import { join } from "node:path"
-import { journalFile, journalFolder } from "../../src/research/journal/places.ts"
+import { journalFile, journalFolder } from "../../src/research/journal/paths.ts"
 import { readProgress } from "../../src/research/journal/progress.ts"
 import { LARGEST } from "../../src/research/notebook/live.ts"
 import { readNotebook } from "../../src/research/notebook/load.ts"

@@ -4,7 +4,7 @@ import { existsSync, mkdtempSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { Events } from "../../src/app/events.ts"
 import { Research } from "../../src/app/research/research.ts"
-import { journalFile } from "../../src/research/journal/places.ts"
+import { journalFile } from "../../src/research/journal/paths.ts"
 import { ROOT, scratchHome, write } from "../harness/home.ts"
 
 export const sample = (name) => readFileSync(join(ROOT, "test/samples/research", name), "utf8")

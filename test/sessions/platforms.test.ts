@@ -2,7 +2,7 @@
 import { afterEach, beforeEach, expect, test } from "bun:test"
 import { appendFileSync, chmodSync, linkSync } from "node:fs"
 import { join } from "node:path"
-import { mainDatabase } from "../../src/sessions/database/places.ts"
+import { mainDatabase } from "../../src/sessions/database/locations.ts"
 import { follow } from "../../src/sessions/watch/follow.ts"
 import { startLogbook } from "../harness/cli.ts"
 import { ROOT, scratchHome, write } from "../harness/home.ts"

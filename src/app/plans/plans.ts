@@ -20,7 +20,7 @@ import { dropUndo, keepUndo, stageUndo } from "./undo.ts"
 const MOST_OPEN = 64
 
 /** Something that the conversation has done and the plan must follow. `what` completes "Could not …". */
-interface Step {
+interface CatchUp {
   what: string
   run(store: PlanStore): Promise<unknown>
 }
@@ -28,7 +28,7 @@ interface Step {
 interface OpenPlan {
   store: PlanStore
   /** In order. A step that fails stays first, and is tried again whenever the plan is used. */
-  steps: Step[]
+  steps: CatchUp[]
   /** The latest run of the steps. It gives a warning if one of them failed. */
   caughtUp?: Promise<string | undefined>
 }
@@ -138,7 +138,7 @@ export class Plans {
     return entry
   }
 
-  private async follow(sessionID: string, step: Step): Promise<void> {
+  private async follow(sessionID: string, step: CatchUp): Promise<void> {
     const entry = this.entry(sessionID)
     entry.steps.push(step)
     await this.catchUp(sessionID, entry)

@@ -11,9 +11,9 @@ import { clip } from "../../common/words.ts"
 import { journalEvents, type KeyedSeries, shortHash, withKeys } from "../../research/import/journal-lines.ts"
 import type { Choice, ForeignLog } from "../../research/import/log.ts"
 import { readForeignLog } from "../../research/import/read.ts"
-import { append, type Line, stamped } from "../../research/journal/append.ts"
+import { append, type JournalLine, stamped } from "../../research/journal/append.ts"
 import { EVENT_BYTES } from "../../research/journal/event.ts"
-import { journalFile, journalFolder, notebookDirectory } from "../../research/journal/places.ts"
+import { journalFile, journalFolder, notebookDirectory } from "../../research/journal/paths.ts"
 
 const MOST_MEGABYTES = 16
 const IMPORT_JOURNAL = /^import-[0-9a-f]+\.jsonl$/
@@ -89,7 +89,7 @@ function without(series: readonly KeyedSeries[], keys: ReadonlySet<string>): Key
 }
 
 /** Returns the file, unless it held just these lines already. */
-async function saveJournal(project: Project, sessionID: string, lines: Line[]): Promise<string | undefined> {
+async function saveJournal(project: Project, sessionID: string, lines: JournalLine[]): Promise<string | undefined> {
   const texts = lines.map((line) => `${JSON.stringify(line)}\n`)
   const long = texts.find((text) => Buffer.byteLength(text) > EVENT_BYTES)
   if (long) {

@@ -10,7 +10,7 @@ import { taskKeys } from "../../plan/history/identity.ts"
 import { withDescendants } from "../../plan/model/tree.ts"
 import { readPlan } from "../../plan/reader.ts"
 import { withCatalog } from "../../sessions/database/catalog.ts"
-import { databaseFiles, mainDatabase, type Where } from "../../sessions/database/places.ts"
+import { databaseFiles, mainDatabase, type Where } from "../../sessions/database/locations.ts"
 import { sessionWork, storedSession } from "./session-work.ts"
 
 const MOST_NAMED = 5

@@ -13,8 +13,8 @@ import { tickedByPerson } from "../../plan/history/ticks.ts"
 import { linkOf } from "../../plan/mirror/link.ts"
 import { planRows, type TaskRow } from "../../plan/present/row.ts"
 import { readPlan } from "../../plan/reader.ts"
-import type { Where } from "../../sessions/database/places.ts"
-import { isWithin } from "../../sessions/list.ts"
+import type { Where } from "../../sessions/database/locations.ts"
+import { isInFolder } from "../../sessions/list.ts"
 import type { Session, Unreadable } from "../../sessions/session.ts"
 import { projectAndBranch, withSurvey } from "../../sessions/survey.ts"
 import { observeTasks, type Receipt } from "./receipts.ts"
@@ -58,7 +58,7 @@ export function recentSessions(
   where: Where = {},
 ): { ids: string[]; unreadable: Unreadable[] } {
   const { root } = projectOf(directory)
-  const isInRoot = isWithin(root)
+  const isInRoot = isInFolder(root)
   return withSurvey(where, ({ catalog }) => {
     const ids = catalog
       .updated(">=", since)

@@ -8,7 +8,7 @@ import type { SessionEvent } from "../../sessions/watch/watch.ts"
 const REACTION_MS = 600
 
 /** The request on screen. Lines are those of the screen, after wrapping. */
-export interface Reading {
+export interface RequestOnScreen {
   request: SessionRequest
   /** The first line shown, how many are shown, and how many there are. */
   top: number
@@ -32,7 +32,7 @@ export interface Input {
 
 export class Board {
   readonly unreadable = new Map<string, string>()
-  reading: Reading | undefined
+  reading: RequestOnScreen | undefined
   input: Input | undefined
   notice: { text: string; failed?: boolean } | undefined
   private readonly known = new Map<string, Session>()

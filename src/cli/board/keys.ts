@@ -1,12 +1,12 @@
 // What each key does on the board. Only the keys that apply to the selected session act.
-import { answer, type Decision, type Reply, send, stop } from "../../app/steer.ts"
+import { answer, type PermissionDecision, type Reply, send, stop } from "../../app/steer.ts"
 import { Refusal } from "../../common/errors.ts"
 import { readAnswer } from "../../sessions/attention/answers.ts"
 import { hide, readHidden, unhide } from "../../sessions/attention/hidden.ts"
 import { isRunning, type Session } from "../../sessions/session.ts"
 import { answeredLines } from "../render/request.ts"
 import { titleOf } from "../render/session-words.ts"
-import type { Board, Reading } from "./board.ts"
+import type { Board, RequestOnScreen } from "./board.ts"
 
 export interface Action {
   /** As the footer names it. `keys` are those that it stands for, if it is not one itself. */
@@ -34,7 +34,7 @@ export function actionsFor(board: Board, perform: Perform): Action[] {
   ]
 }
 
-function scrolling(reading: Reading): Action {
+function scrolling(reading: RequestOnScreen): Action {
   const run = () => {
     const next = reading.top + reading.shown
     reading.top = next < reading.total ? next : 0
@@ -42,9 +42,9 @@ function scrolling(reading: Reading): Action {
   return { key: "space", run }
 }
 
-function permissionActions(board: Board, reading: Reading, reply: (reply: Reply) => void): Action[] {
+function permissionActions(board: Board, reading: RequestOnScreen, reply: (reply: Reply) => void): Action[] {
   const requestID = reading.request.id
-  const decide = (decision: Decision) => () => {
+  const decide = (decision: PermissionDecision) => () => {
     assertSettled(reading)
     if (decision !== "deny" && reading.seen < reading.total) {
       const advice = reading.shown > 0 ? "Press space to read the rest" : "Make the window larger"
@@ -65,7 +65,7 @@ function permissionActions(board: Board, reading: Reading, reply: (reply: Reply)
   ]
 }
 
-function questionActions(board: Board, reading: Reading, reply: (reply: Reply) => void): Action[] {
+function questionActions(board: Board, reading: RequestOnScreen, reply: (reply: Reply) => void): Action[] {
   const { id: requestID, questions = [] } = reading.request
   const question = questions[reading.answers.length]
   if (!question) return []
@@ -119,7 +119,7 @@ function sessionActions(board: Board, session: Session, perform: Perform): Actio
   ]
 }
 
-function assertSettled({ answerableAt, total }: Reading): void {
+function assertSettled({ answerableAt, total }: RequestOnScreen): void {
   const isDrawn = Number.isFinite(total)
   if (!isDrawn || Date.now() < answerableAt)
     throw new Refusal("This request has only just come. Read it, and press the key again.")

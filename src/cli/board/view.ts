@@ -15,7 +15,7 @@ import { planLines } from "../render/plan.ts"
 import { attentionLines, requestLines } from "../render/request.ts"
 import { boardTable } from "../render/session-table.ts"
 import { tallyText, titleOf, UNCONFIRMED } from "../render/session-words.ts"
-import type { Board, Input, Reading } from "./board.ts"
+import type { Board, Input, RequestOnScreen } from "./board.ts"
 import type { Action } from "./keys.ts"
 
 const MARGIN = "  "
@@ -69,7 +69,7 @@ function body(board: Board, room: number, rows: number): string[] {
 }
 
 /** Of several questions it shows the one whose turn it is. */
-function requestPane(reading: Reading, columns: number, rows: number): string[] {
+function requestPane(reading: RequestOnScreen, columns: number, rows: number): string[] {
   const { request, answers } = reading
   const { questions = [] } = request
   const current = { ...request, questions: request.questions?.slice(answers.length, answers.length + 1) }

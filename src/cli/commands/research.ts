@@ -5,13 +5,13 @@ import { hasFindings, type Notebook } from "../../research/notebook/notebook.ts"
 import { inventory } from "../../research/present/digest.ts"
 import { experimentsCSV, notebookJSON } from "../../research/present/export.ts"
 import { layOut } from "../../research/present/layout.ts"
-import { pageSections, type Row, type Tone } from "../../research/present/page.ts"
+import { pageSections, type Row, type RowTone } from "../../research/present/page.ts"
 import { columns, paint, print, printJSON, type Style } from "../output.ts"
 import { type Filters, openNotebook, withFilters } from "../research-filters.ts"
 import { addResearchImport } from "./research-import.ts"
 
 const MOST_ROWS = 20
-const STYLES: Record<Tone, Style> = { muted: "dim", success: "green", warning: "yellow", error: "red" }
+const STYLES: Record<RowTone, Style> = { muted: "dim", success: "green", warning: "yellow", error: "red" }
 
 export function addResearch(program: Command): void {
   const research = withFilters(program.command("research").description("print the project's research notebook"))

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
 import { resolve } from "node:path"
 import { type Command, InvalidArgumentError } from "commander"
-import { mainDatabase, projectDatabase } from "../../sessions/database/places.ts"
+import { mainDatabase, projectDatabase } from "../../sessions/database/locations.ts"
 import { DEFAULT_LIMIT, type Listing, list, type Query, tally, tallyAll } from "../../sessions/list.ts"
 import { type Session, STATES, type State } from "../../sessions/session.ts"
 import type { SessionEvent } from "../../sessions/watch/watch.ts"

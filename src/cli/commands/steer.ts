@@ -1,13 +1,13 @@
 // `answer`, `send` and `stop`.
 import { type Command, Option } from "commander"
-import { answer, type Decision, send, stop } from "../../app/steer.ts"
+import { answer, type PermissionDecision, send, stop } from "../../app/steer.ts"
 import { isRunning, type State } from "../../sessions/session.ts"
 import { examples, SESSION } from "../options.ts"
 import { print, printJSON } from "../output.ts"
 import { answeredLines } from "../render/request.ts"
 import { resolveSessionID } from "../session-arg.ts"
 
-const DECISIONS: Decision[] = ["allow", "always", "deny"]
+const DECISIONS: PermissionDecision[] = ["allow", "always", "deny"]
 const NEEDS_SERVICE =
   "\nIt needs OpenCode 2's background service, and never starts it. Without it, the exit code is 69."
 const DASH_ADVICE = "Put -- before a text that starts with a dash. Add --help to see what it takes."
@@ -16,10 +16,10 @@ const SENT: Partial<Record<State, string>> = {
   waiting: "Sent, but the agent reads it only once its open request is answered. `logbook show` prints that.",
 }
 
-type AnswerFlags = Partial<Record<Decision | "json", boolean>> & { request?: string }
+type AnswerFlags = Partial<Record<PermissionDecision | "json", boolean>> & { request?: string }
 
 export function addAnswer(program: Command): void {
-  const decision = (name: Decision, description: string) =>
+  const decision = (name: PermissionDecision, description: string) =>
     new Option(`--${name}`, description).conflicts(DECISIONS.filter((other) => other !== name))
   program
     .command("answer")

@@ -15,7 +15,7 @@ import { byID, STATUSES, type Task } from "../../plan/model/task.ts"
 import type { Plan } from "../../plan/plan.ts"
 import { counts, describeDiff } from "../../plan/present/describe.ts"
 import { withCatalog } from "../../sessions/database/catalog.ts"
-import { databaseFiles } from "../../sessions/database/places.ts"
+import { databaseFiles } from "../../sessions/database/locations.ts"
 import { print, printJSON, warn } from "../output.ts"
 
 interface Flags {

@@ -9,7 +9,7 @@ import { shellWord } from "../../common/shell-word.ts"
 import { atOnce } from "../../common/slices.ts"
 import { count } from "../../common/words.ts"
 import { listJournals } from "../../research/journal/listing.ts"
-import { journalFolder, journalFolders, notebookDirectory } from "../../research/journal/places.ts"
+import { journalFolder, journalFolders, notebookDirectory } from "../../research/journal/paths.ts"
 import { LARGEST, LARGEST_TEXT } from "../../research/notebook/live.ts"
 import { type Finding, findingsOf } from "./finding.ts"
 

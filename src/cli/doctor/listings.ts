@@ -14,7 +14,7 @@ import { type Finding, findingsOf } from "./finding.ts"
 const KEYS = ["plugin", "plugins"] as const
 export const SCRIPT = /\.[jt]s$/
 
-export interface Listing {
+export interface PluginListing {
   /** The config, or the `plugins` folder. */
   source: string
   /** The config's key. OpenCode 2 reads both, and OpenCode 1 only `plugin`. Absent in a `plugins` folder. */
@@ -28,16 +28,16 @@ export interface Listing {
 
 export interface Listings {
   /** In the order in which OpenCode applies them. */
-  server: Listing[]
-  terminal: Listing[]
+  server: PluginListing[]
+  terminal: PluginListing[]
   /** Those in configs that this OpenCode does not read here. */
-  unread: Listing[]
+  unread: PluginListing[]
   problems: Finding[]
 }
 
 export function readListings(paths: ConfigPaths, directory: string): Listings {
   const problems: Finding[] = []
-  const inText = (source: string, read: () => string, report = true): Listing[] => {
+  const inText = (source: string, read: () => string, report = true): PluginListing[] => {
     try {
       const config = parseConfig(read())
       return KEYS.flatMap((key) => [config[key] ?? []].flat().flatMap((entry) => listingOf(entry, source, key)))
@@ -86,7 +86,7 @@ function parseConfig(text: string): Fields {
 }
 
 /** An entry is `SPEC`, `[SPEC, options]` or `{package: SPEC, options}`. */
-function listingOf(entry: unknown, source: string, key: Listing["key"]): Listing[] {
+function listingOf(entry: unknown, source: string, key: PluginListing["key"]): PluginListing[] {
   const [written, options]: unknown[] = isFields(entry) ? [entry.package, entry.options] : [entry].flat()
   if (typeof written !== "string") return []
   const spec = localPath(written, source) ?? written
@@ -94,7 +94,7 @@ function listingOf(entry: unknown, source: string, key: Listing["key"]): Listing
 }
 
 /** OpenCode passes over a file that is no script, such as one that was renamed to turn it off. */
-function inFolder(source: string): Listing[] {
+function inFolder(source: string): PluginListing[] {
   return namesIn(source)
     .map((name) => join(source, name))
     .filter((spec) => SCRIPT.test(spec) || namesIn(spec).length > 0)

@@ -7,7 +7,7 @@ import { type NotifySetting, readNotify } from "../../app/notify/setting.ts"
 import { isProgram, onPath } from "../../sessions/program.ts"
 import type { Session } from "../../sessions/session.ts"
 import { type Finding, findingsOf } from "./finding.ts"
-import type { Listing } from "./listings.ts"
+import type { PluginListing } from "./listings.ts"
 
 const { ok, warning, problem } = findingsOf("notify")
 const TEST_ALERT = { title: "Test: Logbook", message: "This is a test from `logbook doctor`. Alerts reach you here." }
@@ -15,7 +15,7 @@ const HOW_TO_SET = 'Add it to Logbook\'s options: "notify": {"url": "https://ntf
 
 /** `listing` is the one of Logbook whose options apply. */
 export async function checkNotify(
-  listing: Listing | undefined,
+  listing: PluginListing | undefined,
   directory: string,
   sendTest = false,
 ): Promise<Finding[]> {

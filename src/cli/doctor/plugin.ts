@@ -3,7 +3,7 @@ import { existsSync } from "node:fs"
 import { isAbsolute, join } from "node:path"
 import type { ConfigPaths, Major } from "./config-paths.ts"
 import { type Finding, findingsOf } from "./finding.ts"
-import { type Listing, type Listings, packageFolder, SCRIPT } from "./listings.ts"
+import { type Listings, type PluginListing, packageFolder, SCRIPT } from "./listings.ts"
 import { COMMAND_FOLDER, PACKAGE } from "./version.ts"
 
 const PLUGIN_ID = "logbook"
@@ -15,7 +15,7 @@ export interface Setup extends Listings {
 }
 
 /** `loaded` is the listing that OpenCode will load Logbook from, with its options. */
-export function checkPlugin(setup: Setup): { finding: Finding; loaded?: Listing } {
+export function checkPlugin(setup: Setup): { finding: Finding; loaded?: PluginListing } {
   const { major, server } = setup
   const all = server.filter(isLogbook)
   const listed = all.filter((listing) => !whyIgnored(listing, major))
@@ -42,12 +42,12 @@ export function checkSidebar({ major, terminal, paths }: Setup, spec: string): F
   return problem("No tui.json lists Logbook, so OpenCode 1 shows no sidebar.", advice)
 }
 
-export function isLogbook({ name }: Listing): boolean {
+export function isLogbook({ name }: PluginListing): boolean {
   return name.includes(PACKAGE) && !name.startsWith("-")
 }
 
 /** Each version passes over some kinds of listing without a word. */
-export function whyIgnored({ source, key, spec }: Listing, major: Major): Finding | undefined {
+export function whyIgnored({ source, key, spec }: PluginListing, major: Major): Finding | undefined {
   if (major === 1 && key === "plugins")
     return problem(`${source} lists Logbook under "plugins", which OpenCode 1 ignores.`, 'List it under "plugin".')
   if (major === 1 && !key && !SCRIPT.test(spec))
@@ -74,14 +74,14 @@ function notListed({ major, paths, unread }: Setup): Finding {
 }
 
 /** OpenCode 2 goes through the entries in order: `-logbook` turns it off, and a later listing or its id turns it on. */
-function turnedOffBy(server: Listing[], listed: Listing[]): Listing | undefined {
+function turnedOffBy(server: PluginListing[], listed: PluginListing[]): PluginListing | undefined {
   const last = server.findLast(
     (listing) => listed.includes(listing) || [PLUGIN_ID, "*"].includes(listing.spec.replace(/^-/, "")),
   )
   return last?.spec.startsWith("-") ? last : undefined
 }
 
-function checkListedOnce(listed: Listing[], loaded: Listing): Finding {
+function checkListedOnce(listed: PluginListing[], loaded: PluginListing): Finding {
   const twice = `Logbook is listed more than once: ${listed.map(({ spec, source }) => `${spec} in ${source}`).join(", ")}.`
   if (listed.some(({ spec }) => spec !== loaded.spec)) return problem(twice, "Keep one.")
   if (loaded.options.enabled === false)

@@ -3,7 +3,7 @@ import { basename } from "node:path"
 import { plain } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
 import { duration } from "../../common/words.ts"
-import type { Tally } from "../../sessions/list.ts"
+import type { SessionCounts } from "../../sessions/list.ts"
 import { type Attention, DAY_MS, type Session } from "../../sessions/session.ts"
 import { paint, type Style } from "../output.ts"
 
@@ -50,7 +50,7 @@ export function attentionLine({ kind, text }: Attention): string {
   return lead + spelledOutLine(text.length > 2000 ? `${text.slice(0, 2000)}…` : text)
 }
 
-export function tallyText({ attention, working }: Tally): string {
+export function tallyText({ attention, working }: SessionCounts): string {
   const parts = [
     ...(attention > 0 ? [paint("yellow", `${attention} ${attention === 1 ? "needs" : "need"} you`)] : []),
     ...(working > 0 ? [paint("green", `${working} working`)] : []),
@@ -63,7 +63,7 @@ export function titleOf({ title }: Session): string {
 }
 
 /** The project's name, and the branch. */
-export function placeOf({ project, branch }: Session): string {
+export function projectAndBranch({ project, branch }: Session): string {
   return plain((basename(project) || project) + (branch ? `:${branch}` : ""))
 }
 

@@ -23,7 +23,7 @@ export interface Stop {
   goal?: { status: string; updatedAt: number } | null
 }
 
-export type Verdict = { nudge: string } | { gaveUp: string } | undefined
+export type NudgeDecision = { nudge: string } | { gaveUp: string } | undefined
 
 /** The nudges that follow one prompt. */
 export class Nudges {
@@ -46,7 +46,7 @@ export class Nudges {
     else for (const tool of lastCalls) this.tools.add(tool)
   }
 
-  judge({ tasks, revision, file }: Pick<Plan, "tasks" | "revision" | "file">, stop: Stop): Verdict {
+  judge({ tasks, revision, file }: Pick<Plan, "tasks" | "revision" | "file">, stop: Stop): NudgeDecision {
     const { agent, subagent, pending, lastWords, goal } = stop
     // A goal that has just paused or finished has done so on purpose.
     const hasGoal = goal && (goal.status === "active" || goal.updatedAt >= this.promptedAt)
@@ -66,7 +66,7 @@ export class Nudges {
     return { nudge: nudgeFor(describeResult({ tasks, file, dropped: [] })) }
   }
 
-  private giveUp(reason: string): Verdict {
+  private giveUp(reason: string): NudgeDecision {
     this.isOver = true
     return { gaveUp: reason }
   }

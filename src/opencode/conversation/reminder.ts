@@ -58,6 +58,6 @@ function appendToLatest<Message>(messages: Message[], text: string, format: Mess
   messages.push(format.create("user", text))
 }
 
-export function joined(text: string, note: string): string {
+export function withNote(text: string, note: string): string {
   return text ? `${text}\n\n${note}` : note
 }

@@ -1,5 +1,5 @@
 // How a note is appended to OpenCode 1's messages. There a model's message holds the results of its calls.
-import { joined, type MessageFormat } from "../conversation/reminder.ts"
+import { type MessageFormat, withNote } from "../conversation/reminder.ts"
 import { isSent, type StoredMessage, type UserMessage } from "./messages.ts"
 
 type Part = StoredMessage["parts"][number]
@@ -35,7 +35,7 @@ export function messageFormat(prompt: UserMessage): MessageFormat<StoredMessage>
         // The first text, as the host adds others for one request only.
         const first = parts.find((part) => part.type === "text" && !part.ignored)
         if (first?.type !== "text") return { info, parts: [...parts, textPart(note)] }
-        return replace(first, { ...first, text: joined(first.text, note) })
+        return replace(first, { ...first, text: withNote(first.text, note) })
       }
       const last = parts.findLast((part) => part.type === "tool" && !part.metadata?.providerExecuted)
       if (last?.type !== "tool" || !isSent(message)) return undefined
@@ -47,16 +47,16 @@ export function messageFormat(prompt: UserMessage): MessageFormat<StoredMessage>
 function appendToResult(state: ToolState, note: string): ToolState {
   if (state.status === "completed") {
     const { compacted, ...time } = state.time
-    if (compacted) return { ...state, time, attachments: [], output: joined(PRUNED, note) }
-    return { ...state, output: joined(state.output, note) }
+    if (compacted) return { ...state, time, attachments: [], output: withNote(PRUNED, note) }
+    return { ...state, output: withNote(state.output, note) }
   }
   if (state.status !== "error") {
-    return { status: "error", input: state.input, time: { start: 0, end: 0 }, error: joined(INTERRUPTED, note) }
+    return { status: "error", input: state.input, time: { start: 0, end: 0 }, error: withNote(INTERRUPTED, note) }
   }
   // An interrupted command's output so far is sent in place of the error.
   const { interrupted, output } = state.metadata ?? {}
   if (interrupted && typeof output === "string") {
-    return { ...state, metadata: { ...state.metadata, output: joined(output, note) } }
+    return { ...state, metadata: { ...state.metadata, output: withNote(output, note) } }
   }
-  return { ...state, error: joined(state.error, note) }
+  return { ...state, error: withNote(state.error, note) }
 }

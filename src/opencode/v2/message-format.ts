@@ -1,6 +1,6 @@
 // How a note is appended to OpenCode 2's messages.
 import type { SessionRequestMessage } from "@opencode/plugin/promise/session"
-import { joined, type MessageFormat } from "../conversation/reminder.ts"
+import { type MessageFormat, withNote } from "../conversation/reminder.ts"
 
 type Result = Extract<SessionRequestMessage, { role: "tool" }>["content"][number]["result"]
 type Text = { readonly type: "text"; readonly text: string }
@@ -25,12 +25,12 @@ function appendToResult(result: Result, note: string): Result {
   if (result.type === "content") return { ...result, value: appendToParts(result.value, note) }
   // As the host would send it.
   const text = result.type !== "json" && typeof result.value === "string" ? result.value : JSON.stringify(result.value)
-  return { type: result.type === "error" ? "error" : "text", value: joined(text, note) }
+  return { type: result.type === "error" ? "error" : "text", value: withNote(text, note) }
 }
 
 /** Into the last text, not beside it: OpenRouter gets two texts as two blocks at first, and later as one string. */
 function appendToParts<Part extends { type: string }>(parts: readonly Part[], note: string): (Part | Text)[] {
   const last = parts.findLast((part): part is Part & Text => part.type === "text")
   if (!last) return [...parts, { type: "text", text: note }]
-  return parts.with(parts.lastIndexOf(last), { ...last, text: joined(last.text, note) })
+  return parts.with(parts.lastIndexOf(last), { ...last, text: withNote(last.text, note) })
 }

@@ -1,10 +1,10 @@
 // Moves one task, with its subtree, as the keys of an outline editor do.
 import type { Task } from "../model/task.ts"
 
-export type Direction = "up" | "down" | "in" | "out"
+export type MoveDirection = "up" | "down" | "in" | "out"
 
 /** Undefined where it cannot go that way. */
-export function moveTask(tasks: readonly Task[], id: string, direction: Direction): Task[] | undefined {
+export function moveTask(tasks: readonly Task[], id: string, direction: MoveDirection): Task[] | undefined {
   const task = tasks.find((each) => each.id === id)
   if (!task) return undefined
   const siblings = tasks.filter(({ parent_id }) => parent_id === task.parent_id)

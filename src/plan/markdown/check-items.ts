@@ -1,7 +1,7 @@
 // A check as list items: `check:` with a code span for each command, or with a fenced block for a script.
 import { changesShell, parseShell } from "../../common/shell.ts"
 import { plain } from "../../common/text.ts"
-import type { Entry } from "./entries.ts"
+import type { OutlineEntry } from "./entries.ts"
 
 const LABEL = String.raw`^\*{0,2}check(?::\*{0,2}|\*{0,2}:)`
 const WITH_SPAN = new RegExp(`${LABEL}\\s*(?:\`([^\`]+)\`|(\`\`+) (.+) \\2)$`, "i")
@@ -9,7 +9,7 @@ const BARE = new RegExp(`${LABEL}$`, "i")
 const FENCE = /^(\s*)(`{3,}|~{3,})[\w ]*$/
 
 /** The command of an item that holds a check and nothing else. It is taken from `lines`, where its spacing is whole. */
-export function readCheck({ text, line, lastLine, level }: Entry, lines: readonly string[]): string | undefined {
+export function readCheck({ text, line, lastLine, level }: OutlineEntry, lines: readonly string[]): string | undefined {
   if (level) return undefined
   if (BARE.test(text)) return fencedScript(lines, line + 1)
   const cleaned = spanIn(text)

@@ -2,7 +2,7 @@
 import { plain } from "../../common/text.ts"
 import { LIMITS, tooMany } from "../model/limits.ts"
 import { patched, type Status, type Task } from "../model/task.ts"
-import { type Entry, readEntries, readItem } from "./entries.ts"
+import { type OutlineEntry, readEntries, readItem } from "./entries.ts"
 import { unescapeText } from "./inline.ts"
 
 export const LINE_END = /\r\n|[\n\r\u2028]/
@@ -20,10 +20,10 @@ export function fromMarkdown(markdown: string): Task[] {
 }
 
 /** Each list item as a task: numbered in order, nested by indentation, with its whole text as the summary. */
-export function itemsAsWritten(entries: readonly Entry[]): Map<Entry, Task> {
-  const tasks = new Map<Entry, Task>()
+export function itemsAsWritten(entries: readonly OutlineEntry[]): Map<OutlineEntry, Task> {
+  const tasks = new Map<OutlineEntry, Task>()
   for (const entry of entries) {
-    const { status, summary } = readText(entry)
+    const { status, summary } = readItemText(entry)
     if (entry.level || !summary) continue
     const parent_id = entry.parent && tasks.get(entry.parent)?.id
     const note = unescapeText(entry.note.join(" "))
@@ -32,7 +32,7 @@ export function itemsAsWritten(entries: readonly Entry[]): Map<Entry, Task> {
   return tasks
 }
 
-export function readText({ mark, text }: Pick<Entry, "mark" | "text">): { status: Status; summary: string } {
+export function readItemText({ mark, text }: Pick<OutlineEntry, "mark" | "text">): { status: Status; summary: string } {
   const status = mark?.status ?? "pending"
   const struck = /^~~([^~]+)~~$/.exec(text)?.[1]
   return { status: struck && status !== "done" ? "cancelled" : status, summary: unescapeText(struck ?? text) }

@@ -9,7 +9,7 @@ const LONGEST_LINE = 10 * LIMITS.characters
 const BULLET = /^(?:[-*+](?=[\s[])|[•◦▪–—]|\d{1,4}(?:\.\d{1,4})*[.)](?=[\s[]))\s*/u
 const RULE = /^(?:[-*_]\s?){3,}$/
 
-export interface Entry {
+export interface OutlineEntry {
   /** The numbers, from 0, of its first line and of the last one that belongs to it or to an item below it. */
   line: number
   lastLine: number
@@ -21,7 +21,7 @@ export interface Entry {
   text: string
   /** Indented text that is quoted or set apart. */
   note: string[]
-  parent?: Entry
+  parent?: OutlineEntry
 }
 
 /** What a Markdown parser knows of the lines, by their numbers. */
@@ -31,10 +31,10 @@ export interface Structure {
   headings: ReadonlyMap<number, { level: number; text: string }>
 }
 
-export function readEntries(lines: readonly string[], structure?: Structure): Entry[] {
-  const entries: Entry[] = []
-  let headings: Entry[] = []
-  let items: Entry[] = []
+export function readEntries(lines: readonly string[], structure?: Structure): OutlineEntry[] {
+  const entries: OutlineEntry[] = []
+  let headings: OutlineEntry[] = []
+  let items: OutlineEntry[] = []
   let apart = false
   for (const [line, source] of lines.entries()) {
     const content = plain(source.slice(0, LONGEST_LINE))
@@ -68,7 +68,7 @@ export function readEntries(lines: readonly string[], structure?: Structure): En
   return entries
 }
 
-export function readItem(line: string): Pick<Entry, "mark" | "text"> | undefined {
+export function readItem(line: string): Pick<OutlineEntry, "mark" | "text"> | undefined {
   if (RULE.test(line.slice(0, 80))) return undefined
   const rest = line.replace(BULLET, "")
   const box = findBox(rest)
@@ -76,7 +76,7 @@ export function readItem(line: string): Pick<Entry, "mark" | "text"> | undefined
   return rest === line ? undefined : { text: rest }
 }
 
-function addText(entry: Entry, line: string, apart: boolean): void {
+function addText(entry: OutlineEntry, line: string, apart: boolean): void {
   if (entry.note.length > 0 || apart || line.startsWith(">")) entry.note.push(line.replace(/^>/, ""))
   else entry.text += ` ${line}`
 }

@@ -5,8 +5,8 @@ import { LIMITS, tooMany } from "../model/limits.ts"
 import { idSource, patched, type Status, type Task } from "../model/task.ts"
 import { repairTree } from "../model/tree.ts"
 import { joinChecks, readCheck } from "./check-items.ts"
-import { itemsAsWritten, readText } from "./checklist.ts"
-import type { Entry } from "./entries.ts"
+import { itemsAsWritten, readItemText } from "./checklist.ts"
+import type { OutlineEntry } from "./entries.ts"
 import { unescapeText } from "./inline.ts"
 import { type Commented, dependenciesIn, splitComment, splitID } from "./labels.ts"
 import { findBox } from "./marks.ts"
@@ -16,7 +16,7 @@ import { type Reading, type Spot, shortened } from "./reading.ts"
 const REQUIREMENTS = /^_(?:Requirements: |\p{L}{1,20} ?[:：] ?\d).*_$/u
 
 interface Item extends Commented, Pick<Spot, "idIn"> {
-  entry: Entry
+  entry: OutlineEntry
   id: string
   status: Status
   summary: string
@@ -25,9 +25,9 @@ interface Item extends Commented, Pick<Spot, "idIn"> {
 }
 
 /** The command of each entry that is a `check:` item. */
-type Checks = ReadonlyMap<Entry, string | undefined>
+type Checks = ReadonlyMap<OutlineEntry, string | undefined>
 
-export function readListTasks(entries: readonly Entry[], lines: readonly string[]): Reading {
+export function readListTasks(entries: readonly OutlineEntry[], lines: readonly string[]): Reading {
   readKiroMarks(entries)
   const checks = new Map(entries.map((entry) => [entry, readCheck(entry, lines)]))
   const items = chooseItems(entries, checks)
@@ -62,24 +62,24 @@ export function readListTasks(entries: readonly Entry[], lines: readonly string[
 }
 
 /** In Kiro's plans, known by their lines of requirements, `[-]` is the task in progress. */
-function readKiroMarks(entries: readonly Entry[]): void {
+function readKiroMarks(entries: readonly OutlineEntry[]): void {
   if (!entries.some(({ mark, text }) => !mark && REQUIREMENTS.test(text))) return
   for (const { mark } of entries) if (mark?.text === "-") mark.status = "in_progress"
 }
 
-function chooseItems(entries: readonly Entry[], checks: Checks): Map<Entry, Item> {
+function chooseItems(entries: readonly OutlineEntry[], checks: Checks): Map<OutlineEntry, Item> {
   const boxes = boxesAmong(entries)
-  const isTask = (entry: Entry) => (boxes.size ? boxes.has(entry) : !entry.level && !checks.get(entry))
+  const isTask = (entry: OutlineEntry) => (boxes.size ? boxes.has(entry) : !entry.level && !checks.get(entry))
   const checked = checkedHeadings(
     entries.filter((entry) => !isTask(entry) && checks.get(entry)),
     entries.filter(isTask),
   )
   const groups = new Set([...groupsAbove(boxes), ...checked])
-  const items = new Map<Entry, Item>()
+  const items = new Map<OutlineEntry, Item>()
   for (const entry of entries) {
     const { rest, fields } = splitComment(entry.text)
     const group = groups.has(entry) || fields.group
-    const { status, summary } = readText({ mark: entry.mark, text: rest })
+    const { status, summary } = readItemText({ mark: entry.mark, text: rest })
     if (!summary || !(group || isTask(entry))) continue
     items.set(entry, { ...fields, entry, id: fields.id ?? "", status, summary, group, notes: [], commands: [] })
   }
@@ -87,22 +87,22 @@ function chooseItems(entries: readonly Entry[], checks: Checks): Map<Entry, Item
 }
 
 /** Beside real boxes, a `✅` that stands among none of them decorates a remark. */
-function boxesAmong(entries: readonly Entry[]): Set<Entry> {
+function boxesAmong(entries: readonly OutlineEntry[]): Set<OutlineEntry> {
   const marked = entries.filter(({ mark }) => mark)
-  const isTick = ({ mark }: Entry) => /[✅✓✔]/u.test(mark?.style === "symbol" ? mark.text : "")
+  const isTick = ({ mark }: OutlineEntry) => /[✅✓✔]/u.test(mark?.style === "symbol" ? mark.text : "")
   const parents = new Set(marked.filter((entry) => !isTick(entry)).map(({ parent }) => parent))
   return new Set(parents.size ? marked.filter(({ parent }) => parents.has(parent)) : marked)
 }
 
 /** The headings and bullets above boxes. One above all of them is left out if it is the title, or only wraps others. */
-function groupsAbove(boxes: ReadonlySet<Entry>): Set<Entry> {
-  const held = new Map<Entry, number>()
-  const direct = new Set<Entry | undefined>()
+function groupsAbove(boxes: ReadonlySet<OutlineEntry>): Set<OutlineEntry> {
+  const held = new Map<OutlineEntry, number>()
+  const direct = new Set<OutlineEntry | undefined>()
   for (const box of boxes) {
     direct.add(box.parent)
     for (const entry of ancestry(box)) held.set(entry, (held.get(entry) ?? 0) + 1)
   }
-  const isGroup = (entry: Entry) => {
+  const isGroup = (entry: OutlineEntry) => {
     if (!entry.level) return ![entry, ...ancestry(entry)].some((each) => boxes.has(each))
     return held.get(entry) !== boxes.size || (entry.level > 1 && direct.has(entry))
   }
@@ -110,7 +110,7 @@ function groupsAbove(boxes: ReadonlySet<Entry>): Set<Entry> {
 }
 
 /** The nearest heading with tasks above each check that is no task's. Even a title is a group if it has a check. */
-function checkedHeadings(checks: readonly Entry[], tasks: readonly Entry[]): Entry[] {
+function checkedHeadings(checks: readonly OutlineEntry[], tasks: readonly OutlineEntry[]): OutlineEntry[] {
   if (checks.length === 0) return []
   const holders = new Set([...tasks, ...tasks.flatMap(ancestry)])
   return checks
@@ -118,7 +118,7 @@ function checkedHeadings(checks: readonly Entry[], tasks: readonly Entry[]): Ent
     .filter(({ level }) => level)
 }
 
-function addDetails(entries: readonly Entry[], items: ReadonlyMap<Entry, Item>, checks: Checks): void {
+function addDetails(entries: readonly OutlineEntry[], items: ReadonlyMap<OutlineEntry, Item>, checks: Checks): void {
   for (const entry of entries) {
     const own = items.get(entry)
     own?.notes.push(unescapeText(entry.note.join(" ")))
@@ -132,7 +132,7 @@ function addDetails(entries: readonly Entry[], items: ReadonlyMap<Entry, Item>, 
 }
 
 /** A check below nothing belongs to what it follows. One that comes first is about everything, so it runs last. */
-function outermostBefore({ line }: Entry, items: ReadonlyMap<Entry, Item>): Item | undefined {
+function outermostBefore({ line }: OutlineEntry, items: ReadonlyMap<OutlineEntry, Item>): Item | undefined {
   const outermost = [...items.values()].filter(({ entry }) => !itemAbove(entry, items))
   return outermost.findLast(({ entry }) => entry.line < line) ?? outermost.at(-1)
 }
@@ -170,7 +170,7 @@ function numberedParent(
   return section?.id === around?.id ? parent?.id : undefined
 }
 
-function asWritten(entries: readonly Entry[], items: ReadonlyMap<Entry, Item>): Task[] {
+function asWritten(entries: readonly OutlineEntry[], items: ReadonlyMap<OutlineEntry, Item>): Task[] {
   return [...itemsAsWritten(entries)].flatMap(([entry, task]) => {
     const id = items.get(entry)?.id
     const above = itemAbove(entry, items)
@@ -180,10 +180,10 @@ function asWritten(entries: readonly Entry[], items: ReadonlyMap<Entry, Item>): 
   })
 }
 
-function itemAbove(entry: Entry, items: ReadonlyMap<Entry, Item>): Item | undefined {
+function itemAbove(entry: OutlineEntry, items: ReadonlyMap<OutlineEntry, Item>): Item | undefined {
   return ancestry(entry).flatMap((above) => items.get(above) ?? [])[0]
 }
 
-function ancestry({ parent }: Entry): Entry[] {
+function ancestry({ parent }: OutlineEntry): OutlineEntry[] {
   return parent ? [parent, ...ancestry(parent)] : []
 }

@@ -54,7 +54,7 @@ const EntrySchema = v.variant("type", [
 export type Note = v.InferOutput<typeof NoteSchema>
 export type Prompt = v.InferOutput<typeof PromptSchema>
 export type Continuation = v.InferOutput<typeof ContinuedSchema>
-type Entry = v.InferOutput<typeof EntrySchema>
+type ContextEntry = v.InferOutput<typeof EntrySchema>
 
 export interface Context {
   /** All that were ever placed. One is in the conversation while the message that it follows is. */
@@ -98,7 +98,7 @@ export class ContextLog {
     }
   }
 
-  add(...entries: Entry[]): void {
+  add(...entries: ContextEntry[]): void {
     try {
       mkdirSync(dirname(this.file), { recursive: true, mode: PRIVATE_FOLDER })
       appendLines(this.file, entries, PRIVATE_FILE)
@@ -112,7 +112,7 @@ function emptyContext(): Context {
   return { notes: [], told: [], prompts: [], undone: [] }
 }
 
-function applyEntry(context: Context, entry: Entry): void {
+function applyEntry(context: Context, entry: ContextEntry): void {
   switch (entry.type) {
     case "note":
       context.notes.push(entry)

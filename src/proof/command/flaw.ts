@@ -5,7 +5,7 @@ import { Recent } from "../../common/recent.ts"
 import { parseShell } from "../../common/shell.ts"
 import { filesWrittenIn } from "./files.ts"
 import { commandsOf } from "./lines.ts"
-import { type Budget, type Joint, Rehearsal, type Step } from "./rehearse.ts"
+import { type Budget, type Joint, type ReachedCommand, Rehearsal } from "./rehearse.ts"
 
 export type Flaw =
   | { kind: "tests_nothing" }
@@ -52,13 +52,13 @@ type Rehearse = (failing: ReadonlySet<string>) => Rehearsal
 function judge(rehearse: Rehearse): Flaw | undefined {
   const ways = everyWay(rehearse)
   const tests = ways.flatMap(testsOf)
-  const hidden = (step?: Step): Flaw | undefined =>
+  const hidden = (step?: ReachedCommand): Flaw | undefined =>
     step && { kind: "hides_failure", command: step.text, by: step.joint }
   if (ways.every(({ passed }) => passed)) {
     return hidden(mainTest(tests)) ?? { kind: "tests_nothing" }
   }
 
-  const deciding = new Map<string, Step>()
+  const deciding = new Map<string, ReachedCommand>()
   const steering = new Set<string>()
   for (const way of ways) {
     for (const step of testsOf(way)) {
@@ -93,12 +93,12 @@ function everyWay(rehearse: Rehearse, way = rehearse(new Set()), settled = 0): R
 }
 
 /** The one that the check's author most likely meant as its test. */
-function mainTest(tests: readonly Step[]): Step | undefined {
+function mainTest(tests: readonly ReachedCommand[]): ReachedCommand | undefined {
   const roles = ["suite", "assertion", "other", "chore"]
   return tests.toSorted((a, b) => roles.indexOf(a.role) - roles.indexOf(b.role))[0]
 }
 
-function testsOf({ steps }: Rehearsal): Step[] {
+function testsOf({ steps }: Rehearsal): ReachedCommand[] {
   return steps.filter(({ role }) => role !== "idle")
 }
 
@@ -107,7 +107,7 @@ function workOf({ steps }: Rehearsal): string {
 }
 
 /** Whether a command whose exit status is lost only serves those that decide. */
-function mayFail(step: Step, deciding: readonly Step[]): boolean {
+function mayFail(step: ReachedCommand, deciding: readonly ReachedCommand[]): boolean {
   const judges = deciding.filter(({ role }) => role !== "chore")
   if (step.role === "chore" || step.text === "false" || judges.some((judge) => readsOutput(judge, step))) return true
   if (step.joint === "|") return step.role === "other" && judges.length > 0
@@ -118,7 +118,7 @@ function mayFail(step: Step, deciding: readonly Step[]): boolean {
 }
 
 /** Through a pipe, or from a file. */
-function readsOutput(reader: Step, writer: Step): boolean {
+function readsOutput(reader: ReachedCommand, writer: ReachedCommand): boolean {
   if (reader.node === writer.node) return false
   if ([...writer.stages].some(([pipeline, stage]) => (reader.stages.get(pipeline) ?? 0) > stage)) return true
   const { pos, end } = reader.pipeline ?? reader.node

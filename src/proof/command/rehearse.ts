@@ -7,7 +7,7 @@ import { inlineScript, programName, READS_STATUS, type Role, roleOf, unwrapped }
 export type Joint = "|" | "||" | ";" | "&" | "if" | "loop"
 
 /** A command that the script came to. */
-export interface Step {
+export interface ReachedCommand {
   /** The same in each rehearsal. */
   key: string
   text: string
@@ -36,7 +36,7 @@ interface Shell {
   leaving?: "exit" | "return" | "break" | "continue"
 }
 
-interface Place extends Pick<Step, "source" | "joint" | "pipeline" | "stages"> {
+interface Place extends Pick<ReachedCommand, "source" | "joint" | "pipeline" | "stages"> {
   /** Tells apart the rounds of a loop and the calls of a function. */
   path: string
   /** `set -e` does not hold here. */
@@ -53,12 +53,12 @@ const ROUNDS = ["a", "b"]
 const LONGEST_PATH = 200
 
 export class Rehearsal {
-  readonly steps: Step[] = []
+  readonly steps: ReachedCommand[] = []
   readonly passed: boolean
   private shell: Shell = { passed: true, errexit: false, pipefail: false }
   private readonly functions = new Map<string, { body: SyntaxNode; source: string }>()
   /** The steps that `$?` would tell of. */
-  private latest: Step[] = []
+  private latest: ReachedCommand[] = []
   private hasRead = false
 
   /** A command passes unless its key is in `failing`. Throws a RangeError if the script is too much to follow. */
@@ -239,7 +239,7 @@ export class Rehearsal {
     return passed
   }
 
-  private read(steps: readonly Step[]): void {
+  private read(steps: readonly ReachedCommand[]): void {
     for (const step of steps) step.isRead = true
     this.hasRead = true
   }

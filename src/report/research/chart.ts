@@ -6,7 +6,7 @@ import { boundIn } from "../../research/notebook/limits.ts"
 import type { Metric, Point } from "../../research/notebook/metric.ts"
 import * as say from "../../research/present/phrases.ts"
 import { type Html, html, legend, moment, percent } from "../html.ts"
-import { describeMark, type Mark, type Marks, marksOf, type Shape } from "./marks.ts"
+import { type ChartMark, describeMark, type Marks, marksOf, type Shape } from "./marks.ts"
 import { evenly, type Runs, rowID } from "./runs.ts"
 import { type Scale, verticalScale } from "./scale.ts"
 
@@ -103,11 +103,11 @@ function key({ metric, marks, total, scale, limits }: Plot): Html {
   ])
 }
 
-function isMeasured({ run }: Mark): boolean {
+function isMeasured({ run }: ChartMark): boolean {
   return run?.experiment.measured === true
 }
 
-function mark({ metric, scale, x }: Plot, each: Mark): Html {
+function mark({ metric, scale, x }: Plot, each: ChartMark): Html {
   const [title, detail] = describeMark(metric, each)
   const best = each.point && each.point === metric.best && " top"
   return html`<a class="mark ${each.shape} ${isMeasured(each) ? "measured" : "reported"}${best}"

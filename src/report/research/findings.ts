@@ -5,16 +5,16 @@ import type { Stamp } from "../../research/journal/event.ts"
 import type { Metric, Point } from "../../research/notebook/metric.ts"
 import {
   type Approach,
+  approachState,
   approachTree,
   type Blocker,
   type Hypothesis,
   type Notebook,
   rankedMetrics,
-  stateOf,
 } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
 import { badge, type Content, type Html, html, moment } from "../html.ts"
-import { stepsOf } from "./steps.ts"
+import { stepsOf } from "./gains.ts"
 
 const DEEPEST = 6
 const MOST_NOTES = 500
@@ -33,7 +33,7 @@ export function approaches(notebook: Notebook): Html | false {
     const gains = node.experiments.filter((experiment) => records.has(experiment)).length
     const tried = node.experiments.length > 0 && count(node.experiments.length, "experiment")
     return html`<li data-depth="${node.depth}" style="--depth:${Math.min(node.depth, DEEPEST)}">
-      <div><h3>${title} ${badge(stateOf(node.approach))}</h3>${description && html`<p>${description}</p>`}
+      <div><h3>${title} ${badge(approachState(node.approach))}</h3>${description && html`<p>${description}</p>`}
         ${left?.reason && html`<p>Left because: ${left.reason}</p>`}${ideas.get(node.approach)?.map(hypothesis)}</div>
       <p class="tally">${bestLine(main, bests?.get(node.approach))}${say.joined(", ", tried, gains > 0 && count(gains, "improvement"))}</p></li>`
   })
@@ -57,11 +57,11 @@ function bestLine(metric: Metric | undefined, best: Point | undefined): Html | u
   return (
     metric &&
     best &&
-    html`<span>best ${say.brief(metric.label, 24)} <b>${say.amount(best.value, metric.unit)}</b></span> `
+    html`<span>best ${say.oneLine(metric.label, 24)} <b>${say.amount(best.value, metric.unit)}</b></span> `
   )
 }
 
-export function findings({ insights, decisions, directions }: Notebook): Html | false {
+export function findingsSection({ insights, decisions, directions }: Notebook): Html | false {
   const columns = [
     notes(
       "Insights",

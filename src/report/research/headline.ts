@@ -6,8 +6,8 @@ import type { Metric } from "../../research/notebook/metric.ts"
 import { type Notebook, openBlockers } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
 import { card, type Html, html, minus, shareBar } from "../html.ts"
+import { largestSteps, shareText, stepsOf } from "./gains.ts"
 import { OUTCOME_WORDS, type Run, type Runs, runLink } from "./runs.ts"
-import { largestSteps, shareText, stepsOf } from "./steps.ts"
 
 const MOST_SMALL_CARDS = 3
 
@@ -32,7 +32,7 @@ export function researchCards(notebook: Notebook, runs: Runs, span: number): Htm
         `${gains === 1 ? "new best" : "new bests"}${span >= 60_000 ? ` in ${duration(span)}` : ""}`,
       ),
     open.length > 0 &&
-      card("Open blockers", open.length, html`<a href="#blockers">${say.brief(open.at(-1)?.title ?? "", 90)}</a>`),
+      card("Open blockers", open.length, html`<a href="#blockers">${say.oneLine(open.at(-1)?.title ?? "", 90)}</a>`),
     approaches.length > 0 && card("Approaches", approaches.length, `${worked} succeeded`),
     insights.length + decisions.length > 0 &&
       card("Insights", insights.length, `and ${count(decisions.length, "decision")}`),
@@ -93,5 +93,5 @@ function restoreNote({ experiment, code, number }: Run): Html | undefined {
     !snapshot && dirty === undefined && " The journal does not say whether the run had changes on top of that commit."
   return html`<div class="panel restore"><h3>Restore the code of #${number}</h3><pre><code>${restore}</code></pre>
     <p class="quiet">This overwrites uncommitted changes, in new files too, so commit yours first.${caveat}
-    ${command && html`It ran as <code>${say.brief(command, 300)}</code>`}</p></div>`
+    ${command && html`It ran as <code>${say.oneLine(command, 300)}</code>`}</p></div>`
 }

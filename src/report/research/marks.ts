@@ -2,13 +2,13 @@
 import type { Metric, Point } from "../../research/notebook/metric.ts"
 import * as say from "../../research/present/phrases.ts"
 import { minus, moment } from "../html.ts"
-import { evenly, OUTCOME_WORDS, type Outcome, type Run, type Runs, runTitle } from "./runs.ts"
+import { evenly, OUTCOME_WORDS, type Run, type RunRating, type Runs, runTitle } from "./runs.ts"
 
 export type Shape = "record" | "dot" | "discarded" | "past-limit" | "cross"
 
-const SHAPES: Partial<Record<Outcome, Shape>> = { success: "dot", discarded: "discarded", past_limit: "past-limit" }
+const SHAPES: Partial<Record<RunRating, Shape>> = { success: "dot", discarded: "discarded", past_limit: "past-limit" }
 
-export interface Mark {
+export interface ChartMark {
   /** Its place along the horizontal axis: the run's number, or the reading's. */
   place: number
   /** Absent for a run that failed without one. */
@@ -20,7 +20,7 @@ export interface Mark {
 
 export interface Marks {
   /** From left to right. */
-  marks: Mark[]
+  marks: ChartMark[]
   /** How many there were before they were thinned out. */
   total: number
   first: number
@@ -34,7 +34,7 @@ export function marksOf(metric: Metric, runs: Runs, most: number): Marks {
   const ofRuns = (baseline ?? points.at(-1))?.experiment !== undefined
   const records = new Set(metric.records)
   const readings = new Map(ofRuns ? [] : counted.map((point, index) => [point, index + 1]))
-  const all: Mark[] = ofRuns
+  const all: ChartMark[] = ofRuns
     ? runMarks(metric, points, runs, records)
     : [...readings].map(([point, place]) => ({
         place,
@@ -53,13 +53,13 @@ export function marksOf(metric: Metric, runs: Runs, most: number): Marks {
   }
 }
 
-function runMarks(metric: Metric, points: Point[], runs: Runs, records: Set<Point>): Mark[] {
+function runMarks(metric: Metric, points: Point[], runs: Runs, records: Set<Point>): ChartMark[] {
   const byExperiment = new Map(points.map((point) => [point.experiment, point]))
   const isMain = metric.label === runs.main?.label
   const [first = 0, last = 0] = [points.find(({ experiment }) => experiment), points.at(-1)].map(
     (point) => point?.experiment?.number,
   )
-  return runs.shown.flatMap((run): Mark[] => {
+  return runs.shown.flatMap((run): ChartMark[] => {
     const { number: place, outcome } = run
     const point = byExperiment.get(run.experiment)
     const shape = point && records.has(point) ? "record" : SHAPES[outcome]
@@ -71,7 +71,7 @@ function runMarks(metric: Metric, points: Point[], runs: Runs, records: Set<Poin
 }
 
 /** The two lines of a mark's tooltip. */
-export function describeMark(metric: Metric, { value, run, point }: Mark): [title: string, detail: string] {
+export function describeMark(metric: Metric, { value, run, point }: ChartMark): [title: string, detail: string] {
   const { unit, baseline } = metric
   const versus = baseline && point && `${minus(say.change(baseline.value, point.value))} from the baseline`
   return [

@@ -5,8 +5,8 @@ import type { Notebook } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
 import { type Html, html, minus, percent } from "../html.ts"
 import { type ChartOptions, chart } from "./chart.ts"
+import { type Gain, largestSteps, shareText } from "./gains.ts"
 import { type Runs, rowID } from "./runs.ts"
-import { largestSteps, type Step, shareText } from "./steps.ts"
 
 const MOST_CHARTS = 60
 const MOST_STEPS = 7
@@ -41,20 +41,20 @@ function figure(metric: Metric, series: string | false, runs: Runs, options: Cha
   const gain = say.gain(metric)
   const reached =
     baseline && best && gain && `${say.figure(baseline.value)} → ${say.amount(best.value, unit)} (${minus(gain)})`
-  const noise = say.spread(metric)
+  const noise = say.noiseText(metric)
   return html`<figure><figcaption><h3>${label}</h3>
     <span class="quiet">${say.joined(" · ", series, !reached && unit, reached, better ? `${better} is better` : "no direction given")}</span></figcaption>
     ${chart(metric, runs, options)}${noise && html`<p class="quiet note">Noise: ${noise}.</p>`}</figure>`
 }
 
-function stepList(metric: Metric, runs: Runs, steps: Step[]): Html | false {
+function stepList(metric: Metric, runs: Runs, steps: Gain[]): Html | false {
   const items = steps.map((step) => {
     const run = runs.of(step.point.experiment)
     const noise = metric.withinNoise(step.point.value, step.from) && html` <em>within noise</em>`
     return (
       run &&
       html`<li><span class="step-number">#${run.number}</span>
-        <span><a href="#${rowID(run)}">${say.brief(run.experiment.name, 120)}</a>${noise}</span>
+        <span><a href="#${rowID(run)}">${say.oneLine(run.experiment.name, 120)}</a>${noise}</span>
         <span class="share">${shareText(step)}</span><i style="width:${percent(step.share * 100)}"></i></li>`
     )
   })

@@ -13,7 +13,7 @@ import {
 } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
 import { type Html, html } from "../html.ts"
-import { largestSteps, stepsOf } from "./steps.ts"
+import { largestSteps, stepsOf } from "./gains.ts"
 
 /** Of a longer notebook, the page shows this many of the latest runs, as many of the earlier ones, and the records. */
 const MOST_LATEST = 1500
@@ -27,13 +27,13 @@ export const OUTCOME_WORDS = {
   running: "running",
   no_result: "no result",
 }
-export type Outcome = keyof typeof OUTCOME_WORDS
+export type RunRating = keyof typeof OUTCOME_WORDS
 
 export interface Run {
   experiment: Experiment
   /** Its place among the project's experiments, from 1. Ids will not do: each session has its own E1. */
   number: number
-  outcome: Outcome
+  outcome: RunRating
   /** It was a new best of the main metric. */
   improved: boolean
   /** The series of the main metric that it ran in. */
@@ -121,12 +121,12 @@ export function rowID({ number }: Run): string {
 }
 
 export function runTitle({ number, experiment }: Run): string {
-  return `#${number} ${say.brief(experiment.name, 120)}`
+  return `#${number} ${say.oneLine(experiment.name, 120)}`
 }
 
 export function runLink(run: Run): Html {
   const { id, name } = run.experiment
-  const aside = say.joined(" · ", id !== name && say.brief(id, 40), run.branch)
+  const aside = say.joined(" · ", id !== name && say.oneLine(id, 40), run.branch)
   return html`<a href="#${rowID(run)}">${runTitle(run)}</a>${aside && html` <span class="id">${aside}</span>`}`
 }
 

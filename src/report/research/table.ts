@@ -124,7 +124,7 @@ function description(run: Run, params: [string, unknown][], unlisted: ReadonlySe
   const origin = Object.keys(metrics).length > 0 && say.origin(experiment)
   const facts = [id !== name && id, origin, hasSeries && `series ${series?.series.length}`, branch, codeWords(run)]
   return html`${name} <span class="id">${say.joined(" · ", ...facts)}</span>
-    ${params.length > 0 && html`<span class="params">${params.map(([key, value]) => html`<code>${key}=${say.brief(say.valueText(value), 200)}</code> `)}</span>`}
+    ${params.length > 0 && html`<span class="params">${params.map(([key, value]) => html`<code>${key}=${say.oneLine(say.valueText(value), 200)}</code> `)}</span>`}
     ${notes && html`<small>${notes}</small>`}`
 }
 

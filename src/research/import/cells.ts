@@ -9,7 +9,7 @@ const HEAD_LINES = 30
 /** A tab-separated field that starts with a quotation mark but is not quoted, such as `"fast" path`. */
 const STRAY_QUOTE = /(?<=^|\t)"(?!(?:(?:[^"\t]|"")*|(?:[^"\r\n]|"")*)" *(?:\t|$))[^\t\r\n]*/gm
 
-export interface Row {
+export interface TableRow {
   /** From 1, as a spreadsheet counts. */
   number: number
   cells: string[]
@@ -17,7 +17,7 @@ export interface Row {
 
 export interface Table {
   header: string[]
-  rows: Row[]
+  rows: TableRow[]
   delimiter: string
 }
 
@@ -55,10 +55,10 @@ function delimiterOf(lines: string[]): string {
 }
 
 /** The fullest row of names above the first row that has a number. */
-function headerOf(rows: Row[]): Row {
-  const filled = ({ cells }: Row) => cells.filter(Boolean).length
+function headerOf(rows: TableRow[]): TableRow {
+  const filled = ({ cells }: TableRow) => cells.filter(Boolean).length
   const widest = Math.max(...rows.map(filled))
-  const hasNumber = ({ cells }: Row) =>
+  const hasNumber = ({ cells }: TableRow) =>
     cells.some((cell) => /^[-+−]?[\p{Nd}.,．]*\p{Nd}(e[-+]?\d+)?\s?(%|\p{L}{1,3})?$/iu.test(cell))
   const firstData = rows.findIndex((row) => filled(row) > widest / 2 && hasNumber(row))
   const above = (firstData < 0 ? rows : rows.slice(0, firstData)).filter((row) => filled(row) > Math.max(1, widest / 2))

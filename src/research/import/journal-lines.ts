@@ -1,15 +1,15 @@
 // Turns another tool's log into the lines of a journal. Each run carries a key, by which a later import knows it again.
 import { createHash } from "node:crypto"
 import { type AgentEvent, goalEvent } from "../journal/event.ts"
-import type { ForeignRun, ForeignSeries, Verdict } from "./log.ts"
+import type { ForeignRun, ForeignSeries, ImportedStatus } from "./log.ts"
 
-const STATUSES: Record<Verdict, Partial<AgentEvent>> = {
+const STATUSES: Record<ImportedStatus, Partial<AgentEvent>> = {
   keep: { status: "success" },
   discard: { status: "failure", discarded: true },
   crash: { status: "failure" },
   failed: { status: "failure" },
 }
-const SUMMARIES: Partial<Record<Verdict, string>> = { crash: "It crashed", failed: "It failed its checks" }
+const SUMMARIES: Partial<Record<ImportedStatus, string>> = { crash: "It crashed", failed: "It failed its checks" }
 
 export interface KeyedRun extends ForeignRun {
   key: string

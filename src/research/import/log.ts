@@ -17,7 +17,7 @@ export interface ForeignSeries {
 
 export interface ForeignRun {
   name: string
-  verdict: Verdict
+  verdict: ImportedStatus
   /** Numbers, or texts such as `12 ms`. */
   metrics: Record<string, number | string>
   /** What else the log says of it. */
@@ -34,9 +34,9 @@ export interface Choice {
 }
 
 /** A crash measured nothing, whatever number stands for that. A `failed` run was measured, but broke a check. */
-export type Verdict = "keep" | "discard" | "crash" | "failed"
+export type ImportedStatus = "keep" | "discard" | "crash" | "failed"
 
-const verdictNamed = vocabulary<Verdict>({
+const verdictNamed = vocabulary<ImportedStatus>({
   keep: "kept baseline success succeeded ok pass passed accept accepted improved best",
   discard: "discarded revert reverted reject rejected",
   crash: "crashed error timeout oom",
@@ -44,7 +44,7 @@ const verdictNamed = vocabulary<Verdict>({
 })
 
 /** Also with a remark after it, as in `keep (baseline)`. */
-export function readVerdict(status: string): Verdict | undefined {
+export function readVerdict(status: string): ImportedStatus | undefined {
   return verdictNamed(status) ?? verdictNamed(/\p{L}+/u.exec(status)?.[0] ?? "")
 }
 

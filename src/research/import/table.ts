@@ -4,15 +4,15 @@ import { quote, spelling, vocabulary } from "../../common/loose.ts"
 import { some } from "../../common/words.ts"
 import type { Better } from "../journal/event.ts"
 import type { Measure } from "../journal/values.ts"
-import { type Row, splitTable } from "./cells.ts"
+import { splitTable, type TableRow } from "./cells.ts"
 import {
   type Choice,
   type ForeignLog,
   type ForeignRun,
+  type ImportedStatus,
   readCommit,
   readTime,
   readVerdict,
-  type Verdict,
 } from "./log.ts"
 import { readNumbers } from "./numbers.ts"
 
@@ -43,9 +43,9 @@ export function readResultsTable(text: string, choice: Choice): ForeignLog {
   const { header, rows: all, delimiter } = splitTable(text)
   if (header.length > MOST_COLUMNS) throw new Refusal(`The table has over ${MOST_COLUMNS} columns. Keep fewer.`)
   const roles = header.map((heading) => (spelling(heading) ? roleOf(heading) : "bookkeeping"))
-  const cell = ({ cells }: Row, role: ReturnType<typeof roleOf>) => cells[roles.indexOf(role)] ?? ""
-  const skipped = new Map<Row, string>()
-  const verdicts = new Map<Row, Verdict>()
+  const cell = ({ cells }: TableRow, role: ReturnType<typeof roleOf>) => cells[roles.indexOf(role)] ?? ""
+  const skipped = new Map<TableRow, string>()
+  const verdicts = new Map<TableRow, ImportedStatus>()
   for (const row of all) {
     // Separators in a description that ends the row do no harm. Anywhere else they shift the columns.
     if (roles.at(-1) === "description") row.cells.push(row.cells.splice(header.length - 1).join(delimiter))
@@ -85,7 +85,7 @@ export function readResultsTable(text: string, choice: Choice): ForeignLog {
   return { series: runs.length > 0 ? [{ metric: main.key, better, runs }] : [], skipped: reasons(skipped) }
 }
 
-function reasons(skipped: Map<Row, string>): string[] {
+function reasons(skipped: Map<TableRow, string>): string[] {
   return [...skipped].sort(([a], [b]) => a.number - b.number).map(([{ number }, reason]) => `row ${number}: ${reason}`)
 }
 

@@ -6,11 +6,11 @@ import { isOwnField } from "../journal/decode.ts"
 import {
   type AgentEvent,
   EVENT_BYTES,
-  EVENT_TYPES,
   type EventType,
   type Field,
   fieldsOf,
   goalEvent,
+  JOURNAL_EVENT_TYPES,
   whatIsMissing,
 } from "../journal/event.ts"
 import {
@@ -29,7 +29,7 @@ import {
   readMetrics,
   readObject,
   readReference,
-  readText,
+  readTextValue,
 } from "../journal/values.ts"
 import { convert, multipliedOut } from "../notebook/units.ts"
 import { readGoal } from "./read-goal.ts"
@@ -41,7 +41,7 @@ export interface LogCall {
   repairs: string[]
 }
 
-export const CALL_TYPES = [...EVENT_TYPES, "goal"]
+export const CALL_TYPES = [...JOURNAL_EVENT_TYPES, "goal"]
 
 const STAMPS = ["type", "ts", "session_id", "source"]
 const DISCARDED = new Set(["discarded", "discard", "retracted", "retract", "withdrawn"])
@@ -51,7 +51,7 @@ export function readCall(input: unknown): LogCall {
   const sentType = given.get("type")
   for (const key of STAMPS) given.delete(key)
   if (typeof sentType === "string" && spelling(sentType) === "goal") {
-    const goal = readGoal(readText(given.get("text") ?? given.get("goal") ?? given.get("title")))
+    const goal = readGoal(readTextValue(given.get("text") ?? given.get("goal") ?? given.get("title")))
     return { event: goalEvent(goal, true), extra: {}, repairs: [] }
   }
 
@@ -115,8 +115,8 @@ function readField(event: AgentEvent, field: Field, given: unknown, repairs: str
     if (!measure) throw new Refusal(`value takes a number such as 1234.5, not ${quote(given)}.`)
     return measure
   }
-  if (field === "unit" && event.unit) return reconcileUnits(event, readText(given), repairs)
-  if (field === "status" && event.type === "experiment_end") return readOutcome(readText(given), repairs)
+  if (field === "unit" && event.unit) return reconcileUnits(event, readTextValue(given), repairs)
+  if (field === "status" && event.type === "experiment_end") return readOutcome(readTextValue(given), repairs)
   const value = readValue(event.type, field, given, repairs)
   checkDepth({ value })
   return isFiller(value) ? {} : { [field]: value }
@@ -146,7 +146,7 @@ function readValue(type: EventType, field: Field, given: unknown, repairs: strin
   if (field === "alternatives") return readList(given)
   if (field === "metrics") return readMetrics(given)
   if (field.endsWith("_id")) return readReference(given)
-  const text = readText(given)
+  const text = readTextValue(given)
   if (field === "better") return choose(text, directionNamed(text), "lower or higher", repairs)
   if (field === "status" && type === "approach") {
     return choose(text, approachStatusNamed(text), "active, succeeded, failed, abandoned or paused", repairs)

@@ -3,7 +3,7 @@ import { Refusal } from "../../common/errors.ts"
 import { type Fields, quote } from "../../common/loose.ts"
 import { clip } from "../../common/words.ts"
 import type { Goal } from "../journal/event.ts"
-import { checkDepth, isFiller, readMeasure, readObject, readReference, readText } from "../journal/values.ts"
+import { checkDepth, isFiller, readMeasure, readObject, readReference, readTextValue } from "../journal/values.ts"
 import { readFields } from "./read-call.ts"
 import { readGoal } from "./read-goal.ts"
 
@@ -29,7 +29,7 @@ export function readRun(input: unknown): RunCall {
   const params = readObject(fields.params, "params")
   checkDepth({ params })
   return {
-    name: readText(fields.name) || readText(fields.description) || clip(command, 80),
+    name: readTextValue(fields.name) || readTextValue(fields.description) || clip(command, 80),
     command,
     goal: goal ? readGoal(goal) : undefined,
     params: isFiller(params) ? undefined : params,

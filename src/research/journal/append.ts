@@ -4,22 +4,27 @@ import { dirname, join, sep } from "node:path"
 import { fileError } from "../../common/errors.ts"
 import { appendLines } from "../../common/lines.ts"
 import { noteMainCheckout, type Project, realPath, worktreesOf } from "../../common/project.ts"
-import { journalFile, notebookDirectory } from "./places.ts"
+import { journalFile, notebookDirectory } from "./paths.ts"
 
 const IGNORE = "# Keeps /undo and git reset from erasing findings. Delete this file to commit the journals.\n*\n"
 
-export interface Line {
+export interface JournalLine {
   ts: string
   session_id: string
   source: "agent" | "auto"
   type: string
 }
 
-export function stamped(session_id: string, source: Line["source"], event: { type: string }, at = Date.now()): Line {
+export function stamped(
+  session_id: string,
+  source: JournalLine["source"],
+  event: { type: string },
+  at = Date.now(),
+): JournalLine {
   return { ts: new Date(at).toISOString(), session_id, source, ...event }
 }
 
-export function append(project: Project, sessionID: string, lines: readonly Line[]): void {
+export function append(project: Project, sessionID: string, lines: readonly JournalLine[]): void {
   const file = journalFile(notebookDirectory(project), sessionID)
   try {
     checkPlace(project, file)

@@ -6,11 +6,11 @@ import { asText, type Fields, quote } from "../../common/loose.ts"
 import {
   type AgentEvent,
   COMPARISONS,
-  type Entry,
-  EVENT_TYPES,
   type EventType,
   type Field,
   fieldsOf,
+  JOURNAL_EVENT_TYPES,
+  type JournalEntry,
   type OwnFields,
   whatIsMissing,
 } from "./event.ts"
@@ -23,7 +23,7 @@ import {
   readMetrics,
   readObject,
   readReference,
-  readText,
+  readTextValue,
 } from "./values.ts"
 
 const finite = v.pipe(v.number(), v.finite())
@@ -52,7 +52,7 @@ export function isOwnField(key: string): boolean {
 }
 
 /** Undefined for a line that the notebook has no use for. Throws a `Refusal` for one that cannot be read. */
-export function decodeEvent(line: Fields): Entry["event"] | undefined {
+export function decodeEvent(line: Fields): JournalEntry["event"] | undefined {
   const automatic = asText(line.type)?.toLowerCase()
   if (automatic === "status" || automatic === "progress") return undefined
   if (automatic === "session_start" || automatic === "session_end") return { type: automatic }
@@ -78,7 +78,7 @@ function decodeType(stored: unknown): EventType {
   const type = typeof stored === "string" && typeNamed(stored)
   if (type) return type
   const fault = stored === undefined ? "The type is missing" : `There is no type ${quote(stored)}`
-  throw new Refusal(`${fault}. The types are ${EVENT_TYPES.join(", ")}.`)
+  throw new Refusal(`${fault}. The types are ${JOURNAL_EVENT_TYPES.join(", ")}.`)
 }
 
 function decodeField(type: EventType, field: Field, stored: unknown): unknown {
@@ -98,11 +98,11 @@ function decodeField(type: EventType, field: Field, stored: unknown): unknown {
     case "alternatives":
       return readList(stored)
     case "better":
-      return directionNamed(readText(stored))
+      return directionNamed(readTextValue(stored))
     case "status":
-      if (type === "approach") return approachStatusNamed(readText(stored))
-      return type === "experiment_end" ? (outcomeNamed(readText(stored)) ?? "partial") : readText(stored)
+      if (type === "approach") return approachStatusNamed(readTextValue(stored))
+      return type === "experiment_end" ? (outcomeNamed(readTextValue(stored)) ?? "partial") : readTextValue(stored)
     default:
-      return field.endsWith("_id") ? readReference(stored) : readText(stored)
+      return field.endsWith("_id") ? readReference(stored) : readTextValue(stored)
   }
 }

@@ -21,9 +21,9 @@ export type EventType = keyof typeof FIELDS
 export type Field = (typeof FIELDS)[EventType][number] | "commit"
 export type Better = "lower" | "higher"
 export type ApproachStatus = "active" | "succeeded" | "failed" | "abandoned" | "paused"
-export type Outcome = "success" | "failure" | "partial"
+export type ExperimentOutcome = "success" | "failure" | "partial"
 
-export const EVENT_TYPES = Object.keys(FIELDS) as EventType[]
+export const JOURNAL_EVENT_TYPES = Object.keys(FIELDS) as EventType[]
 
 /** With these, one `experiment_end` can tell of a whole experiment. */
 const MORE_FIELDS: Partial<Record<EventType, Field[]>> = {
@@ -107,7 +107,7 @@ export interface Stamp {
 }
 
 /** A journal's line that matters to the notebook. */
-export type Entry = Stamp & { line: number; event: AgentEvent | { type: "session_start" | "session_end" } }
+export type JournalEntry = Stamp & { line: number; event: AgentEvent | { type: "session_start" | "session_end" } }
 
 export function fieldsOf(type: EventType): Field[] {
   return [...FIELDS[type], ...(MORE_FIELDS[type] ?? [])]

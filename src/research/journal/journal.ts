@@ -5,12 +5,12 @@ import { LineReader } from "../../common/lines.ts"
 import { asText, isFields } from "../../common/loose.ts"
 import type { Steps } from "../../common/slices.ts"
 import { decodeEvent } from "./decode.ts"
-import type { Entry } from "./event.ts"
+import type { JournalEntry } from "./event.ts"
 import { JOURNAL_ENDING, type Listed } from "./listing.ts"
 
 export const MOST_LOCATED = 100
 
-export interface Unreadable {
+export interface UnreadableLine {
   file: string
   /** Absent when the whole file cannot be read. */
   line?: number
@@ -20,11 +20,11 @@ export interface Unreadable {
 /** How many lines are unreadable, and where the first of them are. */
 export interface Skipped {
   count: number
-  first: Unreadable[]
+  first: UnreadableLine[]
 }
 
 /** `order` is its time in ms, but never less than that of the line before: a file's order holds over a wrong clock. */
-export type OrderedEntry = Entry & { order: number }
+export type OrderedEntry = JournalEntry & { order: number }
 
 export class Journal {
   /** Lines that were handed on have since changed. */

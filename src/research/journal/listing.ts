@@ -17,13 +17,13 @@ export interface Listed {
   fault?: string
 }
 
-export interface Size {
+export interface FolderSize {
   files: number
   megabytes: number
 }
 
 /** Undefined as soon as the journals prove larger than `most`. Copies count once. */
-export function* listJournals(folders: readonly string[], most?: Size): Steps<Listed[] | undefined> {
+export function* listJournals(folders: readonly string[], most?: FolderSize): Steps<Listed[] | undefined> {
   const listed: Listed[] = []
   const counted = new Set<string>()
   let bytes = 0

@@ -6,13 +6,13 @@ import { clip } from "../../common/words.ts"
 import { withoutGroups } from "../../plan/model/groups.ts"
 import type { Task } from "../../plan/model/task.ts"
 import { EVENT_BYTES } from "./event.ts"
-import { journalsOf } from "./places.ts"
+import { journalsOf } from "./paths.ts"
 
 /** A list that fits is written whole at each change. A longer one is written once, cut, and then only what changes. */
 const LIST_BYTES = EVENT_BYTES - 1024
 
 /** Follows one session's plan, and knows what its journal has of it. */
-export class Progress {
+export class ProgressLog {
   tasks: readonly Task[] = []
   private written: readonly Task[] = []
 

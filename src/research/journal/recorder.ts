@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs"
 import type { Project } from "../../common/project.ts"
 import type { Task } from "../../plan/model/task.ts"
-import { append, type Line, stamped } from "./append.ts"
-import { journalFile, notebookDirectory } from "./places.ts"
-import { Progress } from "./progress.ts"
+import { append, type JournalLine, stamped } from "./append.ts"
+import { journalFile, notebookDirectory } from "./paths.ts"
+import { ProgressLog } from "./progress.ts"
 
 export type WorkStatus = "busy" | "idle" | "error"
 
@@ -19,7 +19,7 @@ interface Session {
   /** When each kind of automatic event that is not in the journal yet last happened, the latest last. */
   pending: Map<"status" | "progress", number>
   state?: { status: WorkStatus; tool?: string; since: number; duration_ms: number }
-  progress: Progress
+  progress: ProgressLog
 }
 
 export class Recorder {
@@ -31,7 +31,7 @@ export class Recorder {
     private readonly always: boolean,
   ) {}
 
-  write(line: Line): void {
+  write(line: JournalLine): void {
     const session = this.session(line.session_id)
     session.started ??= Date.parse(line.ts)
     this.flush(line.session_id, session, [line])
@@ -90,7 +90,7 @@ export class Recorder {
     if (known) return known
     const waiting = [...this.sessions].filter(([, { written, state }]) => !written && state?.status !== "busy")
     for (const [id] of waiting.slice(0, -MOST_WAITING)) this.sessions.delete(id)
-    const session: Session = { written: false, pending: new Map(), progress: new Progress() }
+    const session: Session = { written: false, pending: new Map(), progress: new ProgressLog() }
     this.sessions.set(sessionID, session)
     return session
   }
@@ -102,7 +102,7 @@ export class Recorder {
   }
 
   /** What cannot be written stays pending, and goes out with the next line. */
-  private flush(sessionID: string, session: Session, lines: readonly Line[]): void {
+  private flush(sessionID: string, session: Session, lines: readonly JournalLine[]): void {
     const { started = 0, written, pending, state, progress } = session
     const automatic = written ? [] : [stamped(sessionID, "auto", { type: "session_start" }, started)]
     for (const [type, at] of pending) {

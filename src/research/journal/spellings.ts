@@ -1,7 +1,14 @@
 // The other words that a stored line may have for types, fields and statuses: other tools and people write journals too.
 // They are part of the format, so changing one changes what old journals say. A word for models alone goes in `input/`.
 import { type Fields, spelling, vocabulary } from "../../common/loose.ts"
-import { type ApproachStatus, type Better, type EventType, FIELDS, type Field, type Outcome } from "./event.ts"
+import {
+  type ApproachStatus,
+  type Better,
+  type EventType,
+  type ExperimentOutcome,
+  FIELDS,
+  type Field,
+} from "./event.ts"
 import { isFiller } from "./values.ts"
 
 export const typeNamed = vocabulary<EventType>({
@@ -25,7 +32,7 @@ export const approachStatusNamed = vocabulary<ApproachStatus>({
   paused: "on_hold parked blocked pending waiting deferred",
 })
 
-export const outcomeNamed = vocabulary<Outcome>({
+export const outcomeNamed = vocabulary<ExperimentOutcome>({
   success: "succeeded successful ok pass passed done completed complete finished keep kept improved",
   failure: "failed fail error errored crash crashed oom timeout timed_out diverged discard discarded rejected",
   partial: "inconclusive incomplete mixed partial_success interrupted aborted cancelled canceled stopped",

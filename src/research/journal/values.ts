@@ -36,18 +36,18 @@ export function isFiller(value: unknown): boolean {
 
 /** A reference such as `parent_id`, for which "none" is no id. */
 export function readReference(given: unknown): string | undefined {
-  const text = readText(given)
+  const text = readTextValue(given)
   return /^(null|none)$/i.test(text) ? undefined : text
 }
 
-export function readText(given: unknown): string {
-  if (Array.isArray(given)) return given.map(readText).filter(Boolean).join("; ")
+export function readTextValue(given: unknown): string {
+  if (Array.isArray(given)) return given.map(readTextValue).filter(Boolean).join("; ")
   return isBlank(given) ? "" : (asText(given) ?? JSON.stringify(given))
 }
 
 export function readList(given: unknown): string[] {
   const list = unstring(given, "alternatives")
-  return (Array.isArray(list) ? list : [list]).map(readText).filter(Boolean)
+  return (Array.isArray(list) ? list : [list]).map(readTextValue).filter(Boolean)
 }
 
 /** An object, also as JSON text, as `lr=0.1, depth=8` or as a list of keys with values. */

@@ -1,5 +1,5 @@
 // Builds a notebook from journal entries, oldest first, and finds its items by id.
-import type { AgentEvent, ApproachStatus, Entry, Stamp } from "../journal/event.ts"
+import type { AgentEvent, ApproachStatus, JournalEntry, Stamp } from "../journal/event.ts"
 import { Experiments } from "./experiments.ts"
 import { IdIndex } from "./id-index.ts"
 import { Metrics } from "./metrics.ts"
@@ -32,7 +32,7 @@ export class NotebookBuilder {
     this.experiments = new Experiments(`E${idTag}`, notebook, this.metrics)
   }
 
-  take({ event, line, session_id, ts }: Entry): void {
+  take({ event, line, session_id, ts }: JournalEntry): void {
     if (isAgentEvent(event)) {
       this.focus({ session_id, ts })
       // Only lines that others wrote lack an id.
@@ -173,6 +173,6 @@ export class NotebookBuilder {
   }
 }
 
-function isAgentEvent(event: Entry["event"]): event is AgentEvent {
+function isAgentEvent(event: JournalEntry["event"]): event is AgentEvent {
   return event.type !== "session_start" && event.type !== "session_end"
 }

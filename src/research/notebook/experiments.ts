@@ -1,6 +1,6 @@
 // Follows experiments from start to end, and puts their values into metrics.
 import type { Fields } from "../../common/loose.ts"
-import type { AgentEvent, Outcome, Range, Stamp } from "../journal/event.ts"
+import type { AgentEvent, ExperimentOutcome, Range, Stamp } from "../journal/event.ts"
 import { type Measure, own, readMeasure } from "../journal/values.ts"
 import { fingerprintOf } from "./fingerprint.ts"
 import { IdIndex } from "./id-index.ts"
@@ -38,7 +38,7 @@ export class Experiments extends IdIndex<Experiment> {
       // If the agent calls a failed run a success, that is its word and no longer our measurement.
       const hadFailed = experiment.status !== "success" && !experiment.discarded
       if (hadFailed && event.status === "success" && !event.measured) experiment.measured = false
-      experiment.status = event.status as Outcome
+      experiment.status = event.status as ExperimentOutcome
       experiment.discarded = (event.status === "failure" && event.discarded) || undefined
     }
     experiment.summary = event.summary ?? experiment.summary

@@ -1,7 +1,7 @@
-import type { Item } from "./notebook.ts"
+import type { NotebookItem } from "./notebook.ts"
 
 /** Finds the items of one kind by id. An id belongs to its session; other sessions get the latest item that has it. */
-export class IdIndex<Kind extends Item> {
+export class IdIndex<Kind extends NotebookItem> {
   private readonly bySession = new Map<string, Map<string, Kind>>()
   private readonly latest = new Map<string, Kind>()
   private highest = 0

@@ -12,7 +12,7 @@ export interface Breach {
 }
 
 /** What is needed of a metric to find its value in an experiment. */
-export interface Column {
+export interface MetricColumn {
   label: string
   unit?: string
 }
@@ -28,7 +28,7 @@ const HOLDS: Record<Limit["is"], (value: number, bound: number) => boolean> = {
 export function breachOf(
   limit: Limit,
   { metrics, ranges }: Experiment,
-  columns: readonly Column[],
+  columns: readonly MetricColumn[],
 ): Breach | undefined {
   const column = columns.find(({ label }) => typeof metrics[label] === "number")
   const bound = column && boundIn(limit, column.unit)

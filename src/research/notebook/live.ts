@@ -2,17 +2,17 @@
 import type { Project } from "../../common/project.ts"
 import { atOnce, inSlices } from "../../common/slices.ts"
 import { count } from "../../common/words.ts"
-import { listJournals, type Size } from "../journal/listing.ts"
-import { journalFolders, notebookDirectory } from "../journal/places.ts"
+import { type FolderSize, listJournals } from "../journal/listing.ts"
+import { journalFolders, notebookDirectory } from "../journal/paths.ts"
 import type { NotebookBuilder } from "./builder.ts"
 import { NotebookReader } from "./reader.ts"
 
 /** Past this the notebook would take too much of the host's memory. */
-export const LARGEST: Size = { megabytes: 100, files: 25_000 }
+export const LARGEST: FolderSize = { megabytes: 100, files: 25_000 }
 /** `LARGEST`, in words. */
 export const LARGEST_TEXT = `${LARGEST.megabytes} MB or ${count(LARGEST.files, "file")}`
 /** Up to this it is read in a moment, so a prompt may wait for it. */
-const SMALL: Size = { megabytes: 0.5, files: 100 }
+const SMALL: FolderSize = { megabytes: 0.5, files: 100 }
 
 /** The host runs the plugin once for each directory. Those of one notebook share it, and so its memory and its ids. */
 const shared = new Map<string, WeakRef<LiveNotebook>>()

@@ -2,7 +2,7 @@
 import { projectOf } from "../../common/project.ts"
 import { atOnce } from "../../common/slices.ts"
 import { listJournals } from "../journal/listing.ts"
-import { journalFolders } from "../journal/places.ts"
+import { journalFolders } from "../journal/paths.ts"
 import type { Notebook } from "./notebook.ts"
 import { NotebookReader } from "./reader.ts"
 import { ofSession } from "./select.ts"

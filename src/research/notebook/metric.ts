@@ -1,7 +1,7 @@
 // One series of a metric's values, and what follows from them. A new value costs the same however many came before.
 import type { Better, Goal, Range, Stamp } from "../journal/event.ts"
 import { canShowNoise } from "./fingerprint.ts"
-import { type Breach, breachOf, type Column } from "./limits.ts"
+import { type Breach, breachOf, type MetricColumn } from "./limits.ts"
 import type { Approach, Experiment } from "./notebook.ts"
 
 export interface Point extends Stamp {
@@ -35,13 +35,13 @@ export class Metric {
   private readonly experiments: Experiment[] = []
   private readonly readings: Point[] = []
   /** Made on first use, and dropped when something that it has counted changes. */
-  private cached?: Tally
+  private cached?: RunningTotals
 
   constructor(
     readonly key: string,
     /** The key, followed by the unit if the key was first used with one that does not convert to it. */
     readonly label: string,
-    private readonly metricsOfKey: (key: string) => readonly Column[],
+    private readonly metricsOfKey: (key: string) => readonly MetricColumn[],
   ) {}
 
   addReading(point: Point): void {
@@ -179,9 +179,9 @@ export class Metric {
     return { session_id: reporterOf(experiment), ts: experiment.ended ?? experiment.ts, value, experiment }
   }
 
-  private get tally(): Tally {
+  private get tally(): RunningTotals {
     if (this.cached && this.cached.better === this.better && this.cached.goal === this.goal) return this.cached
-    const tally = new Tally(this, this.better, this.goal)
+    const tally = new RunningTotals(this, this.better, this.goal)
     for (const experiment of this.experiments) if (experiment.status === "success") tally.add(this.pointOf(experiment))
     if (tally.points.length === 0) for (const point of this.readings) tally.add(point)
     this.cached = tally
@@ -194,7 +194,7 @@ function reporterOf({ endedBy, session_id }: Experiment): string {
 }
 
 /** The running totals of a metric's counted values, under one direction and goal. */
-class Tally {
+class RunningTotals {
   readonly points: Point[] = []
   readonly records: Point[] = []
   range?: Range

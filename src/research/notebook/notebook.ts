@@ -1,16 +1,16 @@
 // A journal is one session's log of events. The notebook is what all of a project's journals add up to.
 import { groupBy } from "../../common/group-by.ts"
 import type { Fields } from "../../common/loose.ts"
-import type { ApproachStatus, Goal, Outcome, Range, Stamp } from "../journal/event.ts"
+import type { ApproachStatus, ExperimentOutcome, Goal, Range, Stamp } from "../journal/event.ts"
 import type { Skipped } from "../journal/journal.ts"
 import type { Metric } from "./metric.ts"
 
-export interface Item extends Stamp {
+export interface NotebookItem extends Stamp {
   /** Unique within its session only. */
   id: string
 }
 
-export interface Approach extends Item {
+export interface Approach extends NotebookItem {
   title: string
   description?: string
   status: ApproachStatus
@@ -19,18 +19,18 @@ export interface Approach extends Item {
   left?: Direction
 }
 
-export interface Hypothesis extends Item {
+export interface Hypothesis extends NotebookItem {
   text: string
   status?: string
   approach?: Approach
 }
 
-export interface Experiment extends Item {
+export interface Experiment extends NotebookItem {
   /** Its place in the project, from 1, in the order of starting. */
   number: number
   name: string
   /** `no_result`: its session ended while it ran. */
-  status: Outcome | "running" | "no_result"
+  status: ExperimentOutcome | "running" | "no_result"
   approach?: Approach
   hypothesis?: Hypothesis
   params: Fields
@@ -80,7 +80,7 @@ export interface Direction extends Stamp {
   to_approach_id?: string
 }
 
-export interface Blocker extends Item {
+export interface Blocker extends NotebookItem {
   title: string
   description?: string
   severity?: string
@@ -142,7 +142,7 @@ export function openBlockers({ blockers }: Notebook): Blocker[] {
 }
 
 /** An active approach that a pivot has led away from is "left". */
-export function stateOf({ status, left }: Approach): ApproachStatus | "left" {
+export function approachState({ status, left }: Approach): ApproachStatus | "left" {
   return left && status === "active" ? "left" : status
 }
 
@@ -151,7 +151,7 @@ export function activeApproach({ sessions }: Notebook, sessionID?: string): Appr
   const own = sessionID === undefined ? undefined : sessions.get(sessionID)
   return [...sessions.values(), ...(own ? [own] : [])]
     .flatMap(({ approaches }) => [...approaches])
-    .findLast((approach) => stateOf(approach) === "active")
+    .findLast((approach) => approachState(approach) === "active")
 }
 
 /** The goal that a session follows: that of the metric which it last set one for, or else the project's latest. */

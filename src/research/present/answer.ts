@@ -15,7 +15,7 @@ const MOST_COMPARED = 4
 export function heading({ event, isUpdate }: Resolved): string {
   const { type, id, key, better, limits, experiment_id, blocker_id } = event
   if (key && better && limits) return `Goal: ${say.goalText({ metric: key, better, limits })}.`
-  const name = say.brief(id ?? key ?? experiment_id ?? blocker_id ?? "", 80)
+  const name = say.oneLine(id ?? key ?? experiment_id ?? blocker_id ?? "", 80)
   return `${say.joined(" ", isUpdate ? "Updated" : "Logged", type, name)}.`
 }
 
@@ -71,7 +71,7 @@ export class Answers {
     const unasked = metrics.filter(({ better, label }) => !better && !this.asked.has(label))
     if (unasked.length === 0) return undefined
     for (const { label } of unasked) this.asked.add(label)
-    const names = unasked.map(({ label }) => say.brief(label, 60))
+    const names = unasked.map(({ label }) => say.oneLine(label, 60))
     return `Is lower or higher better for ${some(names, MOST_COMPARED)}? To track a best, log {type: "metric", key, better} once.`
   }
 }
@@ -91,7 +91,7 @@ function resultNoun({ status, discarded }: AgentEvent): string {
 function alreadyTried({ experiments, notebook }: NotebookBuilder, sessionID: string, { id }: AgentEvent): Sentence {
   const started = experiments.own(sessionID, id)
   const earlier = started && experiments.repeatedBy(started)
-  return earlier && `Already tried as ${say.brief(say.experimentText(earlier, notebook, sessionID), 400)}.`
+  return earlier && `Already tried as ${say.oneLine(say.experimentText(earlier, notebook, sessionID), 400)}.`
 }
 
 function newSeries({ notebook }: NotebookBuilder, { key = "" }: AgentEvent): string {
@@ -112,17 +112,17 @@ export function unitRemark({ metrics }: NotebookBuilder, key: string, measure: M
   const metric = metrics.find(key, measure)?.metric
   const [first] = metrics.ofKey(key)
   if (!metric || !first) return undefined
-  const sent = `${say.brief(key, 60)} ${say.amount(measure.value, measure.unit)}`
+  const sent = `${say.oneLine(key, 60)} ${say.amount(measure.value, measure.unit)}`
   if (metric !== first) {
-    const others = first.unit ? `are in ${say.brief(first.unit, 20)}` : "have no unit"
+    const others = first.unit ? `are in ${say.oneLine(first.unit, 20)}` : "have no unit"
     return `Warning: ${sent} is not compared with the earlier values that ${others}. Keep to one unit.`
   }
   const isGuess = !measure.unit && measure.value !== 0 && metric.unit && !metric.isUnitDeclared && !unitInKey(key)
-  return isGuess ? `Took ${sent} to be in ${say.brief(metric.unit ?? "", 20)}.` : undefined
+  return isGuess ? `Took ${sent} to be in ${say.oneLine(metric.unit ?? "", 20)}.` : undefined
 }
 
 function directionKept({ experiments }: NotebookBuilder, event: AgentEvent): Sentence {
   const metric = experiments.firstMetric(event.metrics ?? {})
   if (!event.better || !metric?.better || metric.better === event.better) return undefined
-  return `For ${say.brief(metric.key, 60)}, ${metric.better} stays better. To set a direction, log {type: "metric", key, better}.`
+  return `For ${say.oneLine(metric.key, 60)}, ${metric.better} stays better. To set a direction, log {type: "metric", key, better}.`
 }

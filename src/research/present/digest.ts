@@ -2,13 +2,13 @@
 import { count } from "../../common/words.ts"
 import {
   activeApproach,
+  approachState,
   approachTree,
   type Experiment,
   goalOf,
   type Notebook,
   openBlockers,
   rankedMetrics,
-  stateOf,
 } from "../notebook/notebook.ts"
 import * as say from "./phrases.ts"
 
@@ -18,14 +18,18 @@ const LINE_BYTES = 240
 const FEW = 25
 const MORE_BYTES = " (and 1,000,000 more)".length
 
-export interface Section {
+export interface DigestSection {
   title: string
   size: number
   /** The lines by importance. Only those that are shown get written. */
   line(index: number): string
 }
 
-export function section<Value>(title: string, values: readonly Value[], text: (value: Value) => string): Section {
+export function digestSection<Value>(
+  title: string,
+  values: readonly Value[],
+  text: (value: Value) => string,
+): DigestSection {
   return { title, size: values.length, line: (index) => text(values[index] as Value) }
 }
 
@@ -36,7 +40,7 @@ export function digest(notebook: Notebook, sessionID: string, canRecall: boolean
   const metrics = rankedMetrics(notebook, sessionID)
   const [main] = metrics
   const listed = (title: string, isListed: (experiment: Experiment) => unknown, most?: number) =>
-    section(title, experiments.filter(isListed).reverse().slice(0, most), (each) =>
+    digestSection(title, experiments.filter(isListed).reverse().slice(0, most), (each) =>
       say.experimentText(each, notebook, sessionID),
     )
   const best = main?.best?.experiment
@@ -44,29 +48,29 @@ export function digest(notebook: Notebook, sessionID: string, canRecall: boolean
   const isFew = experiments.length <= FEW
   const sections = [
     // With a goal, the numbers that a command merely printed would crowd out the rest.
-    section(
+    digestSection(
       "Results",
       metrics.filter(({ better }) => !goal || better),
       (metric) => say.standing(metric, notebook),
     ),
-    section("Code of the best", restore ? [restore] : [], String),
-    section("Active approach", active ? [active] : [], say.approachText),
-    section("Open blockers", openBlockers(notebook).reverse(), say.blockerText),
-    section("Dead ends", deadEnds(notebook).reverse(), String),
+    digestSection("Code of the best", restore ? [restore] : [], String),
+    digestSection("Active approach", active ? [active] : [], say.approachText),
+    digestSection("Open blockers", openBlockers(notebook).reverse(), say.blockerText),
+    digestSection("Dead ends", deadEnds(notebook).reverse(), String),
     listed("Running", ({ status }) => status === "running"),
-    section("Insights", insights.toReversed(), say.insightText),
+    digestSection("Insights", insights.toReversed(), say.insightText),
     listed("Experiments", ({ status }) => isFew && status !== "running"),
     listed("Failed experiments", ({ status }) => !isFew && status === "failure"),
-    section("Decisions", decisions.toReversed(), say.decisionText),
-    section("Pivots", directions.filter(({ from_approach_id: id }) => !id).reverse(), say.directionText),
-    section("Hypotheses", hypotheses.toReversed(), say.hypothesisText),
+    digestSection("Decisions", decisions.toReversed(), say.decisionText),
+    digestSection("Pivots", directions.filter(({ from_approach_id: id }) => !id).reverse(), say.directionText),
+    digestSection("Hypotheses", hypotheses.toReversed(), say.hypothesisText),
     listed("Latest", ({ ended, status }) => !isFew && ended && status !== "failure", 3),
-    section("Earlier series", main?.previous?.series.reverse() ?? [], (metric) => say.standing(metric, notebook)),
+    digestSection("Earlier series", main?.previous?.series.reverse() ?? [], (metric) => say.standing(metric, notebook)),
   ]
   const heading = say.joined(
     " ",
     `Research journal of this project: ${inventory(notebook)}.`,
-    goal && `Goal: ${say.brief(say.goalText(goal), LINE_BYTES)}.`,
+    goal && `Goal: ${say.oneLine(say.goalText(goal), LINE_BYTES)}.`,
     canRecall && "Search it with research_recall before you try something.",
   )
   return fit(heading, sections, DIGEST_BYTES)
@@ -81,8 +85,8 @@ export function pointer(notebook: Notebook | undefined, canRecall: boolean): str
 function headline(notebook: Notebook): string {
   const { goal } = notebook
   const [metric] = rankedMetrics(notebook)
-  const best = metric?.best && `best ${say.brief(metric.label, 40)} ${say.amount(metric.best.value, metric.unit)}`
-  return say.joined("; ", inventory(notebook), goal && `goal ${say.brief(say.goalText(goal), 120)}`, best)
+  const best = metric?.best && `best ${say.oneLine(metric.label, 40)} ${say.amount(metric.best.value, metric.unit)}`
+  return say.joined("; ", inventory(notebook), goal && `goal ${say.oneLine(say.goalText(goal), 120)}`, best)
 }
 
 export function inventory(notebook: Notebook): string {
@@ -100,7 +104,7 @@ export function inventory(notebook: Notebook): string {
 /** The approaches that were given up. Where no reason was logged, their last failure stands in for it. */
 function deadEnds(notebook: Notebook): string[] {
   return approachTree(notebook)
-    .filter(({ approach }) => ["failed", "abandoned", "left"].includes(stateOf(approach)))
+    .filter(({ approach }) => ["failed", "abandoned", "left"].includes(approachState(approach)))
     .map(({ approach, experiments }) => {
       const failure = experiments.findLast(({ status, summary }) => status !== "success" && summary)
       return say.joined("; ", say.approachText(approach), !approach.left?.reason && failure?.summary)
@@ -108,13 +112,18 @@ function deadEnds(notebook: Notebook): string[] {
 }
 
 /** The sections take turns at adding a line, so that a long one crowds out none of the others. */
-export function fit(heading: string, sections: readonly Section[], bytes: number, lineBytes = LINE_BYTES): string {
+export function fit(
+  heading: string,
+  sections: readonly DigestSection[],
+  bytes: number,
+  lineBytes = LINE_BYTES,
+): string {
   const filled = sections.map((part) => ({ ...part, lines: [] as string[] }))
   let room = bytes - Buffer.byteLength(heading)
   for (let turn = 0; filled.some(({ lines }) => lines.length === turn); turn++) {
     for (const { title, size, line, lines } of filled) {
       if (lines.length !== turn || turn === size) continue
-      const text = `\n- ${say.brief(line(turn), lineBytes)}`
+      const text = `\n- ${say.oneLine(line(turn), lineBytes)}`
       const cost = Buffer.byteLength(text) + (turn === 0 ? `\n${title}:`.length + (size > 1 ? MORE_BYTES : 0) : 0)
       if (cost > room) continue
       room -= cost

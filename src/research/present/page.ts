@@ -4,21 +4,21 @@ import type { Goal } from "../journal/event.ts"
 import type { Metric } from "../notebook/metric.ts"
 import {
   type ApproachNode,
+  approachState,
   approachTree,
   type Experiment,
   goalOf,
   type Notebook,
   openBlockers,
   rankedMetrics,
-  stateOf,
 } from "../notebook/notebook.ts"
 import * as say from "./phrases.ts"
 
-export type Tone = "muted" | "success" | "warning" | "error"
+export type RowTone = "muted" | "success" | "warning" | "error"
 
 export interface Row {
   mark: string
-  tone: Tone
+  tone: RowTone
   text: string
   /** Said more quietly, after the text. */
   detail: string
@@ -32,7 +32,7 @@ export interface PageSection {
   more: number
 }
 
-type Look = [mark: string, tone: Tone]
+type Look = [mark: string, tone: RowTone]
 
 const TEXT_BYTES = 600
 /** Each needs a pass over all experiments, so they are fewer than other rows. */
@@ -94,7 +94,7 @@ export function pageSections(notebook: Notebook, most: number, sessionID?: strin
 }
 
 function row([mark, tone]: Look, text: string, detail = "", depth = 0): Row {
-  return { mark, tone, text: say.brief(text, TEXT_BYTES), detail: say.brief(detail, TEXT_BYTES), depth }
+  return { mark, tone, text: say.oneLine(text, TEXT_BYTES), detail: say.oneLine(detail, TEXT_BYTES), depth }
 }
 
 function metricRows(notebook: Notebook, goal: Goal | undefined, metric: Metric, isMain: boolean): Row[] {
@@ -124,7 +124,9 @@ function metricRows(notebook: Notebook, goal: Goal | undefined, metric: Metric, 
   const restore = isMain && winner && (winner.snapshot || winner.dirty === false) && say.restoreCommand(winner)
   // Beside a goal, a number that a command merely printed gets one line.
   const isAside = goal && !better && limits.length === 0
-  const below = isAside ? [] : [say.joined(" ", trend, credit), restore && `its code: ${restore}`, say.spread(metric)]
+  const below = isAside
+    ? []
+    : [say.joined(" ", trend, credit), restore && `its code: ${restore}`, say.noiseText(metric)]
   return [
     row(best ? LOOKS.record : NOTE, `${label} ${reached}`, isAside ? "" : direction),
     ...below.flatMap((text) => (text ? [row([" ", "muted"], "", text)] : [])),
@@ -133,7 +135,7 @@ function metricRows(notebook: Notebook, goal: Goal | undefined, metric: Metric, 
 
 function approachRow({ approach, depth, experiments }: ApproachNode): Row {
   const { title, description, left } = approach
-  const state = stateOf(approach)
+  const state = approachState(approach)
   const tried = experiments.length > 0 && count(experiments.length, "experiment")
   const detail = say.joined(" · ", state, tried, left?.reason ?? description)
   return row(LOOKS[state], title, detail, Math.min(depth, DEEPEST))

@@ -6,6 +6,7 @@ import type { Breach } from "../notebook/limits.ts"
 import type { Metric, Point } from "../notebook/metric.ts"
 import {
   type Approach,
+  approachState,
   type Blocker,
   branchToName,
   codeOf,
@@ -18,11 +19,10 @@ import {
   isOfEarlierSeries,
   keysOf,
   type Notebook,
-  stateOf,
 } from "../notebook/notebook.ts"
 
 /** One line of at most `bytes`. */
-export function brief(text: string, bytes: number): string {
+export function oneLine(text: string, bytes: number): string {
   return clip(text.slice(0, bytes * 4).replace(/\s+/g, " "), bytes)
 }
 
@@ -32,7 +32,7 @@ export function figure(value: number): string {
 }
 
 export function amount(value: number, unit?: string): string {
-  return unit ? `${figure(value)}${unit === "%" ? "" : " "}${brief(unit, 20)}` : figure(value)
+  return unit ? `${figure(value)}${unit === "%" ? "" : " "}${oneLine(unit, 20)}` : figure(value)
 }
 
 /** In percent, or as a difference where percent would mislead: from zero, or across it. */
@@ -62,12 +62,12 @@ export function origin({ measured }: Experiment): "measured" | "reported" {
 }
 
 export function limitText({ metric, is, value, unit }: Limit): string {
-  return `${brief(metric, 60)} ${is} ${value}${unit ? ` ${brief(unit, 20)}` : ""}`
+  return `${oneLine(metric, 60)} ${is} ${value}${unit ? ` ${oneLine(unit, 20)}` : ""}`
 }
 
 /** As it is written: "min length, time < 2000". */
 export function goalText({ metric, better, limits }: Goal): string {
-  return [`${better === "lower" ? "min" : "max"} ${brief(metric, 60)}`, ...limits.map(limitText)].join(", ")
+  return [`${better === "lower" ? "min" : "max"} ${oneLine(metric, 60)}`, ...limits.map(limitText)].join(", ")
 }
 
 /** Empty if there are none. */
@@ -90,14 +90,14 @@ export function valueText(value: unknown): string {
 }
 
 export function pairs(fields: Fields, most = 6): string {
-  const text = (value: unknown) => (typeof value === "number" ? figure(value) : brief(valueText(value), 40))
+  const text = (value: unknown) => (typeof value === "number" ? figure(value) : oneLine(valueText(value), 40))
   const keys = Object.keys(fields)
-  const shown = keys.slice(0, most).map((key) => `${brief(key, 40)}=${text(fields[key])}`)
+  const shown = keys.slice(0, most).map((key) => `${oneLine(key, 40)}=${text(fields[key])}`)
   return joined(" ", ...shown, keys.length > most && `and ${keys.length - most} more`)
 }
 
 export function titled({ id, name }: Experiment): string {
-  return name === id ? brief(id, 40) : `${brief(id, 40)} "${brief(name, 80)}"`
+  return name === id ? oneLine(id, 40) : `${oneLine(id, 40)} "${oneLine(name, 80)}"`
 }
 
 /** With a notebook, it names the experiment's branch where there are several. */
@@ -112,7 +112,7 @@ export function valueBy({ unit }: Metric, { value, experiment }: Point, notebook
 
 export function onBranch(notebook: Notebook, experiment: Experiment | undefined): string | undefined {
   const branch = branchToName(notebook, experiment)
-  return branch && `on ${brief(branch, 60)}`
+  return branch && `on ${oneLine(branch, 60)}`
 }
 
 /** A value, and its range if it is the median of several runs. */
@@ -137,20 +137,20 @@ export function gain(metric: Metric): string | undefined {
   return change(baseline.value, best.value) + (metric.withinNoise(best.value, baseline.value) ? ", within noise" : "")
 }
 
-export function spread({ noise, unit }: Metric): string | undefined {
+export function noiseText({ noise, unit }: Metric): string | undefined {
   if (!noise || noise.low === noise.high) return undefined
-  return `${count(noise.runs, "run")} of "${brief(noise.name, 60)}" spread by ${amount(noise.high - noise.low, unit)}`
+  return `${count(noise.runs, "run")} of "${oneLine(noise.name, 60)}" spread by ${amount(noise.high - noise.low, unit)}`
 }
 
 /** A series in one line: its baseline, its best and its noise. */
 export function standing(metric: Metric, notebook?: Notebook): string {
   const { baseline, best, better, range, unit } = metric
-  const name = `${brief(metric.label, 60)} (${better ? `${better} is better` : "no direction given"})`
+  const name = `${oneLine(metric.label, 60)} (${better ? `${better} is better` : "no direction given"})`
   if (!baseline || !range) return `${name}: no successful result yet`
   const rest = best
     ? `best ${valueBy(metric, best, notebook)} (${joined(", ", gain(metric) ?? "the baseline", best.experiment && origin(best.experiment))})`
     : joined(", ", `range ${figure(range[0])} to ${amount(range[1], unit)}`, better && "none within the limits")
-  return joined("; ", `${name}: baseline ${amount(baseline.value, unit)}, ${rest}`, spread(metric))
+  return joined("; ", `${name}: baseline ${amount(baseline.value, unit)}, ${rest}`, noiseText(metric))
 }
 
 export function joined(separator: string, ...parts: (string | false | undefined)[]): string {
@@ -181,10 +181,10 @@ export function experimentText(experiment: Experiment, notebook: Notebook, sessi
 
 export function approachText(approach: Approach): string {
   const { id, title, description, left } = approach
-  const name = title === id ? id : `${id} "${brief(title, 80)}"`
+  const name = title === id ? id : `${id} "${oneLine(title, 80)}"`
   return joined(
     ": ",
-    `${name} (${stateOf(approach)})`,
+    `${name} (${approachState(approach)})`,
     joined("; ", left?.reason, description !== left?.reason && description),
   )
 }

@@ -2,7 +2,7 @@
 import { Refusal } from "../../common/errors.ts"
 import { type Fields, isFields, unstring } from "../../common/loose.ts"
 import type { Steps } from "../../common/slices.ts"
-import { isTooDeep, readText } from "../journal/values.ts"
+import { isTooDeep, readTextValue } from "../journal/values.ts"
 import type { Metric } from "../notebook/metric.ts"
 import {
   type Approach,
@@ -14,7 +14,7 @@ import {
   type Notebook,
 } from "../notebook/notebook.ts"
 import { metricNamed, noSuch } from "../notebook/select.ts"
-import { digest, fit, type Section, section } from "./digest.ts"
+import { type DigestSection, digest, digestSection, fit } from "./digest.ts"
 import * as say from "./phrases.ts"
 
 const RECALL_BYTES = 4000
@@ -25,9 +25,9 @@ export function* recall(notebook: Notebook, sessionID: string, input: unknown): 
   const given = unstring(input, "The input")
   if (isTooDeep(given)) throw new Refusal("query, approach and metric each take a text.")
   const fields: Fields = isFields(given) ? given : { query: given }
-  const query = readText(fields.query ?? fields.text ?? fields.search ?? fields.q)
-  const approach = readText(fields.approach ?? fields.approach_id)
-  const metric = readText(fields.metric ?? fields.key)
+  const query = readTextValue(fields.query ?? fields.text ?? fields.search ?? fields.q)
+  const approach = readTextValue(fields.approach ?? fields.approach_id)
+  const metric = readTextValue(fields.metric ?? fields.key)
   if (query.length > LONGEST_QUERY) throw new Refusal(`query is at most ${LONGEST_QUERY} characters. Send a few words.`)
   if (!hasFindings(notebook)) return "Nothing has been logged in this project yet."
   if (!query && !approach && !metric) return digest(notebook, sessionID, false)
@@ -43,7 +43,7 @@ export function* recall(notebook: Notebook, sessionID: string, input: unknown): 
     .split(/[\s,"]+/)
     .filter(Boolean)
   const goal = scope.metric ? scope.metric.goal : goalOf(notebook, sessionID)
-  const lead = goal ? `Goal: ${say.brief(say.goalText(goal), LINE_BYTES)}. ` : ""
+  const lead = goal ? `Goal: ${say.oneLine(say.goalText(goal), LINE_BYTES)}. ` : ""
   const all = yield* search(notebook, scope, (text) => Number(words.every((word) => text.includes(word))))
   if (all.some(({ size }) => size > 0))
     return fit(`${lead}Found in the research journal:`, all, RECALL_BYTES, LINE_BYTES)
@@ -67,9 +67,13 @@ function* search(
   notebook: Notebook,
   { sessionID, approaches, metric, withNumbers }: Scope,
   score: Score,
-): Steps<Section[]> {
-  function* found<Value>(title: string, values: readonly Value[], text: (value: Value) => string): Steps<Section> {
-    return section(title, yield* matching(values, text, score), text)
+): Steps<DigestSection[]> {
+  function* found<Value>(
+    title: string,
+    values: readonly Value[],
+    text: (value: Value) => string,
+  ): Steps<DigestSection> {
+    return digestSection(title, yield* matching(values, text, score), text)
   }
   const inScope = ({ approach }: { approach?: Approach }) => !approaches || (approach && approaches.has(approach))
   const standing = (each: Metric) => say.standing(each, notebook)
@@ -83,9 +87,9 @@ function* search(
     const ranked = yield* ranking(metric, experiments)
     const withValue = (each: Experiment) => say.experimentText(each, { ...notebook, goal: metric.goal })
     return [
-      section("Results", [metric], standing),
-      section("Experiments", ranked, withValue),
-      section("Earlier series", metric.previous?.series.reverse() ?? [], standing),
+      digestSection("Results", [metric], standing),
+      digestSection("Experiments", ranked, withValue),
+      digestSection("Earlier series", metric.previous?.series.reverse() ?? [], standing),
     ]
   }
   const linked = [
@@ -95,7 +99,7 @@ function* search(
       say.approachText,
     ),
     yield* found("Hypotheses", notebook.hypotheses.filter(inScope), say.hypothesisText),
-    section("Experiments", experiments, (each) =>
+    digestSection("Experiments", experiments, (each) =>
       say.joined("; ", say.experimentText(each, notebook, sessionID), codeText(each)),
     ),
   ]
@@ -107,7 +111,7 @@ function* search(
     score,
   )
   return [
-    section("Results", metrics, standing),
+    digestSection("Results", metrics, standing),
     ...linked,
     yield* found("Insights", notebook.insights, say.insightText),
     yield* found("Decisions", notebook.decisions, say.decisionText),

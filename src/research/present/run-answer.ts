@@ -50,7 +50,7 @@ export function runVerdict(builder: NotebookBuilder, sessionID: string, end: Age
     measure && verdicts.length ? `${experiment.id}:` : runResult(end),
     ...verdicts,
     measure && unitRemark(builder, goal.metric, measure),
-    earlier && `It repeats ${say.brief(earlier.id, 40)}.`,
+    earlier && `It repeats ${say.oneLine(earlier.id, 40)}.`,
     !goal && verdicts.length === 0 && 'To compare runs, give goal, such as "min wall_s".',
   )
 }

@@ -8,7 +8,7 @@ import * as say from "./phrases.ts"
 export function verdict(builder: NotebookBuilder, metric: Metric, point: Point, isCorrection = false): string {
   const { notebook } = builder
   const { baseline = point, best } = metric
-  const result = `${say.brief(metric.label, 60)} ${say.valueWithRange(metric, point)}`
+  const result = `${say.oneLine(metric.label, 60)} ${say.valueWithRange(metric, point)}`
   const breaches = say.breachesText(metric.breaches(point.experiment))
   if (point === baseline) {
     const standing = isProvisional(builder, point) ? "is the baseline until an earlier run ends" : "is the baseline"
@@ -28,14 +28,14 @@ export function verdict(builder: NotebookBuilder, metric: Metric, point: Point, 
   const rivalText = say.valueBy(metric, rival, notebook)
   if (point.value === rival.value) return `${result} equals the best, ${rivalText}.`
   const against = `${say.change(rival.value, point.value)} from ${rivalText}`
-  const noise = metric.withinNoise(point.value, rival.value) ? `, within noise: ${say.spread(metric)}` : ""
+  const noise = metric.withinNoise(point.value, rival.value) ? `, within noise: ${say.noiseText(metric)}` : ""
   if (best !== point) return `${result} is worse than the best: ${against}${noise}.`
   if (noise) return `${result} is no clear gain: ${against}${noise}.`
   return `${result} is a new best: ${say.joined(", ", against, rival !== baseline && fromBaseline)}.`
 }
 
 export function bestSoFar(notebook: Notebook, metric: Metric): string | undefined {
-  return metric.best && `The best ${say.brief(metric.label, 60)} is ${say.valueBy(metric, metric.best, notebook)}.`
+  return metric.best && `The best ${say.oneLine(metric.label, 60)} is ${say.valueBy(metric, metric.best, notebook)}.`
 }
 
 /** The baseline is the first experiment that started, so one that still runs may take its place. */

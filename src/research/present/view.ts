@@ -60,11 +60,11 @@ export function researchView(notebook: Notebook, sessionID: string): ResearchVie
   return {
     experiments: own.experiments.length,
     inventory: inventory(own),
-    ...(own.goal && { goal: say.brief(say.goalText(own.goal), TEXT_BYTES) }),
-    ...(approach && { approach: say.brief(approach.title, TEXT_BYTES) }),
-    ...(running && { running: say.brief(running.name, TEXT_BYTES) }),
+    ...(own.goal && { goal: say.oneLine(say.goalText(own.goal), TEXT_BYTES) }),
+    ...(approach && { approach: say.oneLine(approach.title, TEXT_BYTES) }),
+    ...(running && { running: say.oneLine(running.name, TEXT_BYTES) }),
     ...(metric?.baseline && { metric: metricView(notebook, metric) }),
-    blockers: blockers.slice(-MOST_BLOCKERS).map(({ title }) => say.brief(title, TEXT_BYTES)),
+    blockers: blockers.slice(-MOST_BLOCKERS).map(({ title }) => say.oneLine(title, TEXT_BYTES)),
     openBlockers: blockers.length,
   }
 }
@@ -75,13 +75,13 @@ function metricView(notebook: Notebook, metric: Metric): MetricView {
   const { value = 0, experiment } = metric.best ?? metric.counted.at(-1) ?? {}
   const branch = branchToName(notebook, experiment)
   return {
-    label: say.brief(metric.label, TEXT_BYTES),
+    label: say.oneLine(metric.label, TEXT_BYTES),
     baseline: say.figure(values[0] ?? 0),
     reached: say.amount(value, metric.unit),
     isBest: metric.best !== undefined,
     origin: experiment ? say.origin(experiment) : "reported",
-    ...(experiment && { experiment: say.brief(experiment.id, TEXT_BYTES) }),
-    ...(branch && { branch: say.brief(branch, TEXT_BYTES) }),
+    ...(experiment && { experiment: say.oneLine(experiment.id, TEXT_BYTES) }),
+    ...(branch && { branch: say.oneLine(branch, TEXT_BYTES) }),
     isClearGain: isClearGain(metric),
     ...(gain && { gain }),
     trend: say.sample(values, TREND_LENGTH),

@@ -10,7 +10,7 @@ const COMPARED_CHARACTERS = 4000
 /** What differs between two runs that fail alike: clock times, durations, decimals, and hexadecimal ids. Not counts. */
 const VARYING = /\d\d:\d\d:\d\d|\b\d+(?:\.\d+)? ?(?:[mµn]?s|sec\w*)\b|\b\d+\.\d+|\b0x[\da-f]+|[\da-f]{8,}\w*/gi
 
-export interface Call {
+export interface SeenCall {
   name: string
   input: Fields
 }
@@ -32,7 +32,7 @@ export class Loops {
   private calls = 0
 
   /** `failure` is the error, or a failed command's output. It is missing if the call went well. */
-  callEnded({ name, input }: Call, failure?: string): void {
+  callEnded({ name, input }: SeenCall, failure?: string): void {
     this.calls++
     // A model words a command's description anew each time.
     const label = typeof input.command === "string" ? input.command : `${name} ${JSON.stringify(input)}`

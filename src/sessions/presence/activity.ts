@@ -1,7 +1,7 @@
 // Follows each running session's turn. A signal is a host's event in words that fit both OpenCode versions.
 import type { Fields } from "../../common/loose.ts"
 import { clip } from "../../common/words.ts"
-import { type Call, Loops } from "../attention/loops.ts"
+import { Loops, type SeenCall } from "../attention/loops.ts"
 import {
   type Form,
   type OpenRequest,
@@ -69,7 +69,7 @@ export class Activity {
 
 class RunningTurn {
   tool: string | undefined
-  private readonly calls = new Map<string, Call>()
+  private readonly calls = new Map<string, SeenCall>()
   private readonly requests = new Map<string, OpenRequest>()
   private readonly loops = new Loops()
   private retry: Trouble | undefined

@@ -7,7 +7,7 @@ import { fileError } from "../../common/errors.ts"
 import { fileName, fingerprint, PRIVATE_FILE, PRIVATE_FOLDER, stateFolder } from "../../common/files.ts"
 import { isFields } from "../../common/loose.ts"
 import type { OpenRequest } from "../attention/request.ts"
-import { readPlanFacts } from "../plan-facts.ts"
+import { readListedPlan } from "../plan-facts.ts"
 import { DAY_MS, isRunning, STATES, type State } from "../session.ts"
 import { isAlive, ownIdentity, type ProcessIdentity } from "./process.ts"
 
@@ -96,7 +96,8 @@ export class Presence {
   private keptFor(record: PresenceRecord): number {
     const { sessionID, state, released } = record
     if (isRunning(state) && !released) return isAlive(record) ? Number.POSITIVE_INFINITY : ATTENTION_KEPT_MS
-    const needsPerson = state === "error" || (state === "idle" && readPlanFacts(sessionID, this.env).blocked.length > 0)
+    const needsPerson =
+      state === "error" || (state === "idle" && readListedPlan(sessionID, this.env).blocked.length > 0)
     return needsPerson ? ATTENTION_KEPT_MS : DAY_MS
   }
 

@@ -1,6 +1,6 @@
 // Takes one survey after another. It reads again only the sessions that have changed, however many are running.
 import { withCatalog } from "../database/catalog.ts"
-import { databaseFiles, type Where } from "../database/places.ts"
+import { databaseFiles, type Where } from "../database/locations.ts"
 import { RowChanges } from "../database/row-changes.ts"
 import { Facts } from "../facts.ts"
 import { Survey } from "../survey.ts"

@@ -10,7 +10,7 @@ const RETRY_MS = { first: 250, longest: 30_000 }
 /** The server half is not loaded, so there is nothing to show. It announces itself when it loads. */
 export class TurnedOff extends Error {}
 
-interface Entry<Value> {
+interface Subscription<Value> {
   value: Signal<Value | undefined>
   watchers: number
   /** Fetches that have failed in a row. */
@@ -21,7 +21,7 @@ interface Entry<Value> {
 }
 
 export class Feed<Value> {
-  private readonly entries = new Map<string, Entry<Value>>()
+  private readonly entries = new Map<string, Subscription<Value>>()
 
   constructor(
     private readonly fetch: (input: { sessionID: string }, before: NoInfer<Value> | undefined) => Promise<Value>,
@@ -50,7 +50,7 @@ export class Feed<Value> {
   }
 
   /** One fetch at a time, so that answers cannot overtake each other and a burst of changes costs two. */
-  private async fetchWhileStale(sessionID: string, entry: Entry<Value>): Promise<void> {
+  private async fetchWhileStale(sessionID: string, entry: Subscription<Value>): Promise<void> {
     const [value, setValue] = entry.value
     while (entry.stale) {
       entry.stale = false
@@ -71,7 +71,7 @@ export class Feed<Value> {
     entry.fetching = undefined
   }
 
-  private hold(sessionID: string | undefined): Entry<Value> | undefined {
+  private hold(sessionID: string | undefined): Subscription<Value> | undefined {
     if (sessionID === undefined) return undefined
     const entry = this.entries.get(sessionID) ?? { value: createSignal<Value>(), watchers: 0, failures: 0 }
     this.entries.delete(sessionID)

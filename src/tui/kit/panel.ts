@@ -5,7 +5,7 @@ import { box, type Element } from "./elements.ts"
 import { type Line, line, muted, widthOf } from "./line.ts"
 import { createSignal } from "./runtime.ts"
 import type { PanelFrame, Screen } from "./screen.ts"
-import { type List, listOf, viewport } from "./viewport.ts"
+import { type List, listOfLines, viewport } from "./viewport.ts"
 
 export interface Key {
   /** Key names as the host's keymap takes them, each with what it does. Commas separate alternatives. */
@@ -75,7 +75,11 @@ export function drawPanel(
     const below = page().belowBody?.({ columns, rows: free }) ?? []
     const room = Math.max(1, free - below.length)
     const body = page().body(columns)
-    const { top, lines, moreBelow } = viewport(Array.isArray(body) ? listOf(body) : body, room, tops.get(page()) ?? 0)
+    const { top, lines, moreBelow } = viewport(
+      Array.isArray(body) ? listOfLines(body) : body,
+      room,
+      tops.get(page()) ?? 0,
+    )
     tops.set(page(), top)
     const shown = Array.from({ length: room }, (_, index) => lines[index] ?? line())
     return [...head, line(top > 0 && muted("↑ more")), ...shown, line(moreBelow && muted("↓ more")), ...below, ...foot]

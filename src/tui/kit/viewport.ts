@@ -16,7 +16,7 @@ export interface Viewport {
   moreBelow: boolean
 }
 
-export function listOf(lines: readonly Line[]): List {
+export function listOfLines(lines: readonly Line[]): List {
   return { length: lines.length, linesOf: (index) => lines.slice(index, index + 1) }
 }
 

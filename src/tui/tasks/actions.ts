@@ -2,7 +2,7 @@
 import { messageOf } from "../../common/errors.ts"
 import { plain } from "../../common/text.ts"
 import { clip, count } from "../../common/words.ts"
-import { type Direction, moveTask } from "../../plan/edit/arrange.ts"
+import { type MoveDirection, moveTask } from "../../plan/edit/arrange.ts"
 import { toMarkdown } from "../../plan/markdown/export.ts"
 import { PRIORITIES, type Priority } from "../../plan/model/fields.ts"
 import { progress } from "../../plan/model/progress.ts"
@@ -12,7 +12,7 @@ import { copyToClipboard } from "../kit/clipboard.ts"
 import type { Screen } from "../kit/screen.ts"
 import type { TreeCursor } from "./cursor.ts"
 import type { PlanEditor } from "./editor.ts"
-import { carryOver, importChecklist, openFile } from "./sources.ts"
+import { askAndImport, carryOver, openFile } from "./sources.ts"
 
 export class TaskActions {
   private queue: Promise<unknown> = Promise.resolve()
@@ -89,7 +89,7 @@ export class TaskActions {
 
   readonly remove = this.onSelected(({ id }) => this.editor.edit({ remove: [id] }))
 
-  readonly move = (direction: Direction) =>
+  readonly move = (direction: MoveDirection) =>
     this.onSelected(async ({ id }) => {
       const moved = moveTask(this.tasks(), id, direction)
       if (moved) await this.editor.edit({ tasks: moved.map(placeOnly) })
@@ -120,7 +120,7 @@ export class TaskActions {
     })
   })
 
-  readonly import = this.action(() => importChecklist(this.screen, this.editor))
+  readonly import = this.action(() => askAndImport(this.screen, this.editor))
   readonly openFile = this.action(() => openFile(this.screen, this.editor))
   readonly carryOver = this.action(() => carryOver(this.screen, this.editor))
 

@@ -12,7 +12,7 @@ const SESSIONS_OFFERED = 30
 /** Choices that no absolute path can be. */
 const [ANOTHER, LET_GO] = ["another", "let go"]
 
-export async function importChecklist(screen: Screen, editor: PlanEditor): Promise<void> {
+export async function askAndImport(screen: Screen, editor: PlanEditor): Promise<void> {
   const { sessionID, directory } = placeOf(screen, editor)
   const file = await askForFile(screen, "Import a Markdown checklist", directory)
   // It is read here, since the server may run on another machine.

@@ -1,7 +1,7 @@
 import type { Metric, Point } from "../../research/notebook/metric.ts"
 
 /** A new best, and how much it gained over the best before it. */
-export interface Step {
+export interface Gain {
   point: Point
   from: number
   /** Its part of the whole gain from baseline to best, from 0 to 1. */
@@ -9,7 +9,7 @@ export interface Step {
 }
 
 /** Where the baseline is past a limit, the first run within the limits is a step only if it beats the baseline. */
-export function stepsOf(metric: Metric): Step[] {
+export function stepsOf(metric: Metric): Gain[] {
   const { baseline, records } = metric
   const [first] = records
   const chain = baseline && first && metric.beats(first.value, baseline.value) ? [baseline, ...records] : records
@@ -21,13 +21,13 @@ export function stepsOf(metric: Metric): Step[] {
 }
 
 /** The experiments' steps that gained most, in the order in which they came. */
-export function largestSteps(metric: Metric | undefined, most: number): Step[] {
+export function largestSteps(metric: Metric | undefined, most: number): Gain[] {
   const steps = metric ? stepsOf(metric) : []
   const largest = new Set(steps.toSorted((a, b) => b.share - a.share).slice(0, most))
   return steps.filter((step) => largest.has(step) && step.point.experiment)
 }
 
-export function shareText({ share }: Step): string {
+export function shareText({ share }: Gain): string {
   if (share < 0.01) return "<1%"
   return share > 0.99 && share < 1 ? ">99%" : `${Math.round(share * 100)}%`
 }

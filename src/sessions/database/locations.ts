@@ -16,7 +16,7 @@ export interface Where {
 }
 
 /** A folder in which OpenCode may keep a database. */
-export interface Place {
+export interface DatabaseLocation {
   /** The database that is expected here. */
   file: string
   /** Whether other release channels keep theirs beside it. */
@@ -32,12 +32,12 @@ export function projectDatabase(directory: string): string {
   return join(directory, ".opencode", NAME)
 }
 
-export function places({ projects = [], cwd = ".", env = process.env }: Where): Place[] {
+export function places({ projects = [], cwd = ".", env = process.env }: Where): DatabaseLocation[] {
   const old = [".", ...projects].map((project) => ({ file: projectDatabase(resolve(cwd, project)) }))
   return [{ file: mainDatabase(env), channels: !env.OPENCODE_DB }, ...old]
 }
 
-export function isDatabaseName({ file, channels }: Place, name: string): boolean {
+export function isDatabaseName({ file, channels }: DatabaseLocation, name: string): boolean {
   return name === basename(file) || (channels === true && CHANNEL_NAME.test(name))
 }
 
@@ -47,7 +47,7 @@ export function databaseFiles(where: Where): string[] {
   return [...new Set(files)].filter(mayExist)
 }
 
-function channelFiles(place: Place): string[] {
+function channelFiles(place: DatabaseLocation): string[] {
   const folder = dirname(place.file)
   try {
     return readdirSync(folder).flatMap((name) => (isDatabaseName(place, name) ? join(folder, name) : []))
