@@ -9,7 +9,8 @@ import { WorkLog } from "../../ledger/work-log.ts"
 import { linkOf } from "../../plan/mirror/link.ts"
 import { planFiles } from "../../plan/paths.ts"
 import { HistoryFile } from "../../plan/store/history-file.ts"
-import type { App } from "../app.ts"
+import type { Events } from "../events.ts"
+import type { Ledgers } from "./ledgers.ts"
 
 const MOST_SESSIONS = 256
 /** Of a session with no plan. Older steps are left to the host's database. */
@@ -62,15 +63,19 @@ interface RunningStep {
 export class StepRecorder {
   private readonly sessions = new Recent<string, Tracked>(MOST_SESSIONS)
 
-  constructor(private readonly app: App) {
-    app.events.on("session.changed", ({ sessionID, state, reasons }) => {
+  constructor(
+    private readonly directory: string,
+    private readonly ledgers: Ledgers,
+    events: Events,
+  ) {
+    events.on("session.changed", ({ sessionID, state, reasons }) => {
       const session = this.sessions.get(sessionID)
       const waits = state === "waiting" || reasons.retry !== undefined
       if (!session || session.waits === waits) return
       session.waits = waits
       for (const each of [session, ...session.ancestors()]) this.pauseIfWaiting(each)
     })
-    app.events.on("session.deleted", ({ sessionID }) => this.sessions.delete(sessionID))
+    events.on("session.deleted", ({ sessionID }) => this.sessions.delete(sessionID))
   }
 
   /** The caller goes on filling in `step` as the host reports on it. */
@@ -100,7 +105,7 @@ export class StepRecorder {
     const facts = {
       endedAt: Date.now(),
       seconds,
-      paths: new Paths(this.app.directory),
+      paths: new Paths(this.directory),
       othersFiles: new Set([...running.subagentFiles, ...planPaths]),
     }
     const work = workOf(session, running)
@@ -145,7 +150,7 @@ export class StepRecorder {
     if (!this.sessions.has(session.id)) return
     session.held = [...session.held, entry].slice(-MOST_HELD_STEPS)
     if (!evenWithoutPlan && session.phases().length === 0) return
-    this.app.ledgers.of(session.id).add(...session.held)
+    this.ledgers.of(session.id).add(...session.held)
     session.held = []
   }
 }

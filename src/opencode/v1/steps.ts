@@ -10,7 +10,7 @@ const MOST_RUNNING = 256
 
 /** Returns the function that takes each of the host's events. */
 export function recordSteps(app: App): (event: HostEvent) => void {
-  const recorder = new StepRecorder(app)
+  const recorder = new StepRecorder(app.directory, app.ledgers, app.events)
   /** By the message's id. */
   const running = new Recent<string, { step: ObservedStep; parts: Map<string, unknown> }>(MOST_RUNNING)
 

@@ -25,7 +25,7 @@ type StepEvent = Extract<HostEvent, { type: (typeof STEP_EVENTS)[number] }>
 
 /** It has a subscription of its own, so that no slow handler adds to a step's time. Returns the function that stops it. */
 export function recordSteps(ctx: Plugin.Context, app: App, sessions: Sessions): () => void {
-  const recorder = new StepRecorder(app)
+  const recorder = new StepRecorder(app.directory, app.ledgers, app.events)
   const running = new Recent<string, ObservedStep>(MOST_RUNNING)
 
   function start(sessionID: string, known: Pick<ObservedStep, "place" | "startedAt" | "snapshots">): ObservedStep {
