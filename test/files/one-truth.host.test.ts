@@ -97,6 +97,9 @@ describe.each([2, 1])("OpenCode %i", (version) => {
       await until(() => recorded(id).tasks?.length === 4)
       await host.run(id)
       expect(recorded(id)).toEqual(before)
+      // The check is still the agent's own, so it may change it.
+      await host.run(id, [update("T002", "pending", { check: "npm run test:unit" })])
+      expect(host.plan(id)[1].check).toBe("npm run test:unit")
     },
   )
 })

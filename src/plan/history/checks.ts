@@ -53,7 +53,9 @@ function follow(changes: readonly Change[]): Map<string, CheckHistory> {
       const key = identities.keys.get(id) ?? ""
       const history: CheckHistory = histories.get(key) ?? { setByPerson: new Map(), replaces: [] }
       histories.set(key, history)
-      if (check) history.setByPerson.set(check, !isAgents)
+      // A task that comes back to its file, as after a stash, brings its check along. Nobody has set that anew.
+      const isBack = change.mirrored && history.setByPerson.has(check ?? "") && add.some((task) => task.id === id)
+      if (check && !isBack) history.setByPerson.set(check, !isAgents)
       if (status) dropped.delete(key)
       if (status === "done" && !(isAgents && tasks.get(id)?.check)) history.claimedAt = change.at
     }
