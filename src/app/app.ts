@@ -1,11 +1,12 @@
 // Logbook's use cases for one directory. The plugin, the TUI and the command each make an `App` and call into it.
 import { messageOf } from "../common/errors.ts"
-import { Checks } from "./checks/checks.ts"
 import { Events } from "./events.ts"
 import type { Host } from "./host.ts"
 import type { Options, Settings } from "./options.ts"
 import { editAsAgent } from "./plans/agent-edit/call.ts"
 import { Plans } from "./plans/plans.ts"
+import { Checker } from "./proof/checker.ts"
+import { Proofs } from "./proof/proofs.ts"
 import { Research } from "./research/research.ts"
 import { researchTools } from "./tools/research.ts"
 import { type EditPlan, tasksTool } from "./tools/tasks.ts"
@@ -13,10 +14,12 @@ import { todowriteTool } from "./tools/todowrite.ts"
 import type { Tool } from "./tools/tool.ts"
 import { createViews, type Views } from "./views.ts"
 import { Ledgers } from "./work/ledgers.ts"
+import { ShownFacts } from "./work/shown-facts.ts"
 
 export class App {
   readonly events = new Events()
-  readonly checks = new Checks(this)
+  readonly checker: Checker
+  readonly proofs = new Proofs()
   readonly ledgers = new Ledgers()
   readonly options: Options
   readonly plans: Plans
@@ -37,7 +40,10 @@ export class App {
     this.options = options
     this.plans = new Plans(this.events, this.ledgers, host)
     this.research = options.research ? new Research(directory, options.research === "always", this.events) : undefined
-    this.views = createViews(this.plans, this.ledgers, this.research, { options, warnings: settings.warnings })
+    const { events, plans, ledgers, proofs, research, attempt } = this
+    this.checker = new Checker({ directory, ledgers, proofs, attempt, readPlan: (sessionID) => plans.read(sessionID) })
+    const facts = new ShownFacts(directory, ledgers, proofs, events)
+    this.views = createViews({ plans, ledgers, facts, research }, { options, warnings: settings.warnings })
     const editPlan: EditPlan = (call, input, parse) => editAsAgent(this, call, input, parse)
     this.tools = [
       ...(options.tasks ? [tasksTool(editPlan)] : []),

@@ -8,6 +8,8 @@ interface EventTypes {
   "plan.changed": [{ sessionID: string; plan?: Plan }]
   /** A call that may write to files has ended. A run of a check is not taken for one. */
   "files.touched": [{ sessionID: string }]
+  /** A run of a check has been recorded, by any process and for any project. */
+  "check.ran": []
   "research.logged": [{ sessionID: string }]
   /** A session's state, or the tool that it runs, has changed. */
   "session.changed": [ActivityChange]

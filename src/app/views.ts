@@ -17,6 +17,7 @@ import { type PlanUpdate, planUpdate, type Version } from "./plans/plan-update.t
 import type { Plans } from "./plans/plans.ts"
 import type { Research } from "./research/research.ts"
 import type { Ledgers } from "./work/ledgers.ts"
+import type { ShownFacts } from "./work/shown-facts.ts"
 
 const HISTORY_SHOWN = 200
 
@@ -31,10 +32,17 @@ type Placed = Session & { directory: string }
 type EditReply = PlanReply & { repairs: string }
 export type EditSummary = Omit<EditReply, "tasks">
 
+interface ViewNeeds {
+  plans: Plans
+  ledgers: Ledgers
+  facts: ShownFacts
+  research: Research | undefined
+}
+
 export type Views = ReturnType<typeof createViews>
 
 /** A method that is added here can be called from both hosts' TUI. Its input has a `sessionID`; both ways it is JSON. */
-export function createViews(plans: Plans, ledgers: Ledgers, research: Research | undefined, settings: Settings) {
+export function createViews({ plans, ledgers, facts, research }: ViewNeeds, settings: Settings) {
   async function show(sessionID: string): Promise<Plan> {
     await plans.attend(sessionID)
     return plans.read(sessionID)
@@ -49,7 +57,7 @@ export function createViews(plans: Plans, ledgers: Ledgers, research: Research |
     async planUpdate({ sessionID, since }: Session & { since?: Version }): Promise<PlanUpdate> {
       const plan = await show(sessionID)
       const continued = plans.continuation(sessionID)
-      const update = planUpdate(plan, ledgers.of(sessionID), reply(plan), since)
+      const update = await planUpdate(plan, () => facts.of(sessionID, plan), reply(plan), since)
       return { ...update, ...(continued && { continuedIn: continued.title ?? continued.sessionID }) }
     },
     /** As `edit`, without sending the whole plan back. */

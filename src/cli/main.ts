@@ -11,6 +11,7 @@ const COMMANDS = new Map<string, () => Promise<(program: Command) => unknown>>([
   ["show", async () => (await import("./commands/show.ts")).addShow],
   ["summary", async () => (await import("./commands/summary.ts")).addSummary],
   ["diff", async () => (await import("./commands/diff.ts")).addDiff],
+  ["verify", async () => (await import("./commands/verify.ts")).addVerify],
   ["status", async () => (await import("./commands/status.ts")).addStatus],
   ["answer", async () => (await import("./commands/steer.ts")).addAnswer],
   ["send", async () => (await import("./commands/steer.ts")).addSend],

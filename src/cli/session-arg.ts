@@ -29,6 +29,11 @@ export async function resolveSessionID(text: string, where: Where = {}): Promise
   })
 }
 
+/** Undefined for a session that no database has. */
+export function directoryOf(id: string): string | undefined {
+  return withCatalog(databaseFiles({}), (catalog) => catalog.find(id)?.directory)
+}
+
 /** The latest session of this very directory, or else of its checkout. */
 function latestHere(catalog: Catalog, { cwd = "." }: Where): string | undefined {
   const { worktree, subfolder } = projectOf(cwd)

@@ -73,7 +73,7 @@ export function findSnapshotStores(dataFolder: string, directory: string): strin
 export async function diffSnapshots(
   stores: readonly string[],
   edits: readonly FileEdit[],
-  stat = false,
+  stat?: "stat" | "numstat",
 ): Promise<{ patch: Buffer; lost: string[] }> {
   const groups = new Map<string, string[]>()
   for (const { path, start, end } of edits.filter(({ path }) => !path.startsWith("../"))) {
@@ -89,7 +89,7 @@ export async function diffSnapshots(
       text += await inStore(store, [...DIFF, ...trees, "--", ...paths.splice(0, MOST_PATHS)])
   }
   const [store] = stores
-  if (stat && text && store) text = await inStore(store, ["apply", "--stat", "--whitespace=nowarn"], text)
+  if (stat && text && store) text = await inStore(store, ["apply", `--${stat}`, "--whitespace=nowarn"], text)
   return { patch: Buffer.from(text, "latin1"), lost: [...lost] }
 }
 

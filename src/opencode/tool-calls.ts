@@ -10,7 +10,7 @@ import type { Place } from "../plan/history/place.ts"
 import { type CallID, CallOrder, type HostCall, type OrderedCall } from "./call-order.ts"
 import { Observer, type Watch, type Work } from "./observer.ts"
 
-export type Surroundings = Pick<App, "directory" | "tools" | "events" | "attempt"> & { checks: CommandListener }
+export type Surroundings = Pick<App, "directory" | "tools" | "events" | "attempt"> & { checker: CommandListener }
 
 /** What a tool of ours may do with the other calls of its message. */
 export interface Turn {
@@ -68,7 +68,7 @@ export class ToolCalls {
     await this.finish(running, command)
     const asked = this.askedOf(this.order.find(call)) ?? command
     if (asked !== command) this.observer.rememberObstacle(sessionID, asked, { rewrittenTo: command })
-    await this.app.checks.commandEnded({ sessionID, place, execution })
+    await this.app.checker.commandEnded({ sessionID, place, execution })
   }
 
   /** The host is done with the call. `error` says why it refused or failed it, unless the turn was interrupted. */
@@ -184,7 +184,7 @@ export class ToolCalls {
   private async isCheck(sessionID: string, command: string | undefined): Promise<boolean> {
     if (command === undefined) return false
     return (
-      (await this.app.attempt("read the plan's checks", () => this.app.checks.isCheck(sessionID, command))) ?? false
+      (await this.app.attempt("read the plan's checks", () => this.app.checker.isCheck(sessionID, command))) ?? false
     )
   }
 

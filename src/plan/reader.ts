@@ -6,6 +6,7 @@ import { readMirror, stampOf } from "./mirror/disk.ts"
 import { followFile, underOurIDs } from "./mirror/follow.ts"
 import { linkOf } from "./mirror/link.ts"
 import { Peers } from "./mirror/peers.ts"
+import { withSharedChecks } from "./mirror/shared-checks.ts"
 import { planFiles } from "./paths.ts"
 import { type Plan, withUnrecorded } from "./plan.ts"
 import { HistoryFile } from "./store/history-file.ts"
@@ -13,7 +14,7 @@ import { StoredPlan } from "./store/stored-plan.ts"
 
 /** The plan as its files have it now. A fault becomes its warning. */
 export function readPlan(sessionID: string, env?: NodeJS.ProcessEnv): Plan {
-  return new PlanReader(new StoredPlan(sessionID, env), new Peers(sessionID, env)).read()
+  return new PlanReader(new StoredPlan(sessionID, env), new Peers(sessionID, env), env).read()
 }
 
 /** Reads one plan again and again, each time only what is new. */
@@ -21,6 +22,7 @@ export class PlanReader {
   constructor(
     private readonly stored: StoredPlan,
     private readonly peers: Peers,
+    private readonly env?: NodeJS.ProcessEnv,
   ) {}
 
   read(): Plan {
@@ -38,7 +40,8 @@ export class PlanReader {
       const { document, savedAt } = readMirror(link)
       const file = { ...unread, ownIDs: ownIDs(document) }
       const said = underOurIDs(document, stored)
-      const tasks = followFile(said, stored, this.peers.started(file, said.tasks))
+      const followed = followFile(said, stored, this.peers.started(file, said.tasks))
+      const tasks = withSharedChecks(followed, { ...file, tasks: said.tasks }, link, this.env)
       const write: Write = { by: "outside", mirrored: true, tasks, replaced: said.replaced, at: savedAt }
       return { plan: { ...stored, file }, write }
     } catch (error) {

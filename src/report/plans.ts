@@ -1,8 +1,7 @@
 // The plans of sessions that did research and have no summary on the page, each with a timeline of its tasks.
 
-import { endedSpans, taskFacts } from "../app/work/task-facts.ts"
+import { endedSpans, readTaskFacts } from "../app/work/task-facts.ts"
 import { Refusal } from "../common/errors.ts"
-import { Ledger } from "../ledger/ledger.ts"
 import { applyEdit } from "../plan/edit/apply.ts"
 import { diff } from "../plan/history/diff.ts"
 import type { Change } from "../plan/history/history.ts"
@@ -20,12 +19,12 @@ const MOST_PLANS = 5
 type Past = Pick<Plan, "tasks" | "changes">
 
 /** The latest of `sessionIDs` comes last. */
-export function plans(directory: string, sessionIDs: readonly string[]): Html | false {
+export async function plans(directory: string, sessionIDs: readonly string[]): Promise<Html | false> {
   const panels: Html[] = []
   for (const sessionID of sessionIDs.toReversed()) {
     const stored = readPlan(sessionID)
     const past = stored.tasks.length || stored.changes.length ? stored : fromJournal(directory, sessionID)
-    if (past.tasks.length) panels.push(panel(sessionID, past))
+    if (past.tasks.length) panels.push(await panel(sessionID, past))
     if (panels.length === MOST_PLANS) break
   }
   return panels.length > 0 && html`${panels}`
@@ -46,8 +45,8 @@ function fromJournal(directory: string, sessionID: string): Past {
   return past
 }
 
-function panel(sessionID: string, { tasks, changes }: Past): Html {
-  const plan = planRows(tasks, taskFacts({ tasks, changes }, new Ledger(sessionID)))
+async function panel(sessionID: string, { tasks, changes }: Past): Promise<Html> {
+  const plan = planRows(tasks, await readTaskFacts(sessionID, { tasks, changes }, undefined))
   const spans = endedSpans(changes)
   return html`<div class="panel plan"><header><h3>${plan.done} of ${plan.total} done</h3><p class="quiet">${sessionID}</p></header>
     ${taskTimeline(plan.rows.map((row) => ({ row, spans: spans.get(row.task.id) ?? [] })))}</div>`

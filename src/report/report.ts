@@ -15,7 +15,11 @@ import { experimentTable } from "./research/table.ts"
 import { sessionSummaries, workCards } from "./sessions.ts"
 
 /** The page leads with the research, unless none of the summarised sessions did any. */
-export function renderReport(directory: string, notebook: Notebook, summaries: readonly Summary[]): string {
+export async function renderReport(
+  directory: string,
+  notebook: Notebook,
+  summaries: readonly Summary[],
+): Promise<string> {
   const { sessions, skipped } = notebook
   const workLeads = summaries.length > 0 && !summaries.some(({ session }) => sessions.has(session.id))
   const summarised = new Set(summaries.map(({ session }) => session.id))
@@ -33,7 +37,7 @@ export function renderReport(directory: string, notebook: Notebook, summaries: r
     section("findings", "Findings", findingsSection(notebook)),
     section("blockers", "Blockers", blockers(notebook)),
     !workLeads && work,
-    section("plan", "Plan", plans(directory, otherSessions)),
+    section("plan", "Plan", await plans(directory, otherSessions)),
     section("experiments", "Experiments", experimentTable(runs)),
   ]
   const workTimes = summaries.flatMap(({ session }) => [session.createdAt, session.updatedAt]).map(Date.parse)

@@ -5,6 +5,7 @@ import { endedSpans } from "../app/work/task-facts.ts"
 import { count } from "../common/words.ts"
 import { sumOf } from "../ledger/tally.ts"
 import { costText, spendingTexts } from "../ledger/words.ts"
+import type { Standing } from "../plan/model/task.ts"
 import { readPlan } from "../plan/reader.ts"
 import { joined } from "../research/present/phrases.ts"
 import { badge, type Content, card, type Html, html, period, shareBar } from "./html.ts"
@@ -16,10 +17,12 @@ const LONGEST_WORDS = 4000
 export function workCards(summaries: readonly Summary[]): Html {
   const tasks = summaries.flatMap(({ tasks }) => tasks).filter(({ row }) => !row.task.group)
   const having = (...statuses: string[]) => tasks.filter(({ row }) => statuses.includes(row.task.status)).length
-  const proven = tasks.filter((task) => task.proven).length
+  const standing = (wanted: Standing) => tasks.filter(({ row }) => row.standing === wanted).length
   const parts: [status: string, amount: number, words: string][] = [
-    ["done", proven, "proven by a check"],
-    ["claimed", having("done") - proven, "done with no proof"],
+    ["done", standing("proven"), "proven by a check"],
+    ["passed_earlier", standing("passed_earlier"), "passed earlier"],
+    ["claimed", standing("claimed"), "done with no proof"],
+    ["failure", standing("failing"), "done but failing"],
     ["blocked", having("blocked"), "blocked"],
     ["in_progress", having("in_progress", "pending"), "still open"],
     ["cancelled", having("cancelled"), "cancelled"],

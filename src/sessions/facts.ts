@@ -4,8 +4,9 @@ import type { Catalog, StoredSession } from "./database/catalog.ts"
 import { type ListedPlan, readListedPlan } from "./plan-facts.ts"
 import { type PresenceRecord, readAllPresence, readPresence } from "./presence/presence.ts"
 import { isAlive, type ProcessIdentity } from "./presence/process.ts"
-import { DAY_MS, isRunning } from "./session.ts"
+import { DAY_MS, isRunning, type PlanSummary } from "./session.ts"
 import type { CheckedPresence } from "./state.ts"
+import { Unverified } from "./unverified.ts"
 
 export class Facts {
   readonly presence = new Map<string, CheckedPresence>()
@@ -13,10 +14,12 @@ export class Facts {
   private readonly hosts = new Map<string, { identity: ProcessIdentity; alive: boolean | undefined }>()
   private readonly rows = new Map<string, StoredSession | undefined>()
   private readonly plans = new Map<string, ListedPlan>()
+  private readonly unverified: Unverified
   private unsettledIDs: Set<string> | undefined
 
   /** Make it before opening the databases. A host writes them before a presence file, so they are never the older. */
   constructor(readonly env?: NodeJS.ProcessEnv) {
+    this.unverified = new Unverified(env)
     for (const record of readAllPresence(env)) this.keep(record)
   }
 
@@ -35,6 +38,19 @@ export class Facts {
     const plan = this.plans.get(id) ?? readListedPlan(id, this.env)
     this.plans.set(id, plan)
     return plan
+  }
+
+  planSummary({ id, directory }: StoredSession): PlanSummary | null {
+    const { summary, checked } = this.plan(id)
+    const unverified = checked && this.unverified.count(id, directory, checked)
+    return summary && unverified ? { ...summary, unverified } : summary
+  }
+
+  /** A check has run, which may bear on any plan with a done task that has one. Returns those plans' sessions. */
+  checkRan(): string[] {
+    const ids = [...this.plans].flatMap(([id, { checked }]) => (checked ? id : []))
+    for (const id of ids) this.plans.delete(id)
+    return ids
   }
 
   /** Whether a process that ran a session has died since it was first checked. */

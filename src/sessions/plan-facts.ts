@@ -4,22 +4,26 @@ import { readContinuation } from "../plan/continuation.ts"
 import { withoutGroups } from "../plan/model/groups.ts"
 import { progress } from "../plan/model/progress.ts"
 import { label, type Task } from "../plan/model/task.ts"
-import type { MirroredFile } from "../plan/plan.ts"
+import type { MirroredFile, Plan } from "../plan/plan.ts"
 import { readPlan } from "../plan/reader.ts"
 import type { PlanSummary } from "./session.ts"
 
 export interface ListedPlan {
   summary: PlanSummary | null
   blocked: Task[]
+  /** Only if a done task has a check. */
+  checked?: Plan
   file?: MirroredFile
 }
 
 export function readListedPlan(id: string, env?: NodeJS.ProcessEnv): ListedPlan {
   try {
-    const { tasks, file } = readPlan(id, env)
+    const plan = readPlan(id, env)
+    const { tasks, file } = plan
     const { done, total, active, open, blocked } = progress(tasks)
     return {
       file,
+      checked: tasks.some(({ status, check }) => status === "done" && check) ? plan : undefined,
       summary: total > 0 ? { done, total, current: active ? label(active) : null, open, blocked } : null,
       // A plan that was taken over is the new session's to answer for.
       blocked:

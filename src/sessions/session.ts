@@ -29,6 +29,8 @@ export interface PlanSummary {
   /** Neither done nor cancelled. It includes the blocked ones. */
   open: number
   blocked: number
+  /** Only if there are any: the done tasks whose check is failing or has never run. */
+  unverified?: number
 }
 
 export interface Session {

@@ -87,7 +87,7 @@ export class Survey {
       cost,
       createdAt: isoTime(stored.createdAt),
       updatedAt: isoTime(stored.updatedAt),
-      plan: this.facts.plan(id).summary,
+      plan: this.facts.planSummary(stored),
     }
   }
 

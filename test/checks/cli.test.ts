@@ -42,11 +42,11 @@ test.each([
   expect(stderr).toContain(reason)
 })
 
-test("proven, claimed, failed and running tasks differ without colour, and a dead host's check is not running", async () => {
+test("passed, claimed, failed and running tasks differ without colour, and a dead host's check is not running", async () => {
   const statuses = ["done", "done", "in_progress", "in_progress", "in_progress"]
-  const list = statuses.map((status, n) => task(`C${n}`, "Work", { status, check: n === 1 ? undefined : "make" }))
+  const list = statuses.map((status, n) => task(`C${n}`, "Work", { status, check: n === 1 ? undefined : `make ${n}` }))
   await agent(new PlanStore("s"), { tasks: list })
-  const entry = (n, rest) => ({ at: new Date().toISOString(), task: `C${n}@2`, command: "make", ...rest })
+  const entry = (n, rest) => ({ at: new Date().toISOString(), task: `C${n}@2`, command: `make ${n}`, ...rest })
   const dead = Bun.spawnSync(["true"]).pid
   new Ledger("s").add(
     entry(0, { type: "check", exit: 0 }),
@@ -55,11 +55,11 @@ test("proven, claimed, failed and running tasks differ without colour, and a dea
     entry(4, { type: "check_started", pid: dead }),
   )
   expect((await tasks("s")).stdout.split("\n").map((line) => line.trim())).toEqual([
-    ...["[✓] C0 Work", "proven by: make"],
+    ...["[x] C0 Work", "passed earlier: make 0 (the agent's)"],
     "[x] C1 Work",
-    ...["[~] C2 Work", "check failed (exit 2)", "check: make"],
-    ...["[~] C3 Work", "checking: make"],
-    ...["[~] C4 Work", "check: make"],
+    ...["[~] C2 Work", "check failed (exit 2)", "check: make 2 (the agent's)"],
+    ...["[~] C3 Work", "checking: make 3"],
+    ...["[~] C4 Work", "check: make 4 (the agent's)"],
     ...["2/5 done.", ""],
   ])
 })

@@ -1,24 +1,25 @@
 // `done` and the rules around checks, through the app. A check's command here is its exit code, or "late".
 import { describe, expect, test } from "bun:test"
-import { mkdirSync } from "node:fs"
+import { mkdirSync, writeFileSync } from "node:fs"
 import fc from "fast-check"
 import { App } from "../../src/app/app.ts"
 import { readOptions } from "../../src/app/options.ts"
 import { editAsPerson } from "../../src/app/plans/person-edit.ts"
 import { wholeText } from "../../src/app/tools/tool.ts"
-import { proofOf, taskChecks } from "../../src/ledger/checks.ts"
 import { planFiles } from "../../src/plan/paths.ts"
 import { readOutput } from "../../src/proof/output/read.ts"
+import { doubtText } from "../../src/proof/present/doubt.ts"
 import { seeded, useScratchHome } from "../plan/support.ts"
 
 const home = useScratchHome()
 
 async function session(tasks) {
-  const app = new App(home.root, readOptions({ research: false }))
+  const app = new App(home.env.TMPDIR, readOptions({ research: false }))
   const sessionID = crypto.randomUUID()
   const store = await app.plans.store(sessionID)
   const execute = async (command) => ({
     command,
+    startedAt: Date.now(),
     result: command === "late" ? { exit: null, timedOut: true, output: "" } : { exit: Number(command), output: "" },
   })
   const call = { sessionID, callID: "call", place: { message: "message" }, execute }
@@ -35,7 +36,10 @@ async function session(tasks) {
     ledgerFile: planFiles(sessionID).ledger,
     tasks: () => store.read().tasks,
     statuses: () => store.read().tasks.map(({ status }) => status),
-    check: (id) => taskChecks(store.read(), app.ledgers.of(sessionID)).get(id),
+    async check(id) {
+      const proof = (await app.proofs.of(store.read(), app.directory, app.ledgers.of(sessionID))).tasks.get(id)
+      return proof && { ...proof, doubts: proof.doubts.map(doubtText) }
+    },
   }
 }
 
@@ -87,7 +91,7 @@ describe("a check", () => {
   test("that times out is a failure that says so", async () => {
     const { agent, check } = await session([started("T1", { check: "late" })])
     expect(await agent({ done: "T1" })).toContain("timed out (the limit is 30m)")
-    expect(check("T1").state).toBe("failed")
+    expect((await check("T1")).run).toMatchObject({ exit: null, timedOut: true })
   })
 
   test("keeps the tasks above it open until it has passed", async () => {
@@ -100,10 +104,10 @@ describe("a check", () => {
   })
 
   test("that is given to a finished task proves nothing", async () => {
-    const { agent, check } = await session([started("T1", { check: "0" })])
+    const { agent, check } = await session([started("T1", { check: "0" }), task("T2")])
     await agent({ done: "T1" })
     await agent({ update: [{ id: "T1", check: "00" }] })
-    expect(check("T1")).toMatchObject({ state: undefined, earlier: "0", run: undefined })
+    expect(await check("T1")).toMatchObject({ standing: "claimed", earlier: "0", run: undefined })
   })
 
   test.each([
@@ -124,7 +128,7 @@ describe("a check", () => {
     const { agent, check } = await session([started("T1", { check: "1" })])
     await agent({ done: "T1" })
     await agent(edit)
-    expect(check(id).doubts).toEqual([doubt])
+    expect((await check(id)).doubts).toEqual([doubt])
   })
 
   test("that failed follows its work to a task that is added later, and to no other", async () => {
@@ -132,7 +136,7 @@ describe("a check", () => {
     await agent({ done: "T1" })
     await agent({ remove: ["T1"] })
     await agent({ update: [task("T2"), { id: "T3", summary: "Parse the dates" }], done: "T2,T3" })
-    expect([check("T2"), check("T3").doubts.length]).toEqual([undefined, 1])
+    expect([await check("T2"), (await check("T3")).doubts.length]).toEqual([undefined, 1])
   })
 
   test.each([{ remove: ["T1"] }, { update: [{ id: "T1", status: "cancelled" }] }])(
@@ -143,7 +147,10 @@ describe("a check", () => {
       await agent({ update: [{ id: "T2", summary: "parse dates" }, task("T3")] })
       await agent(edit)
       await agent({ done: "T2,T3" })
-      expect([check("T2").doubts, check("T3")]).toEqual([["it replaced a task whose check `1` had failed"], undefined])
+      expect([(await check("T2")).doubts, await check("T3")]).toEqual([
+        ["it replaced a task whose check `1` had failed"],
+        undefined,
+      ])
     },
   )
 
@@ -154,10 +161,12 @@ describe("a check", () => {
     expect(await view()).toMatchObject({ tasks: [{ status: "in_progress" }], facts: [] })
   })
 
-  test("has a proof that says whether the files have changed since", () => {
-    const run = { command: "npm test", exit: 0, at: "then", files: "a" }
-    expect(proofOf({ run }, "a")).toEqual({ command: "npm test", exit: 0, at: "then", changedSince: false })
-    expect([proofOf({ run }, "b").changedSince, proofOf({ run }).changedSince, proofOf({})]).toEqual([true, null, null])
+  test("has a proof that says whether the files have changed since", async () => {
+    const { agent, check } = await session([started("T1", { check: "0" })])
+    await agent({ done: "T1" })
+    expect(await check("T1")).toMatchObject({ standing: "proven", changedSince: false })
+    writeFileSync(`${home.env.TMPDIR}/new`, "")
+    expect(await check("T1")).toMatchObject({ standing: "passed_earlier", changedSince: true })
   })
 })
 

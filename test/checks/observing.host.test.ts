@@ -6,7 +6,7 @@ import { write } from "../harness/home.ts"
 import { call } from "../harness/model.ts"
 import { until } from "../harness/until.ts"
 import { planned, statuses, useHost } from "../host/helpers.ts"
-import { checked, checksOf, done, linesIn, setCheckAsPerson, shell, writeFile } from "./support.ts"
+import { checked, checksOf, done, linesIn, setCheckAsPerson, shell, standingsOf, writeFile } from "./support.ts"
 
 describe.each([2, 1])("OpenCode %i", (version) => {
   const host = useHost({ version, options: version === 2 ? { runCommands: false } : {} })
@@ -21,7 +21,7 @@ describe.each([2, 1])("OpenCode %i", (version) => {
 
     const [, passed] = await host.run(id, [shell(host, check), done("T1")])
     expect(passed).toBe("1/2 done. Now T2.\nCheck passed for T1.\nfine")
-    expect(checksOf(host, id)).toMatchObject({ T1: { state: "proven" }, T2: { run: undefined } })
+    expect([await standingsOf(host, id), checksOf(host, id).T2.run]).toEqual([{ T1: "proven", T2: null }, undefined])
   })
 
   test("done waits for a run earlier in its message, and for a call that fails", async () => {

@@ -6,7 +6,7 @@ import { write } from "../harness/home.ts"
 import { call } from "../harness/model.ts"
 import { until } from "../harness/until.ts"
 import { planned, setAsPerson, setPlan, statuses, task, update, useHost } from "../host/helpers.ts"
-import { checked, checksOf, done, linesIn, shell, writeFile } from "./support.ts"
+import { checked, checksOf, done, linesIn, shell, standingsOf, writeFile } from "./support.ts"
 
 const rule = (resource, effect) => ({ action: "shell", resource, effect })
 const waitFor = (file) => `until [ -e ${file} ]; do sleep 0.05; done`
@@ -52,11 +52,12 @@ describe.each(["chat", "anthropic"])("on the %s protocol", (protocol) => {
       "0/2 done. Now T1.\nNot finished: T1. The check `echo tried; cat mended` failed with exit 1.\ntried\ncat:",
     )
     expect(host.plan(id)[1]).toMatchObject({ status: "pending", note: "Later" })
-    expect(checksOf(host, id).T1.state).toBe("failed")
+    expect(checksOf(host, id).T1.run.exit).toBe(1)
 
     const [, passed] = await host.run(id, [[writeFile("mended", "a\nb\nc\n"), done("T1")]])
     expect(passed).toBe("1/2 done. Now T2.\nCheck passed for T1.\nb\nc")
-    expect(checksOf(host, id).T1).toMatchObject({ state: "proven", doubts: [], run: { exit: 0 } })
+    expect(checksOf(host, id).T1).toMatchObject({ doubts: [], run: { exit: 0 } })
+    expect((await standingsOf(host, id)).T1).toBe("proven")
   })
 
   test.each([300, 9000])("a failure early in %i lines is shown, with the place of all of them", async (lines) => {
@@ -69,11 +70,11 @@ describe.each(["chat", "anthropic"])("on the %s protocol", (protocol) => {
   })
 
   test("one command runs once for a call, and a list that only repeats a tick runs nothing", async () => {
-    const tasks = [checked("T1", "echo ran >> runs"), checked("T2", "echo ran >> runs")]
+    const tasks = [checked("T1", "echo ran >> runs; test -e runs"), checked("T2", "echo ran >> runs; test -e runs")]
     const id = await planned(host, tasks)
     await host.run(id, [done("T1,T2"), setPlan(...tasks.map((each) => ({ ...each, status: "done" })))])
     expect(linesIn(host, "runs")).toHaveLength(1)
-    expect(Object.values(checksOf(host, id)).map(({ state }) => state)).toEqual(["proven", "proven"])
+    expect(Object.values(await standingsOf(host, id))).toEqual(["proven", "proven"])
   })
 
   test("update, a full list, todowrite and a task that is added as done all run the check", async () => {
@@ -94,18 +95,18 @@ describe.each(["chat", "anthropic"])("on the %s protocol", (protocol) => {
     expect(statuses(host, id)).toEqual(["T1 in_progress"])
   })
 
-  test("a person's tick runs nothing and proves nothing, even after an earlier pass", async () => {
-    const id = await planned(host, [checked("T1", "echo ran >> ticks")])
+  test("a person's tick runs nothing, and a pass on the present code counts for it", async () => {
+    const id = await planned(host, [checked("T1", "echo ran >> ticks; test -e ticks")])
     await host.run(id, [done("T1"), update("T1", "pending")])
     await setAsPerson(host, id, "T1", "done")
     expect(linesIn(host, "ticks")).toHaveLength(1)
-    expect(checksOf(host, id).T1.state).toBeUndefined()
+    expect((await standingsOf(host, id)).T1).toBe("proven")
   })
 
   test("the plan is free while a check runs, and a person's edit meanwhile stands", async () => {
     const id = await planned(host, [checked("T1", waitFor("go"))])
     await start(id, done("T1"))
-    await until(() => checksOf(host, id).T1.state === "running")
+    await until(() => checksOf(host, id).T1.isRunning)
     await setAsPerson(host, id, "T1", "cancelled")
     write(join(host.project, "go"), "")
     await host.wait(id)
@@ -115,14 +116,14 @@ describe.each(["chat", "anthropic"])("on the %s protocol", (protocol) => {
   test("an interrupt leaves the task open and its check not running", async () => {
     const id = await planned(host, [checked("T1", waitFor("never"))])
     await start(id, done("T1"))
-    await until(() => checksOf(host, id).T1.state === "running")
+    await until(() => checksOf(host, id).T1.isRunning)
     await host.interrupt(id)
-    await until(() => checksOf(host, id).T1.state !== "running")
+    await until(() => !checksOf(host, id).T1.isRunning)
     expect(statuses(host, id)).toEqual(["T1 in_progress"])
   })
 
   test("a denied check leaves its task open, and one that passed before it done", async () => {
-    const id = await planned(host, [checked("T1", "true"), checked("T2", "true && touch denied")])
+    const id = await planned(host, [checked("T1", "test -d ."), checked("T2", "true && touch denied")])
     const [result] = await host.run(id, [done("T1,T2")])
     expect(result).toContain("Permission denied")
     expect(statuses(host, id)).toEqual(["T1 done", "T2 in_progress"])
@@ -139,19 +140,19 @@ describe.each(["chat", "anthropic"])("on the %s protocol", (protocol) => {
   })
 
   test.each(["plan", "reader"])("no check runs for the agent %s", async (agent) => {
-    const id = await planned(host, [checked("T1", "echo ran >> forbidden")], { agent })
+    const id = await planned(host, [checked("T1", "touch forbidden && test -e forbidden")], { agent })
     const [result] = await host.run(id, [done("T1")])
     expect(result).toContain("this agent may not run it")
     expect([statuses(host, id), linesIn(host, "forbidden")]).toEqual([["T1 in_progress"], []])
   })
 
   test("an undo takes back both saves of a call, and a fork keeps the proof", async () => {
-    const id = await planned(host, [checked("T1", "true"), task("T2", "Write docs")])
+    const id = await planned(host, [checked("T1", "test -d ."), task("T2", "Write docs")])
     await host.run(id, [call("tasks", { remove: ["T2"], done: "T1" })])
     const fork = await host.fork(id)
-    await until(() => checksOf(host, fork).T1?.state === "proven")
+    await until(async () => (await standingsOf(host, fork)).T1 === "proven")
     await host.undo(id, (await host.prompts(id)).at(-1))
     await until(() => statuses(host, id).join() === "T1 in_progress,T2 pending")
-    expect(checksOf(host, id).T1.state).toBeUndefined()
+    expect((await standingsOf(host, id)).T1).toBeNull()
   })
 })

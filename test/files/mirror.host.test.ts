@@ -2,7 +2,7 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync, rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
-import { checksOf, shell, writeFile } from "../checks/support.ts"
+import { checksOf, shell, standingsOf, writeFile } from "../checks/support.ts"
 import { logbook } from "../harness/cli.ts"
 import { runGit } from "../harness/git.ts"
 import { write } from "../harness/home.ts"
@@ -111,8 +111,12 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     expect(spec.read()).toBe(ticked(text, "T001"))
     await host.run(id, [writeFile(spec.name, ticked(text, "T001", "T002", "T003").replace("  - check: `false`\n", ""))])
     expect(statuses(id)).toEqual(["T001 done", "T002 done", "T003 done"])
-    const { T001, T002, T003 } = checksOf(host, id)
-    expect([T001.state, T002.state, T003.doubts]).toEqual(["proven", undefined, [expect.stringContaining("`false`")]])
+    const { T001, T002 } = await standingsOf(host, id)
+    expect([T001, T002, checksOf(host, id).T003.doubts]).toEqual([
+      "proven",
+      "claimed",
+      [expect.stringContaining("`false`")],
+    ])
   })
 
   test("a deleted file and a merge conflict give a warning and take no tick, until they are mended", async () => {

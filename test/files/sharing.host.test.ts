@@ -2,7 +2,7 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { checked, checksOf, setCheckAsPerson, shell, writeFile } from "../checks/support.ts"
+import { checked, setCheckAsPerson, shell, standingsOf, writeFile } from "../checks/support.ts"
 import { logbook } from "../harness/cli.ts"
 import { addWorktree, runGit } from "../harness/git.ts"
 import { write } from "../harness/home.ts"
@@ -130,7 +130,7 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     expect(result).toStartWith("1/3 done, 1 blocked. Now T3.\n[!] T2 Ask legal - No answer\n")
     expect(refusal).toContain("The user set the check")
     expect(host.plan(id)).toEqual(host.plan(old))
-    expect(checksOf(host, id).T1.state).toBe("proven")
+    expect((await standingsOf(host, id)).T1).toBe("proven")
     expect(await printed("tasks", old)).toContain(`Continued in "Today" (${id}).`)
     expect(JSON.parse(await printed("show", old, "--json")).attention).toBeNull()
 
@@ -222,7 +222,7 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     expect(spec.read()).toBe(merged)
     await until(() => work(host.plan(third)).filter((each) => each.endsWith(" done")).length === 6)
     expect(await printed("tasks", third)).toMatch(/\[✓\] +T005 Write the notes\n.*\n6\/6 done\./)
-    expect(checksOf(host, third).T005.state).toBe("proven")
+    expect((await standingsOf(host, third)).T005).toBe("proven")
   })
 })
 

@@ -134,12 +134,12 @@ const event = fc.constantFrom(...JOURNAL_EVENT_TYPES, "experiment_end", "experim
   return fc.record({ type: fc.constant(type), ...Object.fromEntries(fields) }, { requiredKeys: ["type"] })
 })
 
-function expectSound(directory) {
+async function expectSound(directory) {
   const notebook = readNotebook(directory)
   expect(approachTree(notebook)).toHaveLength(notebook.approaches.length)
   for (const { best } of notebook.metrics.values()) expect(best?.experiment?.status ?? "success").toBe("success")
   expect(experimentsCSV(notebook)).toHaveLength(notebook.experiments.length + 1)
-  const page = renderReport(directory, notebook, []).replace(/<(script|style).*?<\/\1>/gs, "")
+  const page = (await renderReport(directory, notebook, [])).replace(/<(script|style).*?<\/\1>/gs, "")
   expect(page.match(/.{0,80}(NaN|Infinity|undefined)/)).toBeNull()
   return notebook
 }
@@ -159,7 +159,7 @@ test("any tool input is logged or refused, and reading as it comes equals readin
       }
       await followed()
     }
-    const notebook = expectSound(directory)
+    const notebook = await expectSound(directory)
     expect(notebook.skipped.count).toBe(0)
     expect(await followed()).toEqual(notebookJSON(notebook))
     expect(Buffer.byteLength((await research.digest("ses_a", true)) ?? "")).toBeLessThanOrEqual(2000)
@@ -181,14 +181,14 @@ test("any damage to a journal costs only the damaged lines", async () => {
     fc.json(),
     fc.nat(150).map((length) => clean[2].slice(0, length)),
   )
-  const check = (damage) => {
+  const check = async (damage) => {
     const { directory, save } = project()
     const lines = [...clean]
     for (const [place, line] of damage) lines.splice(1 + (place % lines.length), 0, line)
     save(Buffer.concat(lines.flatMap((line) => [Buffer.from(line), Buffer.from("\n")])))
-    expect(expectSound(directory).insights.map(({ text }) => text)).toContain("Long strings are the slow case")
+    expect((await expectSound(directory)).insights.map(({ text }) => text)).toContain("Long strings are the slow case")
   }
-  fc.assert(fc.property(fc.array(fc.tuple(fc.nat(), junk)), check), {
+  await fc.assert(fc.asyncProperty(fc.array(fc.tuple(fc.nat(), junk)), check), {
     seed: 4,
     numRuns: Number(process.env.FUZZ_RUNS ?? 100),
   })

@@ -40,17 +40,18 @@ test("the time of a task that was left in progress is that of its steps", () => 
   ]
   const ledger = new Ledger("ses_left")
   ledger.add({ type: "step", at: at(5), message: "m", seconds: 300, tasks: ["A@1"] })
-  const factsOf = (changes) => taskFacts({ tasks: replay(changes), changes }, ledger)
+  const factsOf = (changes) =>
+    taskFacts({ tasks: replay(changes), changes }, ledger, { tasks: new Map(), code: { worktree: "/" } })
   expect(factsOf(changes)).toEqual([["A", { spentMs: 5 * MINUTE }]])
   const ticked = { revision: 4, at: at(601), by: "person", set: [{ id: "A", status: "done" }] }
   expect(factsOf([...changes, ticked])).toEqual(factsOf(changes))
 })
 
-test("a plan that is fetched as changes is the stored plan", () => {
+test("a plan that is fetched as changes is the stored plan", async () => {
   const plan = fc.uniqueArray(fc.tuple(fc.nat(9), fc.constantFrom(...STATUSES)), { selector: ([id]) => id })
   const step = fc.record({ plan, fetched: fc.boolean(), begunAgain: fc.nat(5) })
-  fc.assert(
-    fc.property(fc.array(step, { maxLength: 12 }), (steps) => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(step, { maxLength: 12 }), async (steps) => {
       let [changes, stored, shown] = [[], [], undefined]
       for (const [time, { plan, fetched, begunAgain }] of steps.entries()) {
         if (begunAgain === 0) [changes, stored] = [[], []]
@@ -58,9 +59,9 @@ test("a plan that is fetched as changes is the stored plan", () => {
         changes = [...changes, { revision: changes.length + 1, at: at(time), by: "agent", ...diff(stored, tasks) }]
         stored = tasks
         if (!fetched) continue
-        shown = applyUpdate(shown, planUpdate({ tasks, changes }, { entries: () => [] }, { tasks }, shown?.version))
+        shown = applyUpdate(shown, await planUpdate({ tasks, changes }, async () => [], { tasks }, shown?.version))
         expect(shown.tasks).toEqual(tasks)
-        expect(planUpdate({ tasks, changes }, { entries: () => [] }, { tasks }, shown.version).tasks).toEqual([])
+        expect((await planUpdate({ tasks, changes }, async () => [], { tasks }, shown.version)).tasks).toEqual([])
       }
     }),
     seeded,

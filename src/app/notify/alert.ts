@@ -22,7 +22,9 @@ export function turnEndAlert(session: Session, ms: number): Alert {
   const tasks = plan
     ? ` ${plan.done} of ${plan.total} tasks done${plan.open > 0 ? `, ${plan.open} still open` : ""}.`
     : ""
-  return alertAbout(session, plan?.open ? "Stopped" : "Finished", `The turn took ${duration(ms)}.${tasks}`)
+  const unverified = plan?.unverified ? ` The check of ${plan.unverified} of them is failing or has never run.` : ""
+  const heading = plan?.open || plan?.unverified ? "Stopped" : "Finished"
+  return alertAbout(session, heading, `The turn took ${duration(ms)}.${tasks}${unverified}`)
 }
 
 function alertAbout({ title, project, branch }: Session, heading: string, text: string): Alert {

@@ -1,12 +1,14 @@
 // A person's edit of a plan, from the panel, the command or RPC.
 import { Refusal } from "../../common/errors.ts"
 import { applyEdit } from "../../plan/edit/apply.ts"
-import { withPersonsCheck } from "../../plan/edit/protect.ts"
 import { type AuthoredWrite, replay } from "../../plan/history/history.ts"
 import { usedIDs } from "../../plan/history/identity.ts"
 import { type Edit, readEdit } from "../../plan/input/read-edit.ts"
 import { numberAdditions } from "../../plan/mirror/edit.ts"
 import type { Plan } from "../../plan/plan.ts"
+import { flawedChecks } from "../../proof/check.ts"
+import { flawAdvice, flawText } from "../../proof/present/flaw.ts"
+import { withPersonsCheck } from "../../proof/protect.ts"
 import type { PlanStore } from "./store.ts"
 
 export interface PersonEdit {
@@ -36,6 +38,8 @@ function revise(
   const stale = edit.list && revision < plan.revision
   const seen = stale ? replay(plan.changes.filter((change) => change.revision <= revision)) : plan.tasks
   const { tasks, replaced } = applyEdit(plan.tasks, edit, seen, usedIDs(plan.changes))
+  const [flawed] = flawedChecks(tasks, plan.tasks)
+  if (flawed) throw new Refusal(`That check would prove nothing: ${flawText(flawed.flaw)}. ${flawAdvice(flawed.flaw)}`)
   const personsChecks = adoptedChecks(plan, edit)
   return { write: { tasks, replaced, by: "person", personsChecks }, repairs: String(edit.repairs) }
 }

@@ -1,13 +1,11 @@
 // A plan as the TUI fetches it. A large plan is megabytes, so one that the TUI already has is sent as its changes.
 import { messageOf } from "../../common/errors.ts"
-import type { Ledger } from "../../ledger/ledger.ts"
 import { applyDiff, type Diff } from "../../plan/history/diff.ts"
 import type { Change } from "../../plan/history/history.ts"
 import { byID } from "../../plan/model/task.ts"
 import type { Plan } from "../../plan/plan.ts"
 import type { PlanFacts } from "../../plan/present/row.ts"
 import type { PlanReply } from "../../rpc.ts"
-import { taskFacts } from "../work/task-facts.ts"
 
 /** Names a change. Its time tells it from the same revision of a history that was deleted and begun again. */
 export type Version = Pick<Change, "revision" | "at">
@@ -25,23 +23,24 @@ export interface PlanView extends PlanReply {
 /** With `diffs`, `tasks` is empty, and they apply to the tasks of the version that the caller has. */
 export type PlanUpdate = PlanView & { diffs?: Diff[] }
 
-export function planUpdate(plan: Plan, ledger: Ledger, reply: PlanReply, since?: Version): PlanUpdate {
+/** The plan is shown even while `readFacts` fails. */
+export async function planUpdate(
+  plan: Plan,
+  readFacts: () => Promise<PlanFacts>,
+  reply: PlanReply,
+  since?: Version,
+): Promise<PlanUpdate> {
   const { changes, warning } = plan
   const last = warning || plan.unrecorded ? undefined : changes.at(-1)
-  const view = { ...reply, ...factsOrWarning(plan, ledger), ...(plan.file && { file: plan.file.path }) }
+  const observed = await readFacts().then(
+    (facts) => ({ facts }),
+    (error) => ({ facts: [], warning: warning ?? messageOf(error) }),
+  )
+  const view = { ...reply, ...observed, ...(plan.file && { file: plan.file.path }) }
   if (!last) return view
   const version = { revision: last.revision, at: last.at }
   const known = changes.findLastIndex(({ revision, at }) => revision === since?.revision && at === since.at)
   return known < 0 ? { ...view, version } : { ...view, version, tasks: [], diffs: changes.slice(known + 1) }
-}
-
-/** The plan is shown even while its ledger cannot be read. */
-function factsOrWarning(plan: Plan, ledger: Ledger): Pick<PlanView, "facts" | "warning"> {
-  try {
-    return { facts: taskFacts(plan, ledger) }
-  } catch (error) {
-    return { facts: [], warning: plan.warning ?? messageOf(error) }
-  }
 }
 
 export function applyUpdate(before: PlanView | undefined, { diffs, ...view }: PlanUpdate): PlanView {

@@ -8,6 +8,7 @@ import { beforeCut } from "../../plan/history/place.ts"
 import { planFolder, sessionOfFile } from "../../plan/paths.ts"
 import type { Plan } from "../../plan/plan.ts"
 import type { Continuation } from "../../plan/store/context-log.ts"
+import { isRunsFile } from "../../proof/runs/project-runs.ts"
 import type { Events } from "../events.ts"
 import type { Host } from "../host.ts"
 import type { Ledgers } from "../work/ledgers.ts"
@@ -48,6 +49,7 @@ export class Plans {
     // The first look at a plan tells whether it has a file, and every other session's change passes by here too.
     this.events.on("plan.changed", mirrors.changed)
     const stop = watchFolder(planFolder(), (name) => {
+      if (name && isRunsFile(name)) this.events.emit("check.ran")
       for (const sessionID of name ? sessionOfFile(name) : [...this.opened.keys()]) this.refresh(sessionID, name)
     })
     return () => {

@@ -18,6 +18,7 @@ import type { ContextLog } from "../../plan/store/context-log.ts"
 import { type LockedPlan, StoredPlan } from "../../plan/store/stored-plan.ts"
 import type { Call } from "../tools/tool.ts"
 import { findClaims, lastingMembers, withClaims } from "./mirror/claims.ts"
+import { sharePersonsChecks } from "./mirror/persons-checks.ts"
 
 export interface Edited {
   before: Plan
@@ -103,7 +104,7 @@ export class PlanStore {
         const revised = revise(before)
         mirrorEdit = mirrorEditFor(before, revised.write)
         if (!permit || !mirrorEdit || fileOf(mirrorEdit.link) === allowed) {
-          return { ...revised, before, after: await this.save(locks.own, revised.write, mirrorEdit) }
+          return { ...revised, before, after: await this.save(locks.own, before, revised.write, mirrorEdit) }
         }
       }
       const { createPatch } = await import("diff")
@@ -177,7 +178,14 @@ export class PlanStore {
     }
   }
 
-  private async save(own: LockedPlan, write: AuthoredWrite, mirrorEdit: MirrorEdit | undefined): Promise<Plan> {
+  private async save(
+    own: LockedPlan,
+    before: Plan,
+    write: AuthoredWrite,
+    mirrorEdit: MirrorEdit | undefined,
+  ): Promise<Plan> {
+    const letsGo = write.tasks.length === 0 && write.file === undefined && linkOf(own.plan().changes)
+    if (letsGo || write.file !== undefined) await sharePersonsChecks(before, before)
     if (mirrorEdit) {
       // A full disk must show before the person's file is touched.
       own.reserve(write.tasks)
@@ -185,9 +193,9 @@ export class PlanStore {
       const tasks = mirrorEdit.change.added.length > 0 ? placedAsInFile(document, write.tasks) : write.tasks
       await own.save({ ...mirrorEdit.write, tasks, ...(boxes.length > 0 && { boxes }) })
     } else {
-      const letsGo = write.tasks.length === 0 && write.file === undefined && linkOf(own.plan().changes)
       await own.save(letsGo ? { ...write, file: null } : write)
     }
+    if (write.by === "person" && write.file === undefined) await sharePersonsChecks(before, own.plan())
     return this.announceSaved(own)
   }
 

@@ -37,11 +37,7 @@ export async function patchOf(
   const isWanted = (tasks: readonly string[]) => !keys || tasks.some((key) => keys.has(key))
   const considered = steps.filter(({ from }) => keys || !from)
   const { edits, mixed, withoutSnapshots } = editsIn(considered, keys)
-  const stores = findSnapshotStores(
-    dirname(mainDatabase({ ...(where.env ?? process.env), OPENCODE_DB: "" })),
-    directory,
-  )
-  const { patch, lost } = await diffSnapshots(stores, edits, stat)
+  const { patch, lost } = await diffSnapshots(snapshotStoresOf(directory, where), edits, stat ? "stat" : undefined)
 
   const missing = [
     withoutSnapshots.length > 0 &&
@@ -58,6 +54,10 @@ export async function patchOf(
   if (patch.length === 0 && missing.length > 0) throw new Unavailable(missing.join("\n"))
   const tooMuch = mixed.length > 0 ? [`The changes of ${some(mixed, MOST_NAMED)} may include another task's.`] : []
   return { patch, warnings: [...missing, ...tooMuch] }
+}
+
+export function snapshotStoresOf(directory: string, { env = process.env }: Where): string[] {
+  return findSnapshotStores(dirname(mainDatabase({ ...env, OPENCODE_DB: "" })), directory)
 }
 
 function keysBelow(sessionID: string, taskID: string): Set<string> {

@@ -1,13 +1,14 @@
-// Each task's receipt, as the panel and the summary show it.
-import { plain } from "../../common/text.ts"
-import { some } from "../../common/words.ts"
-import { type TaskCheck, taskChecks } from "../../ledger/checks.ts"
+// Each task's receipt and proof, as the panel and the summary show them.
 import type { Ledger } from "../../ledger/ledger.ts"
 import { stepsIn } from "../../ledger/steps.ts"
-import { emptyTally, type Spending, type Tally, talliesOf } from "../../ledger/tally.ts"
+import { emptyTally, type Spending, talliesOf } from "../../ledger/tally.ts"
 import { WorkLog } from "../../ledger/work-log.ts"
 import { taskKeys } from "../../plan/history/identity.ts"
 import type { Plan } from "../../plan/plan.ts"
+import type { Doubt } from "../../proof/doubts/doubt.ts"
+import { doubtsOfWork } from "../../proof/doubts/of-work.ts"
+import type { TaskProof } from "../../proof/task-proof.ts"
+import type { PlanProof } from "../proof/proofs.ts"
 
 /** What was observed for one task. */
 export interface Receipt extends Spending {
@@ -17,43 +18,38 @@ export interface Receipt extends Spending {
   shared: boolean
   /** Its commands ran without snapshots, so `files` may lack some. */
   unseenChanges: boolean
-  /** What a reviewer should know about a task that is done. */
-  doubts: string[]
 }
 
 export interface Observations {
   receipt: Receipt
-  /** Only for a task that has or had one. */
-  check?: TaskCheck
+  /** Only for a task that has or had a check. */
+  proof?: TaskProof
+  doubts: Doubt[]
 }
 
 /** Kept for as long as the ledger is open, so that each look follows only the changes since the last. */
 const workLogs = new WeakMap<Ledger, WorkLog>()
 
 /** By task id, for every task of the plan. */
-export function observeTasks(plan: Pick<Plan, "tasks" | "changes">, ledger: Ledger): Map<string, Observations> {
+export function observeTasks(
+  plan: Pick<Plan, "tasks" | "changes">,
+  ledger: Ledger,
+  { tasks: proofs, code }: PlanProof,
+): Map<string, Observations> {
   const keys = taskKeys(plan.changes)
   const tallies = talliesOf(stepsIn(ledger))
-  const checks = taskChecks(plan, ledger)
   const log = WorkLog.of(plan.changes, workLogs.get(ledger))
   workLogs.set(ledger, log)
   return new Map(
-    plan.tasks.map(({ id, status }) => {
-      const [key = "", check] = [keys.get(id), checks.get(id)]
+    plan.tasks.map((task) => {
+      const [key = "", proof] = [keys.get(task.id), proofs.get(task.id)]
       const { files, lastCommand, ...tally } = tallies.get(key) ?? emptyTally()
-      const doubts = status === "done" ? doubtsAbout(lastCommand, check, log.finishedBefore.get(key)) : []
-      return [id, { receipt: { ...tally, files: [...files].sort(), doubts }, check }]
+      const work = { files, lastCommand, finishedBefore: log.finishedBefore.get(key) ?? [] }
+      const doubts = task.status === "done" ? doubtsOfWork(work, proof, code.worktree) : []
+      return [
+        task.id,
+        { receipt: { ...tally, files: [...files].sort() }, proof, doubts: [...(proof?.doubts ?? []), ...doubts] },
+      ]
     }),
   )
-}
-
-function doubtsAbout(last: Tally["lastCommand"], check: TaskCheck | undefined, skipped: string[] = []): string[] {
-  // The check that proves a task is its last command.
-  const failed = last && last.exit !== 0 && check?.state !== "proven"
-  const failure = last?.exit === null ? "timed out" : `failed (exit ${last?.exit})`
-  return [
-    ...(failed ? [`its last command \`${plain(last.command)}\` ${failure}`] : []),
-    ...(check?.doubts ?? []),
-    ...(skipped.length > 0 ? [`it was finished before ${some(skipped, 4)}, which it depends on`] : []),
-  ]
 }

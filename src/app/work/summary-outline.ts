@@ -4,7 +4,8 @@ import { plain } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
 import { clip, count, duration, some } from "../../common/words.ts"
 import { costText, spendingTexts } from "../../ledger/words.ts"
-import { howItEnded, type Marker, obstacle } from "../../plan/present/row.ts"
+import type { Standing } from "../../plan/model/task.ts"
+import { type Marker, obstacle } from "../../plan/present/row.ts"
 import type { Summary, TaskSummary } from "./summary.ts"
 
 const MOST_FILES = 40
@@ -34,10 +35,12 @@ export interface Section {
 export function headline({ tasks, total, files, commits }: Summary): string[] {
   const counted = countedTasks(tasks)
   const done = counted.filter(({ row }) => row.task.status === "done")
-  const proven = done.filter((task) => task.proven).length
+  const having = (standing: Standing) => done.filter(({ row }) => row.standing === standing).length
   return [
     counted.length === 0 ? "no plan" : `${done.length} of ${count(counted.length, "task")} done`,
-    done.length > 0 && `${proven || "none"} proven`,
+    done.length > 0 && `${having("proven") || "none"} proven`,
+    having("passed_earlier") > 0 && `${having("passed_earlier")} passed earlier`,
+    having("failing") > 0 && `${having("failing")} failing`,
     files.length > 0 && count(files.length, "file"),
     commits.length > 0 && count(commits.length, "commit"),
     costText(total),
@@ -50,7 +53,10 @@ export function sections(summary: Summary): Section[] {
   const { session, commits, unassigned, gaps } = summary
   const tasks = countedTasks(summary.tasks)
   const having = (...statuses: string[]) => tasks.filter(({ row }) => statuses.includes(row.task.status))
-  const unproven = having("done").filter(({ proven }) => !proven)
+  // A heading is listed only for its check.
+  const listed = summary.tasks.filter(({ row }) => !row.task.group || row.task.check)
+  const standing = (wanted: Standing) => listed.filter(({ row }) => row.standing === wanted)
+  const claimed = standing("claimed")
   const { attention } = session
   const outside = tasks.length > 0 ? spendingTexts(unassigned).join(" · ") : ""
   return [
@@ -66,21 +72,18 @@ export function sections(summary: Summary): Section[] {
     {
       title: "Doubts",
       urgent: true,
-      items: tasks.filter(({ doubts }) => doubts.length > 0).map(doubtItem),
+      items: listed.filter(({ doubts }) => doubts.length > 0).map(doubtItem),
     },
-    {
-      title: "Done and proven",
-      items: having("done")
-        .filter(({ proven }) => proven)
-        .map(taskItem),
-    },
+    { title: "Done, but its check fails", urgent: true, items: standing("failing").map(taskItem) },
+    { title: "Done and proven", items: standing("proven").map(taskItem) },
+    { title: "Done, and passed earlier", items: standing("passed_earlier").map(taskItem) },
     {
       title: "Done on the agent's word",
-      items: unproven.filter(({ tickedByPerson }) => !tickedByPerson).map(taskItem),
+      items: claimed.filter(({ tickedByPerson }) => !tickedByPerson).map(taskItem),
     },
     {
       title: "Ticked by a person, or in a file",
-      items: unproven.filter(({ tickedByPerson }) => tickedByPerson).map(taskItem),
+      items: claimed.filter(({ tickedByPerson }) => tickedByPerson).map(taskItem),
     },
     { title: "Blocked", urgent: true, items: having("blocked").map(taskItem) },
     { title: "Still open", items: having("in_progress", "pending").map(taskItem) },
@@ -102,13 +105,14 @@ function doubtItem({ row, doubts }: TaskSummary): Item {
 }
 
 function taskItem(summary: TaskSummary): Item {
-  const { row, files, shared, doubts } = summary
+  const { row, files, shared, doubts, takenOut } = summary
   const { id, status, note } = row.task
   const details = [
     status === "in_progress" && "in progress",
     status === "blocked" ? (note ?? "no reason was given") : note && `note: ${note}`,
     status === "pending" && row.waitsFor.length > 0 && obstacle(row),
     checkText(summary),
+    takenOut && `took ${count(takenOut.lines, "line")} out of earlier tests: ${some(takenOut.files, MOST_OWNERS)}`,
     shared && "some of its files may be another task's",
     doubts.length > 0 && `see the ${doubts.length === 1 ? "doubt" : "doubts"} above`,
   ]
@@ -121,15 +125,18 @@ function taskItem(summary: TaskSummary): Item {
   }
 }
 
-function checkText({ row, proof, proven }: TaskSummary): string | undefined {
-  const { task, check: { run } = {} } = row
-  if (!proof || !run)
-    return task.check && task.status === "done" ? `its check \`${task.check}\` was never run` : undefined
-  const check = `\`${proof.command}\``
-  if (proof.exit !== 0) return `${check} ${howItEnded(run)}`
-  if (!proven) return `${check} passed earlier, and was not run again`
-  if (proof.changedSince === null) return `${check} passed`
-  return `${check} passed${proof.changedSince ? "; files have changed since" : " on the present files"}`
+function checkText({ row, proof }: TaskSummary): string | undefined {
+  const { standing, check } = row
+  const whose = check?.byPerson ? "your" : "the agent's"
+  if (!proof?.check || proof.flaw) return check?.flaw && `\`${check.command}\` proves nothing: ${check.flaw}`
+  if (!proof.run || !check?.run)
+    return standing ? `${whose} check \`${proof.check}\` has not been run on this work` : undefined
+  const { ending, remark, passed } = check.run
+  const shown = `${whose} check \`${standing === "proven" ? proof.check : proof.run.command}\` ${ending}`
+  const counted = remark ? ` (${remark})` : ""
+  if (standing === "proven") return `${shown} on the present code${counted}`
+  if (!passed) return shown + counted
+  return `${shown} earlier${counted}${proof.changedSince ? "; the code has changed since" : ""}`
 }
 
 function fileItems({ files, tasks }: Summary): Item[] {

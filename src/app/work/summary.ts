@@ -1,35 +1,39 @@
 // What sessions have done, proven, changed and spent. `logbook summary` and the report both draw this.
 
 import { existsSync } from "node:fs"
-import { filesID } from "../../common/code/id.ts"
 import { projectOf } from "../../common/project.ts"
 import { count, some } from "../../common/words.ts"
-import { type Proof, proofOf } from "../../ledger/checks.ts"
 import { type Commit, commitsOf } from "../../ledger/commits.ts"
 import { Ledger } from "../../ledger/ledger.ts"
 import { type Spending, sumOf } from "../../ledger/tally.ts"
 import { readContinuation } from "../../plan/continuation.ts"
-import { tickedByPerson } from "../../plan/history/ticks.ts"
-import { linkOf } from "../../plan/mirror/link.ts"
 import { planRows, type TaskRow } from "../../plan/present/row.ts"
 import { readPlan } from "../../plan/reader.ts"
+import { flawedChecks } from "../../proof/check.ts"
+import { rememberingFiles } from "../../proof/code.ts"
+import { flawWarning } from "../../proof/present/answer.ts"
+import type { TaskProof } from "../../proof/task-proof.ts"
+import { tickedByPerson } from "../../proof/ticks.ts"
 import type { Where } from "../../sessions/database/locations.ts"
 import { isInFolder } from "../../sessions/list.ts"
 import type { Session, Unreadable } from "../../sessions/session.ts"
 import { projectAndBranch, withSurvey } from "../../sessions/survey.ts"
+import { Proofs } from "../proof/proofs.ts"
+import { withUnverified } from "../proof/session-proof.ts"
 import { observeTasks, type Receipt } from "./receipts.ts"
 import { type SessionWork, sessionWork, storedSession, surplus } from "./session-work.ts"
 import { factsOf } from "./task-facts.ts"
+import { linesTakenOutOfTests, type TakenOut } from "./test-edits.ts"
 
 /** A step that took longer may well have waited for a permission. */
 const LONG_STEP_MS = 60_000
 
 export interface TaskSummary extends Receipt {
   row: TaskRow
-  /** Its check's latest run. */
-  proof: Proof | null
-  /** It is done, and was finished by its check passing. */
-  proven: boolean
+  doubts: string[]
+  /** Only for a task that has or had a check. */
+  proof?: TaskProof
+  takenOut?: TakenOut
   /** It is done, and not on the agent's word: a person ticked it, or it came ticked from a plan file. */
   tickedByPerson: boolean
 }
@@ -70,51 +74,44 @@ export function recentSessions(
 
 /** It changes nothing, and needs no running host. */
 export async function summarise(ids: readonly string[], where: Where = {}): Promise<Summary[]> {
-  const presentFiles = new Map<string, Promise<string | undefined>>()
-  const filesIn = (directory: string, planFile?: string) => {
-    const project = projectOf(directory)
-    const key = `${project.worktree}\0${planFile}`
-    if (!presentFiles.has(key)) presentFiles.set(key, filesID(project, planFile))
-    return presentFiles.get(key)
-  }
+  const proofs = new Proofs(rememberingFiles())
   const summaries: Summary[] = []
-  for (const id of ids) summaries.push(await summariseOne(id, where, filesIn))
+  for (const id of ids) summaries.push(await summariseOne(id, where, proofs))
   return summaries
 }
 
-async function summariseOne(
-  id: string,
-  where: Where,
-  filesIn: (directory: string, planFile?: string) => Promise<string | undefined> | undefined,
-): Promise<Summary> {
+async function summariseOne(id: string, where: Where, proofs: Proofs): Promise<Summary> {
   const ledger = new Ledger(id)
   const { session, work } = withSurvey(where, (survey) => {
     const stored = storedSession(survey.catalog, id)
     return { session: survey.session(stored), work: sessionWork(survey.catalog, stored, ledger) }
   })
   const plan = readPlan(id)
-  const observed = observeTasks(plan, ledger)
+  const proof = await proofs.of(plan, session.directory, ledger)
+  const observed = observeTasks(plan, ledger, proof)
   const ticked = tickedByPerson(plan.changes)
-  const hasRuns = [...observed.values()].some(({ check }) => check?.run)
-  const files =
-    hasRuns && existsSync(session.directory) ? await filesIn(session.directory, linkOf(plan.changes)?.path) : undefined
-  const tasks = planRows(plan.tasks, factsOf(observed)).rows.flatMap((row) => {
-    const { receipt, check } = observed.get(row.task.id) ?? {}
-    const proof = { proof: proofOf(check, files), proven: check?.state === "proven" }
-    return receipt ? { ...receipt, row, ...proof, tickedByPerson: ticked.has(row.task.id) } : []
+  const takenOut = await linesTakenOutOfTests(plan, work.steps, session.directory, where)
+  const tasks = planRows(plan.tasks, factsOf(observed)).rows.flatMap((row): TaskSummary | [] => {
+    const { id } = row.task
+    const { receipt, proof } = observed.get(id) ?? {}
+    const about = { doubts: row.doubts ?? [], proof, tickedByPerson: ticked.has(id), takenOut: takenOut.get(id) }
+    return receipt ? { ...receipt, row, ...about } : []
   })
 
   const [{ total }, assigned] = [work, sumOf(tasks)]
   const left = (name: keyof Spending) => surplus(total[name], assigned[name])
   return {
-    session,
+    session: withUnverified(session, proof),
     total,
     unassigned: { cost: left("cost"), tokens: left("tokens"), seconds: left("seconds") },
     tasks,
     files: [...new Set(work.steps.flatMap(({ from, files }) => (from ? [] : files.map(({ path }) => path))))].sort(),
     commits: await commitsOf(session.directory, work.stored),
     lastWords: work.stored.findLast(({ sessionID, words }) => sessionID === id && words)?.words ?? null,
-    gaps: [...gapsIn(session, work, tasks.length > 0), ...(plan.warning ? [plan.warning] : [])],
+    gaps: [
+      ...gapsIn(session, work, tasks.length > 0),
+      ...[plan.warning, flawWarning(flawedChecks(plan.tasks))].flatMap((warning) => warning ?? []),
+    ],
   }
 }
 
@@ -159,12 +156,19 @@ export function summaryJSON({ session, total, unassigned, tasks, files, commits,
     unassigned: { cost: unassigned.cost, seconds: unassigned.seconds },
     tasks: tasks.map(({ row, cost, seconds, files, shared, doubts, proof }) => ({
       ...row.task,
+      standing: row.standing,
       cost,
       seconds,
       files,
       shared,
       doubts,
-      proof,
+      proof: proofJSON(proof),
     })),
   }
+}
+
+function proofJSON(proof: TaskProof | undefined): object | null {
+  if (!proof?.run) return null
+  const { command, exit, at, counts } = proof.run
+  return { command, exit, at, changedSince: proof.changedSince, ...(counts && { counts }) }
 }

@@ -1,8 +1,10 @@
 // The board's state: its sessions, the selected one, and how much of that one's request the person has seen.
+
 import { byUrgency, type Query } from "../../sessions/list.ts"
 import type { Session } from "../../sessions/session.ts"
 import { type SessionRequest, withSurvey } from "../../sessions/survey.ts"
 import type { SessionEvent } from "../../sessions/watch/watch.ts"
+import type { SelectedFacts } from "./plan-facts.ts"
 
 /** A key that comes this soon after a request has appeared by itself was meant for the one before. */
 const REACTION_MS = 600
@@ -38,7 +40,10 @@ export class Board {
   private readonly known = new Map<string, Session>()
   private selectedID: string | undefined
 
-  constructor(readonly query: Query) {}
+  constructor(
+    readonly query: Query,
+    readonly facts: SelectedFacts,
+  ) {}
 
   /** All that match the query, the most urgent first. */
   all(): Session[] {

@@ -10,6 +10,7 @@ import { runOpenCode } from "../commands/resume.ts"
 import { Alerts } from "./alerts.ts"
 import { Board, type Input } from "./board.ts"
 import { actionsFor } from "./keys.ts"
+import { SelectedFacts } from "./plan-facts.ts"
 import { boardLines } from "./view.ts"
 
 // Save the title; then the alternate screen, no cursor, no wrapping, and pasted text marked as such.
@@ -25,7 +26,7 @@ const MOVES = new Map(
 /** Resolves when the person quits. */
 export async function runBoard(query: Query): Promise<void> {
   const { stdin, stdout } = process
-  const board = new Board(query)
+  const board = new Board(query, new SelectedFacts(drawSoon))
   const alerts = new Alerts()
   const closed = new AbortController()
   let frame: NodeJS.Timeout | undefined

@@ -1,11 +1,9 @@
 // What the board looks like: the sessions above; below, what the selected one needs, and its plan.
 
 import { readPlanWithClaims } from "../../app/plans/read.ts"
-import { taskFacts } from "../../app/work/task-facts.ts"
 import { messageOf } from "../../common/errors.ts"
 import { plain, truncate, width, wrap } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
-import { Ledger } from "../../ledger/ledger.ts"
 import { progress } from "../../plan/model/progress.ts"
 import { outline } from "../../plan/model/tree.ts"
 import { tally } from "../../sessions/list.ts"
@@ -17,6 +15,7 @@ import { boardTable } from "../render/session-table.ts"
 import { tallyText, titleOf, UNCONFIRMED } from "../render/session-words.ts"
 import type { Board, Input, RequestOnScreen } from "./board.ts"
 import type { Action } from "./keys.ts"
+import type { SelectedFacts } from "./plan-facts.ts"
 
 const MARGIN = "  "
 /** The header, the table's headings, a blank line and the rule. */
@@ -64,7 +63,9 @@ function body(board: Board, room: number, rows: number): string[] {
     ...table.map((line, row) => (first + row === selected ? paint("bold", "❯ ") : MARGIN) + line),
     "",
     rule(titleOf(session), position, room + MARGIN.length),
-    ...[...needs, ...gap, ...(planRows > 1 ? planPane(session, room, planRows) : [])].map((line) => MARGIN + line),
+    ...[...needs, ...gap, ...(planRows > 1 ? planPane(session, board.facts, room, planRows) : [])].map(
+      (line) => MARGIN + line,
+    ),
   ]
 }
 
@@ -115,12 +116,12 @@ function rule(title: string, position: string, columns: number): string {
 }
 
 /** A plan that is too long is shown around its active task. */
-function planPane({ id }: Session, columns: number, rows: number): string[] {
+function planPane(session: Session, selected: SelectedFacts, columns: number, rows: number): string[] {
   try {
-    const plan = readPlanWithClaims(id)
+    const plan = readPlanWithClaims(session.id)
     const { tasks, warning } = plan
     const warnings = warning ? [paint("red", truncate(plain(warning), columns))] : []
-    const facts = plan.file || tasks.some(({ check }) => check) ? taskFacts(plan, new Ledger(id)) : []
+    const facts = selected.of(session, plan)
     const lines = tasks.length > 0 ? planLines(tasks, columns, facts) : [paint("dim", "No plan.")]
     if (warnings.length + lines.length <= rows) return [...warnings, ...lines]
 

@@ -39,7 +39,7 @@ export function addReport(program: Command): void {
         throw new Refusal(`No research is logged in ${directory}, and ${sessions} --dir.`)
       }
       const { renderReport } = await import("../../report/report.ts")
-      const page = renderReport(directory, notebook, summaries)
+      const page = await renderReport(directory, notebook, summaries)
       if (options.out === "-") return print(page)
       const file = resolve(options.out)
       if (command.getOptionValueSource("out") === "default") refuseLinkOutOfProject(file)

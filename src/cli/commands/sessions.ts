@@ -38,11 +38,21 @@ export function addSessions(program: Command): void {
       for (const file of project.map((directory) => projectDatabase(resolve(directory)))) {
         if (!existsSync(file)) warn(`There is no ${file}. Only the old Go OpenCode kept a database in each project.`)
       }
-      if (!watch) printListing(list(query), query, json)
+      if (!watch) printListing(await withProof(list(query)), query, json)
       else if (!json && process.stdin.isTTY && process.stdout.isTTY)
         await (await import("../board/run.ts")).runBoard(query)
       else (await import("../../sessions/watch/watch.ts")).watch(json ? printEventJSON : eventPrinter(), query)
     })
+}
+
+/** Only a plan that seems unverified is worth the wait for git. */
+async function withProof(listing: Listing): Promise<Listing> {
+  if (!listing.sessions.some(({ plan }) => plan?.unverified)) return listing
+  const { withPresentProof } = await import("../../app/proof/session-proof.ts")
+  const sessions: Session[] = []
+  for (const session of listing.sessions)
+    sessions.push(session.plan?.unverified ? await withPresentProof(session) : session)
+  return { ...listing, sessions }
 }
 
 function printListing(listing: Listing, query: Query, json?: boolean): void {

@@ -1,10 +1,10 @@
 import type { Command } from "commander"
 import { readPlanWithClaims } from "../../app/plans/read.ts"
-import { taskFacts } from "../../app/work/task-facts.ts"
+import { withPresentProof } from "../../app/proof/session-proof.ts"
+import { readTaskFacts, withStandings } from "../../app/work/task-facts.ts"
 import { Refusal } from "../../common/errors.ts"
 import { plain, wrap } from "../../common/text.ts"
 import { count, dollars } from "../../common/words.ts"
-import { Ledger } from "../../ledger/ledger.ts"
 import { readContinuation } from "../../plan/continuation.ts"
 import { planFiles } from "../../plan/paths.ts"
 import { counts } from "../../plan/present/describe.ts"
@@ -35,7 +35,8 @@ export function addShow(program: Command): void {
     .addHelpText("after", examples("logbook show uF3lvS", "logbook show uF3lvS --json"))
     .action(async (part: string, { project, json }: ProjectFlags) => {
       const where = { projects: project }
-      const { session, children, requests } = family(await resolveSessionID(part, where), where)
+      const { session: listed, children, requests } = family(await resolveSessionID(part, where), where)
+      const session = listed.plan?.unverified ? await withPresentProof(listed) : listed
       const plan = readPlanWithClaims(session.id)
       const { tasks, warning } = plan
       if (warning) warn(plan.file?.unreadable ? warning : `${warning}\n  ${planFiles(session.id).plan}`)
@@ -43,17 +44,22 @@ export function addShow(program: Command): void {
       const { count: skipped } = notebook.skipped
       if (skipped > 0)
         warn(`Skipped ${count(skipped, "unreadable line")} of the journals. \`logbook research\` locates them.`)
-      if (json) return printJSON({ ...session, requests, tasks, children, findings: notebookJSON(notebook) })
+      const facts = await readTaskFacts(session.id, plan, session.directory)
+      if (json)
+        return printJSON({
+          ...session,
+          requests,
+          tasks: withStandings(tasks, facts),
+          children,
+          findings: notebookJSON(notebook),
+        })
 
       const room = columns() - INDENT.length
       const research = notebookLines(notebook, columns())
       print([
         ...details(session),
         ...section("Needs you", needs(session, requests, room)),
-        ...section(
-          `Plan: ${counts(tasks).replace(/\.$/, "")}`,
-          planLines(tasks, room, taskFacts(plan, new Ledger(session.id))),
-        ),
+        ...section(`Plan: ${counts(tasks).replace(/\.$/, "")}`, planLines(tasks, room, facts)),
         ...section("Subagents", children.length > 0 ? sessionTable(children, room) : []),
         ...(research.length > 0 ? ["", ...research] : []),
       ])

@@ -17,6 +17,7 @@ import { counts, describeDiff } from "../../plan/present/describe.ts"
 import { withCatalog } from "../../sessions/database/catalog.ts"
 import { databaseFiles } from "../../sessions/database/locations.ts"
 import { print, printJSON, warn } from "../output.ts"
+import { warnOfFlaws } from "../plan-warnings.ts"
 
 interface Flags {
   json?: boolean
@@ -51,6 +52,7 @@ function knownID(sessionID: string, { tasks }: Plan, id: string): string {
 export async function importChecklist(sessionID: string, file: string, flags: Flags): Promise<void> {
   const checklist = await (file === "-" ? readChecklist("The input", process.stdin) : readChecklist(file))
   const { before, after } = await asPerson(sessionID).importTasks(checklist)
+  warnOfFlaws(after)
   printChange(before.tasks, after, flags)
 }
 
@@ -62,6 +64,7 @@ export async function openPlanFile(sessionID: string, file: string, { json }: Fl
   const path = typed.root === own.root ? resolve(own.worktree, typed.subfolder) : resolve(file)
   const link = linkTo(directory, existsSync(file) ? path : resolve(directory, file))
   const { after } = await asPerson(sessionID, session?.title).openFile(link)
+  warnOfFlaws(after)
   if (json) printJSON(after.tasks)
   else print([`opened ${plain(link.path)}`, counts(after.tasks)])
 }

@@ -1,20 +1,21 @@
 import { type Command, Option } from "commander"
 import { readPlanWithClaims } from "../../app/plans/read.ts"
-import { taskFacts } from "../../app/work/task-facts.ts"
+import { readTaskFacts, withStandings } from "../../app/work/task-facts.ts"
 import { plain, wrap } from "../../common/text.ts"
 import { count, some } from "../../common/words.ts"
-import { Ledger } from "../../ledger/ledger.ts"
 import { readContinuation } from "../../plan/continuation.ts"
 import { toMarkdown } from "../../plan/markdown/export.ts"
 import { STATUSES } from "../../plan/model/task.ts"
 import { planFiles } from "../../plan/paths.ts"
 import type { Plan } from "../../plan/plan.ts"
 import { counts, describeHistory, type HistoryLine } from "../../plan/present/describe.ts"
+import type { PlanFacts } from "../../plan/present/row.ts"
 import { readHistory } from "../../plan/reader.ts"
 import { examples, SESSION } from "../options.ts"
 import { columns, paint, print, printJSON, warn } from "../output.ts"
+import { warnOfFlaws } from "../plan-warnings.ts"
 import { planLines } from "../render/plan.ts"
-import { resolveSessionID } from "../session-arg.ts"
+import { directoryOf, resolveSessionID } from "../session-arg.ts"
 import { addTask, importChecklist, openPlanFile, setTask } from "./tasks-edit.ts"
 
 interface Flags {
@@ -47,7 +48,7 @@ export function addTasks(program: Command): void {
     .action(async (session: string, flags: Flags) => {
       const sessionID = await resolveSessionID(session)
       if (flags.history) printHistory(sessionID, flags)
-      else printPlan(sessionID, flags)
+      else await printPlan(sessionID, flags)
     })
 
   tasks
@@ -102,17 +103,19 @@ export function addTasks(program: Command): void {
     })
 }
 
-function printPlan(sessionID: string, { markdown, json }: Flags): void {
+async function printPlan(sessionID: string, { markdown, json }: Flags): Promise<void> {
   const plan = readPlanWithClaims(sessionID)
   const { tasks, file, warning } = plan
   if (warning) warn(file?.unreadable ? warning : `${warning}\n  ${planFiles(sessionID).plan}`)
-  if (json) printJSON(tasks)
-  else if (markdown) process.stdout.write(toMarkdown(tasks))
-  else printRows(sessionID, plan)
+  warnOfFlaws(plan)
+  if (markdown) return void process.stdout.write(toMarkdown(tasks))
+  const mayHaveProof = file || tasks.some(({ check }) => check)
+  const facts = await readTaskFacts(sessionID, plan, mayHaveProof ? directoryOf(sessionID) : undefined)
+  if (json) printJSON(withStandings(tasks, facts))
+  else printRows(sessionID, plan, facts)
 }
 
-function printRows(sessionID: string, plan: Plan): void {
-  const { tasks, file } = plan
+function printRows(sessionID: string, { tasks, file }: Plan, facts: PlanFacts): void {
   const continued = readContinuation(sessionID)
   const footer = [
     counts(tasks),
@@ -120,7 +123,7 @@ function printRows(sessionID: string, plan: Plan): void {
     continued &&
       `Continued in ${continued.title ? `"${continued.title}" (${continued.sessionID})` : continued.sessionID}.`,
   ]
-  const lines = planLines(tasks, columns(), taskFacts(plan, new Ledger(sessionID)))
+  const lines = planLines(tasks, columns(), facts)
   print([...lines, paint("dim", plain(footer.filter(Boolean).join(" ")))])
 }
 

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander"
+import { withPresentProof } from "../../app/proof/session-proof.ts"
 import { Refusal } from "../../common/errors.ts"
 import { plain } from "../../common/text.ts"
 import { count } from "../../common/words.ts"
@@ -41,7 +42,7 @@ export function addWait(program: Command): void {
     .argument("<session...>", SESSION)
     .option("--any", "return when the first of them stops")
     .option("--next", "if a session is not running, wait for its next turn")
-    .option("--require-done", "exit with 4 if a session stops with tasks open")
+    .option("--require-done", "exit with 4 if a session stops with tasks open, or done against their checks")
     .option("--timeout <seconds>", "give up after this long", parseSeconds)
     .addOption(projectOption())
     .option("--json", "print the session instead of its state; for several, an array")
@@ -58,6 +59,7 @@ export function addWait(program: Command): void {
       const where = { projects: flags.project }
       const ids = await Promise.all(names.map((name) => resolveSessionID(name, where)))
       const awaited = await waitFor(ids, where, flags)
+      for (const each of flags.requireDone ? awaited : []) each.session &&= await withPresentProof(each.session)
       const sessions = awaited.flatMap(({ session }) => session ?? [])
       if (flags.json) printJSON(names.length > 1 ? sessions : sessions[0])
       else if (names.length === 1) print(sessions.map(stateWord))
@@ -99,9 +101,13 @@ function update(awaited: Awaited, survey: Survey): void {
 
 function exitCodeOf({ session, stopped }: Awaited, { requireDone }: Flags): number {
   if (!session || !stopped) return TIMED_OUT
-  const open = session.plan?.open ?? 0
-  if (!requireDone || session.state !== "idle" || open === 0) return EXIT_CODES[session.state]
-  warn(`"${titleOf(session)}" has stopped with ${count(open, "task")} open.`)
+  const { open = 0, unverified = 0 } = session.plan ?? {}
+  if (!requireDone || session.state !== "idle" || open + unverified === 0) return EXIT_CODES[session.state]
+  const left = [
+    open > 0 && `${count(open, "task")} open`,
+    unverified > 0 && `${count(unverified, "done task")} whose check is failing or has never run`,
+  ]
+  warn(`"${titleOf(session)}" has stopped with ${left.filter(Boolean).join(", and ")}.`)
   return TASKS_OPEN
 }
 

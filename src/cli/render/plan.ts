@@ -1,8 +1,16 @@
 // A plan as lines for the terminal, laid out like the sidebar.
 import { plain, width, wrap } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
-import type { Task } from "../../plan/model/task.ts"
-import { isProven, type Marker, obstacle, type PlanFacts, planRows, type TaskRow } from "../../plan/present/row.ts"
+import type { Standing, Task } from "../../plan/model/task.ts"
+import {
+  checkOf,
+  type Marker,
+  obstacle,
+  type PlanFacts,
+  planRows,
+  type TaskRow,
+  whoseCheck,
+} from "../../plan/present/row.ts"
 import { paint, type Style } from "../output.ts"
 
 export const TONE_STYLES: Record<Marker["tone"], Style> = {
@@ -10,6 +18,13 @@ export const TONE_STYLES: Record<Marker["tone"], Style> = {
   warning: "yellow",
   error: "red",
   success: "green",
+}
+
+const CHECK_WORDS: Record<Standing, string> = {
+  proven: "proven by",
+  passed_earlier: "passed earlier",
+  failing: "check",
+  claimed: "check",
 }
 
 /** Text keeps this much room, however deep its task lies. */
@@ -30,8 +45,8 @@ function rowLines(row: TaskRow, columns: number): string[] {
 
   const [first, ...rest] = wrapped(task.priority ? `${label} (${task.priority})` : label)
   const reason = obstacle(row, Number.POSITIVE_INFINITY)
-  const checkWords = isProven(row) ? "proven by" : "check"
-  const check = task.check && row.check?.state !== "running" && `${checkWords}: ${spelledOutLine(task.check)}`
+  const command = row.check?.isRunning ? undefined : checkOf(row)
+  const check = command && `${CHECK_WORDS[row.standing ?? "claimed"]}: ${spelledOutLine(command)} (${whoseCheck(row)})`
   return [
     `${paint(style, marker.box)}${indent}${paint("dim", id)} ${first}`.trimEnd(),
     ...rest.map((text) => hanging + text),

@@ -20,6 +20,7 @@ const LOOKS = {
   interrupted: ["■", "magenta"],
   finished: ["✓", "green"],
   unfinished: ["◐", "cyan"],
+  unverified: ["◐", "yellow"],
   idle: ["○", "dim"],
 } satisfies Record<string, [mark: string, style: Style]>
 
@@ -27,7 +28,7 @@ const LOOKS = {
 function labelOf({ state, attention, plan, updatedAt }: Session): keyof typeof LOOKS {
   if (attention) return attention.kind === "permission" || attention.kind === "question" ? "waiting" : attention.kind
   if (state !== "idle" || !plan || Date.now() - Date.parse(updatedAt) > DAY_MS) return state
-  return plan.open > 0 ? "unfinished" : "finished"
+  return plan.open > 0 ? "unfinished" : plan.unverified ? "unverified" : "finished"
 }
 
 export function stateText(session: Session): string {

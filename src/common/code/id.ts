@@ -1,7 +1,7 @@
 // The code id: a git tree id for a worktree's files as they are now. The repository is only read.
 import { createHash } from "node:crypto"
 import { statSync } from "node:fs"
-import { basename, dirname, join, posix, relative, resolve, sep } from "node:path"
+import { basename, dirname, join, posix, sep } from "node:path"
 import { git } from "../git.ts"
 import { type Project, projectOf } from "../project.ts"
 import { Recent } from "../recent.ts"
@@ -89,13 +89,6 @@ export async function trackedFiles(
     }
   }
   return tracked
-}
-
-/** The code id without one file. */
-export async function filesID(project: Project, without?: string): Promise<string | undefined> {
-  const id = await codeID(project)
-  const { worktree } = project
-  return id && withoutFiles(project, id, without ? [relative(worktree, resolve(worktree, without))] : [])
 }
 
 /** One repository's tree, with its large files and the repositories inside it put in. */

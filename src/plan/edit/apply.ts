@@ -8,7 +8,7 @@ import { withFullIDs } from "../input/numbering.ts"
 import type { Edit } from "../input/read-edit.ts"
 import { LIMITS, tooDeep, tooMany } from "../model/limits.ts"
 import type { Repairs } from "../model/repairs.ts"
-import { isSameWork, summaryKey } from "../model/same-work.ts"
+import { isRewording, isSameWork, summaryKey } from "../model/same-work.ts"
 import { byID, idSource, idsBySummary, isOpen, patched, splitIDs, type Task } from "../model/task.ts"
 import { outline, repairTree, withDescendants } from "../model/tree.ts"
 import { merge } from "./merge.ts"
@@ -114,7 +114,9 @@ function replace(
     const holder = known.get(id)
     const summary = draft.fields.summary ?? holder?.summary
     if (summary === undefined) throw new Refusal(`${quote(draft.id)} is a new task, so give it a summary.`)
-    const old = holder && isSameWork(holder.summary, summary) ? holder : undefined
+    // A finished task hands its check and its proof on, so it takes more than a likeness to be that task.
+    const isSame = holder?.status === "done" && holder.check ? isRewording : isSameWork
+    const old = holder && isSame(holder.summary, summary) ? holder : undefined
     if (holder && !old) replaced.push(id)
     const keepsStatus = old && summaryKey(summary) === summaryKey(old.summary) && !draft.oddStatus
     const defaults = { parent_id: flat ? listedAncestor(old) : null, status: keepsStatus ? old.status : null }

@@ -42,8 +42,8 @@ interface OpensFile {
 }
 
 interface TakesOver extends Omit<EditsTasks, "boxes"> {
-  /** The session whose plan it was, with the ids of the tasks that a check or a person finished. */
-  takesOver: { sessionID: string; proven: string[]; tickedByPerson?: string[] }
+  /** The session whose plan it was, with the ids of the tasks that a person finished. */
+  takesOver: { sessionID: string; tickedByPerson?: string[] }
 }
 
 /** Who made a change, and what it does besides altering tasks. `reverts` and `restores` are revisions. */

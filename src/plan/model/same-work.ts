@@ -19,6 +19,13 @@ export function isSameWork(summary: string, other: string): boolean {
   return shared > Math.min(ours.size, theirs.size) / 2
 }
 
+/** True if one summary only adds words to the other. "The users table" and "the orders table" are not that alike. */
+export function isRewording(summary: string, other: string): boolean {
+  const [ours, theirs] = [stems(summary), stems(other)]
+  const shared = [...ours].filter((stem) => theirs.has(stem)).length
+  return isSameWork(summary, other) && shared === Math.min(ours.size, theirs.size)
+}
+
 /** A summary without its letter case and spacing. */
 export function summaryKey(summary: string): string {
   return summary.toLowerCase().replace(/\s+/g, "")

@@ -3,19 +3,22 @@
 import { some } from "../../common/words.ts"
 import { type Claim, claimText, holdingTaken } from "../model/claim.ts"
 import { type Progress, progress, waiting } from "../model/progress.ts"
-import { label, MARKERS, type Task } from "../model/task.ts"
+import { label, MARKERS, type Standing, type Task } from "../model/task.ts"
 import { type Branch, outline } from "../model/tree.ts"
 
-/** How a task's check stands. */
+/** A task's check, in words. */
 export interface CheckFacts {
-  /** `proven`: the task is done, and was finished by its check passing. */
-  state?: "running" | "failed" | "proven"
+  /** Missing if the task no longer has one. */
+  command?: string
   /** A person set the check, so the agent cannot change it. */
   byPerson: boolean
   /** The check that the task had before. */
   earlier?: string
-  /** The latest run of the task's present check. `exit` is null if the command did not end by itself. */
-  run?: { at: string; exit: number | null; timedOut?: boolean; output: string; outputFile?: string }
+  /** Why it cannot fail. */
+  flaw?: string
+  isRunning?: boolean
+  /** The run that a done task's standing rests on, or an open task's latest. `ending` completes "Its check …". */
+  run?: { at: string; passed: boolean; ending: string; remark?: string; output: string; outputFile?: string }
 }
 
 /** What a task has cost and changed. */
@@ -39,6 +42,8 @@ export interface TaskFacts {
   /** What a reviewer should know about a task that is done. */
   doubts?: string[]
   check?: CheckFacts
+  /** A done task without one is `claimed`. */
+  standing?: Standing
   /** Another session that shares the plan's file has the task. */
   taken?: Claim
 }
@@ -55,7 +60,9 @@ export interface Marker {
   tone: "muted" | "warning" | "error" | "success"
 }
 
-export interface TaskRow extends Branch, TaskFacts {
+export interface TaskRow extends Branch, Omit<TaskFacts, "standing"> {
+  /** Null unless the task is done. */
+  standing: Standing | null
   marker: Marker
   label: string
   /** The ids of the unfinished tasks that must come first. */
@@ -75,48 +82,56 @@ export const STATUS_MARKERS = {
   cancelled: { box: MARKERS.cancelled, symbol: "–", words: "cancelled", tone: "muted" },
 } as const satisfies Record<Task["status"], Marker>
 
-/** Only a check that passed earns the tick. A task that is merely said to be done has the plain marker. */
-const PROVEN_MARKER: Marker = { box: "[✓]", symbol: "✓", words: "proven", tone: "success" }
+/** Only a check that passes on the present code earns the tick. */
+const STANDING_MARKERS: Record<Standing, Marker> = {
+  proven: { box: "[✓]", symbol: "✓", words: "proven", tone: "success" },
+  passed_earlier: { ...STATUS_MARKERS.done, symbol: "◉", words: "passed earlier" },
+  failing: { box: "[✗]", symbol: "✗", words: "failing", tone: "error" },
+  claimed: STATUS_MARKERS.done,
+}
 
 export function planRows(tasks: readonly Task[], facts: PlanFacts = []): PlanRows {
   const factsByID = new Map(facts)
   const waits = waiting(tasks)
-  const rows = outline(tasks).map(({ task, depth }) => ({
-    task,
-    depth,
-    marker: markerOf(task, factsByID.get(task.id)),
-    label: label(task),
-    waitsFor: waits.get(task.id) ?? [],
-    ...factsByID.get(task.id),
-  }))
+  const rows = outline(tasks).map(({ task, depth }) => {
+    const own = factsByID.get(task.id) ?? {}
+    const standing = task.status === "done" ? (own.standing ?? "claimed") : null
+    const marker = markerOf(task, standing, own)
+    return { task, depth, marker, label: label(task), waitsFor: waits.get(task.id) ?? [], ...own, standing }
+  })
   const isTaken = (id: string) => factsByID.get(id)?.taken
   const counted = progress(tasks)
   const { next, workable } = rows.some(({ taken }) => taken) ? progress(holdingTaken(tasks, isTaken)) : counted
   return { ...counted, next, workable, rows }
 }
 
-function markerOf({ status }: Task, { check, doubts }: TaskFacts = {}): Marker {
-  const marker = check?.state === "proven" && status === "done" ? PROVEN_MARKER : STATUS_MARKERS[status]
-  if (check?.state === "failed" && status !== "cancelled") return { ...marker, tone: "error" }
-  return check?.state === "running" || doubts ? { ...marker, tone: "warning" } : marker
+function markerOf({ status }: Task, standing: Standing | null, { check, doubts }: TaskFacts): Marker {
+  const marker = standing ? STANDING_MARKERS[standing] : STATUS_MARKERS[status]
+  if (hasFailed({ check }) && status !== "cancelled") return { ...marker, tone: "error" }
+  return check?.isRunning || doubts ? { ...marker, tone: "warning" } : marker
 }
 
-export function isProven({ marker }: TaskRow): boolean {
-  return marker.box === PROVEN_MARKER.box
+export function hasFailed({ check }: Pick<TaskFacts, "check">): boolean {
+  return check?.run?.passed === false && !check.isRunning
+}
+
+/** The check that a row shows. The plan's own is newer than the facts while an edit is being saved. */
+export function checkOf({ task, check }: TaskRow): string | undefined {
+  return task.check ?? (task.status === "done" ? check?.command : undefined)
+}
+
+export function whoseCheck({ check }: TaskRow): string {
+  return check?.byPerson ? "yours" : "the agent's"
 }
 
 /** What holds a task up, or speaks against its being done. It names at most `mostIDs` other tasks. */
-export function obstacle({ task, taken, waitsFor, check, doubts }: TaskRow, mostIDs = 4): string | undefined {
-  if (check?.state === "running") return `checking: ${task.check}`
-  const failure = check?.state === "failed" && check.run && `check ${howItEnded(check.run)}`
+export function obstacle(row: TaskRow, mostIDs = 4): string | undefined {
+  const { task, taken, waitsFor, check, doubts } = row
+  if (check?.isRunning) return `checking: ${checkOf(row)}`
+  const failure = hasFailed(row) && `check ${check?.run?.ending}`
   if (task.status === "blocked") return [failure, task.note].filter(Boolean).join(": ") || undefined
   if (failure) return failure
   if (taken) return claimText(taken)
-  return waitsFor.length > 0 ? `waits for ${some(waitsFor, mostIDs)}` : doubts?.[0]
-}
-
-export function howItEnded({ exit, timedOut }: NonNullable<CheckFacts["run"]>): string {
-  if (exit === 0) return "passed"
-  if (timedOut) return "timed out"
-  return exit === null ? "was stopped" : `failed (exit ${exit})`
+  if (waitsFor.length > 0) return `waits for ${some(waitsFor, mostIDs)}`
+  return doubts?.[0] ?? (check?.flaw && `its check proves nothing: ${check.flaw}`)
 }

@@ -42,7 +42,7 @@ const LineSchema = v.looseObject({
   file: v.nullish(v.looseObject({ worktree: v.string(), path: v.string() })),
   mirrored: v.optional(v.literal(true)),
   boxes: list(v.looseObject({ id, was: required.status, status: required.status })),
-  takesOver: v.optional(v.looseObject({ sessionID: id, proven: v.array(id), tickedByPerson: list(id) })),
+  takesOver: v.optional(v.looseObject({ sessionID: id, tickedByPerson: list(id) })),
   add: list(TaskSchema),
   set: list(v.looseObject({ ...optional, ...v.partial(v.object(required)).entries, id })),
   remove: list(id),

@@ -39,6 +39,8 @@ export class CountsReader {
   /** The numbers of a summary of several lines, until its last line shows whose it is. */
   private pending = none()
   private block?: "node" | "mocha"
+  /** The files that node:test ran and found no test in. They are not counted. */
+  readonly filesWithoutTests: string[] = []
   private emptyFiles = 0
   private isInSuite = false
   private readonly go = { tests: none(), isVerbose: false, sawEmpty: false, sawUncounted: false }
@@ -61,7 +63,10 @@ export class CountsReader {
     // Node counts a file in which no test ran as one test that passed, under the file's name.
     // A suite may have such a name too, but its line comes right after its tests, which are indented.
     const file = PASSED_FILE.exec(line)?.[1]
-    if (file && !this.isInSuite && (isTestFile(file) || /^(?:\/|[A-Z]:)/.test(file))) this.emptyFiles++
+    if (file && !this.isInSuite && (isTestFile(file) || /^(?:\/|[A-Z]:)/.test(file))) {
+      this.emptyFiles++
+      this.filesWithoutTests.push(file)
+    }
     this.isInSuite = /^(?: {4}1\.\.\d+$| {2}[✔✖﹣⚠] )/.test(line)
     const [, word = "", number] = /^[#ℹ] (tests|suites|pass|fail|cancelled|skipped|todo) (\d+)$/.exec(line) ?? []
     if (word === "tests") this.block = "node"

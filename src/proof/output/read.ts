@@ -1,6 +1,7 @@
 // The part of a check's output that is worth a model's tokens. Test runners print their failures anywhere but last.
 import { createReadStream } from "node:fs"
-import { stat } from "node:fs/promises"
+import { readFile, stat } from "node:fs/promises"
+import { resolve } from "node:path"
 import { createInterface } from "node:readline"
 import { setImmediate as nextTurn } from "node:timers/promises"
 import { stripVTControlCharacters } from "node:util"
@@ -29,19 +30,22 @@ export interface Output {
   counts?: Counts
 }
 
-/** If `truncated`, `output` is only a part of what `outputFile` holds. */
-export async function readOutput(result: {
-  exit: number | null
-  output: string
-  truncated: boolean
-  outputFile?: string
-}): Promise<Output> {
+/** If `truncated`, `output` is only a part of what `outputFile` holds. `directory` is where the command ran. */
+export async function readOutput(
+  result: {
+    exit: number | null
+    output: string
+    truncated: boolean
+    outputFile?: string
+  },
+  directory = ".",
+): Promise<Output> {
   const { exit, output, outputFile, truncated } = result
   const lines = output.split(/\r?\n/).filter((line) => line.trim() && !line.startsWith(NPM_NOTICE))
   const fromFile = truncated && outputFile && (await scanFile(outputFile).catch(() => undefined))
   const scan = fromFile || (await new Scan().read(lines))
   // A part of the output may lack a run, and so give numbers that are too low.
-  const counts = truncated && !fromFile ? undefined : scan.counter.counts
+  const counts = truncated && !fromFile ? undefined : await withPlainScripts(scan.counter, directory)
   const counted = counts && { counts }
   if (exit === 0) {
     return { text: counts ? "" : lines.slice(-LAST_LINES.passed).map(tidy).join("\n"), whole: false, ...counted }
@@ -57,6 +61,19 @@ export async function readOutput(result: {
   const last = lines.slice(-(failing.length > 0 ? LAST_LINES.failed : LAST_LINES.unexplained)).map(tidy)
   const unseen = last.filter((line) => !shown.includes(line))
   return { text: [...shown, ...(unseen.length > 0 ? ["…", ...unseen] : [])].join("\n"), whole: false, ...counted }
+}
+
+/** Under node:test, a file that only asserts prints the same as an empty one. It is a test all the same. */
+async function withPlainScripts(
+  { counts, filesWithoutTests }: CountsReader,
+  directory: string,
+): Promise<Counts | undefined> {
+  let scripts = 0
+  for (const file of filesWithoutTests) {
+    const text = await readFile(resolve(directory, file), "utf8").catch(() => "")
+    if (!text.includes("node:test") && /\b(?:assert|throw|exit)/.test(text)) scripts++
+  }
+  return counts && { ...counts, passed: counts.passed + scripts }
 }
 
 /** Of a huge file, the start and the end are read. Each has its own room for failing lines. */

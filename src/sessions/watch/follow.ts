@@ -3,6 +3,7 @@ import { statSync } from "node:fs"
 import { dirname } from "node:path"
 import { pollFolder, watchFolder } from "../../common/watch.ts"
 import { planFolder, sessionOfFile } from "../../plan/paths.ts"
+import { isRunsFile } from "../../proof/runs/project-runs.ts"
 import { databaseFiles, isDatabaseName, places, type Where } from "../database/locations.ts"
 import { presenceFolder, sessionOfPresenceFile } from "../presence/presence.ts"
 import type { Survey } from "../survey.ts"
@@ -43,6 +44,7 @@ export function follow(where: Where, look: Look, platform = process.platform): (
     return watchFolder(folder, (name) => {
       const [id] = name ? sessionOf(name) : []
       if (id) surveyor.touch(id)
+      else if (name && isRunsFile(name)) surveyor.checkRan()
       else if (name) return
       else surveyor.forgetAll()
       lookSoon()

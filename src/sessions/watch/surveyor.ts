@@ -32,6 +32,10 @@ export class Surveyor {
     return ids.length > 0
   }
 
+  checkRan(): void {
+    for (const id of this.facts?.checkRan() ?? []) this.touch(id)
+  }
+
   forgetAll(): void {
     this.facts = undefined
   }

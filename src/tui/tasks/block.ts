@@ -2,7 +2,7 @@
 
 import { plain } from "../../common/text.ts"
 import { isOpen } from "../../plan/model/task.ts"
-import { isProven, obstacle, type PlanRows } from "../../plan/present/row.ts"
+import { hasFailed, obstacle, type PlanRows } from "../../plan/present/row.ts"
 import { draw } from "../kit/draw.ts"
 import type { Element } from "../kit/elements.ts"
 import { bold, cut, foldableTitle, type Line, line, muted, spread, toned } from "../kit/line.ts"
@@ -10,7 +10,7 @@ import { createMemo, mapArray } from "../kit/runtime.ts"
 import { clamp } from "../kit/viewport.ts"
 import type { TuiState } from "../state.ts"
 import { excerpt, type FoldedRow } from "./excerpt.ts"
-import { markerPiece, planBar, planCount, sourceLines, taskLines, warningLines } from "./lines.ts"
+import { markerPiece, planBar, planCount, sourceLines, standingTag, taskLines, warningLines } from "./lines.ts"
 
 /** The rows that the plan leaves free for the Research block below it, where there is one. */
 const RESEARCH_ROWS = { folded: 2, open: 8 }
@@ -52,13 +52,13 @@ export function statusLine(state: TuiState, sessionID: string): Element {
     if (!shown?.rows.length) return warnings
     const focus = shown.active ?? shown.next ?? shown.tasks.find(isOpen)
     const row = shown.rows.find(({ task }) => task === focus)
-    const hasCheck = (state: string) => shown.rows.some(({ task, check }) => check?.state === state && isOpen(task))
     const head = line(
       bold("Tasks"),
       ...planCount(shown, screen.isBusy(sessionID)),
       shown.blocked > 0 && toned("error", ` · ${shown.blocked} blocked`),
-      hasCheck("running") && toned("warning", " · checking"),
-      hasCheck("failed") && toned("error", " · check failed"),
+      shown.rows.some(({ check }) => check?.isRunning) && toned("warning", " · checking"),
+      shown.rows.some((each) => hasFailed(each) && each.task.status !== "cancelled") &&
+        toned("error", " · check failed"),
       ...(row ? ["  ", markerPiece(row), ` ${plain(row.label)}`] : []),
     )
     return [{ ...spread(head, planBar(shown), columns), onClick: () => openPanelAt(state, focus?.id) }, ...warnings]
@@ -79,7 +79,7 @@ function treeLines(
   const linesOf = (row: FoldedRow): Line[] => {
     const { task, folded } = row
     const priority = isOpen(task) && task.priority !== "medium" ? task.priority : undefined
-    const tag = isProven(row) ? row.marker.words : priority
+    const tag = standingTag(row) ?? priority
     return taskLines(row, { columns, mostLines: 2, tag: folded ? `+${folded}` : tag, remark: obstacle(row) })
   }
   const lines = excerpt(plan, room, (row) => linesOf(row).length).flatMap((row) => {

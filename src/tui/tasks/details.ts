@@ -3,7 +3,7 @@ import { plain, wrap } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
 import { duration } from "../../common/words.ts"
 import { costText } from "../../ledger/words.ts"
-import { howItEnded, type PlanRows, type TaskRow } from "../../plan/present/row.ts"
+import { checkOf, hasFailed, type PlanRows, type TaskRow, whoseCheck } from "../../plan/present/row.ts"
 import type { Size } from "../kit/draw.ts"
 import { bold, cut, type Line, line, muted, toned, widthOf } from "../kit/line.ts"
 import { clamp } from "../kit/viewport.ts"
@@ -27,12 +27,12 @@ const DETAILS: Detail[] = [
   { name: "Files", text: changedFiles },
   {
     name: "Check",
-    text: ({ task, check }) => task.check && `${spelledOutLine(task.check)}${check?.byPerson ? " (yours)" : ""}`,
+    text: (row) => checkOf(row) && `${spelledOutLine(checkOf(row) ?? "")} (${whoseCheck(row)})`,
   },
   { name: "Old check", text: ({ check }) => check?.earlier },
   { name: "Last run", text: lastRun },
   { name: "Output", text: ({ check }) => check?.run?.output.split("\n").filter(Boolean) },
-  { name: "Log", text: ({ check }) => (check?.state === "failed" ? check.run?.outputFile : undefined) },
+  { name: "Log", text: (row) => (hasFailed(row) ? row.check?.run?.outputFile : undefined) },
 ]
 
 function changedFiles({ receipt }: TaskRow): string[] {
@@ -46,12 +46,15 @@ function changedFiles({ receipt }: TaskRow): string[] {
   ].filter(Boolean)
 }
 
-function lastRun({ task, check }: TaskRow): string | undefined {
-  if (check?.state === "running") return "running now"
+function lastRun({ task, check, standing }: TaskRow): string | undefined {
+  if (check?.isRunning) return "running now"
+  if (check?.flaw) return `it proves nothing: ${check.flaw}`
   if (!check?.run) return task.check && "never"
-  const isClaim = task.status === "done" && check.state === undefined
-  const when = new Date(check.run.at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" })
-  return `${howItEnded(check.run)}, ${when}${isClaim ? "; the task was ticked later, without it" : ""}`
+  const { at, ending, remark } = check.run
+  const when = new Date(at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" })
+  return [`${ending}, ${when}`, remark, standing === "passed_earlier" && "not on the present code"]
+    .filter(Boolean)
+    .join("; ")
 }
 
 const NAME_COLUMNS = Math.max(...DETAILS.map(({ name }) => name.length)) + 2

@@ -53,7 +53,7 @@ function byImportance({ active, next }: PlanRows, tasks: readonly Task[], rows: 
   const place = rows.findIndex(({ task }) => task === focus)
   const above = ancestors(tasks, focus ? [focus] : [])
   const urgent = rows.filter(
-    ({ task, marker, check }) => task.status === "in_progress" || marker.tone === "error" || check?.state === "running",
+    ({ task, marker, check }) => task.status === "in_progress" || marker.tone === "error" || check?.isRunning,
   )
   const distance = (index: number) => (index < place ? (place - index) * LOOK_AHEAD : index - place)
   return new Set([

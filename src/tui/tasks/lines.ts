@@ -25,6 +25,11 @@ export function markerPiece({ marker }: TaskRow): Piece {
   return toned(marker.tone, marker.box)
 }
 
+/** The words that tell a check's pass from a claim, where there is no colour. */
+export function standingTag({ standing }: TaskRow): string | undefined {
+  return standing === "proven" ? "proven" : standing === "passed_earlier" ? "✓ earlier" : undefined
+}
+
 /** Long text wraps under itself. */
 export function taskLines(row: TaskRow, { columns, mostLines, tag = "", remark, onBoxClick }: RowLayout): Line[] {
   const { task, depth, marker } = row

@@ -17,7 +17,7 @@ import { detailArea, detailHeading, detailLines } from "./details.ts"
 import { PlanEditor } from "./editor.ts"
 import type { FoldedRow } from "./excerpt.ts"
 import { historyBody } from "./history.ts"
-import { planBar, planCount, sourceLines, taskLines, warningLines } from "./lines.ts"
+import { planBar, planCount, sourceLines, standingTag, taskLines, warningLines } from "./lines.ts"
 
 const EMPTY = "No tasks yet. Press a to add one, f to work from a Markdown file, or i to import a checklist."
 const CURSOR = "❯ "
@@ -111,7 +111,11 @@ function treeBody(cursor: TreeCursor, actions: TaskActions, columns: number): Li
     const lines = taskLines(row, {
       columns: columns - CURSOR.length,
       mostLines: 1,
-      tag: joined(folded > 0 && `+${folded}`, task.priority, spentMs !== undefined && duration(spentMs)),
+      tag: joined(
+        folded > 0 && `+${folded}`,
+        standingTag(row) ?? task.priority,
+        spentMs !== undefined && duration(spentMs),
+      ),
       remark: joined(obstacle(row), task.status !== "blocked" && task.note),
       onBoxClick() {
         onClick()

@@ -25,7 +25,7 @@ export default {
       options: { runCommands: true },
       tools: [run],
       events: new Events(),
-      checks: { isCheck: async () => false },
+      checker: { isCheck: async () => false },
       attempt: (_, step) => step().catch(() => {}),
     }
     return addTools(ctx, app, sessions)

@@ -1,20 +1,30 @@
 // The `open` of a `tasks` call: a file becomes the plan, or an earlier session's plan is taken over.
 import { Refusal } from "../../../common/errors.ts"
-import { protectChecks } from "../../../plan/edit/protect.ts"
 import { fileOf, linkOf, linkTo } from "../../../plan/mirror/link.ts"
 import { withoutGroups } from "../../../plan/model/groups.ts"
 import { isOpen, type Task } from "../../../plan/model/task.ts"
 import type { Plan } from "../../../plan/plan.ts"
-import type { App } from "../../app.ts"
+import { protectChecks } from "../../../proof/protect.ts"
+import type { Host } from "../../host.ts"
 import type { Call } from "../../tools/tool.ts"
+import type { Ledgers } from "../../work/ledgers.ts"
 import { isSameProject } from "../handover/pointer.ts"
 import { takeOver } from "../handover/take-over.ts"
+import type { Plans } from "../plans.ts"
 
 const SESSION_ID = /^ses_\w+$/
 
+export interface OpenNeeds {
+  /** Where the sessions run. */
+  directory: string
+  plans: Plans
+  ledgers: Ledgers
+  host?: Host
+}
+
 /** Returns the open tasks that a file has taken the place of. */
-export async function openAsAgent(app: App, call: Call, name: string): Promise<Task[]> {
-  const { plans, ledgers, directory, host } = app
+export async function openAsAgent(needs: OpenNeeds, call: Call, name: string): Promise<Task[]> {
+  const { plans, ledgers, directory, host } = needs
   const { sessionID } = call
   const author = { by: "agent", call: call.callID, place: call.place } as const
   let dropped: Task[] = []

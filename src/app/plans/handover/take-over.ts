@@ -1,17 +1,16 @@
 // Taking over: a session gets another's whole plan, with its finished tasks, notes and proof.
 import { Refusal } from "../../../common/errors.ts"
 import { projectOf } from "../../../common/project.ts"
-import { taskChecks } from "../../../ledger/checks.ts"
 import { mergeImport } from "../../../plan/edit/merge.ts"
-import { withPersonsCheck } from "../../../plan/edit/protect.ts"
 import type { Author, AuthoredWrite } from "../../../plan/history/history.ts"
 import { taskKeys, usedIDs } from "../../../plan/history/identity.ts"
-import { tickedByPerson } from "../../../plan/history/ticks.ts"
 import { linkOf, linkTo } from "../../../plan/mirror/link.ts"
 import { pairTasks } from "../../../plan/mirror/pair.ts"
 import { byID, patched, type Task } from "../../../plan/model/task.ts"
 import { repairTree } from "../../../plan/model/tree.ts"
 import type { Plan } from "../../../plan/plan.ts"
+import { withPersonsCheck } from "../../../proof/protect.ts"
+import { tickedByPerson } from "../../../proof/ticks.ts"
 import type { Ledgers } from "../../work/ledgers.ts"
 import { withTasks } from "../import.ts"
 import type { Plans } from "../plans.ts"
@@ -43,7 +42,6 @@ export async function takeOver(plans: Plans, ledgers: Ledgers, request: TakeOver
 
   // An agent takes a plan over in order to go on with it. After a person's key, nothing is being worked on yet.
   const brought = author.by === "agent" ? old.tasks : old.tasks.map(notStarted)
-  const proven = [...taskChecks(old, ledgers.of(from))].flatMap(([id, { state }]) => (state === "proven" ? id : []))
   const { after: saved, ids } = await store.edit((plan) => {
     const { tasks, ids } = path ? overFile(plan, brought) : besideOwn(plan, brought)
     const renamed = (oldIDs: string[]) => oldIDs.flatMap((id) => ids.get(id) ?? [])
@@ -53,7 +51,6 @@ export async function takeOver(plans: Plans, ledgers: Ledgers, request: TakeOver
       tasks,
       takesOver: {
         sessionID: from,
-        proven: renamed(proven),
         tickedByPerson: renamed([...tickedByPerson(old.changes)]),
       },
       ...(personsChecks.length > 0 && { personsChecks }),

@@ -1,15 +1,14 @@
-// What a plan's history says about each task's check: who set it, what it was before, and how the task was ticked.
-import { isSameWork, summaryKey } from "../model/same-work.ts"
-import type { Task } from "../model/task.ts"
-import { applyDiff } from "./diff.ts"
-import type { Change } from "./history.ts"
-import { Identities } from "./identity.ts"
+// What a plan's history says about each task's check: who set it, what it was before, and whose place the task took.
+
+import { applyDiff } from "../plan/history/diff.ts"
+import type { Change } from "../plan/history/history.ts"
+import { Identities } from "../plan/history/identity.ts"
+import { isSameWork, summaryKey } from "../plan/model/same-work.ts"
+import type { Task } from "../plan/model/task.ts"
 
 export interface CheckHistory {
   /** Every check that the task has had, and whether a person set it. */
   setByPerson: Map<string, boolean>
-  /** When the task was last marked done with no check run for it. */
-  claimedAt?: string
   /** The keys of the tasks with a check that were removed or cancelled to make way for this one. */
   replaces: string[]
 }
@@ -57,13 +56,11 @@ function follow(changes: readonly Change[]): Map<string, CheckHistory> {
       const isBack = change.mirrored && history.setByPerson.has(check ?? "") && add.some((task) => task.id === id)
       if (check && !isBack) history.setByPerson.set(check, !isAgents)
       if (status) dropped.delete(key)
-      if (status === "done" && !(isAgents && tasks.get(id)?.check)) history.claimedAt = change.at
     }
     for (const id of change.personsChecks ?? []) {
       const check = tasks.get(id)?.check
       if (check) histories.get(identities.keys.get(id) ?? "")?.setByPerson.set(check, true)
     }
-    for (const id of change.takesOver?.proven ?? []) delete histories.get(identities.keys.get(id) ?? "")?.claimedAt
     for (const [key, task] of justDropped) dropped.set(key, task)
     for (const [key, gone] of by === "agent" ? dropped : []) {
       const successors = justDropped.has(key) ? successorsNow(gone, add, tasks) : doingSameWork(gone, add)
