@@ -1,8 +1,9 @@
 // What a check that does nothing takes in real OpenCode 2 in a large repository, as a multiple of the same command
 // through the shell tool. The difference is mostly the code id, which is taken before and after the command.
 //
-// One session finishes tasks whose check is `test -d .`, and another runs that command. They take turns. A time lasts
-// from the scripted model's reply to its next request. The first pair is shown apart, and of the rest the median counts.
+// One session finishes tasks whose check is `test -d .`, and one in a host without Logbook runs that command.
+// They take turns. A time lasts from the scripted model's reply to its next request. The first pair is shown
+// apart, and of the rest the median counts.
 // OpenCode's snapshots are off: they would add the same time to both sides, and hide ours.
 import { join } from "node:path"
 import { runGit } from "../test/harness/git.ts"
@@ -34,7 +35,7 @@ async function timeCall(host, sessionID, reply) {
   return end - start
 }
 
-async function measure(host, { name, files, tracked }) {
+async function measure(host, peer, { name, files, tracked }) {
   const directory = host.home.project(`project-${files}`)
   for (let file = 0; file < files; file++) {
     write(join(directory, `src/${Math.floor(file / FILES_IN_A_FOLDER)}/${file}.txt`), `File ${file}\n`)
@@ -43,7 +44,7 @@ async function measure(host, { name, files, tracked }) {
     runGit(directory, "add", "--all")
     runGit(directory, "-c", "gc.auto=0", "commit", "--quiet", "--message=Files")
   }
-  const [plain, planned] = [await host.create({ directory }), await host.create({ directory })]
+  const [plain, planned] = [await peer.create({ directory }), await host.create({ directory })]
   // One task stays open, so that no call ends the plan.
   const tasks = Array.from({ length: PAIRS + 1 }, (_, index) => ({
     id: `T${index + 1}`,
@@ -54,7 +55,7 @@ async function measure(host, { name, files, tracked }) {
   await host.run(planned, [call("tasks", { tasks })])
   let finished = 0
   const [[, first], ...later] = await inTurns(PAIRS, [
-    () => timeCall(host, plain, call("shell", { command: COMMAND })),
+    () => timeCall(peer, plain, call("shell", { command: COMMAND })),
     () => timeCall(host, planned, call("tasks", { done: `T${++finished}` })),
   ])
   const done = host.plan(planned).filter(({ status }) => status === "done").length
@@ -70,11 +71,12 @@ async function measure(host, { name, files, tracked }) {
 
 export default async function checks() {
   const host = await startHost({ snapshots: false })
+  const peer = await startHost({ snapshots: false, plugin: false })
   try {
     const figures = []
-    for (const repository of REPOSITORIES) figures.push(...(await measure(host, repository)))
+    for (const repository of REPOSITORIES) figures.push(...(await measure(host, peer, repository)))
     return figures
   } finally {
-    await host.stop()
+    await Promise.all([host.stop(), peer.stop()])
   }
 }
