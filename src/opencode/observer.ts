@@ -11,12 +11,12 @@ import { clip } from "../common/words.ts"
 const MOST_TRIES = 256
 
 /** A call that may write, from its start to its end. */
-export interface Work {
+export interface ObservedWork {
   tool: string
   /** Set for a foreground command in the session's directory. */
   command?: string
   /** The calls that ran beside it. */
-  others: Set<Pick<Work, "tool" | "command">>
+  others: Set<Pick<ObservedWork, "tool" | "command">>
 }
 
 /** A command whose code is being followed. */
@@ -39,14 +39,14 @@ type Try = { sessionID: string; command: string } & (
 )
 
 export class Observer {
-  private readonly running = new Set<Work>()
+  private readonly running = new Set<ObservedWork>()
   /** The agent's own, oldest first. */
   private tries: Try[] = []
 
   constructor(private readonly project: Project) {}
 
-  begin(tool: string, command?: string): Work {
-    const work: Work = { tool, command, others: new Set() }
+  begin(tool: string, command?: string): ObservedWork {
+    const work: ObservedWork = { tool, command, others: new Set() }
     for (const other of this.running) {
       other.others.add({ tool, command })
       work.others.add({ tool: other.tool, command: other.command })
@@ -57,12 +57,12 @@ export class Observer {
   }
 
   /** `command` is what ran in the end, which another plugin may have changed. */
-  finish(work: Work, command = work.command): void {
+  finish(work: ObservedWork, command = work.command): void {
     this.running.delete(work)
     this.mayHaveWritten(command)
   }
 
-  async watch(work: Work): Promise<Watch> {
+  async watch(work: ObservedWork): Promise<Watch> {
     const before = await codeID(this.project)
     const startedAt = Date.now()
     let clock = performance.now()
@@ -81,7 +81,7 @@ export class Observer {
     }
   }
 
-  rememberRun(sessionID: string, execution: Execution, { others }: Work): void {
+  rememberRun(sessionID: string, execution: Execution, { others }: ObservedWork): void {
     // A subagent's own calls are followed one by one.
     const beside = [...others].filter(({ tool }) => kindOf(tool) !== "delegate")
     if (!execution.after && beside.some(({ command }) => command === undefined)) return

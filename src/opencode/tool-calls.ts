@@ -8,18 +8,18 @@ import { projectOf, realPath } from "../common/project.ts"
 import { kindOf, mayWrite } from "../common/tool-kinds.ts"
 import type { Place } from "../plan/history/place.ts"
 import { type CallID, CallOrder, type HostCall, type OrderedCall } from "./call-order.ts"
-import { Observer, type Watch, type Work } from "./observer.ts"
+import { type ObservedWork, Observer, type Watch } from "./observer.ts"
 
 export type Surroundings = Pick<App, "directory" | "tools" | "events" | "attempt"> & { checker: CommandListener }
 
 /** What a tool of ours may do with the other calls of its message. */
-export interface Turn {
+export interface ToolCallTurn {
   waitForEarlierCalls(): Promise<void>
   seen(command: string): Promise<Execution[]>
 }
 
 interface RunningCall extends HostCall {
-  work: Work
+  work: ObservedWork
   watch?: Watch
 }
 
@@ -107,7 +107,7 @@ export class ToolCalls {
   }
 
   /** For a tool of ours that starts on a call. */
-  turnOf(call: HostCall, interrupted?: AbortSignal): Turn {
+  turnOf(call: HostCall, interrupted?: AbortSignal): ToolCallTurn {
     const own = this.order.find(call)
     const isCheck = (command: string) => this.isCheck(call.sessionID, command)
     if (own) own.isClaimed = true

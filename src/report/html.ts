@@ -30,12 +30,12 @@ export function badge(status: string, words = status.replace("_", " ")): Html {
 }
 
 /** Nothing, if it has no content. */
-export function section(id: string, title: string, content: Html | false): PageSection | undefined {
+export function section(id: string, title: string, content: Html | false): ReportSection | undefined {
   if (!content) return undefined
   return { id, title, markup: html`<section id="${id}"><h2>${title}</h2>${content}</section>` }
 }
 
-export interface PageSection {
+export interface ReportSection {
   id: string
   title: string
   markup: Html

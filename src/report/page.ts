@@ -1,7 +1,7 @@
 // One HTML file that loads nothing. It reads without its script, which only adds sorting, filtering and tooltips.
 import { createHash } from "node:crypto"
 import { readFileSync } from "node:fs"
-import { type Content, Html, html, type PageSection } from "./html.ts"
+import { type Content, Html, html, type ReportSection } from "./html.ts"
 
 const STYLES = ["page.css", "charts.css", "plot.css", "lists.css", "table.css", "timeline.css", "sessions.css"]
 
@@ -11,7 +11,7 @@ export interface ReportPage {
   subtitle: string
   /** What stands above the sections. */
   top: Content
-  sections: readonly PageSection[]
+  sections: readonly ReportSection[]
 }
 
 export function page({ kind, title, subtitle, top, sections }: ReportPage): string {

@@ -4,7 +4,7 @@ import type { Summary } from "../app/work/summary.ts"
 import { count } from "../common/words.ts"
 import { hasFindings, type Notebook } from "../research/notebook/notebook.ts"
 import { joined } from "../research/present/phrases.ts"
-import { html, type PageSection, period, section } from "./html.ts"
+import { html, period, type ReportSection, section } from "./html.ts"
 import { page } from "./page.ts"
 import { plans } from "./plans.ts"
 import { approaches, blockers, findingsSection } from "./research/findings.ts"
@@ -29,7 +29,7 @@ export async function renderReport(
   const cards = hasFindings(notebook) && researchCards(notebook, runs, spanOf(researchTimes))
 
   const work = section("sessions", "Sessions", sessionSummaries(summaries))
-  const sections: (PageSection | undefined | false)[] = [
+  const sections: (ReportSection | undefined | false)[] = [
     workLeads && work,
     workLeads && section("research", "Research", cards),
     section("results", "Results", results(notebook, runs)),

@@ -5,8 +5,8 @@ import { branchOf, projectOf } from "../common/project.ts"
 import {
   afterStopping,
   attentionKey,
-  type Evidence,
   mostPressing,
+  type StopEvidence,
   stoppedAt,
   whileRunning,
 } from "./attention/attention.ts"
@@ -39,7 +39,7 @@ export class Survey {
   validUntil = Number.POSITIVE_INFINITY
   private readonly now = Date.now()
   /** For each session, the subagents that run below it, at any depth. */
-  private readonly subagents = new Map<string, Evidence[]>()
+  private readonly subagents = new Map<string, StopEvidence[]>()
   private readonly checkouts = new Map<string, Pick<Session, "project" | "branch">>()
 
   constructor(
@@ -114,11 +114,11 @@ export class Survey {
     return mostPressing(all.filter((attention) => !hidden.includes(attentionKey(attention))))
   }
 
-  private family(stored: StoredSession): Evidence[] {
+  private family(stored: StoredSession): StopEvidence[] {
     return [this.evidence(stored), ...(this.subagents.get(stored.id) ?? [])]
   }
 
-  private evidence(stored: StoredSession): Evidence {
+  private evidence(stored: StoredSession): StopEvidence {
     const presence = this.facts.presence.get(stored.id)
     return { reading: stateOf(stored, presence, this.now), turn: stored.turn, presence }
   }
@@ -142,7 +142,7 @@ export class Survey {
   }
 
   /** A subagent that has just ended after its parent did stands for the turn that the parent is about to start. */
-  private wakingParent({ parentID, turn }: StoredSession, evidence: Evidence): Evidence | undefined {
+  private wakingParent({ parentID, turn }: StoredSession, evidence: StopEvidence): StopEvidence | undefined {
     const parent = parentID ? this.facts.presence.get(parentID) : undefined
     const ended = stoppedAt(evidence)
     if (parent?.state !== "idle" || Date.parse(parent.updatedAt) >= ended) return undefined

@@ -3,7 +3,7 @@ import fc from "fast-check"
 import { Refusal } from "../../src/common/errors.ts"
 import { atOnce } from "../../src/common/slices.ts"
 import { readGoal } from "../../src/research/input/read-goal.ts"
-import { readOutput } from "../../src/research/input/read-output.ts"
+import { readRunOutput } from "../../src/research/input/read-output.ts"
 import { goalText } from "../../src/research/present/phrases.ts"
 
 const SEEDED = { seed: 15, numRuns: Number(process.env.FUZZ_RUNS ?? 1000) }
@@ -67,7 +67,7 @@ describe("output", () => {
   const shown = (found) =>
     typeof found === "string" ? `?${found}` : found.unit ? `${found.value} ${found.unit}` : found.value
   const read = (output, wanted) =>
-    Object.fromEntries([...atOnce(readOutput(output, wanted))].map(([key, found]) => [key, shown(found)]))
+    Object.fromEntries([...atOnce(readRunOutput(output, wanted))].map(([key, found]) => [key, shown(found)]))
 
   test.each([
     ["loss 0.31\ntime: 12 ms\nacc=0.9\nMETRIC top1=7", { loss: 0.31, time: "12 ms", acc: 0.9, top1: 7 }],
@@ -155,7 +155,9 @@ describe("output", () => {
 
   test("gives only finite numbers, whatever it is", () => {
     const check = (text) =>
-      [...atOnce(readOutput(text)).values()].every((found) => typeof found === "string" || Number.isFinite(found.value))
+      [...atOnce(readRunOutput(text)).values()].every(
+        (found) => typeof found === "string" || Number.isFinite(found.value),
+      )
     fc.assert(fc.property(noise, check), SEEDED)
   })
 

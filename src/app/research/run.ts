@@ -11,7 +11,7 @@ import {
   whyIncomparable,
   whyUnmeasured,
 } from "../../research/input/measurement.ts"
-import { readOutput } from "../../research/input/read-output.ts"
+import { readRunOutput } from "../../research/input/read-output.ts"
 import { type RunCall, readRun } from "../../research/input/read-run.ts"
 import { type Code, keepCode, readCode } from "../../research/journal/code.ts"
 import { type AgentEvent, type Goal, goalEvent } from "../../research/journal/event.ts"
@@ -75,7 +75,7 @@ async function measure(
 ): Promise<Measurement> {
   const runs: Numbers[] = []
   for await (const { result: last, seconds } of executions) {
-    const found = await inSlices(readOutput(await wholeOutput(last), goal && keysOf(goal)))
+    const found = await inSlices(readRunOutput(await wholeOutput(last), goal && keysOf(goal)))
     const numbers = numbersOfRun(found, seconds, goal)
     runs.push(numbers)
     const fault = whyCrashed(last, seconds) ?? whyUnmeasured(found, numbers, goal) ?? whyIncomparable(runs, goal)

@@ -9,7 +9,7 @@ import { onPath, runProgram } from "../../sessions/program.ts"
 import { type Resume, resume } from "../../sessions/resume.ts"
 import { examples, type ProjectFlags, projectOption, SESSION } from "../options.ts"
 import { print, printJSON } from "../output.ts"
-import { age, projectAndBranch, stateWord, titleOf } from "../render/session-words.ts"
+import { age, stateWord, titleOf, whereText } from "../render/session-words.ts"
 import { resolveSessionID } from "../session-arg.ts"
 
 const PICKED_FROM = 500
@@ -54,7 +54,7 @@ async function pick(where: Where): Promise<string | undefined> {
   const options = sessions
     .filter(({ source }) => source !== "legacy")
     .map((session) => {
-      const label = `${stateWord(session).padEnd(13)}${titleOf(session)} · ${projectAndBranch(session)} · ${age(session.updatedAt)}`
+      const label = `${stateWord(session).padEnd(13)}${titleOf(session)} · ${whereText(session)} · ${age(session.updatedAt)}`
       return { value: session.id, label: truncate(label, (stderr.columns || 80) - 6) }
     })
   if (options.length === 0 && unreadable[0]) throw new Error(unreadable[0].message)

@@ -2,7 +2,7 @@
 import { plain } from "../../common/text.ts"
 import type { Session } from "../../sessions/session.ts"
 import type { SessionEvent } from "../../sessions/watch/watch.ts"
-import { attentionLine, projectAndBranch, stateText, titleOf } from "./session-words.ts"
+import { attentionLine, stateText, titleOf, whereText } from "./session-words.ts"
 
 const STATE_WIDTH = "■ interrupted?".length
 
@@ -26,6 +26,6 @@ export function changeLog(): (event: SessionEvent) => string[] {
 function describe(session: Session): string {
   const { id, plan, attention } = session
   const now = attention ? attentionLine(attention) : plain(plan?.current ?? "")
-  const cells = [plain(id), titleOf(session), projectAndBranch(session), plan && `${plan.done}/${plan.total}`, now]
+  const cells = [plain(id), titleOf(session), whereText(session), plan && `${plan.done}/${plan.total}`, now]
   return [stateText(session).padEnd(STATE_WIDTH), ...cells].filter(Boolean).join("  ")
 }

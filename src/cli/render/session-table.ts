@@ -4,7 +4,7 @@ import { bar, pad, plain, truncate, width } from "../../common/text.ts"
 import { dollars } from "../../common/words.ts"
 import type { Session } from "../../sessions/session.ts"
 import { paint } from "../output.ts"
-import { age, attentionLine, projectAndBranch, stateStyle, stateText, titleOf } from "./session-words.ts"
+import { age, attentionLine, stateStyle, stateText, titleOf, whereText } from "./session-words.ts"
 
 const GAP = "  "
 const BAR = 8
@@ -28,7 +28,7 @@ const COLUMNS = {
   state: { heading: "STATE", text: stateText, paint: (cell, session) => paint(stateStyle(session), cell) },
   id: { heading: "ID", text: ({ id }) => plain(id.slice(-ID_END)), paint: dim },
   title: { heading: "TITLE", text: (session) => (session.parentID ? "↳ " : "") + titleOf(session) },
-  project: { heading: "PROJECT", text: projectAndBranch, paint: (cell) => paint("cyan", cell) },
+  project: { heading: "PROJECT", text: whereText, paint: (cell) => paint("cyan", cell) },
   plan: {
     heading: "PLAN",
     text: planText,

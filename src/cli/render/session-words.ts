@@ -64,7 +64,7 @@ export function titleOf({ title }: Session): string {
 }
 
 /** The project's name, and the branch. */
-export function projectAndBranch({ project, branch }: Session): string {
+export function whereText({ project, branch }: Session): string {
   return plain((basename(project) || project) + (branch ? `:${branch}` : ""))
 }
 

@@ -4,7 +4,7 @@ import { headline, type Item, sections } from "../../app/work/summary-outline.ts
 import { pad, plain, width, wrap } from "../../common/text.ts"
 import { paint } from "../output.ts"
 import { TONE_STYLES } from "../render/plan.ts"
-import { age, projectAndBranch, stateStyle, stateText, titleOf } from "../render/session-words.ts"
+import { age, stateStyle, stateText, titleOf, whereText } from "../render/session-words.ts"
 
 const INDENT = "  "
 /** Text keeps this much room beside a name, and before its figures move to a line of their own. */
@@ -18,7 +18,7 @@ export function summaryLines(summary: Summary, columns: number): string[] {
   const { session, lastWords } = summary
   const room = Math.max(NARROWEST, columns - INDENT.length)
   const state = stateText(session)
-  const about = [state, projectAndBranch(session), `${age(session.updatedAt)} ago`, plain(session.id)].join(" · ")
+  const about = [state, whereText(session), `${age(session.updatedAt)} ago`, plain(session.id)].join(" · ")
   const [standing = "", ...moreStanding] = wrap(about, Math.max(NARROWEST, columns))
   const section = (title: string, lines: string[], urgent?: boolean) =>
     lines.length > 0

@@ -10,7 +10,7 @@ import { groupIDSource } from "../model/groups.ts"
 import { byID, idSource, patched, type Status, type Task } from "../model/task.ts"
 import { repairTree } from "../model/tree.ts"
 import { pairTasks } from "./pair.ts"
-import { DETAILS, recall } from "./recall.ts"
+import { DETAILS, recallFile } from "./recall.ts"
 
 interface History {
   tasks: readonly Task[]
@@ -23,7 +23,7 @@ export function underOurIDs(file: Reading, plan: History): { tasks: Task[]; repl
   const known = byID(plan.tasks)
   const pairs = pairTasks(file.tasks, plan.tasks, own)
   // A task that left with a branch gets its id back with it.
-  const { said, departed } = recall(plan.changes)
+  const { said, departed } = recallFile(plan.changes)
   const gone = [...byID([...said.values(), ...[...departed.values()].map(({ ours }) => ours)]).values()].filter(
     ({ id }) => !known.has(id),
   )
@@ -44,7 +44,7 @@ export function underOurIDs(file: Reading, plan: History): { tasks: Task[]; repl
 export function followFile(file: ReturnType<typeof underOurIDs>, plan: History, held: ReadonlySet<string>): Task[] {
   const known = byID(plan.tasks)
   for (const id of file.replaced) known.delete(id)
-  const recalled = recall(plan.changes)
+  const recalled = recallFile(plan.changes)
   const tasks = file.tasks.map((said) => {
     const { id, parent_id, summary, group } = said
     const back = known.has(id) ? undefined : recalled.departed.get(nameOf(said))

@@ -23,7 +23,7 @@ export interface Recalled {
 
 const cache = new WeakMap<readonly Change[], Recalled>()
 
-export function recall(changes: readonly Change[]): Recalled {
+export function recallFile(changes: readonly Change[]): Recalled {
   const recalled = cache.get(changes) ?? follow(changes)
   cache.set(changes, recalled)
   return recalled

@@ -58,7 +58,7 @@ export function chart(metric: Metric, runs: Runs, { size, flagged = [] }: ChartO
   const gutter = Math.max(...[...scale.ticks, ...scale.lanes].map(({ label }) => label.length)) + 1.5
   const baselineInView = baseline && !scale.laneOf(baseline.value)
 
-  return html`<div class="plot ${size}" style="margin-left:${gutter}ch" role="group" aria-label="${say.standing(metric)}">
+  return html`<div class="plot ${size}" style="margin-left:${gutter}ch" role="group" aria-label="${say.metricStanding(metric)}">
       ${axes(plot)}${seriesDividers(plot)}
       ${baselineInView && html`<div class="baseline" style="top:${percent(scale.y(baseline.value))}"></div>`}
       ${limits.map(({ value }) => !scale.laneOf(value) && html`<div class="limit" style="top:${percent(scale.y(value))}"></div>`)}

@@ -4,7 +4,7 @@ import { own } from "../../research/journal/values.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
 import * as say from "../../research/present/phrases.ts"
 import { type Content, html, minus } from "../html.ts"
-import type { Run } from "./runs.ts"
+import type { ChartedRun } from "./runs.ts"
 
 const MOST_DECIMALS = 6
 const MOST_PERCENT_DECIMALS = 3
@@ -15,7 +15,7 @@ export interface Column {
   classes: string
   /** The first click sorts from the highest down. */
   descending?: boolean
-  cell(run: Run): [content: Content, sortKey?: string | number]
+  cell(run: ChartedRun): [content: Content, sortKey?: string | number]
 }
 
 /** Only a valid result has a sort key, so that a crash's 0 never sorts to the top. */
@@ -43,8 +43,8 @@ export function valueColumn({ label, unit, better, series }: Metric, classes: st
 }
 
 /** How far each valid result is from the baseline, or from the best, of its own series. */
-export function changeColumn(main: Metric, name: "baseline" | "best", runs: readonly Run[]): Column {
-  const resultOf = ({ experiment }: Run) => {
+export function changeColumn(main: Metric, name: "baseline" | "best", runs: readonly ChartedRun[]): Column {
+  const resultOf = ({ experiment }: ChartedRun) => {
     const value = own(experiment.metrics, main.label)
     return typeof value === "number" && (experiment.status === "success" || experiment.discarded) ? [value] : []
   }

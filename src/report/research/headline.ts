@@ -7,7 +7,7 @@ import { type Notebook, openBlockers } from "../../research/notebook/notebook.ts
 import * as say from "../../research/present/phrases.ts"
 import { card, type Html, html, minus, shareBar } from "../html.ts"
 import { largestSteps, shareText, stepsOf } from "./gains.ts"
-import { OUTCOME_WORDS, type Run, type Runs, runLink } from "./runs.ts"
+import { type ChartedRun, OUTCOME_WORDS, type Runs, runLink } from "./runs.ts"
 
 const MOST_SMALL_CARDS = 3
 
@@ -80,7 +80,7 @@ function bestCard(metric: Metric, runs: Runs): Html | undefined {
 }
 
 /** How to get the best run's code back, or why that cannot be done. Nothing for a run outside git. */
-function restoreNote({ experiment, code, number }: Run): Html | undefined {
+function restoreNote({ experiment, code, number }: ChartedRun): Html | undefined {
   const { snapshot, commit, dirty, command } = experiment
   const restore = code && say.restoreCommand(experiment)
   if (!restore) {

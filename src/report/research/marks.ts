@@ -2,7 +2,7 @@
 import type { Metric, Point } from "../../research/notebook/metric.ts"
 import * as say from "../../research/present/phrases.ts"
 import { minus, moment } from "../html.ts"
-import { evenly, OUTCOME_WORDS, type Run, type RunRating, type Runs, runTitle } from "./runs.ts"
+import { type ChartedRun, evenly, OUTCOME_WORDS, type RunRating, type Runs, runTitle } from "./runs.ts"
 
 export type Shape = "record" | "dot" | "discarded" | "past-limit" | "cross"
 
@@ -14,7 +14,7 @@ export interface ChartMark {
   /** Absent for a run that failed without one. */
   value?: number
   shape: Shape
-  run?: Run
+  run?: ChartedRun
   point?: Point
 }
 

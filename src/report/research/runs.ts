@@ -29,7 +29,7 @@ export const OUTCOME_WORDS = {
 }
 export type RunRating = keyof typeof OUTCOME_WORDS
 
-export interface Run {
+export interface ChartedRun {
   experiment: Experiment
   /** Its place among the project's experiments, from 1. Ids will not do: each session has its own E1. */
   number: number
@@ -52,10 +52,10 @@ export class Runs {
   readonly metrics: readonly Metric[]
   /** The other metrics: numbers that a command merely printed, the same in every run. */
   readonly constants: readonly Metric[]
-  readonly all: readonly Run[]
+  readonly all: readonly ChartedRun[]
   /** Those that have a row in the table. A chart draws no others, so that each of its points leads to a row. */
-  readonly shown: readonly Run[]
-  private readonly byExperiment: Map<Experiment | undefined, Run>
+  readonly shown: readonly ChartedRun[]
+  private readonly byExperiment: Map<Experiment | undefined, ChartedRun>
 
   constructor(notebook: Notebook) {
     const metrics = rankedMetrics(notebook)
@@ -78,7 +78,7 @@ export class Runs {
     this.shown = this.all.filter((run) => kept.has(run))
   }
 
-  of(experiment: Experiment | undefined): Run | undefined {
+  of(experiment: Experiment | undefined): ChartedRun | undefined {
     return this.byExperiment.get(experiment)
   }
 }
@@ -91,7 +91,7 @@ function isConstant(metric: Metric, goal: Goal | undefined): boolean {
   )
 }
 
-function runsOf(notebook: Notebook, allSeries: readonly Metric[]): Run[] {
+function runsOf(notebook: Notebook, allSeries: readonly Metric[]): ChartedRun[] {
   const improvements = new Set(allSeries.flatMap(stepsOf).map(({ point }) => point.experiment))
   const seriesOf = new Map(allSeries.flatMap((series) => series.points.map(({ experiment }) => [experiment, series])))
   const byCommit = groupBy(notebook.experiments, ({ commit }) => commit)
@@ -116,15 +116,15 @@ function runsOf(notebook: Notebook, allSeries: readonly Metric[]): Run[] {
   })
 }
 
-export function rowID({ number }: Run): string {
+export function rowID({ number }: ChartedRun): string {
   return `run-${number}`
 }
 
-export function runTitle({ number, experiment }: Run): string {
+export function runTitle({ number, experiment }: ChartedRun): string {
   return `#${number} ${say.oneLine(experiment.name, 120)}`
 }
 
-export function runLink(run: Run): Html {
+export function runLink(run: ChartedRun): Html {
   const { id, name } = run.experiment
   const aside = say.joined(" · ", id !== name && say.oneLine(id, 40), run.branch)
   return html`<a href="#${rowID(run)}">${runTitle(run)}</a>${aside && html` <span class="id">${aside}</span>`}`

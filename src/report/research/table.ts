@@ -7,7 +7,7 @@ import type { Experiment } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
 import { badge, type Html, html } from "../html.ts"
 import { type Column, changeColumn, valueColumn } from "./columns.ts"
-import { OUTCOME_WORDS, type Run, type Runs, rowID } from "./runs.ts"
+import { type ChartedRun, OUTCOME_WORDS, type Runs, rowID } from "./runs.ts"
 
 const MOST_METRIC_COLUMNS = 4
 /** The metrics without a column are listed in the row's description, up to this many. */
@@ -35,7 +35,7 @@ export function experimentTable(runs: Runs): Html | false {
     },
     ...details,
   ]
-  const row = (run: Run) =>
+  const row = (run: ChartedRun) =>
     html`<tr id="${rowID(run)}" tabindex="-1" data-tags="${tagsOf(run, runs).join(",")}">${columns.map(
       ({ classes, cell }) => {
         const [content, key] = cell(run)
@@ -83,7 +83,7 @@ function detailColumns({ shown, main }: Runs, metrics: Metric[]): Column[] {
 }
 
 /** What the menu and the search find a row by. An improvement is a success too. */
-function tagsOf({ outcome, improved, experiment }: Run, { main }: Runs): string[] {
+function tagsOf({ outcome, improved, experiment }: ChartedRun, { main }: Runs): string[] {
   const best = experiment === main?.best?.experiment
   return [outcome, OUTCOME_WORDS[outcome], ...(improved ? ["improved"] : []), ...(best ? ["best"] : [])]
 }
@@ -101,9 +101,12 @@ function controls({ shown }: Runs, hasParams: boolean): Html {
 }
 
 /** A run's parameters that are not the baseline's. The baseline shows those that any other run changes. */
-function paramsUnlike(baseline: Experiment | undefined, runs: readonly Run[]): (run: Run) => [string, unknown][] {
+function paramsUnlike(
+  baseline: Experiment | undefined,
+  runs: readonly ChartedRun[],
+): (run: ChartedRun) => [string, unknown][] {
   const text = (value: unknown) => value !== undefined && say.valueText(value)
-  const changed = ({ experiment }: Run) =>
+  const changed = ({ experiment }: ChartedRun) =>
     Object.entries(experiment.params).filter(([key, value]) => text(value) !== text(own(baseline?.params ?? {}, key)))
   const varied = new Set(runs.flatMap((run) => changed(run).map(([key]) => key)))
   return (run) =>
@@ -111,7 +114,12 @@ function paramsUnlike(baseline: Experiment | undefined, runs: readonly Run[]): (
 }
 
 /** `unlisted` are the labels of the metrics that the page shows elsewhere. */
-function description(run: Run, params: [string, unknown][], unlisted: ReadonlySet<string>, hasSeries: boolean): Html {
+function description(
+  run: ChartedRun,
+  params: [string, unknown][],
+  unlisted: ReadonlySet<string>,
+  hasSeries: boolean,
+): Html {
   const { experiment, series, branch, breaches } = run
   const { id, name, summary, metrics } = experiment
   const others = Object.entries(metrics).filter(([label, value]) => typeof value !== "number" || !unlisted.has(label))
@@ -129,12 +137,12 @@ function description(run: Run, params: [string, unknown][], unlisted: ReadonlySe
 }
 
 /** A commit is named only if it holds the run's code. */
-function codeWords({ code, experiment }: Run): string | undefined {
+function codeWords({ code, experiment }: ChartedRun): string | undefined {
   return code ? code.slice(0, 7) : experiment.dirty ? "uncommitted" : undefined
 }
 
 /** The content of the columns that a narrow page has no room for. */
-function inNarrowRow(run: Run, columns: Column[]): Html {
+function inNarrowRow(run: ChartedRun, columns: Column[]): Html {
   const cells = columns.map(({ heading, cell }) => {
     const [content] = cell(run)
     return content && html`<span>${heading}: <b>${content}</b></span> `

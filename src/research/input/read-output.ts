@@ -25,7 +25,7 @@ const DECORATION = /^[^\p{L}\p{N}_]+/u
  * Of several values for a name the last counts, but a `METRIC` line or JSON at the very end comes before any other line.
  * `wanted` are the goal's metrics. They are also found where several words and no sign precede a number: `val loss 1.8`.
  */
-export function* readOutput(output: string, wanted: readonly string[] = []): Steps<Map<string, Found>> {
+export function* readRunOutput(output: string, wanted: readonly string[] = []): Steps<Map<string, Found>> {
   const spellings = new Set(wanted.map(spelling))
   const plain = new Map<string, Found>()
   const marked = new Map<string, Found>()

@@ -51,7 +51,7 @@ export function digest(notebook: Notebook, sessionID: string, canRecall: boolean
     digestSection(
       "Results",
       metrics.filter(({ better }) => !goal || better),
-      (metric) => say.standing(metric, notebook),
+      (metric) => say.metricStanding(metric, notebook),
     ),
     digestSection("Code of the best", restore ? [restore] : [], String),
     digestSection("Active approach", active ? [active] : [], say.approachText),
@@ -65,7 +65,9 @@ export function digest(notebook: Notebook, sessionID: string, canRecall: boolean
     digestSection("Pivots", directions.filter(({ from_approach_id: id }) => !id).reverse(), say.directionText),
     digestSection("Hypotheses", hypotheses.toReversed(), say.hypothesisText),
     listed("Latest", ({ ended, status }) => !isFew && ended && status !== "failure", 3),
-    digestSection("Earlier series", main?.previous?.series.reverse() ?? [], (metric) => say.standing(metric, notebook)),
+    digestSection("Earlier series", main?.previous?.series.reverse() ?? [], (metric) =>
+      say.metricStanding(metric, notebook),
+    ),
   ]
   const heading = say.joined(
     " ",

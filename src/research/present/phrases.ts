@@ -143,7 +143,7 @@ export function noiseText({ noise, unit }: Metric): string | undefined {
 }
 
 /** A series in one line: its baseline, its best and its noise. */
-export function standing(metric: Metric, notebook?: Notebook): string {
+export function metricStanding(metric: Metric, notebook?: Notebook): string {
   const { baseline, best, better, range, unit } = metric
   const name = `${oneLine(metric.label, 60)} (${better ? `${better} is better` : "no direction given"})`
   if (!baseline || !range) return `${name}: no successful result yet`

@@ -76,7 +76,7 @@ function* search(
     return digestSection(title, yield* matching(values, text, score), text)
   }
   const inScope = ({ approach }: { approach?: Approach }) => !approaches || (approach && approaches.has(approach))
-  const standing = (each: Metric) => say.standing(each, notebook)
+  const standing = (each: Metric) => say.metricStanding(each, notebook)
 
   const experiments = yield* matching(
     notebook.experiments.filter(inScope),

@@ -6,14 +6,14 @@ import { ATTENTION_KINDS, type Attention, DAY_MS, isoTime, isRunning } from "../
 import type { StateReading } from "../state.ts"
 import { formOf, questionRequest } from "./request.ts"
 
-export interface Evidence {
+export interface StopEvidence {
   reading: StateReading
   turn: Turn
   presence?: PresenceRecord
 }
 
 /** What holds up a running session. This much also shows on the sessions above a subagent. */
-export function whileRunning({ reading, turn, presence }: Evidence): Attention[] {
+export function whileRunning({ reading, turn, presence }: StopEvidence): Attention[] {
   if (!isRunning(reading.state)) return []
   const { requests = [], loop, retry } = presence?.state === reading.state && !presence.released ? presence : {}
   const asked = requests.map(({ kind, text, since, id }): Attention => ({ kind, text, since, request: id }))
@@ -32,7 +32,7 @@ function unrecordedRequest({ questions, writtenAt }: Turn, presence?: PresenceRe
 }
 
 /** Why a stopped session needs a person. */
-export function afterStopping(evidence: Evidence, blocked: readonly Task[], now: number): Attention[] {
+export function afterStopping(evidence: StopEvidence, blocked: readonly Task[], now: number): Attention[] {
   const { reading, turn, presence } = evidence
   if (reading.crashed) return [{ kind: "crashed", text: "OpenCode died in mid-turn.", since: isoTime(turn.writtenAt) }]
   const recorded = presence?.state === reading.state ? presence : undefined
@@ -48,7 +48,7 @@ export function afterStopping(evidence: Evidence, blocked: readonly Task[], now:
   return [{ kind: "blocked", text, since }]
 }
 
-export function stoppedAt({ reading, turn, presence }: Evidence): number {
+export function stoppedAt({ reading, turn, presence }: StopEvidence): number {
   const recorded = presence?.state === reading.state ? Date.parse(presence.updatedAt) : 0
   return recorded > 0 && recorded >= turn.promptedAt ? recorded : turn.writtenAt
 }
