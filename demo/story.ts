@@ -22,6 +22,8 @@ const PLAN = [
 
 const BATCHING = `const { batch } = settings
   return Array.from({ length: Math.floor(ids.length / batch) }, (_, n) => ids.slice(n * batch, (n + 1) * batch))`
+const UNCAPPED = "const { batch } = settings"
+const CAPPED = `${UNCAPPED}\n  ids = ids.slice(0, 1000)`
 
 const say = (text, ...calls) => ({ text, calls })
 const read = (path) => call("read", { path })
@@ -73,7 +75,9 @@ const replies = (host) => [
     done("T2.4,T2"),
   ],
   [host.delegate("Migration review", REVIEW)],
-  [done("T3"), update({ id: "T4", status: "blocked", note: "Needs a deploy token" })],
+  say("The migration is safe. A cap on the results would spare it some load.", edit(UNCAPPED, CAPPED)),
+  [update({ id: "T4", status: "blocked", note: "Needs a deploy token" }), done("T3")],
+  say("The final pass caught it: the cap broke two earlier tasks.", edit(CAPPED, UNCAPPED), done("T2.3,T2.4")),
   "The p95 is down from 412 ms to 84 ms. To deploy it, I need a token for staging.\n\nTry /tasks and /research, or click a task. Quit with ctrl+c to get the summary.",
 ]
 

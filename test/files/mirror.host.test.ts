@@ -105,7 +105,7 @@ describe.each([2, 1])("OpenCode %i", (version) => {
       shell(host, "test -d specs"),
       done("T001"),
       done("T003"),
-      call("tasks", { update: [{ id: "T003", check: "true" }] }),
+      call("tasks", { update: [{ id: "T003", check: "test -d ." }] }),
     ])
     expect(results[3]).toContain("The user set the check")
     expect(spec.read()).toBe(ticked(text, "T001"))

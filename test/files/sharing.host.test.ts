@@ -116,9 +116,13 @@ describe.each([2, 1])("OpenCode %i", (version) => {
 
   test("a new session is pointed to an earlier one once, and takes over its tasks, notes, proof and person's checks", async () => {
     const directory = newProject()
-    const plan = [checked("T1", "true"), task("T2", "Ask legal", "blocked", { note: "No answer" }), task("T3", "Ship")]
+    const plan = [
+      checked("T1", "test -d ."),
+      task("T2", "Ask legal", "blocked", { note: "No answer" }),
+      task("T3", "Ship"),
+    ]
     const old = await planned(host, plan, { directory, title: "Yesterday" })
-    await host.run(old, [shell(host, "true"), done("T1")])
+    await host.run(old, [shell(host, "test -d ."), done("T1")])
     setCheckAsPerson(host, old, "T3", "false")
     await idle(old)
 

@@ -15,6 +15,8 @@ test("without a terminal the demo prints the plan as it changes, names its repor
   const output = await child.stdout.text()
   expect(await child.exited).toBe(0)
   expect(output).toMatch(/scripted.*\[~\] T1 Record.*\[x\] T1 Record.*check failed.*\[✓\] +T2\.3.*\[!\] +T4.*412 → 84/s)
+  // A later task breaks two earlier ones, and the final pass reopens them.
+  expect(output).toMatch(/passed earlier: node --test.*\[~\] +T2\.3 Batch lookups\n +check failed[^$]*?\[x\] T3 /s)
   expect(output).toContain(`Wrote ${report}\n\n$ logbook summary\n`)
   expect(output.split("$ logbook summary")[1]).toMatch(/Done and proven.*T2\.3.*agent's word.*Needs a deploy token/s)
   expect(readFileSync(report, "utf8")).toContain("Batch the price lookups")
