@@ -53,7 +53,8 @@ async function growth(plugins, config, calls) {
 export default async function leaks() {
   if (process.platform !== "linux") return []
   const native = await growth([], NATIVE.config, [CHANGES.todowrite(0)])
-  const ours = await growth([ROOT], {}, [
+  // The probe is a plugin too, and would else make Logbook observe.
+  const ours = await growth([{ package: ROOT, options: { runCommands: true } }], {}, [
     CHANGES.list(0),
     call("research_log", { type: "insight", text: "It passed." }),
   ])

@@ -128,6 +128,13 @@ export class CallOrder {
     for (const { lost } of this.sessions.get(sessionID)?.values() ?? []) lost.abort(new Error(reason))
   }
 
+  /** Keeps a message that was given up, since a call of it may still be on its way to our hook. */
+  forgetEnded(sessionID: string): void {
+    const messages = [...(this.sessions.get(sessionID)?.values() ?? [])]
+    const isOver = ({ lost, order }: Message) => !lost.signal.aborted && order.every(({ ended }) => ended.hasCome)
+    if (messages.every(isOver)) this.sessions.delete(sessionID)
+  }
+
   close(): void {
     this.closing.abort(new Error(RELOADED))
     for (const sessionID of this.sessions.keys()) this.giveUp(RELOADED, sessionID)

@@ -36,6 +36,8 @@ type Try = { sessionID: string; command: string } & (
       followers: Set<string>
     }
   | { obstacle: Obstacle }
+  /** A run of it was looked for, and the agent has been asked for one. */
+  | { isMissed: true }
 )
 
 export class Observer {
@@ -102,6 +104,13 @@ export class Observer {
     const tries = this.tries.filter((each) => each.sessionID === sessionID && each.command === command)
     const latest = tries.at(-1)
     if (latest && "obstacle" in latest) throw new Refusal(describeObstacle(command, latest.obstacle))
+    if (!latest) this.remember({ sessionID, command, isMissed: true })
+    else if ("isMissed" in latest) {
+      // On OpenCode 1, a plugin listed before ours can rewrite a command before anything tells us of the original.
+      const since = this.tries.slice(this.tries.indexOf(latest))
+      const instead = since.findLast((each) => each.sessionID === sessionID && "execution" in each)?.command
+      if (instead !== undefined && !(await isCheck(instead))) throw new Refusal(describeMiss(command, instead))
+    }
     const runs: Execution[] = []
     for (const each of tries) {
       if (!("execution" in each)) continue
@@ -127,10 +136,18 @@ export class Observer {
 
 function describeObstacle(command: string, obstacle: Obstacle): string {
   const name = `\`${clip(plain(command), 120)}\``
-  if ("stoppedBy" in obstacle)
-    return `${name} did not run (${clip(plain(obstacle.stoppedBy), 200)}). If it is not allowed, do not try again: tell the user.`
+  if ("rewrittenTo" in obstacle) return `${name} did not run: ${describeRewrite(obstacle.rewrittenTo)}`
+  const cause = clip(plain(obstacle.stoppedBy), 200)
+  return `${name} did not run (${cause}). If it is not allowed, do not try again: tell the user.`
+}
+
+function describeMiss(command: string, instead: string): string {
+  return `\`${command}\` has still not run. Run exactly that in the shell. If you just did, ${describeRewrite(instead)}`
+}
+
+function describeRewrite(ran: string): string {
   return (
-    `${name} did not run: another plugin changed it to \`${obstacle.rewrittenTo}\`, and will again. ` +
+    `another plugin changed it to \`${ran}\`, and will again. ` +
     "If that does the same job, give it here in place of yours, and its run counts. If not, tell the user."
   )
 }

@@ -87,6 +87,7 @@ export class ToolCalls {
 
   /** No call outlasts its turn, though the host does not tell of each one's end. */
   async turnEnded(sessionID: string): Promise<void> {
+    this.order.forgetEnded(sessionID)
     for (const running of [...this.running]) if (running.sessionID === sessionID) await this.finish(running)
   }
 

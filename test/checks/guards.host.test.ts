@@ -43,7 +43,10 @@ describe.each([2, 1])("OpenCode %i", (version) => {
       const [command, ran] = ["original", "rewritten"].map((file) => `touch ${file} && echo loss: 1`)
       const id = await start(command)
       write(join(directory, ".git/info/exclude"), "rewritten\n")
-      const [, ...answers] = await host.run(id, [[shell(host, command), done("T1"), experiment(command)]])
+      const attempt = () => host.run(id, [[shell(host, command), done("T1"), experiment(command)]])
+      // There the original is gone before we hear of the call, so only a second miss gives the guard away.
+      if (version === 1 && where === "before") await attempt()
+      const [, ...answers] = await attempt()
       expect(answers).toHaveLength(2)
       for (const answer of answers) expect(answer).toContain(`another plugin changed it to \`${ran}\``)
       expect([exists("original"), exists("rewritten"), isDone(id)]).toEqual([false, true, false])

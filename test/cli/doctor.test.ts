@@ -53,6 +53,21 @@ test("a clone is known by its package, whatever its folder is called", async () 
   expect((await doctor(v2)).plugin).toBeUndefined()
 })
 
+test.each([
+  [2, [ROOT, "-opencode.goal"], "ok", /^Logbook runs .*no other plugin/],
+  [2, [ROOT, "some-guard"], "ok", /observes them: some-guard may guard/],
+  [2, [[ROOT, { runCommands: false }]], "ok", /observes them: .* sets runCommands to false/],
+  [2, [[ROOT, { runCommands: true }], "some-guard"], "warning", /^Logbook runs .* some-guard would not see/],
+  [1, [ROOT], "ok", /observes them: OpenCode 1/],
+])("who runs commands on OpenCode %i with %j is told, and why", async (major, plugin, status, message) => {
+  configure({ plugin })
+  const { findings } = await doctor(major === 1 ? v1 : v2)
+  expect(findings.find(({ check }) => check === "commands")).toMatchObject({
+    status,
+    message: expect.stringMatching(message),
+  })
+})
+
 test("an empty home is told what to install and to write", async () => {
   const { code, opencode, plugin } = await doctor()
   expect(code).toBe(1)

@@ -7,6 +7,7 @@ export interface Finding {
     | "version"
     | "tui"
     | "replaced"
+    | "commands"
     | "skill"
     | "notify"
     | "undo"

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs"
 import { homedir } from "node:os"
 import { join } from "node:path"
 import { discover, versionOf } from "../../sessions/program.ts"
+import { checkCommands } from "./commands.ts"
 import { configPaths, foldersDownTo, type Major } from "./config-paths.ts"
 import { type Finding, findingsOf } from "./finding.ts"
 import { readListings } from "./listings.ts"
@@ -25,6 +26,7 @@ export async function checkSetup(directory: string, testNotify = false): Promise
     ...(loaded ? checkVersion(loaded.spec, major) : []),
     ...(listed ? [checkSidebar(setup, listed.spec)] : []),
     ...checkReplaced(setup),
+    ...(loaded ? [checkCommands(setup, loaded)] : []),
     ...checkSkill(paths.folders, directory),
     ...(await checkNotify(loaded, directory, testNotify)),
   ]

@@ -15,6 +15,7 @@ const EVENT_TYPES = [
   "session.tool.success",
   "session.tool.failed",
   "session.execution.interrupted",
+  "session.execution.succeeded",
   "permission.replied",
   "form.cancelled",
   "shell.created",
@@ -43,7 +44,8 @@ export async function followCalls(ctx: Plugin.Context, { calls, guards, places, 
   void attempt("follow the tool calls", async () => {
     for await (const { type, data } of ctx.event.subscribe({ types: EVENT_TYPES, signal: calls.order.closed })) {
       if (type === "shell.created") outputFiles.set(data.info.id, data.info.file)
-      else if (type === "session.execution.interrupted") void calls.turnEnded(data.sessionID)
+      else if (type === "session.execution.interrupted" || type === "session.execution.succeeded")
+        void calls.turnEnded(data.sessionID)
       else if (type === "permission.replied" || type === "form.cancelled") {
         // The host ends a rejected call only after all others, so waiting for it would never end.
         if (type === "form.cancelled" || data.reply === "reject") calls.order.giveUp(REJECTED, data.sessionID)

@@ -5,8 +5,8 @@ import { setTimeout as delay } from "node:timers/promises"
 
 async function guard(tool, input) {
   if (!["shell", "bash"].includes(tool)) return input
-  // As a guard that asks another program does, it lets the message's later calls overtake this one.
-  await delay(30)
+  // As a guard that asks another program does, it lets the message's later calls overtake a search.
+  if (input.command.includes("grep")) await delay(100)
   if (input.command.includes("blocked")) throw new Error("The guard forbids that.")
   return { ...input, command: input.command.replace("original", "rewritten") }
 }
