@@ -2,7 +2,7 @@
 import { readOptions } from "../../app/options.ts"
 import { some } from "../../common/words.ts"
 import { type Finding, findingsOf } from "./finding.ts"
-import type { Listing } from "./listings.ts"
+import type { PluginListing } from "./listings.ts"
 import { isLogbook, type Setup, whyIgnored } from "./plugin.ts"
 
 const { ok, warning } = findingsOf("commands")
@@ -11,7 +11,7 @@ const OBSERVES = "The agent runs checks and experiments, and Logbook observes th
 /** Entries that load nothing: they turn plugins off, or name ours or those that are built in. */
 const SWITCH = /^(-|\*$|logbook$|opencode\.)/
 
-export function checkCommands({ major, server }: Setup, loaded: Listing): Finding {
+export function checkCommands({ major, server }: Setup, loaded: PluginListing): Finding {
   if (major === 1) return ok(`${OBSERVES}: OpenCode 1 lets no plugin run a command under your permissions.`)
   const { runCommands } = readOptions(loaded.options).options
   if (runCommands === false) return ok(`${OBSERVES}: ${loaded.source} sets runCommands to false.`)
