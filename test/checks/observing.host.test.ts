@@ -13,7 +13,7 @@ describe.each([2, 1])("OpenCode %i", (version) => {
   const isDone = (id) => host.plan(id)[0].status === "done"
 
   test("done asks for the command, and finishes the task after the agent has run it", async () => {
-    const check = "echo ran >> runs; echo fine"
+    const check = "test -e README.md && echo ran >> runs && echo fine"
     const id = await planned(host, [checked("T1", check), checked("T2", check, "pending")])
     const [asked] = await host.run(id, [done("T1")])
     expect(asked).toEndWith(`once it exits 0:\n${check}`)
@@ -51,10 +51,10 @@ describe.each([2, 1])("OpenCode %i", (version) => {
   test("outside git, a run counts until the next edit or command", async () => {
     const directory = join(host.home.root, "plain")
     write(join(directory, "notes.txt"), "")
-    const id = await planned(host, [checked("T1", "true")], { directory })
-    await host.run(id, [shell(host, "true"), writeFile(join(directory, "notes.txt"), "new"), done("T1")])
+    const id = await planned(host, [checked("T1", "test -e notes.txt")], { directory })
+    await host.run(id, [shell(host, "test -e notes.txt"), writeFile(join(directory, "notes.txt"), "new"), done("T1")])
     expect(isDone(id)).toBe(false)
-    await host.run(id, [shell(host, "true"), done("T1")])
+    await host.run(id, [shell(host, "test -e notes.txt"), done("T1")])
     expect(isDone(id)).toBe(true)
   })
 
