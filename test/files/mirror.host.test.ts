@@ -98,7 +98,7 @@ describe.each([2, 1])("OpenCode %i", (version) => {
 
   test("a file's check is the person's and proves a tick; a box that is ticked by an edit is a claim", async () => {
     const text =
-      "- [ ] T001 One\n  - check: `test -d specs`\n- [ ] T002 Two\n  - check: `test -d specs`\n- [ ] T003 Three\n  - check: `false`\n"
+      "- [ ] T001 One\n  - check: `test -d specs`\n- [ ] T002 Two\n  - check: `test -e specs`\n- [ ] T003 Three\n  - check: `false`\n"
     const { id, spec, result } = await opened(text)
     expect(result).toContain("T001 One (check: test -d specs)")
     const results = await host.run(id, [

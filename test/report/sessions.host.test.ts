@@ -34,6 +34,7 @@ describe.skipIf(!CHROMIUM).each([2, 1])("OpenCode %d", (version) => {
       done("T1"),
       [writing("parser.test.ts"), shell(host, "exit 1")],
       done("T2"),
+      shell(host, TASKS[0].check),
       call("tasks", { update: [{ id: "T3", status: "blocked", note: "It needs a token" }] }),
       `All done. ${MARKUP}`,
     ])

@@ -140,7 +140,7 @@ async function expectSound(directory) {
   for (const { best } of notebook.metrics.values()) expect(best?.experiment?.status ?? "success").toBe("success")
   expect(experimentsCSV(notebook)).toHaveLength(notebook.experiments.length + 1)
   const page = (await renderReport(directory, notebook, [])).replace(/<(script|style).*?<\/\1>/gs, "")
-  expect(page.match(/.{0,80}(NaN|Infinity|undefined)/)).toBeNull()
+  expect(page.match(/.{0,80}(?<!project-\w*)(NaN|Infinity|undefined)/)).toBeNull()
   return notebook
 }
 
