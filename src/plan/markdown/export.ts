@@ -14,7 +14,7 @@ export function toMarkdown(tasks: readonly Task[]): string {
   )
   const lines = branches.flatMap(({ task, depth }) => {
     const summary = escapeText(task.summary) || escapeText(task.id)
-    const comment = commentText(needsIDs ? task : { priority: task.priority })
+    const comment = commentText(needsIDs ? task : { priority: task.priority, parallel: task.parallel })
     const item = `- ${task.group ? "" : `${MARKERS[task.status]} `}${summary}${comment}`
     return [item, ...detailLines(task).map((line) => `  ${line}`)].map((line) => `${"  ".repeat(depth)}${line}\n`)
   })

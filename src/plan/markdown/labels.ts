@@ -11,7 +11,7 @@ const LEADING_ID = new RegExp(
 const AFTER =
   /(?:depends? on|dependencies|blocked by|depende de|dépend de|abhängig von|зависит от|依赖于?|依存)[*_:： ]*/giu
 const RANGE = new RegExp(`(${ID})(?: ?[–-] ?(${ID}))?`, "g")
-const COMMENT = / ?(?<!\\)<!-- ((?:(?:id|after|priority): [^;<>]+|group)(?:; [^;<>]+)*) -->$/
+const COMMENT = / ?(?<!\\)<!-- ((?:(?:id|after|priority): [^;<>]+|group|parallel)(?:; [^;<>]+)*) -->$/
 
 /** A bare number is no id, since a summary may well start with one: "3 retries". */
 export function splitID(summary: string): { id: string; rest: string } | undefined {
@@ -19,6 +19,10 @@ export function splitID(summary: string): { id: string; rest: string } | undefin
   const { word, id = "", end } = match?.groups ?? {}
   if (!match || (/^\d+[a-z]?$/.test(id) && !word && !end)) return undefined
   return { id, rest: summary.slice(match[0].length) }
+}
+
+export function isMarkedParallel(text: string): boolean {
+  return /(?:^|[\s*])\[P\](?:$|[\s*:])/.test(text)
 }
 
 /** The `ids` that a text names as in "(depends on T001, T003-T005)". They are in the file's order. */
@@ -34,10 +38,10 @@ export function dependenciesIn(text: string, ids: readonly string[]): string[] {
   })
 }
 
-export type Commented = Partial<Pick<Task, "id" | "depends_on" | "priority" | "group">>
+export type Commented = Partial<Pick<Task, "id" | "depends_on" | "priority" | "group" | "parallel">>
 
 /** Such as ` <!-- id: T2; after: T1; priority: high -->`. It shows nowhere once the Markdown is rendered. */
-export function commentText({ id, depends_on, priority, group }: Commented): string {
+export function commentText({ id, depends_on, priority, group, parallel }: Commented): string {
   const encode = (name: string) =>
     name.replace(/[%;,<>`\s\p{Cc}]|-(?=-)/gu, (sign) => encodeURIComponent(sign).replace("-", "%2D"))
   const parts = [
@@ -45,6 +49,7 @@ export function commentText({ id, depends_on, priority, group }: Commented): str
     depends_on?.length && `after: ${depends_on.map(encode).join(", ")}`,
     priority && `priority: ${priority}`,
     group && "group",
+    parallel && "parallel",
   ].filter(Boolean)
   return parts.length > 0 ? ` <!-- ${parts.join("; ")} -->` : ""
 }
@@ -63,6 +68,7 @@ export function splitComment(text: string): { rest: string; fields: Commented } 
       .map((id) => decode(id)),
     priority: priorityFor(values.get("priority") ?? ""),
     group: values.has("group") || undefined,
+    parallel: values.has("parallel") || undefined,
   }
   return { rest: text.slice(0, match.index), fields }
 }

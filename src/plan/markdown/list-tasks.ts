@@ -8,7 +8,7 @@ import { joinChecks, readCheck } from "./check-items.ts"
 import { itemsAsWritten, readItemText } from "./checklist.ts"
 import type { OutlineEntry } from "./entries.ts"
 import { unescapeText } from "./inline.ts"
-import { type Commented, dependenciesIn, splitComment, splitID } from "./labels.ts"
+import { type Commented, dependenciesIn, isMarkedParallel, splitComment, splitID } from "./labels.ts"
 import { findBox } from "./marks.ts"
 import { type Reading, type Spot, shortened } from "./reading.ts"
 
@@ -46,7 +46,8 @@ export function readListTasks(entries: readonly OutlineEntry[], lines: readonly 
     const around = itemAbove(entry, items)
     const parent_id = numberedParent(item, around, tasks) ?? around?.id
     const depends_on = fields.depends_on ?? named
-    const details = { summary, note, depends_on, check: joinChecks(commands), parent_id }
+    const parallel = isMarkedParallel(entry.text) || fields.parallel
+    const details = { summary, note, depends_on, check: joinChecks(commands), parent_id, parallel }
     tasks.set(fields.id, patched(undefined, { ...fields, ...details }))
     const { line, lastLine, mark } = entry
     // The entry was read from a cleaned line, so the box is looked for again.

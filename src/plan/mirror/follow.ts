@@ -46,7 +46,7 @@ export function followFile(file: ReturnType<typeof underOurIDs>, plan: History, 
   for (const id of file.replaced) known.delete(id)
   const recalled = recallFile(plan.changes)
   const tasks = file.tasks.map((said) => {
-    const { id, parent_id, summary, group } = said
+    const { id, parent_id, summary, group, parallel } = said
     const back = known.has(id) ? undefined : recalled.departed.get(nameOf(said))
     const ours = known.get(id) ?? back?.ours
     const before = known.has(id) ? recalled.said.get(id) : back?.said
@@ -54,7 +54,7 @@ export function followFile(file: ReturnType<typeof underOurIDs>, plan: History, 
     const details = Object.fromEntries(changed.map((name) => [name, said[name]]))
     const status = nextStatus(said.status, before?.status, ours?.status, held.has(id))
     const active_form = ours?.summary === summary ? ours.active_form : undefined
-    return patched(ours, { id, parent_id, summary, group, status, active_form, ...details })
+    return patched(ours, { id, parent_id, summary, group, parallel, status, active_form, ...details })
   })
   return repairTree(tasks)
 }

@@ -26,6 +26,8 @@ const SPECS = {
   depends_on: { kind: "ids", input: "offered", synonyms: "depends dependencies deps blocked-by requires" },
   check: { kind: "text", input: "offered" },
   group: { kind: "flag", input: "none" },
+  /** Its line in a file is marked `[P]`. */
+  parallel: { kind: "flag", input: "none" },
   /** The id that the model's last `todowrite` list gave it, where that differs from its own. */
   todo_id: { kind: "text", input: "none" },
 } as const satisfies Record<string, FieldSpec>
