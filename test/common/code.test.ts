@@ -198,11 +198,11 @@ test("ids and snapshots work with safecrlf, autocrlf, a split index and a colon 
     repo.write("new.txt", `${text}mixed\n`)
     expect(await repo.id()).toBe(repo.byGit())
   }
-  const tree = await writeTree(repo.project)
-  expect(tree).toBe(await repo.id())
-  const commit = await keepSnapshot(repo.project, { tree, message: "Run" })
+  const files = await writeTree(repo.project)
+  expect(files.tree).toBe(await repo.id())
+  const commit = await keepSnapshot(repo.project, { ...files, message: "Run" })
   expect(repo.git("show", `${commit}:new.txt`)).toBe("a\nmixed")
-  expect(await keepSnapshot(repo.project, { tree, message: "Again" })).toBe(commit)
+  expect(await keepSnapshot(repo.project, { ...files, message: "Again" })).toBe(commit)
 })
 
 const hasReftable = Bun.spawnSync(["git", "init", "--ref-format=reftable", join(scratch, "reftable")]).success

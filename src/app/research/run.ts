@@ -13,7 +13,7 @@ import {
 } from "../../research/input/measurement.ts"
 import { readRunOutput } from "../../research/input/read-output.ts"
 import { type RunCall, readRun } from "../../research/input/read-run.ts"
-import { type Code, keepCode, readCode } from "../../research/journal/code.ts"
+import { type Code, keepCode, limitWarnings, readCode } from "../../research/journal/code.ts"
 import { type AgentEvent, type Goal, goalEvent } from "../../research/journal/event.ts"
 import type { FileVersions } from "../../research/journal/outputs.ts"
 import { goalOf, keysOf } from "../../research/notebook/notebook.ts"
@@ -147,7 +147,7 @@ class RunRecord {
       ...result,
       measured: true,
       snapshot,
-      code_id: code.tree && (await research.outputs.codeID(code.tree, this.untracked)),
+      code_id: code.tree && (await research.outputs.codeID(code.tree, this.untracked, code.leftOut)),
       ...code.checkout,
     }
     return research.inTurn(async (before) => {
@@ -181,7 +181,7 @@ class RunRecord {
     return {
       id: event.id,
       snapshot,
-      warnings: fault ? [...warnings, `Warning: its code was not kept. ${fault}`] : warnings,
+      warnings: [...warnings, ...(fault ? [`Warning: its code was not kept. ${fault}`] : limitWarnings(code))],
     }
   }
 }
