@@ -1,31 +1,30 @@
-// Bytes into text, for files that people save: UTF-8, UTF-16 or Windows-1252, with or without a byte order mark.
-import { isUtf8 } from "node:buffer"
-import { createRequire } from "node:module"
+// Bytes into text, for files that people save: UTF-8, or UTF-16 where a byte order mark says so.
+import { Refusal } from "./errors.ts"
 
-export type Encoding = "utf-8" | "utf-16le" | "utf-16be" | "windows-1252"
+export type Encoding = "utf-8" | "utf-16le" | "utf-16be"
 
-const UTF_16: Record<string, Encoding> = { UTF16LE: "utf-16le", UTF16BE: "utf-16be" }
-let detector: { detect(bytes: Uint8Array, candidates: string[]): string | false } | undefined
+const BY_MARK: Record<string, Encoding> = { fffe: "utf-16le", feff: "utf-16be" }
 
-/** Only the first character is asked about UTF-16, so that a stray NUL further on cannot spoil a whole file. */
-export function encodingOf(bytes: Uint8Array): Encoding {
-  detector ??= createRequire(import.meta.url)("encoding-japanese")
-  const utf16 = detector?.detect(bytes.subarray(0, 2), Object.keys(UTF_16))
-  return UTF_16[utf16 || ""] ?? (isUtf8(bytes) ? "utf-8" : "windows-1252")
+export class NotText extends Refusal {}
+
+export function encodingOf(bytes: Buffer): Encoding {
+  return BY_MARK[bytes.toString("hex", 0, 2)] ?? "utf-8"
 }
 
-export function decodeText(bytes: Uint8Array): string {
+/** Any other encoding is refused: a guess at it would change words in silence. `name` is for that message. */
+export function decodeText(bytes: Buffer, name = "the file"): string {
   const encoding = encodingOf(bytes)
-  // Unless it streams, Node 20 takes Windows-1252 for Latin-1, which has no curly quotes or dashes.
-  return new TextDecoder(encoding).decode(bytes, { stream: encoding === "windows-1252" })
+  const text = new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes)
+  // No text has a NUL, while UTF-16 without its mark is full of them. A byte that is no character does not come back.
+  const sound = encodeText(text.split("\0", 1).join(), encoding)
+  if (sound.equals(bytes)) return text.replace(/^\ufeff/, "")
+  const firstBad = bytes.findIndex((byte, index) => byte !== sound[index])
+  const line = new TextDecoder(encoding).decode(bytes.subarray(0, firstBad)).split(/\r\n?|\n/).length
+  throw new NotText(`Line ${line} of ${name} is not UTF-8 text. Save the file as UTF-8.`)
 }
 
-/** Without a byte order mark. Undefined if the encoding lacks one of the characters. */
-export function encodeText(text: string, encoding: Encoding): Buffer | undefined {
+/** Adds no byte order mark. */
+export function encodeText(text: string, encoding: Encoding): Buffer {
   if (encoding === "utf-8") return Buffer.from(text)
-  if (encoding === "utf-16le") return Buffer.from(text, "utf16le")
-  if (encoding === "utf-16be") return Buffer.from(text, "utf16le").swap16()
-  const alphabet = new TextDecoder(encoding).decode(Uint8Array.from(Array(256).keys()), { stream: true })
-  const bytes = [...text].map((character) => alphabet.indexOf(character))
-  return bytes.includes(-1) ? undefined : Buffer.from(bytes)
+  return encoding === "utf-16le" ? Buffer.from(text, "utf16le") : Buffer.from(text, "utf16le").swap16()
 }

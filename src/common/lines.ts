@@ -1,4 +1,5 @@
-// Append-only files of one JSON value a line. We write UTF-8, and read whatever an editor has made of that.
+// Append-only files of one JSON value a line. They are UTF-8, unless an editor has saved one as UTF-16.
+import { isUtf8 } from "node:buffer"
 import { createHash } from "node:crypto"
 import * as fs from "node:fs"
 import { decodeText, encodingOf } from "./encoding.ts"
@@ -37,8 +38,8 @@ export function appendLines(file: string, values: readonly unknown[], mode?: num
 export interface LineSink {
   /** The file was replaced, rewritten or deleted: forget its lines, as they come again from the first. */
   reset(): void
-  /** `value` is undefined for a line that is not JSON. Blank lines are left out. */
-  line(value: unknown, number: number): void
+  /** `value` is undefined for a line that is not JSON, or not even text. Blank lines are left out. */
+  line(value: unknown, number: number, isText: boolean): void
 }
 
 /** Follows a file of lines, and hands on only those that are new. */
@@ -105,8 +106,8 @@ export class LineReader {
     let start = 0
     // In Latin-1 each byte is one character, so a match's index is a place in the bytes.
     for (const { index, 0: lineEnd } of bytes.toString("latin1").matchAll(LINE_END)) {
-      const text = decodeText(bytes.subarray(start, index)).trim()
-      if (text) this.sink.line(parseJSON(text), this.number)
+      const text = textOf(bytes.subarray(start, index))
+      if (text !== "") this.sink.line(text && parseJSON(text), this.number, text !== undefined)
       this.number++
       start = index + lineEnd.length
     }
@@ -116,11 +117,11 @@ export class LineReader {
 
   private takeLast(bytes: Buffer): void {
     const rest = bytes.subarray(this.takeWhole(bytes))
-    const text = decodeText(rest).trim()
-    const value = parseJSON(text)
-    this.torn = text && value === undefined ? this.number : undefined
+    const text = textOf(rest)
+    const value = text ? parseJSON(text) : undefined
+    this.torn = text !== "" && value === undefined ? this.number : undefined
     if (value === undefined) return
-    this.sink.line(value, this.number)
+    this.sink.line(value, this.number, true)
     this.advance(rest)
   }
 
@@ -144,10 +145,13 @@ function isOwnAppend(from: string | undefined, to: string): boolean {
   return false
 }
 
-/** A crash can leave NULs at the start of a file, and those are no sign of UTF-16. */
+/** Trimming also takes a byte order mark off. */
+function textOf(line: Buffer): string | undefined {
+  return isUtf8(line) && !line.includes(0) ? line.toString().trim() : undefined
+}
+
 function isUtf16(descriptor: number): boolean {
-  const head = readAt(descriptor, 0, 64)
-  return encodingOf(head).startsWith("utf-16") && !decodeText(head).startsWith("\0")
+  return encodingOf(readAt(descriptor, 0, 2)) !== "utf-8"
 }
 
 function convertToUtf8(file: string): void {

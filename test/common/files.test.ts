@@ -8,19 +8,29 @@ import { scratchHome, write } from "../harness/home.ts"
 const home = scratchHome()
 afterAll(home.remove)
 
-test("text reads the same in each encoding that editors save", () => {
-  const text = "- “x” café"
-  const utf16 = (start) => Buffer.from(start + text, "utf16le")
-  const ansi = Buffer.from("- \x93x\x94 caf\xe9", "latin1")
-  const saved = [
-    Buffer.from(text),
-    Buffer.from(`\ufeff${text}`),
-    utf16("\ufeff"),
-    utf16(""),
-    utf16("\ufeff").swap16(),
-    ansi,
-  ]
-  expect(saved.map(decodeText)).toEqual(saved.map(() => text))
+const utf16 = (text) => Buffer.from(text, "utf16le")
+
+test("text reads the same in UTF-8, and in UTF-16 with a byte order mark", () => {
+  const text = "- “x” café 漢😀 \ufffd"
+  const marked = `\ufeff${text}`
+  const saved = [Buffer.from(text), Buffer.from(marked), utf16(marked), utf16(marked).swap16()]
+  expect(saved.map((bytes) => decodeText(bytes))).toEqual(saved.map(() => text))
+})
+
+test.each([
+  ["Windows-1252", Buffer.from("a\r\nb\r\ncaf\xe9\r\nna\xefve", "latin1"), 3],
+  ["GBK", Buffer.from("a\n\xb2\xe2\xca\xd4\n", "latin1"), 2],
+  [
+    "UTF-8 with one invalid byte",
+    Buffer.concat([Buffer.from("é\r\ufffd\n\n漢"), Buffer.of(0xff), Buffer.from("\nb")]),
+    4,
+  ],
+  ["UTF-8 that ends within a character", Buffer.from("a\n漢").subarray(0, -1), 2],
+  ["UTF-16 without a mark", utf16("a\nb"), 1],
+  ["UTF-16 with half an emoji", utf16("\ufeffa\nb\ud83d\nc"), 2],
+  ["UTF-16 that ends within a character", utf16("\ufeffa\nb").subarray(0, -1), 2],
+])("%s is refused, with its line", (_, bytes, line) => {
+  expect(() => decodeText(bytes, "a.md")).toThrow(`Line ${line} of a.md is not UTF-8 text. Save the file as UTF-8.`)
 })
 
 test("a file is read up to its limit and not past it", () => {

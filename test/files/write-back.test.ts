@@ -23,15 +23,11 @@ async function opened(content) {
   return { file, store, edit, tasks: after.tasks, text: () => readFileSync(file, "utf8") }
 }
 
-const utf16be = (text) => Buffer.from(text, "utf16le").swap16()
 const ENCODINGS = {
   "UTF-8": (text) => Buffer.from(text),
   "UTF-8 with a mark": (text) => Buffer.from(`\ufeff${text}`),
-  "UTF-16 LE": (text) => Buffer.from(text, "utf16le"),
   "UTF-16 LE with a mark": (text) => Buffer.from(`\ufeff${text}`, "utf16le"),
-  "UTF-16 BE": utf16be,
-  "UTF-16 BE with a mark": (text) => utf16be(`\ufeff${text}`),
-  "Windows-1252": (text) => Buffer.from(text.replaceAll("漢😀", "\x93\x81\x94"), "latin1"),
+  "UTF-16 BE with a mark": (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16(),
 }
 
 test.each(Object.entries(ENCODINGS))(
@@ -77,6 +73,16 @@ test.each(Object.entries(ENCODINGS))(
     )
   },
 )
+
+test("a file in another encoding is neither opened nor, if it is saved so later, written to", async () => {
+  const gbk = Buffer.from("- [ ] a\n- [ ] \xb2\xe2\xca\xd4\n", "latin1")
+  const message = /Line 2 of work\/.*\.md is not UTF-8 text\. Save the file as UTF-8\./
+  await expect(opened(gbk)).rejects.toThrow(message)
+  const { file, edit } = await opened("- [ ] a\n- [ ] 测试\n")
+  write(file, gbk)
+  await expect(edit({ update: { T1: "done" } })).rejects.toThrow(message)
+  expect(readFileSync(file)).toEqual(gbk)
+})
 
 describe("a status is spelled as the file spells it:", () => {
   test.each([
@@ -138,12 +144,6 @@ describe("a new task gets a line in its section's style:", () => {
     ])
     expect(text()).toBe("* [ ] a\r\n* [ ] b\r\n  * [ ] e\r\n* [ ] c - \\[x\\] \\<!--\r\n  * [ ] d")
     expect([statSync(file).mode & 0o777, readdirSync(join(file, "..")).length]).toEqual([0o664, 1])
-  })
-
-  test("or is refused, if the file's encoding cannot hold it", async () => {
-    const { file, edit } = await opened(Buffer.from("- [ ] caf\xe9\n", "latin1"))
-    await expect(edit({ update: [{ summary: "漢" }] })).rejects.toThrow("Save it as UTF-8")
-    expect(readFileSync(file, "latin1")).toBe("- [ ] caf\xe9\n")
   })
 })
 

@@ -97,8 +97,6 @@ describe("a hand edit", () => {
     "comments, trailing commas and a capital": typed,
     "a BOM and CRLF": `\ufeff${typed.replaceAll("\n", "\r\n")}`,
     "UTF-16": Buffer.from(`\ufeff${typed}`, "utf16le"),
-    "big-endian UTF-16 without a BOM": Buffer.from(typed, "utf16le").swap16(),
-    "Windows-1252": Buffer.from(typed.replace("“", "\x93").replace("”", "\x94"), "latin1"),
     "an object around it": '{"tasks": [{"ID": "a", "Title": "Café “x”", "done": true}]}',
   }
   for (const [name, content] of Object.entries(savings)) {
@@ -107,6 +105,17 @@ describe("a hand edit", () => {
       expect(served("s")).toEqual({ tasks: [task("a", "Café “x”", { status: "done" })] })
     })
   }
+
+  test("in another encoding serves the last good plan, and is not written to", async () => {
+    await stored()
+    const { tasks } = served("s")
+    const bytes = Buffer.from(typed.replace("“", "\x93").replace("”", "\x94"), "latin1")
+    write(file(), bytes)
+    const warning = `Cannot read ${file()}: Line 3 of the file is not UTF-8 text. Save the file as UTF-8.`
+    expect(served("s")).toEqual({ tasks, warning })
+    await expect(new PlanStore("s").edit(() => ({ write: { by: "person", tasks: [] } }))).rejects.toThrow(warning)
+    expect(readFileSync(file())).toEqual(bytes)
+  })
 
   test("keeps the ids that tasks typed without one were given", async () => {
     write(file(), ["First", "Second"])

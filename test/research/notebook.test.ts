@@ -226,7 +226,6 @@ describe("journals on disk", () => {
     ["bare CR", tracker.replaceAll("\n", "\r")],
     ["a byte order mark", `\ufeff${tracker}`],
     ["blank lines and no last line end", `\n${tracker.replaceAll("\n", "\n \n").trim()}`],
-    ["Windows-1252", Buffer.from(tracker, "latin1")],
     ["UTF-16 LE", Buffer.from(`\ufeff${tracker.replaceAll("\n", "\r\n")}`, "utf16le")],
     ["UTF-16 BE", Buffer.from(`\ufeff${tracker}`, "utf16le").swap16()],
     ["capitals", tracker.replace(/(?<="type":)"\w+"|"success"|"metrics"/g, (word) => word.toUpperCase())],
@@ -236,6 +235,14 @@ describe("journals on disk", () => {
     expect(json(directory)).toEqual(read(tracker))
     await log({ type: "insight", text: "Später" })
     expect(json(directory)).toMatchObject({ insights: [{}, { text: "Später" }], skipped: 0 })
+  })
+
+  test("a line in another encoding is located, and not guessed at", () => {
+    const { directory, save } = project()
+    const file = save(Buffer.from('{"type":"insight","text":"Soon"}\n{"type":"insight","text":"Später"}\n', "latin1"))
+    expect(json(directory).insights).toMatchObject([{ text: "Soon" }])
+    const reason = "It is not UTF-8 text. Save the file as UTF-8."
+    expect(readNotebook(directory).skipped).toEqual({ count: 1, first: [{ file, line: 2, reason }] })
   })
 
   test("a torn last line is located, and spoils neither reading nor the next append", async () => {

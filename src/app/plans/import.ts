@@ -27,7 +27,7 @@ export async function readChecklist(file: string, bytes?: AsyncIterable<Uint8Arr
     throw new Refusal(fileError(`read ${file}`, error).message)
   }
   if (room < 0) throw new Refusal(`${file} is over ${LARGEST_MB} MB. Import a file with just the checklist.`)
-  const document = readDocument(decodeText(Buffer.concat(chunks)), file)
+  const document = readDocument(decodeText(Buffer.concat(chunks), file), file)
   const { tasks, asWritten } = document
   if (tasks.length === 0) throw new Refusal(`${file} holds no list. Write a task a line, such as "- [ ] Add tests".`)
   return { tasks, asWritten, ownIDs: [...ownIDs(document)] }

@@ -65,7 +65,7 @@ export async function untilSaved(link: FileLink): Promise<boolean> {
 }
 
 function parse(link: FileLink, bytes: Buffer): PlanDocument {
-  const document = readDocument(decodeText(bytes), link.path)
+  const document = readDocument(decodeText(bytes, link.path), link.path)
   if (![...document.spots.values()].some(({ mark }) => mark)) {
     throw new Refusal(`${link.path} has no boxes to tick. Write a task a line, such as "- [ ] Add tests".`)
   }
@@ -89,7 +89,7 @@ function readBytes(link: FileLink): Omit<FileState, "document"> | undefined {
 
 /** Returns false, with the file as its last saver left it, if it no longer holds `state`. */
 export async function writeMirror(link: FileLink, state: FileState, splices: readonly Splice[]): Promise<boolean> {
-  const patches = inBytes(link, state, splices)
+  const patches = inBytes(state, splices)
   let descriptor: number | undefined
   try {
     descriptor = fs.openSync(fileOf(link), "r+")
@@ -112,16 +112,9 @@ export async function writeMirror(link: FileLink, state: FileState, splices: rea
 type Patch = { start: number; end: number; bytes: Buffer }
 
 /** Offsets are counted from the end, so that a byte order mark plays no part. */
-function inBytes({ path }: FileLink, { bytes, document }: FileState, splices: readonly Splice[]): Patch[] {
-  const encoding = encodingOf(bytes)
-  const encode = (text: string) => {
-    const encoded = encodeText(text, encoding)
-    if (encoded) return encoded
-    throw new Refusal(`${path} is not in UTF-8, and its encoding cannot hold the new text. Save it as UTF-8.`)
-  }
-  // Half a character at the end of a UTF-16 file decodes to a whole one.
-  const length = bytes.length + (encoding.startsWith("utf-16") ? bytes.length % 2 : 0)
-  const offset = (index: number) => length - encode(document.text.slice(index)).length
+function inBytes({ bytes, document }: FileState, splices: readonly Splice[]): Patch[] {
+  const encode = (text: string) => encodeText(text, encodingOf(bytes))
+  const offset = (index: number) => bytes.length - encode(document.text.slice(index)).length
   return splices
     .toSorted((a, b) => a.start - b.start)
     .map(({ start, end, text }) => ({ start: offset(start), end: offset(end), bytes: encode(text) }))

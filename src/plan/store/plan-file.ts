@@ -2,6 +2,7 @@
 
 import { statSync } from "node:fs"
 import type { JSONVisitor } from "jsonc-parser"
+import { NotText } from "../../common/encoding.ts"
 import { fileError, messageOf, Refusal } from "../../common/errors.ts"
 import { fingerprint, readText } from "../../common/files.ts"
 import { loadLibrary } from "../../common/library.ts"
@@ -27,6 +28,8 @@ type Recorded = Pick<HistoryFile, "tasks" | "changes">
 export interface PlanFileContent {
   tasks?: Task[]
   warning?: string
+  /** It may be a whole plan in another encoding, so it must not be replaced. */
+  isNotText?: boolean
   /** Both are unset while there is no file. */
   fingerprint?: string
   savedAt?: number
@@ -45,7 +48,7 @@ export function readPlanFile(file: string, history: () => Recorded, last?: PlanF
     const content = text === undefined ? unreadable(`it is over ${LARGEST.megabytes} MB`) : parsePlan(text, history)
     return { ...content, fingerprint: current, savedAt: statSync(file).mtimeMs }
   } catch (error) {
-    return { warning: fileError(`read ${file}`, error).message }
+    return { warning: fileError(`read ${file}`, error).message, isNotText: error instanceof NotText }
   }
 }
 

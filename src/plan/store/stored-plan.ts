@@ -3,7 +3,7 @@
 
 import { chmodSync, copyFileSync, existsSync, rmSync } from "node:fs"
 import { setTimeout as delay } from "node:timers/promises"
-import { fileError, messageOf } from "../../common/errors.ts"
+import { fileError, messageOf, Refusal } from "../../common/errors.ts"
 import { fingerprint, PRIVATE_FILE } from "../../common/files.ts"
 import { type Lock, lockFile, lockOf } from "../../common/lock.ts"
 import { type Change, nextChange, replay, type Write } from "../history/history.ts"
@@ -78,7 +78,7 @@ export class StoredPlan {
     const lock = await this.takeLock()
     return {
       plan: () => this.plan(),
-      reserve: (tasks) => lock.reserve(planFileText(tasks)),
+      reserve: (tasks) => lock.reserve(this.textToSave(tasks)),
       save: async (write) => {
         const plan = this.plan()
         const change = nextChange(plan.changes, plan.tasks, write)
@@ -154,7 +154,7 @@ export class StoredPlan {
   }
 
   private async save(lock: Lock, tasks: readonly Task[], changes: readonly Change[]): Promise<void> {
-    const text = planFileText(tasks)
+    const text = this.textToSave(tasks)
     if (!this.file.tasks) this.keepDamagedFile()
     await lock.replace(text)
     this.file = { tasks: [...tasks], fingerprint: fingerprint(this.files.plan) }
@@ -164,6 +164,11 @@ export class StoredPlan {
     } catch (error) {
       this.fault = `The plan is saved, but not its history. ${messageOf(error)}`
     }
+  }
+
+  private textToSave(tasks: readonly Task[]): string {
+    if (this.file.isNotText) throw new Refusal(this.file.warning)
+    return planFileText(tasks)
   }
 
   private keepDamagedFile(): void {

@@ -43,7 +43,7 @@ export class Journal {
       reset: () => {
         this.rewritten = true
       },
-      line: (value, line) => this.take(value, line),
+      line: (value, line, isText) => this.take(value, line, isText),
     })
   }
 
@@ -67,8 +67,9 @@ export class Journal {
     return { count: unreadable.count + 1, first: [...unreadable.first, last] }
   }
 
-  private take(value: unknown, line: number): void {
+  private take(value: unknown, line: number, isText: boolean): void {
     try {
+      if (!isText) throw new Refusal("It is not UTF-8 text. Save the file as UTF-8.")
       if (!isFields(value)) throw new Refusal("It is not a JSON object.")
       const event = decodeEvent(value)
       if (!event) return

@@ -32,7 +32,11 @@ export async function likelyFiles(directory: string): Promise<LikelyFile[]> {
     const file = join(worktree, path)
     const stats = await stat(file).catch(() => undefined)
     if (!stats?.isFile() || stats.size > 2 ** 20) continue
-    const open = (await readFile(file).then(decodeText, () => "")).match(OPEN_BOX)?.length
+    const open = (
+      await readFile(file)
+        .then(decodeText)
+        .catch(() => "")
+    ).match(OPEN_BOX)?.length
     if (open) found.push({ path, file, open, saved: stats.mtimeMs })
   }
   found.sort((a, b) => byName(a.path, b.path) || b.saved - a.saved)
