@@ -2,10 +2,10 @@
 import { isUtf8 } from "node:buffer"
 import { createHash } from "node:crypto"
 import * as fs from "node:fs"
+import QuickLRU from "quick-lru"
 import { decodeText, encodingOf } from "./encoding.ts"
 import { fingerprint } from "./files.ts"
 import { parseJSON } from "./loose.ts"
-import { Recent } from "./recent.ts"
 import { atOnce, type Steps } from "./slices.ts"
 
 /** As much as is parsed without a pause. */
@@ -13,7 +13,7 @@ const CHUNK = 1 << 17
 const LINE_END = /\r?\n|\r(?=[^\n])/g
 
 /** This process's latest appends: a file's fingerprint before each, and after. */
-const ownAppends = new Recent<string | undefined, string | undefined>(256)
+const ownAppends = new QuickLRU<string | undefined, string | undefined>({ maxSize: 256 })
 
 /** Appends whole lines in one write. After a torn last line it starts a new one. */
 export function appendLines(file: string, values: readonly unknown[], mode?: number): void {

@@ -3,9 +3,9 @@
 // reftable's branch.
 import { readFileSync, realpathSync, statSync, writeFileSync } from "node:fs"
 import { dirname, join, relative, resolve } from "node:path"
+import QuickLRU from "quick-lru"
 import { namesIn } from "./files.ts"
 import { askGitNow } from "./git.ts"
-import { Recent } from "./recent.ts"
 
 export interface Project {
   /**
@@ -24,7 +24,7 @@ export interface Project {
 /** A file in the shared git folder. See `noteMainCheckout`. */
 const CHECKOUT_NOTE = "logbook-checkout"
 
-const reftableBranches = new Recent<string, string | undefined>(200)
+const reftableBranches = new QuickLRU<string, string | undefined>({ maxSize: 200 })
 
 interface GitFolders {
   /** Holds this worktree's HEAD and index. */

@@ -2,8 +2,8 @@
 // This keeps each message's calls as the model wrote them, so that one can wait for others.
 import { once } from "node:events"
 import { setTimeout as delay } from "node:timers/promises"
+import QuickLRU from "quick-lru"
 import { isFields } from "../common/loose.ts"
-import { Recent } from "../common/recent.ts"
 
 const MOST_SESSIONS = 1024
 /** An event of one message may come after the next has begun. */
@@ -78,7 +78,7 @@ class Message {
 }
 
 export class CallOrder {
-  private readonly sessions = new Recent<string, Recent<string, Message>>(MOST_SESSIONS)
+  private readonly sessions = new QuickLRU<string, QuickLRU<string, Message>>({ maxSize: MOST_SESSIONS })
   private readonly closing = new AbortController()
   readonly closed = this.closing.signal
 
@@ -141,7 +141,7 @@ export class CallOrder {
   }
 
   private enter({ sessionID, messageID, id, tool }: HostCall): OrderedCall {
-    const messages = this.sessions.get(sessionID) ?? new Recent<string, Message>(MOST_MESSAGES)
+    const messages = this.sessions.get(sessionID) ?? new QuickLRU<string, Message>({ maxSize: MOST_MESSAGES })
     this.sessions.set(sessionID, messages)
     const message = messages.get(messageID) ?? new Message()
     if (!messages.has(messageID)) messages.set(messageID, message)

@@ -1,5 +1,7 @@
 // Tells gmux, when OpenCode runs under it, which session is on screen and when its turns start and end.
+
 import { request } from "node:http"
+import pLimit from "p-limit"
 import { plain } from "../common/text.ts"
 import type { Signal } from "../sessions/presence/activity.ts"
 import type { StoppedState } from "../sessions/session.ts"
@@ -86,7 +88,7 @@ export function reportToGmux({ current, onSignal }: Screen): () => void {
 
 /** Sends in order, and nobody waits for it. A message that fails is dropped: the next one tells the truth again. */
 function sender(socketPath: string): (method: string, path: string, body: object) => void {
-  let queue: Promise<unknown> = Promise.resolve()
+  const inOrder = pLimit(1)
   return (method, path, body) => {
     const deliver = (done: (result?: unknown) => void) => {
       const text = JSON.stringify(body)
@@ -97,6 +99,6 @@ function sender(socketPath: string): (method: string, path: string, body: object
         .on("error", done)
         .end(text)
     }
-    queue = queue.then(() => new Promise(deliver)).catch(() => {})
+    inOrder(() => new Promise(deliver)).catch(() => {})
   }
 }

@@ -1,7 +1,7 @@
 // Decides when to send an alert. It reads a session just as the command does, so the two never disagree.
 import { setTimeout as delay } from "node:timers/promises"
+import QuickLRU from "quick-lru"
 import { messageOf } from "../../common/errors.ts"
-import { Recent } from "../../common/recent.ts"
 import { attentionKey } from "../../sessions/attention/attention.ts"
 import type { Where } from "../../sessions/database/locations.ts"
 import type { ActivityChange } from "../../sessions/presence/activity.ts"
@@ -23,9 +23,9 @@ export class Notifier {
   /** The sessions that are to be looked at, each with its timer. */
   private readonly due = new Map<string, { at: number; timer: NodeJS.Timeout }>()
   /** When each session began to run. An entry stays until the session and its subagents have all stopped. */
-  private readonly startedAt = new Recent<string, number>(MOST_REMEMBERED)
+  private readonly startedAt = new QuickLRU<string, number>({ maxSize: MOST_REMEMBERED })
   private readonly troubled = new Set<string>()
-  private readonly sent = new Recent<string, true>(MOST_REMEMBERED)
+  private readonly sent = new QuickLRU<string, true>({ maxSize: MOST_REMEMBERED })
   private readonly sending = new Set<Promise<unknown>>()
   private closing = false
 

@@ -1,6 +1,7 @@
 // The plans of the sessions in use. Each is opened on demand, and kept in step with its session's undos and forks.
+
+import QuickLRU from "quick-lru"
 import { messageOf } from "../../common/errors.ts"
-import { Recent } from "../../common/recent.ts"
 import { watchFolder } from "../../common/watch.ts"
 import { readContinuation } from "../../plan/continuation.ts"
 import { type Change, replay } from "../../plan/history/history.ts"
@@ -35,7 +36,7 @@ interface OpenPlan {
 }
 
 export class Plans {
-  private readonly opened = new Recent<string, OpenPlan>(MOST_OPEN)
+  private readonly opened = new QuickLRU<string, OpenPlan>({ maxSize: MOST_OPEN })
 
   constructor(
     private readonly events: Events,

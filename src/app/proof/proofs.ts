@@ -1,8 +1,8 @@
 // How a plan's tasks stand on the code that there is now. Every view and command asks here.
 import { existsSync } from "node:fs"
 import { join } from "node:path"
+import QuickLRU from "quick-lru"
 import { projectOf } from "../../common/project.ts"
-import { Recent } from "../../common/recent.ts"
 import type { Ledger } from "../../ledger/ledger.ts"
 import { stepsIn } from "../../ledger/steps.ts"
 import type { Plan } from "../../plan/plan.ts"
@@ -26,7 +26,7 @@ export interface PlanProof {
 }
 
 export class Proofs {
-  private readonly opened = new Recent<string, ProjectRuns>(MOST_PROJECTS)
+  private readonly opened = new QuickLRU<string, ProjectRuns>({ maxSize: MOST_PROJECTS })
 
   constructor(private readonly readFiles?: FilesReader) {}
 

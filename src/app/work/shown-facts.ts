@@ -1,5 +1,5 @@
 // The facts of the plans that are on a screen. Their proof also changes with other sessions' edits and runs.
-import { Recent } from "../../common/recent.ts"
+import QuickLRU from "quick-lru"
 import type { Plan } from "../../plan/plan.ts"
 import type { PlanFacts } from "../../plan/present/row.ts"
 import type { Events } from "../events.ts"
@@ -11,7 +11,7 @@ const MOST_SHOWN = 32
 
 export class ShownFacts {
   /** The sessions that were shown with a standing, and have not been told since that it may be another. */
-  private readonly withStanding = new Recent<string, true>(MOST_SHOWN)
+  private readonly withStanding = new QuickLRU<string, true>({ maxSize: MOST_SHOWN })
 
   constructor(
     private readonly directory: string,

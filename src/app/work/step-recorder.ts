@@ -1,5 +1,5 @@
 // Writes each step into its session's ledger, and a subagent's step also into the ledgers of the sessions above it.
-import { Recent } from "../../common/recent.ts"
+import QuickLRU from "quick-lru"
 import { ownersOfCalls, tasksOf, type Work, workDuring } from "../../ledger/attribution.ts"
 import { type ObservedStep, Paths, subagentOf } from "../../ledger/observed.ts"
 import { stepEntry } from "../../ledger/step-entry.ts"
@@ -61,7 +61,7 @@ interface RunningStep {
 }
 
 export class StepRecorder {
-  private readonly sessions = new Recent<string, Tracked>(MOST_SESSIONS)
+  private readonly sessions = new QuickLRU<string, Tracked>({ maxSize: MOST_SESSIONS })
 
   constructor(
     private readonly directory: string,

@@ -2,9 +2,9 @@
 import { createHash } from "node:crypto"
 import { statSync } from "node:fs"
 import { basename, dirname, join, posix, sep } from "node:path"
+import QuickLRU from "quick-lru"
 import { git } from "../git.ts"
 import { type Project, projectOf } from "../project.ts"
-import { Recent } from "../recent.ts"
 import { fromRaw, MOST_PATH_ARGUMENTS, type RawPath, splitRecords, statFiles, toRaw } from "./files.ts"
 import { scanFiles } from "./scan.ts"
 import { allTrees, inStore, type Store } from "./store.ts"
@@ -19,7 +19,7 @@ const CHANGES: Record<string, ChangedFile["change"]> = { A: "added", D: "deleted
 
 /** By worktree, the call that was made last. */
 const latestCalls = new Map<string, { id: Promise<string | undefined>; hasBegun: boolean }>()
-const editedTrees = new Recent<string, string>(500)
+const editedTrees = new QuickLRU<string, string>({ maxSize: 500 })
 
 /**
  * The same for the same files, in any worktree of the project. It covers what git tracks or does not ignore, also in

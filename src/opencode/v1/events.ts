@@ -1,5 +1,7 @@
 // Tells the plugin what happens in this project's sessions.
+
 import type { Hooks } from "@opencode-ai/plugin"
+import pLimit from "p-limit"
 import type { Signal } from "../../sessions/presence/activity.ts"
 import type { LogbookPlugin } from "../plugin.ts"
 import { FORK_TITLE, type Sessions } from "./sessions.ts"
@@ -14,10 +16,10 @@ export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
   const signalsOf = signals()
   const recordStep = recordSteps(plugin.app)
   const fillingForks = new Map<string, NodeJS.Timeout | undefined>()
-  let handling: Promise<unknown> = Promise.resolve()
+  const queue = pLimit(1)
 
   function inTurn(what: string, step: () => Promise<unknown>): void {
-    handling = handling.then(() => plugin.app.attempt(what, step))
+    void queue(() => plugin.app.attempt(what, step))
   }
 
   async function take(signal: Signal): Promise<void> {
@@ -75,7 +77,7 @@ export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
     },
     async "chat.message"({ sessionID }, { message, parts }) {
       if (parts.every((part) => part.type === "text" && part.synthetic)) return
-      await handling
+      await queue(() => {}) // Until the events before this message are handled.
       await plugin.app.attempt("follow a fork", () => finishFork(sessionID))
       const text = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? part.text : [])).join("\n")
       await plugin.autoContinue.prompted(sessionID, { id: message.id, text })

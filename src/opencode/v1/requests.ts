@@ -1,6 +1,6 @@
 // Puts the briefing into each model request. The host offers the messages and the system prompt in two hooks.
 import type { Hooks } from "@opencode-ai/plugin"
-import { Recent } from "../../common/recent.ts"
+import QuickLRU from "quick-lru"
 import type { Briefing, Round } from "../conversation/briefing.ts"
 import { withNotes } from "../conversation/reminder.ts"
 import type { LogbookPlugin } from "../plugin.ts"
@@ -14,7 +14,7 @@ const MOST_UNDER_WAY = 256
 
 export function requestHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
   const compacting = new Set<string>()
-  const underWay = new Recent<string, Briefing>(MOST_UNDER_WAY)
+  const underWay = new QuickLRU<string, Briefing>({ maxSize: MOST_UNDER_WAY })
 
   async function brief(messages: StoredMessage[]): Promise<void> {
     const prompt = messages.map(({ info }) => info).findLast((info) => info.role === "user")

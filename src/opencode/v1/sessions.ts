@@ -1,8 +1,8 @@
 // What we ask OpenCode 1 about a session.
 
 import type { PluginInput } from "@opencode-ai/plugin"
+import QuickLRU from "quick-lru"
 import type { HostSession, Origin, TodoCall } from "../../app/host.ts"
-import { Recent } from "../../common/recent.ts"
 import type { Cut, Place } from "../../plan/history/place.ts"
 import { askHost, isSessionID } from "../ask-host.ts"
 import type { Stop } from "../conversation/nudges.ts"
@@ -22,8 +22,8 @@ export const FORK_TITLE = /^(.+) \(fork #(\d+)\)$/
 const MOST_RUNNING = 1024
 
 export class Sessions {
-  private readonly replies = new Recent<string, Place>(MOST_RUNNING)
-  private readonly hasShell = new Recent<string, boolean>(MOST_RUNNING)
+  private readonly replies = new QuickLRU<string, Place>({ maxSize: MOST_RUNNING })
+  private readonly hasShell = new QuickLRU<string, boolean>({ maxSize: MOST_RUNNING })
   private agents: { name: string; permission: unknown }[] | undefined
 
   constructor(private readonly client: PluginInput["client"]) {}

@@ -1,7 +1,8 @@
 // Pieces OpenCode 1's events together into steps, for the ledger.
+
+import QuickLRU from "quick-lru"
 import type { App } from "../../app/app.ts"
 import { StepRecorder } from "../../app/work/step-recorder.ts"
-import { Recent } from "../../common/recent.ts"
 import { type ObservedStep, totalTokens } from "../../ledger/observed.ts"
 import { readParts } from "../../ledger/v1-parts.ts"
 import type { HostEvent } from "./signals.ts"
@@ -12,7 +13,7 @@ const MOST_RUNNING = 256
 export function recordSteps(app: App): (event: HostEvent) => void {
   const recorder = new StepRecorder(app.directory, app.ledgers, app.events)
   /** By the message's id. */
-  const running = new Recent<string, { step: ObservedStep; parts: Map<string, unknown> }>(MOST_RUNNING)
+  const running = new QuickLRU<string, { step: ObservedStep; parts: Map<string, unknown> }>({ maxSize: MOST_RUNNING })
 
   return ({ type, properties }) => {
     if (type === "message.part.updated") {

@@ -1,6 +1,6 @@
 // Finds a message's place in its conversation. OpenCode 2 tells a message's `seq` only in the event that makes it.
 import { setTimeout as delay } from "node:timers/promises"
-import { Recent } from "../../common/recent.ts"
+import QuickLRU from "quick-lru"
 import type { Place } from "../../plan/history/place.ts"
 
 const MOST_REMEMBERED = 1024
@@ -8,7 +8,7 @@ const MOST_REMEMBERED = 1024
 const PATIENCE_MS = 1000
 
 export class Places {
-  private readonly places = new Recent<string, Promise<Place>>(MOST_REMEMBERED)
+  private readonly places = new QuickLRU<string, Promise<Place>>({ maxSize: MOST_REMEMBERED })
   private readonly awaited = new Map<string, (place: Place) => void>()
 
   record(message: string, seq: number): void {

@@ -1,10 +1,10 @@
 // Runs a command through OpenCode's own shell tool, so that its permission rules, prompts and interrupts all hold.
 import type { Plugin } from "@opencode/plugin"
 import type { ToolContext } from "@opencode/plugin/promise/tool"
+import QuickLRU from "quick-lru"
 import { COMMAND_TIMEOUT_MS, type CommandOptions, type CommandResult } from "../../app/commands/execution.ts"
 import { Refusal } from "../../common/errors.ts"
 import { isFields } from "../../common/loose.ts"
-import { Recent } from "../../common/recent.ts"
 
 /** What the shell tool adds to a command's own output. */
 const NO_OUTPUT = /^\(no output\)/
@@ -19,7 +19,7 @@ interface ShellOutput {
 }
 
 /** By shell id. The host keeps each command's output in a file, and names it only in the event `shell.created`. */
-export const outputFiles = new Recent<string, string>(256)
+export const outputFiles = new QuickLRU<string, string>({ maxSize: 256 })
 
 /** `input` and `context` are those of our own tool's call. */
 export async function runInShell(

@@ -1,8 +1,8 @@
 // Pieces OpenCode 2's events together into steps, for the ledger.
 import type { Plugin } from "@opencode/plugin"
+import QuickLRU from "quick-lru"
 import type { App } from "../../app/app.ts"
 import { StepRecorder } from "../../app/work/step-recorder.ts"
-import { Recent } from "../../common/recent.ts"
 import { type ObservedCall, type ObservedStep, type TokenCounts, totalTokens } from "../../ledger/observed.ts"
 import type { Sessions } from "./sessions.ts"
 import type { HostEvent } from "./signals.ts"
@@ -26,7 +26,7 @@ type StepEvent = Extract<HostEvent, { type: (typeof STEP_EVENTS)[number] }>
 /** It has a subscription of its own, so that no slow handler adds to a step's time. Returns the function that stops it. */
 export function recordSteps(ctx: Plugin.Context, app: App, sessions: Sessions): () => void {
   const recorder = new StepRecorder(app.directory, app.ledgers, app.events)
-  const running = new Recent<string, ObservedStep>(MOST_RUNNING)
+  const running = new QuickLRU<string, ObservedStep>({ maxSize: MOST_RUNNING })
 
   function start(sessionID: string, known: Pick<ObservedStep, "place" | "startedAt" | "snapshots">): ObservedStep {
     const step = { sessionID, cost: 0, tokens: 0, calls: [], changed: [], ...known }

@@ -4,12 +4,12 @@ import * as fs from "node:fs"
 import { stat } from "node:fs/promises"
 import { basename, dirname, join } from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
+import QuickLRU from "quick-lru"
 import { decodeText, encodeText, encodingOf } from "../../common/encoding.ts"
 import { errorCode, fileError, messageOf, Refusal } from "../../common/errors.ts"
 import { fingerprint } from "../../common/files.ts"
 import { retryWhileInUse } from "../../common/lock.ts"
 import { realPath } from "../../common/project.ts"
-import { Recent } from "../../common/recent.ts"
 import type { FileLink } from "../history/history.ts"
 import { type PlanDocument, readDocument } from "../markdown/document.ts"
 import type { Splice } from "../markdown/splices.ts"
@@ -26,7 +26,7 @@ export interface FileState {
 }
 
 /** By path. Many sessions may share a file, and it is parsed once for all of them. */
-const lastRead = new Recent<string, FileState>(32)
+const lastRead = new QuickLRU<string, FileState>({ maxSize: 32 })
 
 /** Refuses a file that cannot be the plan, with the cause. */
 export function readMirror(link: FileLink): FileState {

@@ -1,7 +1,8 @@
 // Whether a check can fail. It is rehearsed with each of its commands passing and failing, to see whose exit status
 // reaches the end.
+
+import QuickLRU from "quick-lru"
 import type { ParsedScript } from "unbash"
-import { Recent } from "../../common/recent.ts"
 import { parseShell } from "../../common/shell.ts"
 import { filesWrittenIn } from "./files.ts"
 import { commandsOf } from "./lines.ts"
@@ -15,7 +16,7 @@ export type Flaw =
 
 /** A check that takes more than this to follow is given the benefit of the doubt. */
 const MOST_NODES = 30_000
-const judged = new Recent<string, Flaw | undefined>(2000)
+const judged = new QuickLRU<string, Flaw | undefined>({ maxSize: 2000 })
 
 export function flawOf(check: string): Flaw | undefined {
   if (!judged.has(check)) {

@@ -1,4 +1,5 @@
 // A project's notebook inside the host: read in slices, by one user at a time, and only up to a size.
+import pLimit from "p-limit"
 import type { Project } from "../../common/project.ts"
 import { atOnce, inSlices } from "../../common/slices.ts"
 import { count } from "../../common/words.ts"
@@ -19,20 +20,14 @@ const shared = new Map<string, WeakRef<LiveNotebook>>()
 
 export class LiveNotebook {
   private reader = new NotebookReader()
-  private queue: Promise<unknown> = Promise.resolve()
+  /** Runs work once all earlier work has ended. A notebook changes while it is read, so only use one in here. */
+  readonly inTurn = pLimit(1)
 
   static of(project: Project): LiveNotebook {
     const directory = notebookDirectory(project)
     const notebook = shared.get(directory)?.deref() ?? new LiveNotebook()
     shared.set(directory, new WeakRef(notebook))
     return notebook
-  }
-
-  /** Runs `work` once all earlier work has ended. A notebook changes while it is read, so only use one in here. */
-  inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(work)
-    this.queue = result.catch(() => {})
-    return result
   }
 
   /** Undefined if the journals are past the limit. */

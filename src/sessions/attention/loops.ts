@@ -1,6 +1,7 @@
 // Finds a loop: a call that fails the same way again and again, whatever the agent does in between.
+
+import QuickLRU from "quick-lru"
 import type { Fields } from "../../common/loose.ts"
-import { Recent } from "../../common/recent.ts"
 import { clip } from "../../common/words.ts"
 import type { Trouble } from "../presence/presence.ts"
 
@@ -28,7 +29,7 @@ interface Streak {
 
 /** Follows the calls of one turn. */
 export class Loops {
-  private readonly streaks = new Recent<string, Streak>(MOST_CALLS_REMEMBERED)
+  private readonly streaks = new QuickLRU<string, Streak>({ maxSize: MOST_CALLS_REMEMBERED })
   private calls = 0
 
   /** `failure` is the error, or a failed command's output. It is missing if the call went well. */

@@ -1,4 +1,5 @@
 // What the keys of the /tasks panel do.
+import pLimit from "p-limit"
 import { messageOf } from "../../common/errors.ts"
 import { plain } from "../../common/text.ts"
 import { clip, count } from "../../common/words.ts"
@@ -15,7 +16,7 @@ import type { PlanEditor } from "./editor.ts"
 import { askAndImport, carryOver, openFile } from "./sources.ts"
 
 export class TaskActions {
-  private queue: Promise<unknown> = Promise.resolve()
+  private readonly inTurn = pLimit(1)
 
   constructor(
     private readonly screen: Screen,
@@ -127,9 +128,9 @@ export class TaskActions {
   /** Keys may come faster than answers, so each waits for the one before, and acts on what that one left. */
   private action(run: (selected: Task | undefined) => unknown): () => void {
     return () => {
-      this.queue = this.queue
-        .then(() => run(this.cursor.selected()?.task))
-        .catch((error) => this.screen.toast({ variant: "error", message: plain(messageOf(error)) }))
+      this.inTurn(() => run(this.cursor.selected()?.task)).catch((error) =>
+        this.screen.toast({ variant: "error", message: plain(messageOf(error)) }),
+      )
     }
   }
 
