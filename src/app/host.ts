@@ -22,7 +22,8 @@ export interface HostSession {
   directory: string
   /** The host's own id for the repository. */
   projectID: string
-  isSubagent: boolean
+  /** Set for a subagent. */
+  parentID?: string
 }
 
 export interface TodoCall {

@@ -1,4 +1,6 @@
+import { messageOf } from "../common/errors.ts"
 import { isFields, quote } from "../common/loose.ts"
+import { type Budget, parseBudget } from "../ledger/budget.ts"
 import { type NotifySetting, readNotify } from "./notify/setting.ts"
 
 /** The values that each option takes, its default first. */
@@ -21,6 +23,7 @@ export interface Settings {
   options: Options
   /** Apart from the other options, as it may hold a secret and is not for the TUI. */
   notify?: NotifySetting
+  budget?: Budget
   warnings: string[]
 }
 
@@ -28,14 +31,26 @@ export function readOptions(given: unknown): Settings {
   const choices = new Map<string, readonly unknown[]>(Object.entries(CHOICES))
   const options = Object.fromEntries([...choices].map(([name, [fallback]]) => [name, fallback]))
   const warnings: string[] = []
-  const { notify: givenNotify, ...others } = isFields(given) ? given : {}
+  const { notify: givenNotify, budget: givenBudget, ...others } = isFields(given) ? given : {}
   for (const [name, value] of Object.entries(others)) {
     const allowed = choices.get(name)
     if (!allowed)
-      warnings.push(`There is no option ${quote(name)}. The options are ${[...choices.keys(), "notify"].join(", ")}.`)
+      warnings.push(
+        `There is no option ${quote(name)}. The options are ${[...choices.keys(), "notify", "budget"].join(", ")}.`,
+      )
     else if (allowed.includes(value)) options[name] = value
     else warnings.push(`${name} takes ${allowed.map(quote).join(" or ")}, not ${quote(value)}. Using ${allowed[0]}.`)
   }
-  const notify = readNotify(givenNotify, (warning) => warnings.push(warning))
-  return { options: options as Options, ...(notify && { notify }), warnings }
+  const warn = (warning: string) => void warnings.push(warning)
+  const [notify, budget] = [readNotify(givenNotify, warn), readBudget(givenBudget, warn)]
+  return { options: options as Options, ...(notify && { notify }), ...(budget && { budget }), warnings }
+}
+
+function readBudget(given: unknown, warn: (message: string) => void): Budget | undefined {
+  try {
+    return given === undefined || given === null || given === false ? undefined : parseBudget(given)
+  } catch (error) {
+    warn(`${messageOf(error)} The option budget caps nothing.`)
+    return undefined
+  }
 }

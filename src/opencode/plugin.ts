@@ -6,6 +6,7 @@ import type { Notifier } from "../app/notify/notifier.ts"
 import type { Settings } from "../app/options.ts"
 import { Activity, type Signal } from "../sessions/presence/activity.ts"
 import { Presence } from "../sessions/presence/presence.ts"
+import { Caps } from "./caps.ts"
 import { AutoContinue } from "./conversation/auto-continue.ts"
 import { type Briefing, briefingFor, type Round } from "./conversation/briefing.ts"
 import { journalSessions } from "./journal-sessions.ts"
@@ -16,6 +17,7 @@ type Log = (message: string) => void
 export class LogbookPlugin {
   readonly app: App
   readonly autoContinue: AutoContinue
+  readonly caps: Caps
   private readonly presence = new Presence()
   private readonly activity = new Activity((change) => this.app.events.emit("session.changed", change))
   private notifier: Notifier | undefined
@@ -41,6 +43,7 @@ export class LogbookPlugin {
     this.app = new App(directory, settings, host)
     this.autoContinue = new AutoContinue(this.app, (sessionID) => this.activity.isWaiting(sessionID))
     const { events, attempt } = this.app
+    this.caps = new Caps(settings.budget, host, attempt)
     events.on("warning", withoutRepeats(log))
     // The journal listens first: whoever waits on the presence file then finds the journal complete.
     journalSessions(this.app, host)
@@ -63,6 +66,12 @@ export class LogbookPlugin {
     if (signal.type !== "deleted") return
     this.app.events.emit("session.deleted", { sessionID: signal.sessionID })
     this.removeFiles(signal.sessionID)
+  }
+
+  /** A prompt has been sent that is no automatic message. */
+  async prompted(sessionID: string, prompt: { id: string; text: string }): Promise<void> {
+    await this.caps.prompted(sessionID)
+    await this.autoContinue.prompted(sessionID, prompt)
   }
 
   removeFiles(sessionID: string): void {

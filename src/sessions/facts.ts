@@ -1,5 +1,6 @@
 // What has been read about the sessions, kept so that it is read once. A watcher keeps it from one look to the next.
 import { stampOf } from "../plan/mirror/disk.ts"
+import { type BudgetRecord, readBudgetRecord } from "./budget/record.ts"
 import type { Catalog, StoredSession } from "./database/catalog.ts"
 import { type ListedPlan, readListedPlan } from "./plan-facts.ts"
 import { type PresenceRecord, readAllPresence, readPresence } from "./presence/presence.ts"
@@ -14,6 +15,7 @@ export class Facts {
   private readonly hosts = new Map<string, { identity: ProcessIdentity; alive: boolean | undefined }>()
   private readonly rows = new Map<string, StoredSession | undefined>()
   private readonly plans = new Map<string, ListedPlan>()
+  private readonly budgets = new Map<string, BudgetRecord>()
   private readonly unverified: Unverified
   private unsettledIDs: Set<string> | undefined
 
@@ -40,6 +42,12 @@ export class Facts {
     return plan
   }
 
+  budget(id: string): BudgetRecord {
+    const record = this.budgets.get(id) ?? readBudgetRecord(id, this.env)
+    this.budgets.set(id, record)
+    return record
+  }
+
   planSummary({ id, directory }: StoredSession): PlanSummary | null {
     const { summary, checked } = this.plan(id)
     const unverified = checked && this.unverified.count(id, directory, checked)
@@ -63,9 +71,10 @@ export class Facts {
     return [...this.plans].flatMap(([id, { file }]) => (file && stampOf(file) !== file.stamp ? id : []))
   }
 
-  /** The session's presence file or plan has changed. */
+  /** The session's presence file, budget file or plan has changed. */
   filesChanged(id: string): void {
     this.plans.delete(id)
+    this.budgets.delete(id)
     this.presence.delete(id)
     const record = readPresence(id, this.env)
     if (record) this.keep(record)

@@ -1,8 +1,19 @@
 // A session as the command's JSON and the adapter give it.
+import type { Budget, Spent } from "../ledger/budget.ts"
 
 export const STATES = ["working", "waiting", "idle", "error", "interrupted"] as const
 /** The most pressing first. */
-export const ATTENTION_KINDS = ["permission", "question", "blocked", "error", "crashed", "looping", "retrying"] as const
+export const ATTENTION_KINDS = [
+  "permission",
+  "question",
+  "budget",
+  "blocked",
+  "error",
+  "crashed",
+  "looping",
+  "retrying",
+  "unfinished",
+] as const
 
 export const DAY_MS = 24 * 60 * 60 * 1000
 
@@ -33,6 +44,14 @@ export interface PlanSummary {
   unverified?: number
 }
 
+/** How much of the option `budget` a session and its subagents have spent since the person's latest prompt. */
+export interface BudgetUse {
+  limit: Budget
+  spent: Spent
+  /** A model that was used and has no price, so that a limit in dollars does not hold. */
+  unpriced?: string
+}
+
 export interface Session {
   id: string
   title: string
@@ -50,6 +69,8 @@ export interface Session {
   messages: number
   /** In US dollars, without the cost of its subagents. */
   cost: number
+  /** Only for a top-level session that was last prompted under a budget. */
+  budget?: BudgetUse
   createdAt: string
   updatedAt: string
   plan: PlanSummary | null

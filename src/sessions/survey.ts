@@ -12,6 +12,7 @@ import {
 } from "./attention/attention.ts"
 import { readHidden } from "./attention/hidden.ts"
 import type { OpenRequest } from "./attention/request.ts"
+import { budgetUse } from "./budget/spent.ts"
 import { type Catalog, type StoredSession, withCatalog } from "./database/catalog.ts"
 import type { SessionRow } from "./database/layouts/layout.ts"
 import { databaseFiles, type Where } from "./database/locations.ts"
@@ -49,7 +50,8 @@ export class Survey {
     this.candidates = new Set(facts.unsettled(catalog))
     for (const [id, { state, updatedAt }] of facts.presence) {
       const justEnded = this.now < Date.parse(updatedAt) + WAKING_MS
-      if (state !== "idle" || justEnded || facts.plan(id).blocked.length > 0) this.candidates.add(id)
+      if (state !== "idle" || justEnded || facts.plan(id).blocked.length > 0 || facts.budget(id).stopped)
+        this.candidates.add(id)
     }
     for (const id of [...this.candidates]) this.consider(id)
   }
@@ -73,6 +75,7 @@ export class Survey {
   session(stored: StoredSession): Session {
     const { id, title, directory, parentID, source, messages, cost } = stored
     const { state, confirmed } = this.state(stored)
+    const budget = budgetUse(this.catalog, id, this.facts.budget(id))
     return {
       id,
       title,
@@ -85,6 +88,7 @@ export class Survey {
       attention: this.attention(stored) ?? null,
       messages,
       cost,
+      ...(budget && { budget }),
       createdAt: isoTime(stored.createdAt),
       updatedAt: isoTime(stored.updatedAt),
       plan: this.facts.planSummary(stored),
@@ -120,7 +124,8 @@ export class Survey {
 
   private evidence(stored: StoredSession): StopEvidence {
     const presence = this.facts.presence.get(stored.id)
-    return { reading: stateOf(stored, presence, this.now), turn: stored.turn, presence }
+    const capped = this.facts.budget(stored.id).stopped
+    return { reading: stateOf(stored, presence, this.now), turn: stored.turn, presence, capped }
   }
 
   /** Notes when the session's state runs out, and tells the sessions above it if it runs. */

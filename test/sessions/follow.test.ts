@@ -2,7 +2,7 @@ import { afterAll, expect, jest, test } from "bun:test"
 import { mkdirSync } from "node:fs"
 import { join } from "node:path"
 import { setImmediate } from "node:timers/promises"
-import { presenceFolder } from "../../src/sessions/presence/presence.ts"
+import { presenceFolder } from "../../src/sessions/presence/files.ts"
 import { follow } from "../../src/sessions/watch/follow.ts"
 import { scratchHome, write } from "../harness/home.ts"
 

@@ -27,7 +27,11 @@ export function turnEndAlert(session: Session, ms: number): Alert {
   return alertAbout(session, heading, `The turn took ${duration(ms)}.${tasks}${unverified}`)
 }
 
-function alertAbout({ title, project, branch }: Session, heading: string, text: string): Alert {
+export function alertAbout(
+  { title, project, branch }: Pick<Session, "title" | "project" | "branch">,
+  heading: string,
+  text: string,
+): Alert {
   const place = basename(project) + (branch ? ` (${branch})` : "")
   return {
     title: clip(`${heading}: ${plain(title) || "(untitled)"}`, LONGEST_TITLE_BYTES),

@@ -15,7 +15,7 @@ export interface Delivery {
 }
 
 /** It never rejects. */
-export function deliver({ url, command }: NotifySetting, alert: Alert, session: Session): Promise<Delivery[]> {
+export function deliver({ url, command }: NotifySetting, alert: Alert, session?: Session): Promise<Delivery[]> {
   const outcome = (receiver: string, sending: Promise<string | undefined>) =>
     sending.catch(reasonOf).then((failure) => ({ receiver, failure }))
   return Promise.all([
@@ -43,7 +43,7 @@ function headerText(text: string): string {
   return /^[ -~]*$/.test(text) && !text.includes("=?") ? text : `=?UTF-8?B?${Buffer.from(text).toString("base64")}?=`
 }
 
-function run([program = "", ...args]: string[], alert: Alert, session: Session): Promise<string | undefined> {
+function run([program = "", ...args]: string[], alert: Alert, session?: Session): Promise<string | undefined> {
   return new Promise((resolve, reject) => {
     const child = spawn(program, [...args, alert.title, alert.message], {
       stdio: ["pipe", "ignore", "ignore"],
@@ -54,7 +54,7 @@ function run([program = "", ...args]: string[], alert: Alert, session: Session):
     child.on("error", reject)
     child.on("exit", (code, signal) => resolve(code === 0 ? undefined : `it exited with ${code ?? signal}`))
     // Most programs do not read it.
-    child.stdin.on("error", () => {}).end(`${JSON.stringify(session)}\n`)
+    child.stdin.on("error", () => {}).end(`${JSON.stringify(session ?? null)}\n`)
   })
 }
 

@@ -69,11 +69,17 @@ export class Notifier {
         return stored && { session: survey.session(stored), promptedAt: stored.turn.promptedAt }
       })
       if (!top) return
-      this.alertOfAttention(top.session)
-      this.alertOfTurnEnd(top.session, top.promptedAt)
+      const tellsOfEnd = this.tellsOfEnd(top.session)
+      if (tellsOfEnd || top.session.attention?.kind !== "unfinished") this.alertOfAttention(top.session)
+      if (tellsOfEnd) this.alertOfTurnEnd(top.session, top.promptedAt)
     } catch (error) {
       this.events.emit("warning", `Could not send an alert. ${messageOf(error)}`)
     }
+  }
+
+  /** Whether to tell that the session has finished, or has stopped unfinished. Its other attentions are always told. */
+  private tellsOfEnd({ state }: Session): boolean {
+    return !isRunning(state)
   }
 
   private alertOfAttention(session: Session): void {

@@ -44,7 +44,7 @@ async function sendTestAlert(setting: NotifySetting, directory: string): Promise
 }
 
 /** OpenCode fills in `{env:NAME}` and `{file:PATH}`, which is how people keep a secret out of a config. */
-function withVariables(value: unknown, config: string): unknown {
+export function withVariables(value: unknown, config: string): unknown {
   const fill = (whole: string, kind: string, name: string) => {
     if (kind === "env") return process.env[name] ?? ""
     try {

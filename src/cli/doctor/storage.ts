@@ -6,7 +6,7 @@ import { count } from "../../common/words.ts"
 import { planFolder } from "../../plan/paths.ts"
 import { withCatalog } from "../../sessions/database/catalog.ts"
 import { databaseFiles, mainDatabase } from "../../sessions/database/locations.ts"
-import { presenceFolder } from "../../sessions/presence/presence.ts"
+import { presenceFolder } from "../../sessions/presence/files.ts"
 import { foldersDownTo } from "./config-paths.ts"
 import { type Finding, findingsOf } from "./finding.ts"
 

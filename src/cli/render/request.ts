@@ -15,6 +15,8 @@ const DECIDED = { allow: "Allowed once", always: "Allowed from now on", deny: "D
 const HEADINGS: Record<AttentionKind, string> = {
   permission: "It asks for a permission",
   question: "It asks",
+  budget: "Its budget has stopped it",
+  unfinished: "It has stopped with tasks open",
   blocked: "It has stopped on a blocked task",
   error: "Its turn has failed",
   crashed: "It has crashed",

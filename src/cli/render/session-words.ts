@@ -11,6 +11,7 @@ export const UNCONFIRMED = "? is a guess: no running Logbook plugin confirms it.
 
 const LOOKS = {
   waiting: ["◆", "yellow"],
+  budget: ["$", "yellow"],
   blocked: ["!", "yellow"],
   error: ["✗", "red"],
   crashed: ["✗", "red"],

@@ -24,6 +24,8 @@ export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
 
   async function take(signal: Signal): Promise<void> {
     const { sessionID } = signal
+    if (signal.type === "ended" && sessions.interrupted.delete(sessionID))
+      return plugin.take({ ...signal, outcome: "interrupted" })
     const stopped = signal.type === "ended" && signal.outcome === "idle"
     const nudge = stopped && (await plugin.autoContinue.stopped(sessionID, () => sessions.howItStopped(sessionID)))
     // An agent that is sent back to work has not ended its turn, and `logbook wait` must not return.
@@ -80,7 +82,7 @@ export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
       await queue(() => {}) // Until the events before this message are handled.
       await plugin.app.attempt("follow a fork", () => finishFork(sessionID))
       const text = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? part.text : [])).join("\n")
-      await plugin.autoContinue.prompted(sessionID, { id: message.id, text })
+      await plugin.prompted(sessionID, { id: message.id, text })
     },
   }
 }

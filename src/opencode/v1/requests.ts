@@ -37,12 +37,22 @@ export function requestHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
     messages.splice(0, messages.length, ...withNotes(messages, briefing.notes, messageFormat(prompt)))
   }
 
+  async function isCapped(sessionID: string): Promise<boolean> {
+    const isAsked = () => sessions.isManualCompaction(sessionID)
+    if (compacting.has(sessionID) && (await plugin.app.attempt("read a compaction", isAsked))) return false
+    return plugin.caps.refuses(sessionID)
+  }
+
   return {
     async "experimental.session.compacting"({ sessionID }) {
       compacting.add(sessionID)
     },
     async "experimental.chat.messages.transform"(_, { messages }) {
-      await plugin.app.attempt("brief the model", () => brief(messages))
+      const sessionID = messages[0]?.info.sessionID
+      if (sessionID && (await isCapped(sessionID))) {
+        compacting.delete(sessionID)
+        await plugin.app.attempt("stop the agent", () => sessions.interrupt(sessionID))
+      } else await plugin.app.attempt("brief the model", () => brief(messages))
     },
     async "experimental.chat.system.transform"({ sessionID = "" }, { system }) {
       // Requests for a title or a summary come here too, but are not told of their environment.

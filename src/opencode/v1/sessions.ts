@@ -24,6 +24,8 @@ const MOST_RUNNING = 1024
 export class Sessions {
   private readonly replies = new QuickLRU<string, Place>({ maxSize: MOST_RUNNING })
   private readonly hasShell = new QuickLRU<string, boolean>({ maxSize: MOST_RUNNING })
+  /** The turns that we have interrupted. Between two requests, the host reports that as an ordinary end. */
+  readonly interrupted = new Set<string>()
   private agents: { name: string; permission: unknown }[] | undefined
 
   constructor(private readonly client: PluginInput["client"]) {}
@@ -32,7 +34,7 @@ export class Sessions {
     const session = await this.find(sessionID)
     if (!session) return undefined
     const { title, directory, projectID, parentID } = session
-    return { title, directory, projectID, isSubagent: Boolean(parentID) }
+    return { title, directory, projectID, parentID }
   }
 
   /** The source has the title that the fork's was made from, and starts with the messages that the fork copied. */
@@ -150,6 +152,16 @@ export class Sessions {
       body: { agent, model, tools, system, parts: [{ type: "text", text, synthetic: true }] },
       throwOnError: true,
     })
+  }
+
+  async isManualCompaction(sessionID: string): Promise<boolean> {
+    const [latest] = await this.messages(sessionID, 1)
+    return latest?.parts.some((part) => part.type === "compaction" && !part.auto) ?? false
+  }
+
+  async interrupt(sessionID: string): Promise<void> {
+    this.interrupted.add(sessionID)
+    await this.client.session.abort({ path: { id: sessionID }, throwOnError: true })
   }
 
   private async find(id: string) {

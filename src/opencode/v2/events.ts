@@ -78,7 +78,7 @@ export async function followEvents(
       if (message) await plans.undoStaged(sessionID, message)
       await plans.undoEnded(sessionID, message !== undefined)
     })
-    await plugin.autoContinue.prompted(sessionID, { id: messageID, text: prompt.text })
+    await plugin.prompted(sessionID, { id: messageID, text: prompt.text })
   })
   return () => stop.abort()
 }

@@ -1,4 +1,4 @@
-// Puts the briefing into each model request.
+// Puts the briefing into each model request, unless a cap on spending refuses that request.
 import type { Plugin } from "@opencode/plugin"
 import type { SessionContext, SessionRequestMessage } from "@opencode/plugin/promise/session"
 import { todowriteDescription } from "../../app/tools/todowrite.ts"
@@ -9,12 +9,23 @@ import type { LogbookPlugin } from "../plugin.ts"
 import { withoutSkill } from "../skill.ts"
 import { messageFormat } from "./message-format.ts"
 import { toMessages } from "./messages.ts"
+import type { Sessions } from "./sessions.ts"
 
-export async function hookRequests(ctx: Plugin.Context, plugin: LogbookPlugin): Promise<void> {
+export async function hookRequests(ctx: Plugin.Context, plugin: LogbookPlugin, sessions: Sessions): Promise<void> {
+  /** What a person has asked for outside a turn is never refused. */
+  async function isCapped(kind: string, sessionID: string): Promise<boolean> {
+    const isAsked = () => sessions.isManualCompaction(sessionID)
+    if (kind === "compaction" && (await plugin.app.attempt("read a compaction", isAsked))) return false
+    return kind !== "generate" && plugin.caps.refuses(sessionID)
+  }
+
   for (const kind of ["context", "compaction", "generate"] as const) {
-    await ctx.session.hook(kind, (request) =>
-      plugin.app.attempt("brief the model", () => brief(plugin, request, kind !== "context")),
-    )
+    await ctx.session.hook(kind, async (request) => {
+      const { sessionID } = request
+      if (await isCapped(kind, sessionID))
+        await plugin.app.attempt("stop the agent", () => ctx.session.interrupt({ sessionID }))
+      else await plugin.app.attempt("brief the model", () => brief(plugin, request, kind !== "context"))
+    })
   }
 }
 

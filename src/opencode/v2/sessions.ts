@@ -36,7 +36,7 @@ export class Sessions implements Host {
     const session = await this.find(sessionID)
     if (!session) return undefined
     const { title = "", location, projectID, parentID } = session
-    return { title, directory: location.directory, projectID, isSubagent: Boolean(parentID) }
+    return { title, directory: location.directory, projectID, parentID }
   }
 
   async origin(sessionID: string): Promise<Origin | undefined> {
@@ -90,6 +90,11 @@ export class Sessions implements Host {
     if (last?.type !== "assistant" || last.error) return undefined
     const lastWords = last.content.findLast((part) => part.type === "text")?.text ?? ""
     return { agent: last.agent, subagent: Boolean((await this.find(sessionID))?.parentID), lastWords }
+  }
+
+  async isManualCompaction(sessionID: string): Promise<boolean> {
+    const latest = (await this.messages(sessionID)).at(-1)
+    return latest?.type === "compaction" && latest.reason === "manual"
   }
 
   async stagedUndo(sessionID: string): Promise<string | undefined> {

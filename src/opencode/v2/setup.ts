@@ -24,7 +24,7 @@ export async function setup(ctx: Plugin.Context): Promise<Plugin.Cleanup | undef
   const stopRecording = recordSteps(ctx, plugin.app, sessions)
   const stopOrdering = await addTools(ctx, plugin.app, sessions)
   await addSkill(ctx, await plugin.skill())
-  await hookRequests(ctx, plugin)
+  await hookRequests(ctx, plugin, sessions)
   await hookIdle(ctx, plugin, sessions)
   return () => {
     stopFollowing()

@@ -1,7 +1,7 @@
 // Works out why a session needs a person, from its state, its presence file, its last turn and its plan.
 import type { Task } from "../../plan/model/task.ts"
 import type { Turn } from "../database/layouts/layout.ts"
-import type { PresenceRecord } from "../presence/presence.ts"
+import type { PresenceRecord, Trouble } from "../presence/presence.ts"
 import { ATTENTION_KINDS, type Attention, DAY_MS, isoTime, isRunning } from "../session.ts"
 import type { StateReading } from "../state.ts"
 import { formOf, questionRequest } from "./request.ts"
@@ -10,6 +10,8 @@ export interface StopEvidence {
   reading: StateReading
   turn: Turn
   presence?: PresenceRecord
+  /** A cap has refused a request since the last prompt. */
+  capped?: Trouble
 }
 
 /** What holds up a running session. This much also shows on the sessions above a subagent. */
@@ -32,9 +34,15 @@ function unrecordedRequest({ questions, writtenAt }: Turn, presence?: PresenceRe
 }
 
 /** Why a stopped session needs a person. */
-export function afterStopping(evidence: StopEvidence, blocked: readonly Task[], now: number): Attention[] {
-  const { reading, turn, presence } = evidence
+export function afterStopping(
+  evidence: StopEvidence,
+  blocked: readonly Task[],
+
+  now: number,
+): Attention[] {
+  const { reading, turn, presence, capped } = evidence
   if (reading.crashed) return [{ kind: "crashed", text: "OpenCode died in mid-turn.", since: isoTime(turn.writtenAt) }]
+  if (capped) return [{ kind: "budget", text: capped.text, since: capped.since }]
   const recorded = presence?.state === reading.state ? presence : undefined
   // The database alone knows every session that ever failed, and a new user would be asked to see to them all.
   if (!recorded && now >= stoppedAt(evidence) + DAY_MS) return []

@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
 import { fileError } from "../../common/errors.ts"
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../common/files.ts"
-import { presenceFiles } from "../presence/presence.ts"
+import { presenceFiles } from "../presence/files.ts"
 import type { Attention } from "../session.ts"
 import { attentionKey } from "./attention.ts"
 

@@ -1,8 +1,9 @@
 // The catalog reads all of OpenCode's databases as one. A file that fails is reported, and the others still answer.
 import { accessSync, constants, statSync } from "node:fs"
 import { errorCode, fileError, messageOf } from "../../common/errors.ts"
+import type { Spent } from "../../ledger/budget.ts"
 import type { Source, Unreadable } from "../session.ts"
-import { ids, type Layout, type SessionRow, type Turn } from "./layouts/layout.ts"
+import { ids, type LastStep, type Layout, type SessionRow, type Turn } from "./layouts/layout.ts"
 import { legacy } from "./layouts/legacy.ts"
 import { v1 } from "./layouts/v1.ts"
 import { v2 } from "./layouts/v2.ts"
@@ -79,6 +80,21 @@ export class Catalog {
 
   childrenOf(id: string): string[] {
     return [...new Set(ids(this.select("WHERE parentID = ? ORDER BY createdAt", id)))]
+  }
+
+  /** The totals of a session and of its subagents at any depth, by id. */
+  familySpent(id: string): Record<string, Spent> {
+    const query = (rows: string) => `
+      WITH RECURSIVE family(member) AS (SELECT ? UNION SELECT id FROM (${rows}) JOIN family ON parentID = member)
+      SELECT * FROM (${rows}) WHERE id IN family`
+    const rows = this.ask(({ database, layout }) =>
+      layout.spent ? database.all<Spent & { id: string; updatedAt: number }>(query(layout.spent), id) : [],
+    )
+    return Object.fromEntries(merged(rows).map(({ id, cost, tokens }) => [id, { cost, tokens }]))
+  }
+
+  lastStep(id: string): LastStep | undefined {
+    return this.ask(({ database, layout }) => (layout.lastStep ? database.all<LastStep>(layout.lastStep, id) : []))[0]
   }
 
   unsettled(since: number): string[] {
@@ -173,7 +189,7 @@ export class Catalog {
 }
 
 /** Newest first, and only the newer of two copies. */
-function merged(rows: SessionRow[]): SessionRow[] {
+function merged<Row extends Pick<SessionRow, "id" | "updatedAt">>(rows: Row[]): Row[] {
   const seen = new Set<string>()
   return rows.sort((a, b) => b.updatedAt - a.updatedAt).filter(({ id }) => !seen.has(id) && seen.add(id))
 }

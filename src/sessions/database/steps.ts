@@ -5,7 +5,7 @@ import { parseJSON } from "../../common/loose.ts"
 import { type ObservedStep, totalTokens } from "../../ledger/observed.ts"
 import { readParts } from "../../ledger/v1-parts.ts"
 import type { StoredSession } from "./catalog.ts"
-import { columnOr, hasColumns } from "./layouts/layout.ts"
+import { columnOr, hasColumns, tokensOf } from "./layouts/layout.ts"
 import { type Database, openDatabase } from "./sqlite.ts"
 
 export interface StoredStep extends ObservedStep {
@@ -52,7 +52,6 @@ const CallSchema = v.object({
   name: v.string(),
   state: v.object({ status: v.string(), input: v.optional(v.unknown()), metadata: v.optional(v.unknown()) }),
 })
-const TOKEN_COLUMNS = ["input", "output", "reasoning", "cache_read", "cache_write"].map((kind) => `tokens_${kind}`)
 
 interface Row {
   id: string
@@ -65,8 +64,7 @@ export function readWork(session: StoredSession): StoredWork {
   const database = openDatabase(file)
   try {
     const table = source === "v2" ? "session_v2" : "session"
-    const sum = TOKEN_COLUMNS.map((name) => `coalesce(${columnOr(database, table, name, "0")}, 0)`).join(" + ")
-    const query = `SELECT ${sum} AS tokens, ${columnOr(database, table, "revert", "NULL")} AS undo FROM ${table} WHERE id = ?`
+    const query = `SELECT ${tokensOf(database, table)} AS tokens, ${columnOr(database, table, "revert", "NULL")} AS undo FROM ${table} WHERE id = ?`
     const [{ tokens = 0, undo = null } = {}] = database.all<{ tokens: number; undo: string | null }>(query, id)
     const all = storedSteps(
       database,

@@ -1,17 +1,17 @@
 // The plugin keeps a presence file for each session that ran lately. It holds what OpenCode's database does not: the
 // session's state, what it asks, and the process that runs it, so that a reader can tell a crash.
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
+import { readFileSync, rmSync, statSync } from "node:fs"
 import { join } from "node:path"
-import { unescape as decodeName } from "node:querystring"
-import { fileError } from "../../common/errors.ts"
-import { fileName, fingerprint, PRIVATE_FILE, PRIVATE_FOLDER, stateFolder } from "../../common/files.ts"
-import { isFields } from "../../common/loose.ts"
+import * as v from "valibot"
+import { fingerprint, namesIn } from "../../common/files.ts"
 import type { OpenRequest } from "../attention/request.ts"
+import { readBudgetRecord } from "../budget/record.ts"
 import { readListedPlan } from "../plan-facts.ts"
 import { DAY_MS, isRunning, STATES, type State } from "../session.ts"
+import { presenceFiles, presenceFolder, TroubleSchema, writePresenceFile } from "./files.ts"
 import { isAlive, ownIdentity, type ProcessIdentity } from "./process.ts"
 
-const OUR_FILE = /\.(json|hidden|json\.\d+\.tmp)$/
+const OUR_FILE = /\.(json|hidden|budget)(\.\d+\.tmp)?$/
 /** A crash, an error or a blocked task that nobody has seen to for this long is taken as abandoned. */
 const ATTENTION_KEPT_MS = 30 * DAY_MS
 
@@ -38,20 +38,20 @@ export interface PresenceRecord extends ProcessIdentity, Reasons {
   released?: boolean
 }
 
-export function presenceFolder(env?: NodeJS.ProcessEnv): string {
-  return stateFolder("opencode-logbook", env)
-}
-
-export function presenceFiles(sessionID: string, env?: NodeJS.ProcessEnv): Record<"presence" | "hidden", string> {
-  const stem = join(presenceFolder(env), fileName(sessionID))
-  return { presence: `${stem}.json`, hidden: `${stem}.hidden` }
-}
-
-/** The session that a file in the presence folder belongs to, if any. */
-export function sessionOfPresenceFile(name: string): string[] {
-  const stem = /^(.+)\.(?:json|hidden)$/.exec(name)?.[1]
-  return stem ? [decodeName(stem)] : []
-}
+/** As much as readers rely on. */
+const RecordSchema = v.object({
+  sessionID: v.string(),
+  state: v.picklist(STATES),
+  updatedAt: v.pipe(
+    v.string(),
+    v.check((time) => Date.parse(time) > 0),
+  ),
+  pid: v.pipe(v.number(), v.integer(), v.minValue(1)),
+  requests: v.optional(v.array(TroubleSchema)),
+  retry: v.optional(TroubleSchema),
+  loop: v.optional(TroubleSchema),
+  error: v.optional(v.string()),
+})
 
 /** Writes the presence files of one instance of the plugin. */
 export class Presence {
@@ -81,8 +81,10 @@ export class Presence {
       const stats = statSync(file, { throwIfNoEntry: false })
       const age = stats?.isFile() ? Date.now() - stats.mtimeMs : 0
       if (age < DAY_MS) continue
-      const record = readRecord(file.replace(/\.hidden$/, ".json"))
-      if (!record || age >= this.keptFor(record)) rmSync(file, { force: true })
+      const record = readRecord(file.replace(/\.(hidden|budget)$/, ".json"))
+      // A turn that a shutdown cut short is resumed at the next start, under the same budget.
+      const least = file.endsWith(".budget") ? ATTENTION_KEPT_MS : 0
+      if (age >= Math.max(least, record ? this.keptFor(record) : 0)) rmSync(file, { force: true })
     }
   }
 
@@ -97,7 +99,9 @@ export class Presence {
     const { sessionID, state, released } = record
     if (isRunning(state) && !released) return isAlive(record) ? Number.POSITIVE_INFINITY : ATTENTION_KEPT_MS
     const needsPerson =
-      state === "error" || (state === "idle" && readListedPlan(sessionID, this.env).blocked.length > 0)
+      state === "error" ||
+      readBudgetRecord(sessionID, this.env).stopped ||
+      (state === "idle" && readListedPlan(sessionID, this.env).blocked.length > 0)
     return needsPerson ? ATTENTION_KEPT_MS : DAY_MS
   }
 
@@ -111,19 +115,8 @@ export class Presence {
     return last && last.written === fingerprint(this.fileOf(sessionID)) ? last.record : undefined
   }
 
-  // No fsync: after a power cut the process is gone, and the state with it.
   private write(record: PresenceRecord): void {
-    const file = this.fileOf(record.sessionID)
-    const temporary = `${file}.${process.pid}.tmp`
-    try {
-      mkdirSync(presenceFolder(this.env), { recursive: true, mode: PRIVATE_FOLDER })
-      writeFileSync(temporary, `${JSON.stringify(record)}\n`, { mode: PRIVATE_FILE })
-      renameSync(temporary, file)
-    } catch (error) {
-      // On a full disk the old state would stay, and be believed.
-      for (const stale of [temporary, file]) discard(stale)
-      throw fileError(`write ${file}`, error)
-    }
+    writePresenceFile(this.fileOf(record.sessionID), record)
   }
 }
 
@@ -138,33 +131,14 @@ export function readAllPresence(env?: NodeJS.ProcessEnv): PresenceRecord[] {
 }
 
 function filesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).flatMap((name) => (OUR_FILE.test(name) ? join(folder, name) : []))
-  } catch {
-    return []
-  }
+  return namesIn(folder).flatMap((name) => (OUR_FILE.test(name) ? join(folder, name) : []))
 }
 
 function readRecord(file: string): PresenceRecord | undefined {
   try {
     const record: PresenceRecord = JSON.parse(readFileSync(file, "utf8"))
-    const { sessionID, state, pid, updatedAt, requests = [], retry, loop, error = "" } = record
-    const named = typeof sessionID === "string" && Number.isInteger(pid) && pid > 0
-    const reasoned = typeof error === "string" && [...requests, retry ?? [], loop ?? []].flat().every(isTrouble)
-    return named && reasoned && STATES.includes(state) && Date.parse(updatedAt) > 0 ? record : undefined
+    return v.is(RecordSchema, record) ? record : undefined
   } catch {
     return undefined
-  }
-}
-
-function isTrouble(value: unknown): boolean {
-  return isFields(value) && typeof value.text === "string" && typeof value.since === "string"
-}
-
-function discard(file: string): void {
-  try {
-    rmSync(file)
-  } catch {
-    // The write's own error is the one to report.
   }
 }

@@ -5,7 +5,7 @@ import { pollFolder, watchFolder } from "../../common/watch.ts"
 import { planFolder, sessionOfFile } from "../../plan/paths.ts"
 import { isRunsFile } from "../../proof/runs/project-runs.ts"
 import { databaseFiles, isDatabaseName, places, type Where } from "../database/locations.ts"
-import { presenceFolder, sessionOfPresenceFile } from "../presence/presence.ts"
+import { presenceFolder, sessionOfPresenceFile } from "../presence/files.ts"
 import type { Survey } from "../survey.ts"
 import { type Changes, Surveyor } from "./surveyor.ts"
 

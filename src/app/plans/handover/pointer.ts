@@ -22,10 +22,10 @@ const MOST_LOOKED_AT = 100
 /** Undefined for a subagent, and if there is no such session. */
 export async function handoverPointer(host: Host, sessionID: string): Promise<string | undefined> {
   const own = await host.session(sessionID)
-  if (!own || own.isSubagent) return undefined
+  if (!own || own.parentID) return undefined
   for (const id of await recentlyPlanned()) {
     const other = id === sessionID || isAtWork(id) ? undefined : await host.session(id)
-    if (!other || other.isSubagent || !isSameProject(own, other)) continue
+    if (!other || other.parentID || !isSameProject(own, other)) continue
     const plan = readPlan(id)
     const { open } = progress(plan.tasks)
     const ago = Date.now() - Date.parse(plan.changes.findLast(({ by }) => by !== "outside")?.at ?? "")

@@ -25,6 +25,13 @@ export interface Turn {
   questions?: unknown
 }
 
+/** The latest step that used any tokens. */
+export interface LastStep {
+  /** As a config names it: `provider/model`. */
+  model: string
+  cost: number
+}
+
 export interface Layout {
   source: Source
   /** A query for every `SessionRow`. */
@@ -35,6 +42,10 @@ export interface Layout {
   unsettled(since: number): string[]
   turn(row: SessionRow): Turn
   totals(id: string): { messages: number; cost: number }
+  /** A query for each session's `id`, `parentID`, `updatedAt`, `cost` and `tokens`. */
+  spent?: string
+  /** A query for the `LastStep` of a session. */
+  lastStep?: string
 }
 
 export function hasColumns(database: Database, table: string, names: string): boolean {
@@ -51,6 +62,12 @@ export function columnOr(database: Database, table: string, name: string, otherw
 export function checkoutOf(database: Database, table: string): string {
   const isKnown = hasColumns(database, table, "project_id") && hasColumns(database, "project", "id worktree")
   return isKnown ? `(SELECT nullif(worktree, '/') FROM project WHERE project.id = ${table}.project_id)` : "NULL"
+}
+
+/** SQL for the sum of all kinds of tokens in a session's row. */
+export function tokensOf(database: Database, table: string): string {
+  const columns = ["input", "output", "reasoning", "cache_read", "cache_write"].map((kind) => `tokens_${kind}`)
+  return columns.map((name) => `coalesce(${columnOr(database, table, name, "0")}, 0)`).join(" + ")
 }
 
 /** SQL for a field of the JSON in `data`. One damaged row must not fail the whole query. */

@@ -2,7 +2,7 @@
 import { parseJSON } from "../../../common/loose.ts"
 import type { State } from "../../session.ts"
 import type { Database } from "../sqlite.ts"
-import { checkoutOf, columnOr, field, hasColumns, ids, type Layout } from "./layout.ts"
+import { checkoutOf, columnOr, field, hasColumns, ids, type Layout, tokensOf } from "./layout.ts"
 
 // The tool errors that end a turn. A rejection with a message has other words, and the turn goes on.
 const REJECTIONS = ["The user rejected permission to use this specific tool call.", "The user dismissed this question"]
@@ -33,6 +33,10 @@ const LAST_MESSAGE = `
 
 const LAST_PROMPT = `SELECT time_created AS at FROM message WHERE session_id = ? AND ${field("role")} = 'user' ${LATEST}`
 
+const LAST_STEP = `
+  SELECT ${field("providerID")} || '/' || ${field("modelID")} AS model, coalesce(${field("cost")}, 0) AS cost
+  FROM message WHERE session_id = ? AND ${field("tokens.output")} > 0 ${LATEST}`
+
 const PARTS = `
   SELECT time_updated AS writtenAt, ${field("tool")} AS tool, ${field("state.status")} AS status,
     ${field("state.error")} AS error, ${field("state.input.questions")} AS questions
@@ -49,9 +53,9 @@ export function v1(database: Database): Layout | undefined {
   if (!hasColumns(database, "message", "id session_id time_created time_updated data")) return undefined
   const hasParts = hasColumns(database, "part", "message_id time_updated data")
   const summedCost = `(SELECT total(${field("cost")}) FROM message WHERE session_id = session.id)`
+  const cost = columnOr(database, "session", "cost", summedCost)
   const totals = `
-    SELECT ${columnOr(database, "session", "cost", summedCost)} AS cost,
-      (SELECT count(*) FROM message WHERE session_id = session.id) AS messages
+    SELECT ${cost} AS cost, (SELECT count(*) FROM message WHERE session_id = session.id) AS messages
     FROM session WHERE id = ?`
   const lastPart = hasParts ? "(SELECT total(time_updated) FROM part WHERE message_id = message.id)" : "0"
 
@@ -67,6 +71,10 @@ export function v1(database: Database): Layout | undefined {
       FROM session`,
     unsettled: (since) => ids(database.all(UNSETTLED, since)),
     totals: (id) => database.all<{ messages: number; cost: number }>(totals, id)[0] ?? { messages: 0, cost: 0 },
+    spent: `
+      SELECT id, parent_id AS parentID, time_updated AS updatedAt, ${cost} AS cost, ${tokensOf(database, "session")} AS tokens
+      FROM session`,
+    lastStep: LAST_STEP,
     turn({ id, updatedAt }) {
       const [last] = database.all<Message>(LAST_MESSAGE, id)
       if (!last) return { state: "idle", promptedAt: 0, writtenAt: updatedAt }

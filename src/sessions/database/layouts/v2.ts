@@ -2,7 +2,7 @@
 import { parseJSON } from "../../../common/loose.ts"
 import type { State, StoppedState } from "../../session.ts"
 import type { Database } from "../sqlite.ts"
-import { checkoutOf, columnOr, field, hasColumns, ids, type Layout } from "./layout.ts"
+import { checkoutOf, columnOr, field, hasColumns, ids, type Layout, tokensOf } from "./layout.ts"
 
 const SESSION = "id title directory parent_id cost time_created time_updated time_suspended idle_outcome"
 const OUTCOMES: Record<string, StoppedState> = { succeeded: "idle", failed: "error", interrupted: "interrupted" }
@@ -27,6 +27,11 @@ const LAST_MESSAGE = `
     WHERE item.type = 'object' AND item.value ->> 'name' = 'question' AND item.value ->> '$.state.status' = 'running'
   ) AS questions
   FROM session_message WHERE session_id = ? AND +type IN ('user', 'assistant') ORDER BY seq DESC LIMIT 1`
+
+const LAST_STEP = `
+  SELECT ${field("model.providerID")} || '/' || ${field("model.id")} AS model, coalesce(${field("cost")}, 0) AS cost
+  FROM session_message WHERE session_id = ? AND +type = 'assistant' AND ${field("tokens.output")} > 0
+  ORDER BY seq DESC LIMIT 1`
 
 const TOTALS = `
   SELECT cost, (
@@ -58,6 +63,10 @@ export function v2(database: Database): Layout | undefined {
       FROM session_v2`,
     unsettled: (since) => ids(database.all(unsettled, since)),
     totals: (id) => database.all<{ messages: number; cost: number }>(TOTALS, id)[0] ?? { messages: 0, cost: 0 },
+    spent: `
+      SELECT id, parent_id AS parentID, time_updated AS updatedAt, cost, ${tokensOf(database, "session_v2")} AS tokens
+      FROM session_v2`,
+    lastStep: LAST_STEP,
     turn({ id, updatedAt }) {
       const [row] = database.all<Row>(turnRow, id)
       const [last] = database.all<Message>(LAST_MESSAGE, id)

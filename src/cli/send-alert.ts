@@ -1,0 +1,19 @@
+// Sends an alert from the command, to the receivers that the plugin's option `notify` names.
+import type { Alert } from "../app/notify/alert.ts"
+import { deliver } from "../app/notify/deliver.ts"
+import { readNotify } from "../app/notify/setting.ts"
+import type { Session } from "../sessions/session.ts"
+import { configPaths } from "./doctor/config-paths.ts"
+import { readListings } from "./doctor/listings.ts"
+import { withVariables } from "./doctor/notify.ts"
+import { checkPlugin } from "./doctor/plugin.ts"
+import { warn } from "./output.ts"
+
+/** By OpenCode 2's config for `directory`. Without `notify` it does nothing, and a failure is only a warning. */
+export async function sendAlert(directory: string, alert: Alert, session?: Session): Promise<void> {
+  const paths = configPaths(2, directory)
+  const { loaded } = checkPlugin({ major: 2, paths, ...readListings(paths, directory) })
+  const setting = loaded && readNotify(withVariables(loaded.options.notify, loaded.source), warn)
+  for (const { receiver, failure } of setting ? await deliver(setting, alert, session) : [])
+    if (failure) warn(`Could not send an alert to ${receiver}: ${failure}.`)
+}

@@ -1,0 +1,49 @@
+// The folder of presence files, and the small files that a session has beside its own.
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { unescape as decodeName } from "node:querystring"
+import * as v from "valibot"
+import { fileError } from "../../common/errors.ts"
+import { fileName, PRIVATE_FILE, PRIVATE_FOLDER, stateFolder } from "../../common/files.ts"
+
+export const TroubleSchema = v.looseObject({ text: v.string(), since: v.string() })
+
+export function presenceFolder(env?: NodeJS.ProcessEnv): string {
+  return stateFolder("opencode-logbook", env)
+}
+
+export function presenceFiles(
+  sessionID: string,
+  env?: NodeJS.ProcessEnv,
+): Record<"presence" | "hidden" | "budget", string> {
+  const stem = join(presenceFolder(env), fileName(sessionID))
+  return { presence: `${stem}.json`, hidden: `${stem}.hidden`, budget: `${stem}.budget` }
+}
+
+/** The session that a file in the presence folder belongs to, if any. */
+export function sessionOfPresenceFile(name: string): string[] {
+  const stem = /^(.+)\.(?:json|hidden|budget)$/.exec(name)?.[1]
+  return stem ? [decodeName(stem)] : []
+}
+
+// No fsync: it would hold up the host's thread at every change.
+export function writePresenceFile(file: string, value: object): void {
+  const temporary = `${file}.${process.pid}.tmp`
+  try {
+    mkdirSync(dirname(file), { recursive: true, mode: PRIVATE_FOLDER })
+    writeFileSync(temporary, `${JSON.stringify(value)}\n`, { mode: PRIVATE_FILE })
+    renameSync(temporary, file)
+  } catch (error) {
+    // On a full disk the old state would stay, and be believed.
+    for (const stale of [temporary, file]) discard(stale)
+    throw fileError(`write ${file}`, error)
+  }
+}
+
+function discard(file: string): void {
+  try {
+    rmSync(file)
+  } catch {
+    // The write's own error is the one to report.
+  }
+}
