@@ -4,7 +4,7 @@ import { type Import, merge } from "../plan/edit/merge.ts"
 import { type AuthoredWrite, replay } from "../plan/history/history.ts"
 import { linkOf, linkTo } from "../plan/mirror/link.ts"
 import { repairTree } from "../plan/model/tree.ts"
-import type { Plan } from "../plan/plan.ts"
+import { type Plan, warningOf } from "../plan/plan.ts"
 import { describeHistory, type HistoryLine } from "../plan/present/describe.ts"
 import type { NotebookPage, ResearchView } from "../research/present/view.ts"
 import type { PlanReply } from "../rpc.ts"
@@ -109,7 +109,9 @@ function withoutTasks({ tasks: _, ...summary }: EditReply): EditSummary {
   return summary
 }
 
-function reply({ tasks, revision, changes, warning }: Plan): PlanReply {
+function reply(plan: Plan): PlanReply {
+  const { tasks, revision, changes } = plan
+  const warning = warningOf(plan)
   const by = changes.at(-1)?.by
   return { tasks, revision, ...(by && { by }), ...(warning && { warning }) }
 }

@@ -3,8 +3,7 @@ import { flawedChecks } from "../proof/check.ts"
 import { flawWarning } from "../proof/present/answer.ts"
 import { warn } from "./output.ts"
 
-/** Names the checks that cannot fail. */
-export function warnOfFlaws({ tasks }: Plan): void {
-  const warning = flawWarning(flawedChecks(tasks))
-  if (warning) warn(warning)
+/** Names what was not read from the plan's file, and the checks that cannot fail. */
+export function warnOfFlaws({ tasks, file }: Plan): void {
+  for (const warning of [file?.warning, flawWarning(flawedChecks(tasks))]) if (warning) warn(warning)
 }

@@ -22,6 +22,13 @@ export interface MirroredFile extends FileLink {
   /** The tasks that other sessions have taken, by id. It is empty until `withClaims` has looked. */
   taken: ReadonlyMap<string, Claim>
   unreadable?: boolean
+  /** Names what can be seen in the file and is not in the plan. Unlike the plan's own warning, it is no fault. */
+  warning?: string
+}
+
+/** All that a person is to be warned of. */
+export function warningOf({ warning, file }: Plan): string | undefined {
+  return [warning, file?.warning].filter(Boolean).join(" ") || undefined
 }
 
 export function withUnrecorded(plan: Plan, change: Change): Plan {

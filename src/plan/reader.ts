@@ -2,6 +2,7 @@
 import { messageOf } from "../common/errors.ts"
 import { type Change, nextChange, type Write } from "./history/history.ts"
 import { ownIDs } from "./markdown/reading.ts"
+import { warningText } from "./markdown/warnings.ts"
 import { readMirror, stampOf } from "./mirror/disk.ts"
 import { followFile, underOurIDs } from "./mirror/follow.ts"
 import { linkOf } from "./mirror/link.ts"
@@ -38,7 +39,7 @@ export class PlanReader {
     const unread = { ...link, stamp: stampOf(link), ownIDs: new Set<string>(), taken: new Map() }
     try {
       const { document, savedAt } = readMirror(link)
-      const file = { ...unread, ownIDs: ownIDs(document) }
+      const file = { ...unread, ownIDs: ownIDs(document), warning: warningText(link.path, document.warnings) }
       const said = underOurIDs(document, stored)
       const followed = followFile(said, stored, this.peers.started(file, said.tasks))
       const tasks = withSharedChecks(followed, { ...file, tasks: said.tasks }, link, this.env)

@@ -70,6 +70,26 @@ isProject: false
 
 - [ ] Not a todo of Cursor's
 `,
+  phases: `---
+name: Dark mode
+todos: []
+isProject: true
+phases:
+  - name: "Phase 1: Colours"
+    todos:
+      - id: tokens
+        content: Name them
+        status: completed
+  - name: "Phase 2: Menu"
+    todos:
+      - id: switch
+        content: Add the switch
+        status: pending
+        dependencies: [tokens]
+---
+
+- A remark
+`,
   superpowers: `# Importer
 
 ## Steps

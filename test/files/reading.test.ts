@@ -160,16 +160,19 @@ describe.each(Object.entries(DIALECTS))("%s", (name, text) => {
     expect(await imported(once, text)).toEqual(once)
   })
 
-  test.skipIf(name === "cursor")("adds nothing to a plan that version 0.1 imported from it", async () => {
-    // That version hid code, and left a word in brackets and Kiro's star in the summary.
-    const old = fromMarkdown(
-      text
-        .replace(/```.*```/s, "")
-        .replace(/\[(\w{3,})\]/g, "\\[$1\\]")
-        .replaceAll("]*", "] \\*"),
-    )
-    expect((await imported(old, text)).map(({ id }) => id)).toEqual(old.map(({ id }) => id))
-  })
+  test.skipIf(name === "cursor" || name === "phases")(
+    "adds nothing to a plan that version 0.1 imported from it",
+    async () => {
+      // That version hid code, and left a word in brackets and Kiro's star in the summary.
+      const old = fromMarkdown(
+        text
+          .replace(/```.*```/s, "")
+          .replace(/\[(\w{3,})\]/g, "\\[$1\\]")
+          .replaceAll("]*", "] \\*"),
+      )
+      expect((await imported(old, text)).map(({ id }) => id)).toEqual(old.map(({ id }) => id))
+    },
+  )
 })
 
 test("in an import, an id that is taken gets a fresh one, and what depends on it follows", async () => {

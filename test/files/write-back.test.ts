@@ -117,6 +117,7 @@ describe("a new task gets a line in its section's style:", () => {
     ["kiro", "1", "_Requirements: 1.1, 2.1_\n", "  - [ ] 1.1 New\n"],
     ["openspec", "1", "（依赖 1.1）\n", "- [ ] 1.3 New\n"],
     ["cursor", undefined, "      - tokens\n", '  - id: T1\n    content: "New"\n    status: pending\n'],
+    ["phases", "G1", "status: completed\n", '      - id: T1\n        content: "New"\n        status: pending\n'],
     ["superpowers", "G1", "- [x] **Step 2: Commit**\n", "\n- [ ] New\n"],
     ["words", undefined, "Switch off\n", "- [pending] New\n"],
     ["todo", "G2", "1.5 m of shelf", "\n    3. [ ] New"],
@@ -126,6 +127,17 @@ describe("a new task gets a line in its section's style:", () => {
     expect(text()).toBe(DIALECTS[dialect].replace(anchor, anchor + line))
     if (parent_id) expect(tasks.find(({ summary }) => summary === "New").parent_id).toBe(parent_id)
     expect(changes).toHaveLength(2)
+  })
+
+  test("in a quote", async () => {
+    const { edit, text } = await opened("> - [ ] a\n>\n> - [o] b\n\nProse\n")
+    await edit({
+      update: [
+        { id: "T2", status: "done" },
+        { summary: "c", children: ["d"] },
+      ],
+    })
+    expect(text()).toBe("> - [ ] a\n>\n> - [x] b\n>\n> - [ ] c\n>   - [ ] d\n\nProse\n")
   })
 
   test("several at once, with text that stays text, in a file that keeps its mode", async () => {

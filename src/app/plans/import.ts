@@ -8,13 +8,18 @@ import { usedIDs } from "../../plan/history/identity.ts"
 import { readEdit } from "../../plan/input/read-edit.ts"
 import { readDocument } from "../../plan/markdown/document.ts"
 import { ownIDs } from "../../plan/markdown/reading.ts"
+import { requireChecklist } from "../../plan/markdown/unread.ts"
+import { warningText } from "../../plan/markdown/warnings.ts"
 import type { Task } from "../../plan/model/task.ts"
 import type { Edited, PlanStore } from "./store.ts"
 
 const LARGEST_MB = 8
 
 /** `bytes` stand in for the file's, such as those of standard input. */
-export async function readChecklist(file: string, bytes?: AsyncIterable<Uint8Array>): Promise<Import> {
+export async function readChecklist(
+  file: string,
+  bytes?: AsyncIterable<Uint8Array>,
+): Promise<Import & { warning?: string }> {
   const chunks: Uint8Array[] = []
   let room = LARGEST_MB * 2 ** 20
   try {
@@ -29,8 +34,8 @@ export async function readChecklist(file: string, bytes?: AsyncIterable<Uint8Arr
   if (room < 0) throw new Refusal(`${file} is over ${LARGEST_MB} MB. Import a file with just the checklist.`)
   const document = readDocument(decodeText(Buffer.concat(chunks), file), file)
   const { tasks, asWritten } = document
-  if (tasks.length === 0) throw new Refusal(`${file} holds no list. Write a task a line, such as "- [ ] Add tests".`)
-  return { tasks, asWritten, ownIDs: [...ownIDs(document)] }
+  requireChecklist(file, document)
+  return { tasks, asWritten, ownIDs: [...ownIDs(document)], warning: warningText(file, document.warnings) }
 }
 
 export function importTasks(store: PlanStore, imported: Import): Promise<Edited> {

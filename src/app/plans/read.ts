@@ -1,4 +1,5 @@
 import { ownIDs } from "../../plan/markdown/reading.ts"
+import { warningText } from "../../plan/markdown/warnings.ts"
 import { readMirror, stampOf } from "../../plan/mirror/disk.ts"
 import { linkTo } from "../../plan/mirror/link.ts"
 import { Peers } from "../../plan/mirror/peers.ts"
@@ -11,7 +12,13 @@ import { withClaims } from "./mirror/claims.ts"
 export function readFilePlan(directory: string, name: string): Plan {
   const link = linkTo(directory, name)
   const { document } = readMirror(link)
-  const file = { ...link, stamp: stampOf(link), ownIDs: ownIDs(document), taken: new Map() }
+  const file = {
+    ...link,
+    stamp: stampOf(link),
+    ownIDs: ownIDs(document),
+    taken: new Map(),
+    warning: warningText(link.path, document.warnings),
+  }
   return {
     tasks: withSharedChecks(document.tasks, { ...file, tasks: document.tasks }, link),
     revision: 0,

@@ -12,7 +12,7 @@ import { Peers } from "../../plan/mirror/peers.ts"
 import { turnBoxes } from "../../plan/mirror/undo.ts"
 import { type MirrorEdit, mirrorEditFor, writeBack } from "../../plan/mirror/write-back.ts"
 import { byID } from "../../plan/model/task.ts"
-import type { Plan } from "../../plan/plan.ts"
+import { type Plan, warningOf } from "../../plan/plan.ts"
 import { PlanReader } from "../../plan/reader.ts"
 import type { ContextLog } from "../../plan/store/context-log.ts"
 import { type LockedPlan, StoredPlan } from "../../plan/store/stored-plan.ts"
@@ -219,7 +219,12 @@ export class PlanStore {
   }
 
   private announce(plan: Plan): Plan {
-    const state = JSON.stringify([plan.revision, this.stored.fingerprint, plan.warning, [...(plan.file?.taken ?? [])]])
+    const state = JSON.stringify([
+      plan.revision,
+      this.stored.fingerprint,
+      warningOf(plan),
+      [...(plan.file?.taken ?? [])],
+    ])
     const isNews = state !== this.announced
     this.announced = state
     this.link = plan.file

@@ -110,7 +110,7 @@ async function summariseOne(id: string, where: Where, proofs: Proofs): Promise<S
     lastWords: work.stored.findLast(({ sessionID, words }) => sessionID === id && words)?.words ?? null,
     gaps: [
       ...gapsIn(session, work, tasks.length > 0),
-      ...[plan.warning, flawWarning(flawedChecks(plan.tasks))].flatMap((warning) => warning ?? []),
+      ...[plan.warning, plan.file?.warning, flawWarning(flawedChecks(plan.tasks))].flatMap((warning) => warning ?? []),
     ],
   }
 }

@@ -40,6 +40,7 @@ export function addShow(program: Command): void {
       const plan = readPlanWithClaims(session.id)
       const { tasks, warning } = plan
       if (warning) warn(plan.file?.unreadable ? warning : `${warning}\n  ${planFiles(session.id).plan}`)
+      if (plan.file?.warning) warn(plan.file.warning)
       const notebook = findings(session.directory, session.id)
       const { count: skipped } = notebook.skipped
       if (skipped > 0)

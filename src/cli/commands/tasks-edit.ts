@@ -52,6 +52,7 @@ function knownID(sessionID: string, { tasks }: Plan, id: string): string {
 export async function importChecklist(sessionID: string, file: string, flags: Flags): Promise<void> {
   const checklist = await (file === "-" ? readChecklist("The input", process.stdin) : readChecklist(file))
   const { before, after } = await asPerson(sessionID).importTasks(checklist)
+  if (checklist.warning) warn(checklist.warning)
   warnOfFlaws(after)
   printChange(before.tasks, after, flags)
 }

@@ -6,6 +6,7 @@ import { clip, some } from "../../common/words.ts"
 import type { Draft } from "../input/draft.ts"
 import { withFullIDs } from "../input/numbering.ts"
 import type { Edit } from "../input/read-edit.ts"
+import { withoutGroups } from "../model/groups.ts"
 import { LIMITS, tooDeep, tooMany } from "../model/limits.ts"
 import type { Repairs } from "../model/repairs.ts"
 import { isRewording, isSameWork, summaryKey } from "../model/same-work.ts"
@@ -45,7 +46,7 @@ export function applyEdit(
   const tasks = edit.remove.length ? repairTree(remove(updated, edit, known), repairs) : updated
 
   // A file from elsewhere may be past the limits already; it may shrink.
-  if (tasks.length > Math.max(LIMITS.tasks, current.length)) throw tooMany()
+  if (withoutGroups(tasks).length > Math.max(LIMITS.tasks, withoutGroups(current).length)) throw tooMany()
   if (levels(tasks) > LIMITS.levels && levels(tasks) > levels(current)) throw tooDeep()
   const named = new Set([...updated.map(({ id }) => id), ...edit.remove])
   const replaced = listed?.replaced ?? []

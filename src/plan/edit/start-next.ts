@@ -1,12 +1,10 @@
 import { readyTasks } from "../model/progress.ts"
-import type { Task } from "../model/task.ts"
+import { isOpen, type Task } from "../model/task.ts"
 
-/** Unless a leaf task is in progress, starts the next ready task for which `mayStart` holds. Leaves come first. */
+/** Starts the next ready task for which `mayStart` holds, unless one with no open subtask is in progress. */
 export function startNext(tasks: readonly Task[], mayStart: (task: Task) => boolean): readonly Task[] {
-  const parents = new Set(tasks.map(({ parent_id }) => parent_id))
-  const isLeaf = ({ id }: Task) => !parents.has(id)
-  if (tasks.some((task) => task.status === "in_progress" && isLeaf(task))) return tasks
-  const ready = readyTasks(tasks).filter(mayStart)
-  const next = ready.find(isLeaf) ?? ready[0]
+  const parents = new Set(tasks.filter(isOpen).map(({ parent_id }) => parent_id))
+  if (tasks.some(({ id, status }) => status === "in_progress" && !parents.has(id))) return tasks
+  const next = readyTasks(tasks).find(mayStart)
   return tasks.map((task) => (task === next ? { ...task, status: "in_progress" } : task))
 }

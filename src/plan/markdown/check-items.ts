@@ -9,12 +9,16 @@ const BARE = new RegExp(`${LABEL}$`, "i")
 const FENCE = /^(\s*)(`{3,}|~{3,})[\w ]*$/
 
 /** The command of an item that holds a check and nothing else. It is taken from `lines`, where its spacing is whole. */
-export function readCheck({ text, line, lastLine, level }: OutlineEntry, lines: readonly string[]): string | undefined {
+export function readCheck(
+  { text, line, lastLine, level, quote }: OutlineEntry,
+  lines: readonly string[],
+): string | undefined {
   if (level) return undefined
-  if (BARE.test(text)) return fencedScript(lines, line + 1)
+  const lineAt = (index: number) => lines[index]?.slice(quote.length)
+  if (BARE.test(text)) return fencedScript(lineAt, line + 1)
   const cleaned = spanIn(text)
   if (!cleaned) return undefined
-  const written = lines.slice(line, lastLine + 1).map((each) => each.trim())
+  const written = lines.slice(line, lastLine + 1).map((each) => each.slice(quote.length).trim())
   const exact = spanIn(written.join(" ").replace(/^.*?(?=check)/i, ""))
   return exact ? withoutControls(exact) : cleaned
 }
@@ -24,14 +28,15 @@ function spanIn(text: string): string | undefined {
   return (match?.[1] ?? match?.[3])?.trim() || undefined
 }
 
-function fencedScript(lines: readonly string[], from: number): string | undefined {
-  const first = lines[from]?.trim() ? from : from + 1
-  const [, indent = "", fence] = FENCE.exec(lines[first] ?? "") ?? []
+function fencedScript(lineAt: (index: number) => string | undefined, from: number): string | undefined {
+  let index = lineAt(from)?.trim() ? from : from + 1
+  const [, indent = "", fence] = FENCE.exec(lineAt(index) ?? "") ?? []
   if (!fence) return undefined
-  const last = lines.findIndex((line, index) => index > first && line.trim().startsWith(fence))
-  const script = lines
-    .slice(first + 1, Math.max(0, last))
-    .map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line))
+  const script: string[] = []
+  for (let line = lineAt(++index); !line?.trim().startsWith(fence); line = lineAt(++index)) {
+    if (line === undefined) return undefined
+    script.push(line.startsWith(indent) ? line.slice(indent.length) : line)
+  }
   return withoutControls(script.join("\n")).trim() || undefined
 }
 

@@ -4,10 +4,11 @@ import { count } from "../../common/words.ts"
 import { LIMITS } from "../model/limits.ts"
 import { LINE_END } from "./checklist.ts"
 import { readCursorTodos } from "./cursor.ts"
-import { readEntries, type Structure } from "./entries.ts"
+import { readEntries } from "./entries.ts"
 import { readListTasks } from "./list-tasks.ts"
 import type { Reading } from "./reading.ts"
-import { readStructure } from "./structure.ts"
+import { readStructure, type Structure } from "./structure.ts"
+import { findUnread } from "./unread.ts"
 
 const MOST_LINES = 50_000
 const CONFLICT_MARKER = /^(?:<{7}|>{7})(?: |$)/
@@ -31,6 +32,7 @@ export function readDocument(text: string, name = "The file"): PlanDocument {
     structure.hidden.has(index) && !structure.frontMatter.includes(line)
   const conflict = lines.findIndex((line, index) => CONFLICT_MARKER.test(line) && !isExample(line, index))
   if (conflict >= 0) throw new Refusal(`${name} has a merge conflict in line ${conflict + 1}. Resolve it first.`)
-  const todos = readCursorTodos(structure.frontMatter, name)
-  return { text, lines, structure, ...(todos ?? readListTasks(readEntries(lines, structure), lines)) }
+  const reading = readCursorTodos(structure.frontMatter, name) ?? readListTasks(readEntries(lines, structure), lines)
+  const warnings = [...findUnread(lines, structure, reading.spots.values()), ...reading.warnings]
+  return { text, lines, structure, ...reading, warnings }
 }

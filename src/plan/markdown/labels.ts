@@ -1,16 +1,13 @@
-// What an item says besides its summary: its author's id, its dependencies, and the comment of our export.
+// What an item says besides its summary: its author's id, and the comment of our export.
 import { unescape as decode } from "node:querystring"
 import { priorityFor } from "../input/synonyms.ts"
 import type { Task } from "../model/task.ts"
 
-const ID = String.raw`T\d{1,6}[a-z]?(?:\.\d{1,4})*|[A-Z]{1,6}-?\d{2,6}[a-z]?|\d{1,4}(?:\.\d{1,4})*[a-z]?`
+export const ID = String.raw`T\d{1,6}[a-z]?(?:\.\d{1,4})*|[A-Z]{1,6}-?\d{2,6}[a-z]?|\d{1,4}(?:\.\d{1,4})*[a-z]?`
 /** Behind an id, spec-kit's `[P]` says that the task may run beside others. */
 const LEADING_ID = new RegExp(
   String.raw`^(?<word>Task )?\[?(?<id>${ID})(?<end>\]?(?:[.:)](?= )|[、：]| [-–—](?= )|(?= )|(?<=\]))) ?(?:\[P\] )?(?=\S)`,
 )
-const AFTER =
-  /(?:depends? on|dependencies|blocked by|depende de|dépend de|abhängig von|зависит от|依赖于?|依存)[*_:： ]*/giu
-const RANGE = new RegExp(`(${ID})(?: ?[–-] ?(${ID}))?`, "g")
 const COMMENT = / ?(?<!\\)<!-- ((?:(?:id|after|priority): [^;<>]+|group|parallel)(?:; [^;<>]+)*) -->$/
 
 /** A bare number is no id, since a summary may well start with one: "3 retries". */
@@ -23,19 +20,6 @@ export function splitID(summary: string): { id: string; rest: string } | undefin
 
 export function isMarkedParallel(text: string): boolean {
   return /(?:^|[\s*])\[P\](?:$|[\s*:])/.test(text)
-}
-
-/** The `ids` that a text names as in "(depends on T001, T003-T005)". They are in the file's order. */
-export function dependenciesIn(text: string, ids: readonly string[]): string[] {
-  return [...text.matchAll(AFTER)].flatMap((match) => {
-    const [clause = ""] = text.slice(match.index + match[0].length).split(/[);）。；—]|\.(?!\d)/, 1)
-    // In prose, such as "depends on 2 services", only an id with a letter is taken for one.
-    const isList = !/\p{L}/u.test(clause.replace(RANGE, "").replace(/\b(?:tasks?|and)\b/gi, ""))
-    return [...clause.matchAll(RANGE)].flatMap(([, from = "", to = from]) => {
-      const first = isList || /^[A-Z]/.test(from) ? ids.indexOf(from) : -1
-      return first < 0 ? [] : ids.slice(first, Math.max(first, ids.indexOf(to)) + 1)
-    })
-  })
 }
 
 export type Commented = Partial<Pick<Task, "id" | "depends_on" | "priority" | "group" | "parallel">>

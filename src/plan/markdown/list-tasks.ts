@@ -1,19 +1,17 @@
 // Decides which of a file's entries are tasks, as their author means them. In a file with boxes, a box is a task, the
 // bullets below it are its note, and a heading or bullet above boxes is a group. Without boxes, every item is a task.
 import { groupIDSource } from "../model/groups.ts"
-import { LIMITS, tooMany } from "../model/limits.ts"
 import { idSource, patched, type Status, type Task } from "../model/task.ts"
 import { repairTree } from "../model/tree.ts"
+import { boxesAmong, markWarnings, readMarks } from "./boxes.ts"
 import { joinChecks, readCheck } from "./check-items.ts"
 import { itemsAsWritten, readItemText } from "./checklist.ts"
+import { droppedDependencies, StatedDependencies } from "./dependencies.ts"
 import type { OutlineEntry } from "./entries.ts"
 import { unescapeText } from "./inline.ts"
-import { type Commented, dependenciesIn, isMarkedParallel, splitComment, splitID } from "./labels.ts"
+import { type Commented, isMarkedParallel, splitComment, splitID } from "./labels.ts"
 import { findBox } from "./marks.ts"
-import { type Reading, type Spot, shortened } from "./reading.ts"
-
-/** Kiro writes this line in the user's language, as in `_需求: 1.2_`. */
-const REQUIREMENTS = /^_(?:Requirements: |\p{L}{1,20} ?[:：] ?\d).*_$/u
+import { type Reading, requireRoom, type Spot, shortened } from "./reading.ts"
 
 interface Item extends Commented, Pick<Spot, "idIn"> {
   entry: OutlineEntry
@@ -28,24 +26,26 @@ interface Item extends Commented, Pick<Spot, "idIn"> {
 type Checks = ReadonlyMap<OutlineEntry, string | undefined>
 
 export function readListTasks(entries: readonly OutlineEntry[], lines: readonly string[]): Reading {
-  readKiroMarks(entries)
+  readMarks(entries)
   const checks = new Map(entries.map((entry) => [entry, readCheck(entry, lines)]))
   const items = chooseItems(entries, checks)
-  if (items.size > LIMITS.tasks) throw tooMany()
+  requireRoom([...items.values()])
   addDetails(entries, items, checks)
   giveIDs([...items.values()])
 
-  const ownIDs = [...items.values()].flatMap(({ id, idIn }) => (idIn === "text" ? id : []))
+  const stated = new StatedDependencies([...items.values()].flatMap(({ id, idIn }) => (idIn === "text" ? id : [])))
+  const warnings = markWarnings(entries, new Set(items.keys()))
   const tasks = new Map<string, Task>()
   const spots = new Map<string, Spot>()
   for (const item of items.values()) {
     const { entry, notes, commands, idIn, ...fields } = item
     const note = shortened(notes.filter(Boolean).join("; "))
     const summary = shortened(fields.summary)
-    const named = idIn === "comment" ? [] : dependenciesIn(`${summary}; ${note}`, ownIDs)
+    const { known, missing } = stated.in(idIn === "comment" ? "" : [fields.summary, ...notes].join("; "))
+    for (const dependency of missing) warnings.push({ kind: "missing", line: entry.line, id: fields.id, dependency })
     const around = itemAbove(entry, items)
     const parent_id = numberedParent(item, around, tasks) ?? around?.id
-    const depends_on = fields.depends_on ?? named
+    const depends_on = fields.depends_on ?? known
     const parallel = isMarkedParallel(entry.text) || fields.parallel
     const details = { summary, note, depends_on, check: joinChecks(commands), parent_id, parallel }
     tasks.set(fields.id, patched(undefined, { ...fields, ...details }))
@@ -59,13 +59,9 @@ export function readListTasks(entries: readonly OutlineEntry[], lines: readonly 
       mark: box && { ...box.mark, status: mark?.status ?? box.mark.status, line, column: box.markAt },
     })
   }
-  return { tasks: repairTree([...tasks.values()]), spots, asWritten: asWritten(entries, items) }
-}
-
-/** In Kiro's plans, known by their lines of requirements, `[-]` is the task in progress. */
-function readKiroMarks(entries: readonly OutlineEntry[]): void {
-  if (!entries.some(({ mark, text }) => !mark && REQUIREMENTS.test(text))) return
-  for (const { mark } of entries) if (mark?.text === "-") mark.status = "in_progress"
+  const repaired = repairTree([...tasks.values()])
+  const dropped = droppedDependencies([...tasks.values()], repaired, spots)
+  return { tasks: repaired, warnings: [...warnings, ...dropped], spots, asWritten: asWritten(entries, items) }
 }
 
 function chooseItems(entries: readonly OutlineEntry[], checks: Checks): Map<OutlineEntry, Item> {
@@ -80,19 +76,12 @@ function chooseItems(entries: readonly OutlineEntry[], checks: Checks): Map<Outl
   for (const entry of entries) {
     const { rest, fields } = splitComment(entry.text)
     const group = groups.has(entry) || fields.group
+    if (!group && !isTask(entry)) continue
     const { status, summary } = readItemText({ mark: entry.mark, text: rest })
-    if (!summary || !(group || isTask(entry))) continue
+    if (!summary) continue
     items.set(entry, { ...fields, entry, id: fields.id ?? "", status, summary, group, notes: [], commands: [] })
   }
   return items
-}
-
-/** Beside real boxes, a `✅` that stands among none of them decorates a remark. */
-function boxesAmong(entries: readonly OutlineEntry[]): Set<OutlineEntry> {
-  const marked = entries.filter(({ mark }) => mark)
-  const isTick = ({ mark }: OutlineEntry) => /[✅✓✔]/u.test(mark?.style === "symbol" ? mark.text : "")
-  const parents = new Set(marked.filter((entry) => !isTick(entry)).map(({ parent }) => parent))
-  return new Set(parents.size ? marked.filter(({ parent }) => parents.has(parent)) : marked)
 }
 
 /** The headings and bullets above boxes. One above all of them is left out if it is the title, or only wraps others. */

@@ -9,6 +9,8 @@ export interface Mark {
   status: Status
   /** Kiro marks an optional task with a star behind its box. */
   suffix?: string
+  /** We do not know what it means, and take it for an open box. */
+  isUnknown?: boolean
 }
 
 /** What each style can say in any file. A box says more only in a file whose author uses such a mark. */
@@ -32,6 +34,9 @@ const BOX = new RegExp(
   "iu",
 )
 
+/** One sign, but not a footnote's number or spec-kit's `[P]`. */
+const ANY_MARK = /^[^\dP]\ufe0f?$/u
+
 /** The first box in a text: its mark, where that mark starts, and where the box starts and ends. */
 export function findBox(text: string): { mark: Mark; markAt: number; start: number; end: number } | undefined {
   const match = BOX.exec(text)
@@ -42,13 +47,14 @@ export function findBox(text: string): { mark: Mark; markAt: number; start: numb
     const status = /[☐□⬜]/u.test(symbol) ? "pending" : "done"
     return { mark: { style: "symbol", text: symbol, status }, markAt: match.index, ...range }
   }
-  const status = inner === "?" ? "pending" : statusFor(inner)
-  if (!status) return undefined
+  const known = statusFor(inner)
+  if (!known && !ANY_MARK.test(inner)) return undefined
   const mark: Mark = {
     style: /^[a-z].{2}/i.test(inner) ? "word" : "box",
     text: inner || gap.slice(0, 1),
-    status,
+    status: known ?? "pending",
     suffix,
+    isUnknown: !known,
   }
   return { mark, markAt: match.index + 1 + (inner ? gap.length : 0), ...range }
 }
@@ -57,7 +63,9 @@ export function findBox(text: string): { mark: Mark; markAt: number; start: numb
 export function markFor(status: Status, style: Mark["style"], used: readonly Mark[]): Mark {
   const standard: Partial<Record<Status, string>> = SPELLINGS[style]
   const isUsual = style === "box" && status === "pending"
-  const own = isUsual ? undefined : used.find((mark) => mark.style === style && mark.status === status)
+  const own = isUsual
+    ? undefined
+    : used.find((mark) => mark.style === style && mark.status === status && !mark.isUnknown)
   const text = own?.text ?? standard[status]
   return text === undefined ? markFor("pending", style, used) : { style, text, status }
 }

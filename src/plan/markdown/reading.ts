@@ -1,14 +1,16 @@
 // What is read from a file in any dialect.
 import { clip } from "../../common/words.ts"
-import { isTooLong, LIMITS } from "../model/limits.ts"
+import { isTooLong, LIMITS, tooMany } from "../model/limits.ts"
 import type { Task } from "../model/task.ts"
 import type { Mark } from "./marks.ts"
+import type { ReadingWarning } from "./warnings.ts"
 
 export interface Reading {
   /** In the file's order. */
   tasks: Task[]
   /** By task id. */
   spots: Map<string, Spot>
+  warnings: ReadingWarning[]
   /** The list items under the same ids, but as `itemsAsWritten` reads them. Version 0.1 imported them so. */
   asWritten: Task[]
 }
@@ -22,6 +24,12 @@ export interface Spot {
   mark?: Mark & { line: number; column: number }
   /** Where its id is written. Without this, we gave it one. */
   idIn?: "text" | "comment" | "field"
+}
+
+/** Groups are not counted, though there is no room for many more of them than tasks. */
+export function requireRoom(items: readonly Pick<Task, "group">[]): void {
+  const tasks = items.filter(({ group }) => !group).length
+  if (tasks > LIMITS.tasks || items.length > 5 * LIMITS.tasks) throw tooMany()
 }
 
 /** A file is never refused for a wordy item. */

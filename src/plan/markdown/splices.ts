@@ -7,6 +7,7 @@ import type { PlanDocument } from "./document.ts"
 import { escapeText } from "./inline.ts"
 import { commentText, splitID } from "./labels.ts"
 import { findBox, type Mark, markFor } from "./marks.ts"
+import { quoteOf, unquoted } from "./quotes.ts"
 import type { Spot } from "./reading.ts"
 
 /** The text from `start` to `end` gives way to `text`. */
@@ -55,10 +56,13 @@ export class Splicer {
         ...this.linesFor(task, model, depth, index + 1),
         ...write(children.get(task.id) ?? [], depth + 1),
       ])
-    const gap = before ? lines.slice(before.lastLine + 1, model.line) : []
+    const gap = before ? lines.slice(before.lastLine + 1, model.line).map(unquoted) : []
     const line = isTodo(model) ? model.lastLine : this.lastLineOf(last, gap.some(plain))
     const lineEnd = (this.ends[line] ?? this.ends[0])?.[0] ?? "\n"
-    const fresh = [...(gap.length > 0 ? [""] : []), ...write(tasks, siblings.length > 0 ? 0 : 1)]
+    const fresh = [
+      ...(gap.length > 0 ? [quoteOf(lines[model.line] ?? "").trimEnd()] : []),
+      ...write(tasks, siblings.length > 0 ? 0 : 1),
+    ]
     const start = this.startOf(line) + (lines[line]?.length ?? 0)
     return { start, end: start, text: fresh.map((text) => lineEnd + text).join("") }
   }
@@ -77,10 +81,12 @@ export class Splicer {
   private lastLineOf(id: string, hasProse: boolean): number {
     const { tasks, spots, lines, structure } = this.document
     let last = Math.max(...[...withDescendants(tasks, [id])].map((each) => spots.get(each)?.lastLine ?? 0))
+    const isQuoted = quoteOf(lines[spots.get(id)?.line ?? 0] ?? "") !== ""
     const starts = new Set([...structure.headings.keys(), ...[...spots.values()].map(({ line }) => line)])
     for (let line = last + 1; line < lines.length && !starts.has(line); line++) {
       const text = plain(lines[line] ?? "")
       const isHidden = structure.hidden.has(line)
+      if (isQuoted && !quoteOf(text)) break
       if (text === "---" || (text && !hasProse && !isHidden)) break
       if (text) last = line
     }
@@ -89,7 +95,9 @@ export class Splicer {
 
   /** `number` counts on from the model's, where the bullets are numbers. */
   private linesFor({ id, summary, status }: Task, model: Spot, depth: number, number: number): string[] {
-    const line = this.document.lines[model.line] ?? ""
+    const source = this.document.lines[model.line] ?? ""
+    const quote = quoteOf(source)
+    const line = source.slice(quote.length)
     const style = model.mark?.style ?? "box"
     const { text: mark } = markFor(status, style, this.marks)
     if (isTodo(model)) {
@@ -105,7 +113,7 @@ export class Splicer {
     const isLabelled = model.idIn === "text" && splitID(`${label}x`)?.id === id
     const comment = model.idIn === "comment" ? commentText({ id }) : ""
     const box = style === "symbol" ? mark : `[${mark}]`
-    return [`${step.repeat(depth)}${bullet}${box} ${isLabelled ? label : ""}${escapeText(summary)}${comment}`]
+    return [`${quote}${step.repeat(depth)}${bullet}${box} ${isLabelled ? label : ""}${escapeText(summary)}${comment}`]
   }
 
   private startOf(line: number): number {

@@ -1,67 +1,80 @@
-// Asks a Markdown parser where a file's headings, code, comments and front matter are. It loads on first use.
-import { loadLibrary } from "../../common/library.ts"
-import type { Structure } from "./entries.ts"
+// Finds a file's headings, code, comments and front matter, in one pass over its lines.
+import { type CodeBlock, Fences } from "./fences.ts"
+import { quoteOf, unquoted } from "./quotes.ts"
 
-/** Lists are read by `readEntries`, at any indentation, and the text within a line is not needed here. */
-const UNUSED = [
-  ...["list", "blockQuote", "codeIndented", "definition"],
-  ...["attention", "autolink", "codeText", "htmlText", "labelStartImage", "labelStartLink", "labelEnd"],
-  ...["characterEscape", "characterReference"],
-]
+const HEADING = /^\s*(#{1,6})(?:\s|$)/
+const UNDERLINE = /^\s*(?:(=+)|-+)\s*$/
+const LONGEST_HEADING = 1000
 
-const OPENS_OR_CLOSES = /^\s*(?:[#<]|```|~~~|[-=]+\s*$)|-->|<\//
-const LONGEST_SHOWN = 1000
+/** Lines are known by their numbers, from 0. */
+export interface Structure {
+  /** Code, comments and front matter. */
+  hidden: ReadonlySet<number>
+  /** The hidden lines that their author may not have meant to hide. */
+  doubtful: ReadonlySet<number>
+  headings: ReadonlyMap<number, { level: number; text: string }>
+  frontMatter: string
+}
 
-export function readStructure(lines: readonly string[]): Structure & { frontMatter: string } {
-  const { fromMarkdown } = loadLibrary<typeof import("mdast-util-from-markdown")>("mdast-util-from-markdown")
-  const { frontmatter } = loadLibrary<typeof import("micromark-extension-frontmatter")>(
-    "micromark-extension-frontmatter",
-  )
-  const { frontmatterFromMarkdown } = loadLibrary<typeof import("mdast-util-frontmatter")>("mdast-util-frontmatter")
-  // A list between two rules is no front matter.
-  const hasFields = /^[\w-]+:/.test(lines[1] ?? "")
-  const shown = linesThatMatter(lines)
-  const text = shown.map((line) => shorten(lines[line] ?? "")).join("\n")
-  const lineOf = (point?: { line: number }) => shown[(point?.line ?? 1) - 1] ?? 0
-  const { children } = fromMarkdown(text, {
-    extensions: [{ disable: { null: UNUSED } }, ...(hasFields ? [frontmatter()] : [])],
-    mdastExtensions: [frontmatterFromMarkdown()],
-  })
-
-  const hidden = new Set<number>()
+export function readStructure(lines: readonly string[]): Structure {
+  const [hidden, doubtful] = [new Set<number>(), new Set<number>()]
   const headings = new Map<number, { level: number; text: string }>()
-  for (const node of children) {
-    const first = lineOf(node.position?.start)
-    const last = lineOf(node.position?.end)
-    const isComment = node.type === "html" && node.value.trimStart().startsWith("<!--")
-    if (isComment || node.type === "code" || node.type === "yaml") {
-      for (let line = first; line <= last; line++) hidden.add(line)
-    } else if (node.type === "heading" && last - first <= 1) {
-      const words = node.children.map((child) => ("value" in child ? child.value : "")).join("")
-      headings.set(first, { level: node.depth, text: words })
-      if (last > first) hidden.add(last)
+  const fences = new Fences(lines)
+  const start = bodyStart(lines)
+  for (let line = 0; line < start; line++) hidden.add(line)
+  const startsBlock = (line: number) => !lines[line - 1]?.trim() || hidden.has(line - 1) || headings.has(line - 1)
+
+  let isUnclosed = false
+  for (let line = start; line < lines.length; line++) {
+    const text = lines[line] ?? ""
+    if (!text) continue
+    const block = fences.blockAt(line) ?? commentAt(lines, line)
+    // A quote ends what it leaves open, and our export quotes a note that may start with anything.
+    if (block && !(block.kind === "unclosed" && quoteOf(text))) {
+      isUnclosed ||= block.kind === "unclosed"
+      for (let inner = line; inner <= block.lastLine; inner++) {
+        hidden.add(inner)
+        if (block.kind === "nested") doubtful.add(inner)
+      }
+      line = block.lastLine
+      continue
+    }
+    const signs = HEADING.exec(text)
+    const underline = !signs && text.trim() && startsBlock(line) && UNDERLINE.exec(lines[line + 1] ?? "")
+    if (signs) headings.set(line, { level: signs[1]?.length ?? 1, text: headingText(text.slice(signs[0].length)) })
+    if (underline && !UNDERLINE.test(text)) {
+      headings.set(line, { level: underline[1] ? 1 : 2, text: headingText(text) })
+      hidden.add(++line)
     }
   }
-  const end = children[0]?.type === "yaml" ? lineOf(children[0].position?.end) : 0
-  return { hidden, headings, frontMatter: lines.slice(1, end).join("\n") }
+  // Any fence may be the one whose partner is missing.
+  return {
+    hidden,
+    doubtful: isUnclosed ? hidden : doubtful,
+    headings,
+    frontMatter: lines.slice(1, Math.max(1, start - 1)).join("\n"),
+  }
 }
 
-/**
- * The parser is slow, and the host's thread serves every session. So it is shown only the lines that can open or close
- * a block, the two above each (for an underlined heading), the first blank one below (which ends HTML), and both ends.
- */
-function linesThatMatter(lines: readonly string[]): number[] {
-  const matters = lines.map((line) => OPENS_OR_CLOSES.test(line))
-  let awaitsBlank = false
-  return [...lines.keys()].filter((index) => {
-    const isEnd = index === 0 || index === lines.length - 1
-    const isAwaited = awaitsBlank && !lines[index]?.trim()
-    awaitsBlank = Boolean(matters[index]) || (awaitsBlank && !isAwaited)
-    return isEnd || isAwaited || matters.slice(index, index + 3).includes(true)
-  })
+/** The first line after the front matter. A list between two rules is no front matter. */
+function bodyStart(lines: readonly string[]): number {
+  if (lines[0]?.trimEnd() !== "---" || !/^[\w-]+:/.test(lines[1] ?? "")) return 0
+  return lines.findIndex((line, index) => index > 0 && line.trimEnd() === "---") + 1
 }
 
-/** The end is kept, as it may close a comment. */
-function shorten(line: string): string {
-  return line.length > LONGEST_SHOWN ? `${line.slice(0, LONGEST_SHOWN / 2)}…${line.slice(-LONGEST_SHOWN / 2)}` : line
+function commentAt(lines: readonly string[], first: number): CodeBlock | undefined {
+  const text = lines[first] ?? ""
+  if (!text.includes("<!--") || !unquoted(text).trimStart().startsWith("<!--")) return undefined
+  const isQuoted = Boolean(quoteOf(text))
+  for (let line = first; line < lines.length && (!isQuoted || quoteOf(lines[line] ?? "")); line++) {
+    if (!lines[line]?.includes("-->")) continue
+    // What follows a comment in its last line can be seen.
+    const lastLine = lines[line]?.trimEnd().endsWith("-->") ? line : line - 1
+    return lastLine < first ? undefined : { lastLine, kind: "plain" }
+  }
+  return { lastLine: lines.length - 1, kind: "unclosed" }
+}
+
+function headingText(text: string): string {
+  return text.slice(0, LONGEST_HEADING).trim().replace(/ #+$/, "")
 }

@@ -13,6 +13,7 @@ import { realPath } from "../../common/project.ts"
 import type { FileLink } from "../history/history.ts"
 import { type PlanDocument, readDocument } from "../markdown/document.ts"
 import type { Splice } from "../markdown/splices.ts"
+import { hasBoxes, noBoxes } from "../markdown/unread.ts"
 import { fileOf } from "./link.ts"
 
 const LARGEST_MB = 1
@@ -66,9 +67,7 @@ export async function untilSaved(link: FileLink): Promise<boolean> {
 
 function parse(link: FileLink, bytes: Buffer): PlanDocument {
   const document = readDocument(decodeText(bytes, link.path), link.path)
-  if (![...document.spots.values()].some(({ mark }) => mark)) {
-    throw new Refusal(`${link.path} has no boxes to tick. Write a task a line, such as "- [ ] Add tests".`)
-  }
+  if (!hasBoxes(document)) throw noBoxes(link.path, document)
   return document
 }
 

@@ -53,11 +53,15 @@ function isReady({ headings, held }: ReturnType<typeof obstacles>): (task: Task)
   return ({ id, status, group }) => status === "pending" && !group && !held.has(id) && !headings.has(id)
 }
 
-/** The tasks that could start now, in reading order. */
-export function readyTasks(tasks: readonly Task[]): Task[] {
-  return outline(tasks)
+/** The tasks that could start now, in reading order. A task whose subtasks are all finished comes first, to close it. */
+export function readyTasks(tasks: readonly Task[], found = obstacles(tasks)): Task[] {
+  const ready = outline(tasks)
     .map(({ task }) => task)
-    .filter(isReady(obstacles(tasks)))
+    .filter(isReady(found))
+  const above = (holds: (task: Task) => boolean) => new Set(tasks.filter(holds).map(({ parent_id }) => parent_id))
+  const [begun, unfinished] = [above(({ status }) => status === "done"), above(isOpen)]
+  const closes = ({ id }: Task) => begun.has(id) && !unfinished.has(id)
+  return [...ready.filter(closes), ...ready.filter((task) => !closes(task))]
 }
 
 export function progress(tasks: readonly Task[]): Progress {
@@ -66,7 +70,7 @@ export function progress(tasks: readonly Task[]): Progress {
   const started = open.filter(({ status }) => status === "in_progress")
   const aboveStarted = ancestors(tasks, started)
   const { headings, held } = obstacles(tasks)
-  const next = open.find(isReady({ headings, held }))
+  const [next] = readyTasks(tasks, { headings, held })
   return {
     done: ordered.filter(({ status }) => status === "done").length,
     total: ordered.length,

@@ -79,14 +79,14 @@ export function describeDiff(change: Diff & Pick<Change, "personsChecks">, befor
     const task = before.get(id)
     return task ? name(task) : plain(id)
   }
-  const several = (verb: string, names: string[]): string[] =>
-    names.length > 4 ? [`${verb} ${count(names.length, "task")}`] : names.map((one) => `${verb} ${one}`)
+  const several = (verb: string, names: string[], groups = 0): string[] =>
+    names.length > 4 ? [`${verb} ${count(names.length - groups, "task")}`] : names.map((one) => `${verb} ${one}`)
   const added = new Set(add.map(({ id }) => id))
   const moved = move.filter(({ id }) => !added.has(id)).map(({ id }) => named(id))
   const parts = [
-    ...several("added", add.map(name)),
+    ...several("added", add.map(name), add.filter(({ group }) => group).length),
     ...set.map((patch) => `${named(patch.id)}: ${describePatch(patch)}`),
-    ...several("removed", remove.map(named)),
+    ...several("removed", remove.map(named), remove.filter((id) => before.get(id)?.group).length),
     ...several("moved", moved),
   ]
   return (

@@ -135,7 +135,7 @@ export function brief(plan: Plan, tool: PlanTool, bytes = LIST_BYTES): string {
   const howToRead = tool === "tasks" ? " Call tasks with {} to read them all." : ""
   const parts = [
     plan.file
-      ? `${counts(tasks)} It is kept in ${clip(plain(plan.file.path), 200)}, which is ticked for you.`
+      ? `${counts(tasks)} It is kept in ${clip(plain(plan.file.path), 200)}, which is ticked for you. ${plan.file.warning ?? ""}`.trim()
       : counts(tasks),
     ...lines.filter((line) => fitting.has(line)).map(({ text }) => text),
     left > 0 && `${count(left, "more open task")}.${howToRead}`,

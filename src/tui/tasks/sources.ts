@@ -17,7 +17,9 @@ export async function askAndImport(screen: Screen, editor: PlanEditor): Promise<
   const file = await askForFile(screen, "Import a Markdown checklist", directory)
   // It is read here, since the server may run on another machine.
   const checklist = file && (await readChecklist(file))
-  if (checklist) tellAdded(screen, await editor.add(() => screen.views.importTasks({ sessionID, ...checklist })))
+  if (!checklist) return
+  const { warning, ...imported } = checklist
+  tellAdded(screen, await editor.add(() => screen.views.importTasks({ sessionID, ...imported })), warning)
 }
 
 export async function openFile(screen: Screen, editor: PlanEditor): Promise<void> {
@@ -62,6 +64,7 @@ function placeOf(screen: Screen, { sessionID }: PlanEditor): { sessionID: string
   return { sessionID, directory: screen.session(sessionID)?.directory ?? process.cwd() }
 }
 
-function tellAdded(screen: Screen, added: number): void {
-  screen.toast({ variant: "success", message: `Added ${count(Math.max(0, added), "task")}.` })
+function tellAdded(screen: Screen, added: number, warning = ""): void {
+  const message = plain(`Added ${count(Math.max(0, added), "task")}. ${warning}`)
+  screen.toast({ variant: warning ? "warning" : "success", message })
 }

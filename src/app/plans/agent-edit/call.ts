@@ -1,7 +1,7 @@
 // A call of `tasks` or `todowrite`, from its input to its answer: parse, apply, save, check, answer.
 import { Refusal } from "../../../common/errors.ts"
 import { type Edit, isRead } from "../../../plan/input/read-edit.ts"
-import { byID, type Task } from "../../../plan/model/task.ts"
+import { byID, isOpen, type Task } from "../../../plan/model/task.ts"
 import type { Plan } from "../../../plan/plan.ts"
 import { describePlan, describeResult } from "../../../plan/present/describe.ts"
 import { brief, markTold } from "../../../plan/present/notes.ts"
@@ -50,7 +50,13 @@ export async function editAsAgent(
     const { plan, rulings } = isRead(edit) ? checked : await finalPass(checking, checked)
 
     const result = describeResult({ ...plan, dropped: [...displaced, ...saved.dropped] })
-    const line = [result, describeTaken(saved.before, plan), String(edit.repairs), plan.warning]
+    const line = [
+      result,
+      describeTaken(saved.before, plan),
+      String(edit.repairs),
+      plan.warning,
+      fileWarning(store, plan, Boolean(edit.open)),
+    ]
       .filter(Boolean)
       .join(" ")
     const news = [
@@ -65,6 +71,15 @@ export async function editAsAgent(
   } catch (error) {
     throw error instanceof Refusal ? new Refusal(`${error.message} ${ifRefused}`) : error
   }
+}
+
+const toldOfFile = new WeakMap<PlanStore, string | undefined>()
+
+/** To save tokens it is said when it is new, with the whole plan, and when the plan looks finished. */
+function fileWarning(store: PlanStore, { file, tasks }: Plan, showsPlan: boolean): string | undefined {
+  const isNews = toldOfFile.get(store) !== file?.warning
+  toldOfFile.set(store, file?.warning)
+  return isNews || showsPlan || !tasks.some(isOpen) ? file?.warning : undefined
 }
 
 function checkingFor({ checker, proofs, ledgers, directory }: AgentEditNeeds, store: PlanStore, call: Call): Checking {
@@ -88,7 +103,13 @@ async function read({ options }: AgentEditNeeds, store: PlanStore, { repairs }: 
   const plan = await store.recordOutsideEdits()
   // Without notes, reading is the one way for the model to learn of a person's edits.
   if (!options.injectEveryRound) markTold(store.context, plan)
-  return [describePlan(showingTaken(plan)), String(repairs), plan.warning, flawWarning(flawedChecks(plan.tasks))]
+  return [
+    describePlan(showingTaken(plan)),
+    String(repairs),
+    plan.warning,
+    fileWarning(store, plan, true),
+    flawWarning(flawedChecks(plan.tasks)),
+  ]
     .filter(Boolean)
     .join("\n")
 }
