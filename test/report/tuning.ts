@@ -52,7 +52,7 @@ export function tuningEvents({ moreMetrics = 2, runs = RUNS } = {}) {
 }
 
 export const GOAL = {
-  type: "metric",
+  type: "goal",
   key: "length",
   better: "lower",
   limits: [{ metric: "time", is: "<", value: 2000 }],

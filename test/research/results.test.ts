@@ -159,6 +159,14 @@ test("research_log's schema has every field, in the order in which its descripti
 describe("a goal", () => {
   const goal = (text) => ({ type: "goal", text })
 
+  test("is stored as a goal", async () => {
+    const { log, file } = project()
+    await log(goal("min length, time < 2000"))
+    const limits = [{ metric: "time", is: "<", value: 2000 }]
+    const line = JSON.parse((await Bun.file(file).text()).trim().split("\n").at(-1))
+    expect(line).toMatchObject({ type: "goal", key: "length", better: "lower", limits, new_series: true })
+  })
+
   test("judges a reported result that spells its metrics another way", async () => {
     const { directory, log } = project()
     await log(goal("min val_loss, time < 5"))

@@ -1,6 +1,6 @@
 // Every byte here is sent with each model request, so the words are few.
 
-import { CALL_TYPES } from "../../research/input/read-call.ts"
+import { JOURNAL_EVENT_TYPES } from "../../research/journal/event.ts"
 import type { Research } from "../research/research.ts"
 import { runExperiment } from "../research/run.ts"
 import { text } from "./schema.ts"
@@ -13,7 +13,7 @@ const texts = (names: string) => Object.fromEntries(names.split(" ").map((name) 
 
 // Some providers make a model write fields in the schema's order. One that the description names earlier would be lost.
 const LOG_FIELDS = {
-  type: { type: "string", enum: CALL_TYPES },
+  type: { type: "string", enum: JOURNAL_EVENT_TYPES },
   ...texts("id experiment_id blocker_id title name text key"),
   value: { type: "number" },
   ...texts("unit question choice from to reason fix status description"),

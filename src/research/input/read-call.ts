@@ -41,8 +41,6 @@ export interface LogCall {
   repairs: string[]
 }
 
-export const CALL_TYPES = [...JOURNAL_EVENT_TYPES, "goal"]
-
 const STAMPS = ["type", "ts", "session_id", "source"]
 const DISCARDED = new Set(["discarded", "discard", "retracted", "retract", "withdrawn"])
 
@@ -94,7 +92,7 @@ function readType(given: unknown): EventType {
   const type = typeof given === "string" && typeNamed(given)
   if (type) return type
   const fault = given === undefined ? "The type is missing" : `There is no type ${quote(given)}`
-  throw new Refusal(`${fault}. The types are ${CALL_TYPES.join(", ")}.`)
+  throw new Refusal(`${fault}. The types are ${JOURNAL_EVENT_TYPES.join(", ")}.`)
 }
 
 function readExtra(given: Map<string, unknown>, event: AgentEvent, repairs: string[]): Fields {

@@ -69,6 +69,8 @@ export function decodeEvent(line: Fields): JournalEntry["event"] | undefined {
     given.delete(key)
   }
   for (const [key, shape] of EXACT_FIELDS) if (key in line && v.is(shape, line[key])) event[key] = line[key]
+  // Version 0.2 stored a goal as a `metric` with limits.
+  if (type === "metric" && event.limits && event.better) event.type = "goal"
   const missing = whatIsMissing(event)
   if (missing) throw new Refusal(missing)
   return event

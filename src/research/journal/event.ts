@@ -15,6 +15,7 @@ export const FIELDS = {
   direction: ["from", "to", "reason", "from_approach_id", "to_approach_id"],
   blocker: ["id", "title", "description", "severity"],
   blocker_resolved: ["blocker_id", "fix", "impact"],
+  goal: ["key", "better"],
 } as const
 
 export type EventType = keyof typeof FIELDS
@@ -43,6 +44,7 @@ const CONTENT: Record<EventType, Field[]> = {
   direction: ["to", "reason", "from", "to_approach_id", "from_approach_id"],
   blocker: ["title", "description", "severity"],
   blocker_resolved: ["blocker_id", "fix"],
+  goal: ["key"],
 }
 
 export const COMPARISONS = ["<", "<=", ">", ">="] as const
@@ -82,7 +84,7 @@ export interface OwnFields {
   branch?: string
   /** Of a `failure`: the run was valid, but is not to count. */
   discarded?: boolean
-  /** These make a `metric` event a goal. Stored that way, a reader that knows no goals still gets the direction. */
+  /** Of a `goal`. */
   limits?: Limit[]
   new_series?: boolean
 }
@@ -116,12 +118,17 @@ export function fieldsOf(type: EventType): Field[] {
 /** Why the event says nothing, if it does not. */
 export function whatIsMissing(event: AgentEvent): string | undefined {
   const { type } = event
+  if (type === "goal" && !goalIn(event)) return "A goal needs a key, better and a list of limits."
   const lacksKey = type === "metric" && !event.key
   if (!lacksKey && CONTENT[type].some((field) => field in event)) return undefined
   return `${lacksKey ? "metric needs a key" : `This ${type} is empty`}. Its fields are ${FIELDS[type].join(", ")}.`
 }
 
+export function goalIn({ type, key, better, limits }: AgentEvent): Goal | undefined {
+  return type === "goal" && key && better && limits ? { metric: key, better, limits } : undefined
+}
+
 /** With `newSeries`, the metric's later values get a new baseline and are not compared with its earlier ones. */
 export function goalEvent({ metric, better, limits }: Goal, newSeries: boolean): AgentEvent {
-  return { type: "metric", key: metric, better, limits, ...(newSeries && { new_series: true }) }
+  return { type: "goal", key: metric, better, limits, ...(newSeries && { new_series: true }) }
 }

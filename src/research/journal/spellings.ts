@@ -22,6 +22,7 @@ export const typeNamed = vocabulary<EventType>({
   direction: "pivot direction_change",
   blocker: "",
   blocker_resolved: "resolve_blocker unblocked",
+  goal: "",
 })
 
 export const approachStatusNamed = vocabulary<ApproachStatus>({
@@ -60,6 +61,7 @@ const STAND_INS: Record<EventType, Partial<Record<Field, string[]>>> = {
   direction: { reason: ["reasoning", "text", "description"] },
   blocker: { id: ["blocker_id"], title: ["name", "text", "summary"] },
   blocker_resolved: { blocker_id: ["id"], fix: ["resolution", "text", "summary", "description"] },
+  goal: { key: ["metric"] },
 }
 
 const KEYS = new Set<string>(["ts", "session_id", "source", "type", ...Object.values(FIELDS).flat()])

@@ -1,5 +1,12 @@
 // Builds a notebook from journal entries, oldest first, and finds its items by id.
-import type { AgentEvent, ApproachStatus, JournalEntry, Stamp } from "../journal/event.ts"
+import {
+  type AgentEvent,
+  type ApproachStatus,
+  type Goal,
+  goalIn,
+  type JournalEntry,
+  type Stamp,
+} from "../journal/event.ts"
 import { Experiments } from "./experiments.ts"
 import { IdIndex } from "./id-index.ts"
 import { Metrics } from "./metrics.ts"
@@ -66,7 +73,9 @@ export class NotebookBuilder {
     const approach = this.approaches.find(session_id, event.approach_id) ?? hypothesis?.approach
     const { type, id = spareID, text, evidence, question, choice, alternatives, reasoning } = event
     this.focus(stamp, approach)
-    if (type === "approach") this.approach(event, stamp, id)
+    const goal = goalIn(event)
+    if (goal) this.setGoal(goal, stamp, event.new_series === true)
+    else if (type === "approach") this.approach(event, stamp, id)
     else if (type === "hypothesis") this.hypothesis(event, stamp, id, approach)
     else if (type === "experiment_start") this.experiments.start(event, stamp, id, { approach, hypothesis })
     else if (type === "experiment_end") this.experiments.end(event, stamp, id, { approach, hypothesis })
@@ -104,13 +113,15 @@ export class NotebookBuilder {
     return focus
   }
 
+  private setGoal(goal: Goal, stamp: Stamp, newSeries: boolean): void {
+    this.notebook.goal = goal
+    this.metrics.setGoal(goal, newSeries)
+    this.metrics.declare(goal.metric, { better: goal.better })
+    this.focus(stamp).goalKey = goal.metric
+  }
+
   private metric(event: AgentEvent, stamp: Stamp, approach: Approach | undefined): void {
-    const { key = "", value, unit, better, limits } = event
-    if (limits && better) {
-      this.notebook.goal = { metric: key, better, limits }
-      this.metrics.setGoal(this.notebook.goal, event.new_series === true)
-      this.focus(stamp).goalKey = key
-    }
+    const { key = "", value, unit, better } = event
     if (value !== undefined && !this.experiments.addValue(stamp.session_id, event, { value, unit })) {
       const placed = this.metrics.place(key, { value, unit })
       placed.metric.addReading({ ...stamp, value: placed.value, approach })

@@ -3,7 +3,7 @@
 import { Refusal } from "../../common/errors.ts"
 import { quote, spelling } from "../../common/loose.ts"
 import { clip, some } from "../../common/words.ts"
-import { type AgentEvent, type Goal, goalEvent } from "../journal/event.ts"
+import { type AgentEvent, type Goal, goalEvent, goalIn } from "../journal/event.ts"
 import type { NotebookBuilder } from "./builder.ts"
 import { goalOf, isWithin, keysOf, openBlockers } from "./notebook.ts"
 
@@ -19,6 +19,8 @@ export interface Resolved {
 export function resolve(builder: NotebookBuilder, sessionID: string, sent: AgentEvent): Resolved {
   const resolved: Resolved = { event: { ...sent }, isUpdate: false, warnings: [], repairs: [] }
   const { event } = resolved
+  const goal = goalIn(event)
+  if (goal) return { ...resolved, event: { ...event, ...goalEvent(withKnownKeys(builder, goal), false) } }
   useGoalSpelling(builder, sessionID, resolved)
   if (event.type === "experiment_start") resolveStart(builder, sessionID, resolved)
   else if (event.type === "experiment_end") resolveEnd(builder, sessionID, resolved)
@@ -42,7 +44,7 @@ export function resolve(builder: NotebookBuilder, sessionID: string, sent: Agent
 /** A result for `Val loss` must not escape the goal `min val_loss` by becoming a metric of its own. */
 function useGoalSpelling({ notebook }: NotebookBuilder, sessionID: string, { event, repairs }: Resolved): void {
   const goal = goalOf(notebook, sessionID)
-  if (!goal || event.limits) return
+  if (!goal) return
   const taken = new Set(Object.keys(event.metrics ?? {}))
   const respelled = (key: string) => {
     const wanted = keysOf(goal).find((each) => spelling(each) === spelling(key))
@@ -88,9 +90,6 @@ function resolveEnd({ experiments }: NotebookBuilder, sessionID: string, resolve
 }
 
 function resolveMetric(builder: NotebookBuilder, sessionID: string, { event, warnings }: Resolved): void {
-  const { key, better, limits } = event
-  if (key && better && limits)
-    Object.assign(event, goalEvent(withKnownKeys(builder, { metric: key, better, limits }), false))
   const named = builder.experiments.find(sessionID, event.experiment_id)
   if (named && !builder.experiments.measuring(sessionID, event)) {
     warnings.push(`${clip(named.id, 40)} is another session's run, which stays as it was.`)

@@ -1,6 +1,6 @@
 // What a logged event is told in return: how it stands against what the project already knows.
 import { some } from "../../common/words.ts"
-import type { AgentEvent } from "../journal/event.ts"
+import { type AgentEvent, goalIn } from "../journal/event.ts"
 import { type Measure, readMeasure } from "../journal/values.ts"
 import type { NotebookBuilder } from "../notebook/builder.ts"
 import type { Metric } from "../notebook/metric.ts"
@@ -13,8 +13,9 @@ import { bestSoFar, verdict } from "./verdict.ts"
 const MOST_COMPARED = 4
 
 export function heading({ event, isUpdate }: Resolved): string {
-  const { type, id, key, better, limits, experiment_id, blocker_id } = event
-  if (key && better && limits) return `Goal: ${say.goalText({ metric: key, better, limits })}.`
+  const { type, id, key, experiment_id, blocker_id } = event
+  const goal = goalIn(event)
+  if (goal) return `Goal: ${say.goalText(goal)}.`
   const name = say.oneLine(id ?? key ?? experiment_id ?? blocker_id ?? "", 80)
   return `${say.joined(" ", isUpdate ? "Updated" : "Logged", type, name)}.`
 }
@@ -28,7 +29,7 @@ export class Answers {
     const sentences =
       event.type === "experiment_start"
         ? [alreadyTried(builder, sessionID, event)]
-        : event.limits
+        : event.type === "goal"
           ? [newSeries(builder, event)]
           : this.results(builder, sessionID, event, isUpdate)
     return say.joined(" ", ...sentences, ...warnings)
