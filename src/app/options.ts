@@ -1,7 +1,7 @@
 import { messageOf } from "../common/errors.ts"
 import { isFields, quote } from "../common/loose.ts"
 import { type Budget, parseBudget } from "../ledger/budget.ts"
-import { type NotifySetting, readNotify } from "./notify/setting.ts"
+import { NOTIFY_FIELDS, type NotifySetting, readNotify } from "./notify/setting.ts"
 
 /** The values that each option takes, its default first. */
 const CHOICES = {
@@ -16,6 +16,13 @@ const CHOICES = {
   runCommands: ["auto", true, false],
   research: [true, false, "always"],
 } as const
+
+const NAMES = [...Object.keys(CHOICES), "notify", "budget"]
+
+/** What `logbook config` can set: each option, and each field of `notify`. */
+export const OPTION_KEYS = NAMES.flatMap((name) =>
+  name === "notify" ? NOTIFY_FIELDS.map((field) => `notify.${field}`) : name,
+)
 
 export type Options = { [Name in keyof typeof CHOICES]: (typeof CHOICES)[Name][number] }
 
@@ -34,10 +41,7 @@ export function readOptions(given: unknown): Settings {
   const { notify: givenNotify, budget: givenBudget, ...others } = isFields(given) ? given : {}
   for (const [name, value] of Object.entries(others)) {
     const allowed = choices.get(name)
-    if (!allowed)
-      warnings.push(
-        `There is no option ${quote(name)}. The options are ${[...choices.keys(), "notify", "budget"].join(", ")}.`,
-      )
+    if (!allowed) warnings.push(`There is no option ${quote(name)}. The options are ${NAMES.join(", ")}.`)
     else if (allowed.includes(value)) options[name] = value
     else warnings.push(`${name} takes ${allowed.map(quote).join(" or ")}, not ${quote(value)}. Using ${allowed[0]}.`)
   }

@@ -22,6 +22,9 @@ const COMMANDS = new Map<string, () => Promise<(program: Command) => unknown>>([
   ["research", async () => (await import("./commands/research.ts")).addResearch],
   ["report", async () => (await import("./commands/report.ts")).addReport],
   ["adapter", async () => (await import("./commands/adapter.ts")).addAdapter],
+  ["install", async () => (await import("./commands/install.ts")).addInstall],
+  ["uninstall", async () => (await import("./commands/install.ts")).addUninstall],
+  ["config", async () => (await import("./commands/config.ts")).addConfig],
   ["doctor", async () => (await import("./doctor/doctor.ts")).addDoctor],
 ])
 const OWN_FLAGS = ["-h", "--help", "-V", "--version"]

@@ -3,11 +3,10 @@ import type { Alert } from "../app/notify/alert.ts"
 import { deliver } from "../app/notify/deliver.ts"
 import { readNotify } from "../app/notify/setting.ts"
 import type { Session } from "../sessions/session.ts"
-import { configPaths } from "./doctor/config-paths.ts"
-import { readListings } from "./doctor/listings.ts"
-import { withVariables } from "./doctor/notify.ts"
 import { checkPlugin } from "./doctor/plugin.ts"
 import { warn } from "./output.ts"
+import { configPaths } from "./setup/config-paths.ts"
+import { readListings, withVariables } from "./setup/listings.ts"
 
 /** By OpenCode 2's config for `directory`. Without `notify` it does nothing, and a failure is only a warning. */
 export async function sendAlert(directory: string, alert: Alert, session?: Session): Promise<void> {

@@ -120,12 +120,12 @@ describe.each([2, 1])("OpenCode %d", (version) => {
     const { loaded, version } = await compare({ "above/project/opencode.json": list(url) })
     expect([loaded, version.status]).toEqual(["0.0.7", "warning"])
     expect(version.message).toStartWith("The plugin is version 0.0.7, and this command is ")
-    expect(version.advice).toStartWith("Update both.")
+    expect(version.advice).toStartWith("Run `logbook install`")
   })
 })
 
 describe.each([2, 1])("OpenCode %d with OPENCODE_CONFIG_DIR", (version) => {
-  const { home, spec, compare } = useComparison(version, ({ root, config }) => {
+  const { spec, compare } = useComparison(version, ({ root, config }) => {
     skipInstall(join(root, "moved"))
     symlinkSync(join(config, "opencode.json"), join(root, "moved/opencode.json"))
     return { OPENCODE_CONFIG_DIR: join(root, "moved") }
@@ -134,7 +134,7 @@ describe.each([2, 1])("OpenCode %d with OPENCODE_CONFIG_DIR", (version) => {
   test("a listing inside it loads, and one in the usual folder only on OpenCode 1", async () => {
     const usual = await compare({ ".config/opencode/opencode.jsonc": list(spec) })
     expect([Boolean(usual.loaded), usual.plugin.status]).toEqual(version === 1 ? [true, "ok"] : [false, "problem"])
-    if (version === 2) expect(usual.plugin.advice).toEndWith(`to ${join(home.root, "moved/opencode.json")}.`)
+    if (version === 2) expect(usual.plugin.message).toEndWith("while OPENCODE_CONFIG_DIR is set.")
     const moved = await compare({ "moved/opencode.jsonc": list(spec) })
     expect([Boolean(moved.loaded), moved.plugin.status]).toEqual([true, "ok"])
   })

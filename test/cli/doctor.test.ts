@@ -68,11 +68,11 @@ test.each([
   })
 })
 
-test("an empty home is told what to install and to write", async () => {
+test("an empty home is told what to install", async () => {
   const { code, opencode, plugin } = await doctor()
   expect(code).toBe(1)
   expect(opencode).toContain("not on PATH")
-  expect(plugin).toContain(`Add "plugins": [${JSON.stringify(ROOT)}] to ${join(home.config, "opencode.json")}`)
+  expect(plugin).toContain("No config lists Logbook. Run `logbook install`.")
 })
 
 test("OpenCode 1 needs its own key, and tui.json", async () => {
@@ -98,12 +98,14 @@ test.each([
 })
 
 test("it finds what the project adds", async () => {
-  configure({ plugins: [ROOT] })
+  configure({ plugins: [{ package: ROOT, options: { handoff: false } }] })
   write(join(project, "opencode.json"), { plugins: [ROOT] })
   write(join(project, ".opencode/plugins/opencode-research-tracker.ts"), "")
   write(join(project, ".opencode/skills/task-planning/SKILL.md"), "")
   const { plugin, replaced, skill } = await doctor()
-  expect(plugin).toContain(join(project, "opencode.json"))
+  expect(plugin).toContain(
+    `${join(project, "opencode.json")}. Only the last one's options apply, and they lack handoff`,
+  )
   expect(replaced).toContain("opencode-research-tracker")
   expect(skill).toContain(join(project, ".opencode/skills/task-planning"))
 })
@@ -119,13 +121,13 @@ test("it finds a replaced plugin in the terminal's config that OpenCode 2 reads"
   expect((await doctor()).replaced).toContain(join(home.config, "cli.json"))
 })
 
-test("a plugin of another version than the command is told to update both, and why", async () => {
+test("a plugin of another version than the command is told how to update, and why", async () => {
   const old = dirname(write(join(home.root, "old/package.json"), { name: "opencode-logbook", version: "0.0.9" }))
   configure({ plugins: [old] })
   const { version } = await doctor()
   expect(version).toContain("The plugin is version 0.0.9")
   expect(version).toContain("drops the fields that it does not know")
-  expect(version).toContain(`Update both. For the plugin, update ${old}`)
+  expect(version).toContain("Run `logbook install`")
 })
 
 test("it says when /undo can erase journals", async () => {

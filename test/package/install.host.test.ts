@@ -1,19 +1,23 @@
 // The package as people install it. Under node_modules, the hosts and Node treat its TypeScript differently.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test"
-import { cpSync } from "node:fs"
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
+import { shellWord } from "../../src/common/shell-word.ts"
+import { logbookCommand } from "../harness/cli.ts"
 import { ROOT, scratchHome, write } from "../harness/home.ts"
 import { startHost } from "../harness/host.ts"
 import { pack, startRegistry } from "../harness/registry.ts"
 import { KEYS } from "../harness/terminal.ts"
-import { PLAN, planBecomes, planned, update } from "../host/helpers.ts"
+import { until } from "../harness/until.ts"
+import { lastRound, PLAN, planBecomes, planned, toolNames, update } from "../host/helpers.ts"
+import { asService } from "../sessions/scenes.ts"
 
 const registry = startRegistry()
 const home = scratchHome()
 const specs = {}
 
-async function run(command, cwd = home.root) {
-  const child = Bun.spawn(command, { cwd, env: { ...home.env, ...registry.env }, stdout: "pipe", stderr: "pipe" })
+async function run(command, cwd = home.root, env = home.env) {
+  const child = Bun.spawn(command, { cwd, env: { ...env, ...registry.env }, stdout: "pipe", stderr: "pipe" })
   const [code, stdout, stderr] = await Promise.all([child.exited, child.stdout.text(), child.stderr.text()])
   if (code !== 0) throw new Error(`${command.join(" ")} exited with ${code}:\n${stderr}`)
   return stdout.trim()
@@ -41,21 +45,88 @@ async function withHost(settings, use) {
   }
 }
 
-describe.each([
-  [2, "a tarball"],
-  [2, "a git URL"],
-  [1, "a git URL"],
-])("OpenCode %d, from %s", (version, source) => {
-  test("the sidebar shows the rows, follows a second update and takes a click", () =>
-    withHost({ version, plugin: specs[source], env: registry.env }, async (host) => {
+async function sidebarWorks(host) {
+  const id = await planned(host)
+  expect(host.plan(id)).toEqual(PLAN)
+  const tui = host.tui(id)
+  await tui.shows("[~] T1 Write the parser")
+  await host.run(id, [update("T1", "done")])
+  await tui.shows("[x] T1 Write the parser")
+  await tui.click("▼ Tasks")
+  await tui.shows("▶ Tasks 1/3")
+  return tui
+}
+
+/** Gives a copy of the package another title for its sidebar, and puts that word in its `tasks` tool too. */
+function mark(folder, word) {
+  const change = (file, from, to) =>
+    write(join(folder, file), readFileSync(join(folder, file), "utf8").replace(from, to))
+  change("src/tui/tasks/block.ts", /foldableTitle\("\w+"/, `foldableTitle("${word}"`)
+  change("src/app/tools/tasks.ts", "Keep the plan", `${word}. Keep the plan`)
+}
+
+function inShell({ home: { root, env }, project }, command, cwd = project) {
+  const own = {
+    PATH: `${join(root, "bin")}:${env.PATH}`,
+    npm_config_prefix: root,
+    npm_config_cache: join(home.root, ".npm"),
+  }
+  return run(["sh", "-c", command], cwd, { ...env, ...own })
+}
+
+function putOnPath({ home: { root }, binary }) {
+  mkdirSync(join(root, "bin"))
+  symlinkSync(binary, join(root, "bin/opencode"))
+}
+
+/** Plays turns until the tools that the model is offered are as wanted. */
+const offers = (host, isWanted) =>
+  until(async () => {
+    const id = await host.create()
+    await host.run(id)
+    return isWanted(lastRound(host, id))
+  })
+const marked = (word) => (round) => JSON.stringify(round.tools).includes(`${word}. Keep the plan`)
+
+describe("the sidebar shows the rows, follows a second update and takes a click", () => {
+  test("on OpenCode 2, from a tarball", () => withHost({ plugin: specs["a tarball"], env: registry.env }, sidebarWorks))
+
+  test("on OpenCode 2, from a git URL; and its running service follows a setup, an update, an option and an uninstall", () =>
+    withHost({ plugin: specs["a git URL"], env: registry.env }, async (host) => {
+      putOnPath(await asService(host))
+      const tui = await sidebarWorks(host)
+      const modules = join(host.home.root, "lib/node_modules")
+      // As npm leaves it when it is killed.
+      const left = write(join(modules, ".opencode-logbook-AbCd1234/package.json"), {})
+      await inShell(host, "npm run setup", join(home.root, "repository"))
+      expect(existsSync(left)).toBe(false)
+      for (const word of ["First", "Second"]) {
+        mark(join(modules, "opencode-logbook"), word)
+        await inShell(host, "logbook install")
+        await offers(host, marked(word))
+        await tui.shows(`▶ ${word} 1/3`)
+      }
+      expect(await inShell(host, "logbook doctor")).toMatch(/listed once.*both version.*All is well/s)
+
+      await inShell(host, "logbook config --project todowrite false")
+      await offers(host, (round) => marked("Second")(round) && !toolNames(round).includes("todowrite"))
+      await inShell(host, "logbook uninstall && logbook uninstall --project")
+      await offers(host, (round) => !toolNames(round).includes("tasks"))
+    }))
+
+  test("on OpenCode 1, from a git URL, and after `logbook install`", () =>
+    withHost({ version: 1, plugin: specs["a git URL"], env: registry.env }, async (host) => {
+      putOnPath(host)
+      await (await sidebarWorks(host)).close()
+      await host.kill()
+      const said = await inShell(host, logbookCommand(["install"]).map(shellWord).join(" "))
+      expect(said).toMatch(/for OpenCode 1.*Wrote .*opencode.json.*Wrote .*tui.json/s)
+      await host.launch()
       const id = await planned(host)
-      expect(host.plan(id)).toEqual(PLAN)
       const tui = host.tui(id)
-      await tui.shows("[~] T1 Write the parser")
+      await tui.shows("Tasks 0/3")
       await host.run(id, [update("T1", "done")])
-      await tui.shows("[x] T1 Write the parser")
-      await tui.click("▼ Tasks")
-      await tui.shows("▶ Tasks 1/3")
+      await tui.shows("Tasks 1/3")
     }))
 })
 

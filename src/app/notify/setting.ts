@@ -6,6 +6,8 @@ const FIELDS = ["url", "command", "after"]
 const DEFAULT_AFTER_SECONDS = 15
 const MOST_SECONDS = DAY_MS / 1000
 
+export { FIELDS as NOTIFY_FIELDS }
+
 export interface NotifySetting {
   url?: string
   command?: string[]

@@ -1,5 +1,6 @@
 // Shell completions. The script that a shell loads calls `logbook complete -- WORDS` on each Tab.
 import type { Command } from "commander"
+import { OPTION_KEYS } from "../../app/options.ts"
 import { plain } from "../../common/text.ts"
 import { STATUSES } from "../../plan/model/task.ts"
 import { list } from "../../sessions/list.ts"
@@ -19,6 +20,7 @@ export async function addComplete(program: Command): Promise<void> {
     for (const [name, value] of [...command.arguments, ...command.options]) {
       if (name === "session") value.handler = offerSessions
       if (name === "state") value.handler = words(STATES)
+      if (name === "option") value.handler = words(OPTION_KEYS)
       if (name === "status") value.handler = words(STATUSES)
     }
   }

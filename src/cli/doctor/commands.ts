@@ -1,9 +1,9 @@
 // Does Logbook run checks and experiments itself here, or observe the agent's own commands, and why?
 import { readOptions } from "../../app/options.ts"
 import { some } from "../../common/words.ts"
+import { isLogbook, type PluginListing } from "../setup/listings.ts"
 import { type Finding, findingsOf } from "./finding.ts"
-import type { PluginListing } from "./listings.ts"
-import { isLogbook, type Setup, whyIgnored } from "./plugin.ts"
+import { type Setup, whyIgnored } from "./plugin.ts"
 
 const { ok, warning } = findingsOf("commands")
 const RUNS = "Logbook runs checks and experiments itself"
@@ -22,7 +22,7 @@ export function checkCommands({ major, server }: Setup, loaded: PluginListing): 
   if (runCommands === true)
     return warning(
       `${RUNS}, as ${loaded.source} sets runCommands to true. A guard on the shell in ${names} would not see them.`,
-      "Remove that option, unless no other plugin guards commands.",
+      "Unless no other plugin guards commands, run `logbook config --unset runCommands`.",
     )
   return ok(`${OBSERVES}: ${names} may guard the shell. That holds while OpenCode has loaded such a plugin.`)
 }

@@ -1,17 +1,15 @@
 // Checks the option `notify`, and sends a test alert if asked to.
-import { readFileSync } from "node:fs"
-import { homedir } from "node:os"
-import { basename, dirname, resolve } from "node:path"
+import { basename } from "node:path"
 import { deliver } from "../../app/notify/deliver.ts"
 import { type NotifySetting, readNotify } from "../../app/notify/setting.ts"
 import { isProgram, onPath } from "../../sessions/program.ts"
 import type { Session } from "../../sessions/session.ts"
+import { type PluginListing, withVariables } from "../setup/listings.ts"
 import { type Finding, findingsOf } from "./finding.ts"
-import type { PluginListing } from "./listings.ts"
 
 const { ok, warning, problem } = findingsOf("notify")
 const TEST_ALERT = { title: "Test: Logbook", message: "This is a test from `logbook doctor`. Alerts reach you here." }
-const HOW_TO_SET = 'Add it to Logbook\'s options: "notify": {"url": "https://ntfy.sh/TOPIC"}'
+const HOW_TO_SET = "Set it: logbook config notify.url https://ntfy.sh/TOPIC"
 
 /** `listing` is the one of Logbook whose options apply. */
 export async function checkNotify(
@@ -21,7 +19,9 @@ export async function checkNotify(
 ): Promise<Finding[]> {
   const findings: Finding[] = []
   const given = listing && withVariables(listing.options.notify, listing.source)
-  const setting = readNotify(given, (message) => findings.push(problem(message, `Mend it in ${listing?.source}.`)))
+  const setting = readNotify(given, (message) =>
+    findings.push(problem(message, `Mend it with \`logbook config\`, or in ${listing?.source}.`)),
+  )
   if (!setting) return sendTest && findings.length === 0 ? [problem("notify is not set.", HOW_TO_SET)] : findings
   return [...findings, ...(sendTest ? await sendTestAlert(setting, directory) : describe(setting))]
 }
@@ -40,21 +40,6 @@ async function sendTestAlert(setting: NotifySetting, directory: string): Promise
     failure
       ? problem(`The test alert did not reach ${receiver}: ${failure}.`, "Check the option notify, and try again.")
       : ok(`A test alert went to ${receiver}.`),
-  )
-}
-
-/** OpenCode fills in `{env:NAME}` and `{file:PATH}`, which is how people keep a secret out of a config. */
-export function withVariables(value: unknown, config: string): unknown {
-  const fill = (whole: string, kind: string, name: string) => {
-    if (kind === "env") return process.env[name] ?? ""
-    try {
-      return readFileSync(resolve(dirname(config), name.replace(/^~(?=\/)/, homedir())), "utf8").trim()
-    } catch {
-      return whole
-    }
-  }
-  return JSON.parse(JSON.stringify(value ?? null), (_, part) =>
-    typeof part === "string" ? part.replace(/\{(env|file):([^}]+)\}/g, fill) : part,
   )
 }
 

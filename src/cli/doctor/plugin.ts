@@ -1,12 +1,12 @@
 // Will OpenCode load Logbook, once, and with its sidebar?
 import { existsSync } from "node:fs"
-import { isAbsolute, join } from "node:path"
-import type { ConfigPaths, Major } from "./config-paths.ts"
+import { isAbsolute } from "node:path"
+import type { ConfigPaths, Major } from "../setup/config-paths.ts"
+import { isLogbook, type Listings, type PluginListing, SCRIPT } from "../setup/listings.ts"
 import { type Finding, findingsOf } from "./finding.ts"
-import { type Listings, type PluginListing, packageFolder, SCRIPT } from "./listings.ts"
-import { COMMAND_FOLDER, PACKAGE } from "./version.ts"
 
 const PLUGIN_ID = "logbook"
+const INSTALL = "Run `logbook install`."
 const { ok, warning, problem } = findingsOf("plugin")
 
 export interface Setup extends Listings {
@@ -23,14 +23,13 @@ export function checkPlugin(setup: Setup): { finding: Finding; loaded?: PluginLi
   if (!loaded) return { finding: (all[0] && whyIgnored(all[0], major)) ?? notListed(setup) }
 
   const missing = listed.find(({ spec }) => isAbsolute(spec) && !existsSync(spec))
-  if (missing)
-    return { finding: problem(`${missing.source} lists ${missing.spec}, which does not exist.`, "Correct the path.") }
+  if (missing) return { finding: problem(`${missing.source} lists ${missing.spec}, which does not exist.`, INSTALL) }
   const off = major === 2 ? turnedOffBy(server, listed) : undefined
   if (off) return { finding: problem(`"${off.spec}" in ${off.source} turns Logbook off.`, "Remove that entry.") }
   return { finding: checkListedOnce(listed, loaded), loaded }
 }
 
-export function checkSidebar({ major, terminal, paths }: Setup, spec: string): Finding {
+export function checkSidebar({ major, terminal }: Setup): Finding {
   const { ok, problem } = findingsOf("tui")
   if (major === 2) return ok("OpenCode 2 loads the sidebar by itself.")
   const listed = terminal.find(
@@ -38,39 +37,29 @@ export function checkSidebar({ major, terminal, paths }: Setup, spec: string): F
       isLogbook(listing) && !whyIgnored(listing, 1) && (!isAbsolute(listing.spec) || existsSync(listing.spec)),
   )
   if (listed) return ok(`The sidebar is listed in ${listed.source}.`)
-  const advice = `Add "plugin": [${JSON.stringify(spec)}] to ${join(paths.global, "tui.json")}.`
-  return problem("No tui.json lists Logbook, so OpenCode 1 shows no sidebar.", advice)
-}
-
-export function isLogbook({ name }: PluginListing): boolean {
-  return name.includes(PACKAGE) && !name.startsWith("-")
+  return problem("No tui.json lists Logbook, so OpenCode 1 shows no sidebar.", INSTALL)
 }
 
 /** Each version passes over some kinds of listing without a word. */
 export function whyIgnored({ source, key, spec }: PluginListing, major: Major): Finding | undefined {
   if (major === 1 && key === "plugins")
-    return problem(`${source} lists Logbook under "plugins", which OpenCode 1 ignores.`, 'List it under "plugin".')
+    return problem(`${source} lists Logbook under "plugins", which OpenCode 1 ignores.`, INSTALL)
   if (major === 1 && !key && !SCRIPT.test(spec))
     return problem(
       `Logbook is a folder in ${source}, where OpenCode 1 loads only single files.`,
-      `Add "plugin": [${JSON.stringify(spec)}] to opencode.json.`,
+      "Move it away, and run `logbook install`.",
     )
   if (major === 2 && key && isAbsolute(spec) && SCRIPT.test(spec))
-    return problem(
-      `${source} lists the file ${spec}, and OpenCode 2 takes only a folder.`,
-      `List ${packageFolder(spec)}.`,
-    )
+    return problem(`${source} lists the file ${spec}, and OpenCode 2 takes only a folder.`, INSTALL)
   return undefined
 }
 
-function notListed({ major, paths, unread }: Setup): Finding {
+function notListed({ major, unread }: Setup): Finding {
   const misplaced = unread.find(isLogbook)
-  const entry = `"${major === 1 ? "plugin" : "plugins"}": [${JSON.stringify(misplaced?.spec ?? COMMAND_FOLDER)}]`
-  const advice = `Add ${entry} to ${join(paths.global, "opencode.json")}.`
-  if (!misplaced) return problem("No config lists Logbook.", advice)
+  if (!misplaced) return problem("No config lists Logbook.", INSTALL)
   const variables = ["OPENCODE_CONFIG_DIR", "OPENCODE_DISABLE_PROJECT_CONFIG"].filter((name) => process.env[name])
   const where = variables.length > 0 ? `while ${variables.join(" or ")} is set` : "for this directory"
-  return problem(`${misplaced.source} lists Logbook, but OpenCode ${major} does not read that file ${where}.`, advice)
+  return problem(`${misplaced.source} lists Logbook, but OpenCode ${major} does not read that file ${where}.`, INSTALL)
 }
 
 /** OpenCode 2 goes through the entries in order: `-logbook` turns it off, and a later listing or its id turns it on. */
@@ -83,11 +72,15 @@ function turnedOffBy(server: PluginListing[], listed: PluginListing[]): PluginLi
 
 function checkListedOnce(listed: PluginListing[], loaded: PluginListing): Finding {
   const twice = `Logbook is listed more than once: ${listed.map(({ spec, source }) => `${spec} in ${source}`).join(", ")}.`
-  if (listed.some(({ spec }) => spec !== loaded.spec)) return problem(twice, "Keep one.")
+  if (listed.some(({ spec }) => spec !== loaded.spec)) return problem(twice, INSTALL)
   if (loaded.options.enabled === false)
-    return warning(`"enabled": false in ${loaded.source} turns Logbook off.`, "Remove that option.")
-  // Once under each key is how one config serves both versions.
-  if (new Set(listed.map(({ key }) => key)).size < listed.length)
-    return warning(twice, "Keep one, unless a project needs its own options.")
-  return ok(`Logbook is listed once, in ${loaded.source}.`)
+    return warning(`"enabled": false in ${loaded.source} turns Logbook off.`, "Run `logbook config --unset enabled`.")
+  const lost = listed.flatMap(({ options }) => Object.keys(options)).filter((name) => !(name in loaded.options))
+  if (lost.length > 0)
+    return warning(
+      `${twice} Only the last one's options apply, and they lack ${[...new Set(lost)].join(" and ")}.`,
+      "Set what this project needs with `logbook config --project`, or run `logbook uninstall --project`.",
+    )
+  const sources = [...new Set(listed.map(({ source }) => source))]
+  return ok(`Logbook is listed ${sources.length > 1 ? "" : "once, "}in ${sources.join(" and ")}.`)
 }

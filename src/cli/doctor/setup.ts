@@ -3,12 +3,12 @@ import { existsSync } from "node:fs"
 import { homedir } from "node:os"
 import { join } from "node:path"
 import { discover, versionOf } from "../../sessions/program.ts"
+import { configPaths, foldersDownTo, type Major, majorOf } from "../setup/config-paths.ts"
+import { isLogbook, readListings } from "../setup/listings.ts"
 import { checkCommands } from "./commands.ts"
-import { configPaths, foldersDownTo, type Major } from "./config-paths.ts"
 import { type Finding, findingsOf } from "./finding.ts"
-import { readListings } from "./listings.ts"
 import { checkNotify } from "./notify.ts"
-import { checkPlugin, checkSidebar, isLogbook, type Setup, whyIgnored } from "./plugin.ts"
+import { checkPlugin, checkSidebar, type Setup, whyIgnored } from "./plugin.ts"
 import { checkVersion } from "./version.ts"
 
 const REPLACED = ["opencode2-tasks", "opencode2-todo", "opencode-research-tracker"]
@@ -21,10 +21,10 @@ export async function checkSetup(directory: string, testNotify = false): Promise
   const listed = loaded ?? setup.server.find(isLogbook)
   return [
     opencode,
-    ...setup.problems,
+    ...setup.problems.map((message) => findingsOf("config").problem(message)),
     plugin,
     ...(loaded ? checkVersion(loaded.spec, major) : []),
-    ...(listed ? [checkSidebar(setup, listed.spec)] : []),
+    ...(listed ? [checkSidebar(setup)] : []),
     ...checkReplaced(setup),
     ...(loaded ? [checkCommands(setup, loaded)] : []),
     ...checkSkill(paths.folders, directory),
@@ -32,7 +32,6 @@ export async function checkSetup(directory: string, testNotify = false): Promise
   ]
 }
 
-/** Where the version cannot be told, the other checks assume OpenCode 2. */
 function checkOpenCode(): { finding: Finding; major: Major } {
   const { ok, problem } = findingsOf("opencode")
   const binary = discover()
@@ -42,10 +41,10 @@ function checkOpenCode(): { finding: Finding; major: Major } {
   const finding = version
     ? ok(`OpenCode ${version} is at ${binary}.`)
     : problem(`${binary} does not tell its version.`, "Run it with --version to see why, or reinstall it.")
-  return { finding, major: version?.startsWith("1.") ? 1 : 2 }
+  return { finding, major: majorOf(version) }
 }
 
-function checkReplaced({ server, terminal, major }: Setup): Finding[] {
+export function checkReplaced({ server, terminal, major }: Setup): Finding[] {
   const { ok, problem } = findingsOf("replaced")
   const loaded = [...server, ...terminal].filter((each) => !each.spec.startsWith("-") && !whyIgnored(each, major))
   const findings = REPLACED.flatMap((replaced) => {

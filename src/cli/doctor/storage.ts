@@ -7,7 +7,7 @@ import { planFolder } from "../../plan/paths.ts"
 import { withCatalog } from "../../sessions/database/catalog.ts"
 import { databaseFiles, mainDatabase } from "../../sessions/database/locations.ts"
 import { presenceFolder } from "../../sessions/presence/files.ts"
-import { foldersDownTo } from "./config-paths.ts"
+import { foldersDownTo } from "../setup/config-paths.ts"
 import { type Finding, findingsOf } from "./finding.ts"
 
 export function checkStorage(projects: readonly string[] | undefined): Finding[] {

@@ -1,32 +1,26 @@
 // The plugin and the command are installed separately. Are they the same version?
 import { createHash } from "node:crypto"
 import { homedir } from "node:os"
-import { dirname, isAbsolute, join } from "node:path"
-import { fileURLToPath } from "node:url"
+import { isAbsolute, join } from "node:path"
 import { namesIn } from "../../common/files.ts"
-import type { Major } from "./config-paths.ts"
+import type { Major } from "../setup/config-paths.ts"
+import { packageFolder } from "../setup/listings.ts"
+import { COMMAND_FOLDER, manifestAt, PACKAGE } from "../setup/package.ts"
 import { type Finding, findingsOf } from "./finding.ts"
-import { manifestAt, packageFolder } from "./listings.ts"
-
-export const PACKAGE = "opencode-logbook"
-export const COMMAND_FOLDER = dirname(fileURLToPath(new URL("../../../package.json", import.meta.url)))
 
 /** Finds nothing until OpenCode has installed the plugin. */
 export function checkVersion(spec: string, major: Major): Finding[] {
   const { ok, warning } = findingsOf("version")
   const cached = isAbsolute(spec) ? undefined : cacheFolder(spec, major)
   const folder = cached ? join(cached, "node_modules", PACKAGE) : spec
-  const plugin = isAbsolute(folder) ? manifestAt(folder).version : undefined
+  const plugin = isAbsolute(folder) ? manifestAt(packageFolder(folder)).version : undefined
   const command = manifestAt(COMMAND_FOLDER).version
   if (!plugin) return []
   if (plugin === command) return [ok(`The plugin and the command are both version ${command}.`)]
-
-  const reinstall = major === 1 ? `delete ${cached}` : "run `opencode plugin update` (twice, if it finds nothing)"
-  const update = cached ? reinstall : `update ${packageFolder(spec)}`
   return [
     warning(
       `The plugin is version ${plugin}, and this command is ${command}. They write the same files, and version 0.1 drops the fields that it does not know, such as a task's check.`,
-      `Update both. For the plugin, ${update} and restart OpenCode. For the command, run \`npm install --global ${cached ? spec : packageFolder(spec)}\`.`,
+      `Run \`logbook install\`, which makes the plugin version ${command} too.`,
     ),
   ]
 }

@@ -9,21 +9,30 @@ import { fileError } from "../../common/errors.ts"
 import { namesIn } from "../../common/files.ts"
 import { type Fields, isFields } from "../../common/loose.ts"
 import { allServerConfigs, type ConfigPaths } from "./config-paths.ts"
-import { type Finding, findingsOf } from "./finding.ts"
+import { manifestAt, PACKAGE } from "./package.ts"
 
-const KEYS = ["plugin", "plugins"] as const
+export const KEYS = ["plugin", "plugins"] as const
+export type Key = (typeof KEYS)[number]
 export const SCRIPT = /\.[jt]s$/
+/** The package's name whole, as it stands in a URL, before a version or a path, or in a file's name. */
+const OWN_NAME = RegExp(`(^|[/:@])${PACKAGE}(\\.git|\\.[jt]s|-\\d[^/]*)?/?($|[@#])`)
 
 export interface PluginListing {
   /** The config, or the `plugins` folder. */
   source: string
   /** The config's key. OpenCode 2 reads both, and OpenCode 1 only `plugin`. Absent in a `plugins` folder. */
-  key?: (typeof KEYS)[number]
+  key?: Key
   /** A package, a URL, an absolute path, or the id of a plugin to turn on; or `-` and an id to turn off. */
   spec: string
   /** The package's name, as far as it can be told without installing it. */
   name: string
   options: Fields
+}
+
+/** An entry in a config, with its place in the key's list. */
+export interface ConfigListing extends PluginListing {
+  key: Key
+  index: number
 }
 
 export interface Listings {
@@ -32,17 +41,17 @@ export interface Listings {
   terminal: PluginListing[]
   /** Those in configs that this OpenCode does not read here. */
   unread: PluginListing[]
-  problems: Finding[]
+  /** Why a config cannot be read. */
+  problems: string[]
 }
 
 export function readListings(paths: ConfigPaths, directory: string): Listings {
-  const problems: Finding[] = []
+  const problems: string[] = []
   const inText = (source: string, read: () => string, report = true): PluginListing[] => {
     try {
-      const config = parseConfig(read())
-      return KEYS.flatMap((key) => [config[key] ?? []].flat().flatMap((entry) => listingOf(entry, source, key)))
+      return listingsIn(read(), source)
     } catch (error) {
-      if (report) problems.push(findingsOf("config").problem(fileError(`read ${source}`, error).message))
+      if (report) problems.push(fileError(`read ${source}`, error).message)
       return []
     }
   }
@@ -62,14 +71,31 @@ export function readListings(paths: ConfigPaths, directory: string): Listings {
   }
 }
 
-/** The `package.json` of a package's folder, or of an entry point in it. */
-export function manifestAt(path: string): { name?: string; version?: string } {
-  try {
-    const { name, version } = JSON.parse(readFileSync(join(packageFolder(path), "package.json"), "utf8"))
-    return { name: name && String(name), version: version && String(version) }
-  } catch {
-    return {}
+/** The entries in a config's text. It throws if that is not JSON. */
+export function listingsIn(text: string, source: string): ConfigListing[] {
+  const config = parseConfig(text)
+  return KEYS.flatMap((key) =>
+    [config[key] ?? []].flat().flatMap((entry, index) => listingOf(entry, source, key, index)),
+  )
+}
+
+export function isLogbook({ name }: PluginListing): boolean {
+  return OWN_NAME.test(name) && !name.startsWith("-")
+}
+
+/** OpenCode fills in `{env:NAME}` and `{file:PATH}`, which is how people keep a secret out of a config. */
+export function withVariables(value: unknown, config: string): unknown {
+  const fill = (whole: string, kind: string, name: string) => {
+    if (kind === "env") return process.env[name] ?? ""
+    try {
+      return readFileSync(resolve(dirname(config), name.replace(/^~(?=\/)/, homedir())), "utf8").trim()
+    } catch {
+      return whole
+    }
   }
+  return JSON.parse(JSON.stringify(value ?? null), (_, part) =>
+    typeof part === "string" ? part.replace(/\{(env|file):([^}]+)\}/g, fill) : part,
+  )
 }
 
 export function packageFolder(path: string): string {
@@ -78,7 +104,7 @@ export function packageFolder(path: string): string {
 
 function parseConfig(text: string): Fields {
   const errors: ParseError[] = []
-  const filled = text.replace(/\{env:([^}]+)\}/g, (_, name: string) => process.env[name] ?? "")
+  const filled = text.replace(/^\ufeff/, "").replace(/\{env:([^}]+)\}/g, (_, name: string) => process.env[name] ?? "")
   const config: unknown = parse(filled, errors, { allowTrailingComma: true, allowEmptyContent: true })
   const [error] = errors
   if (error) throw new Error(`line ${filled.slice(0, error.offset).split("\n").length} is not valid JSON. Mend it.`)
@@ -86,11 +112,11 @@ function parseConfig(text: string): Fields {
 }
 
 /** An entry is `SPEC`, `[SPEC, options]` or `{package: SPEC, options}`. */
-function listingOf(entry: unknown, source: string, key: PluginListing["key"]): PluginListing[] {
+function listingOf(entry: unknown, source: string, key: Key, index: number): ConfigListing[] {
   const [written, options]: unknown[] = isFields(entry) ? [entry.package, entry.options] : [entry].flat()
   if (typeof written !== "string") return []
   const spec = localPath(written, source) ?? written
-  return [{ source, key, spec, name: packageName(spec), options: isFields(options) ? options : {} }]
+  return [{ source, key, index, spec, name: packageName(spec), options: isFields(options) ? options : {} }]
 }
 
 /** OpenCode passes over a file that is no script, such as one that was renamed to turn it off. */
@@ -110,5 +136,7 @@ function localPath(spec: string, config: string): string | undefined {
 function packageName(spec: string): string {
   const clone = /\bgit\+(file:[^#]+)/.exec(spec)?.[1]
   const path = clone ? fileURLToPath(clone) : spec
-  return isAbsolute(path) ? (manifestAt(path).name ?? basename(path)) : spec
+  if (!isAbsolute(path)) return spec
+  // The folder that `logbook install` lists may be missing, as it is on a colleague's machine.
+  return manifestAt(packageFolder(path)).name ?? basename(path.replace(/[\\/]plugin$/, ""))
 }

@@ -5,6 +5,11 @@ import { dirname, join, resolve } from "node:path"
 
 export type Major = 1 | 2
 
+/** Where the version cannot be told, OpenCode 2 is assumed. */
+export function majorOf(version: string | undefined): Major {
+  return version?.startsWith("1.") ? 1 : 2
+}
+
 /** Files are in the order in which OpenCode reads them, so a later one overrides an earlier one. */
 export interface ConfigPaths {
   /** The folder of the configs that apply to all projects. */
