@@ -1,8 +1,9 @@
 // The time of `logbook summary` for a session of 1,000 steps, against one of 100. Both are played in real OpenCode 2 by
 // the scripted model: each step writes a file, and every tenth finishes a task. The ratio is taken inside one process,
 // as the start of the command would hide a difference.
-import { summarise } from "../src/app/work/summary.ts"
-import { summaryLines } from "../src/cli/summary/text.ts"
+import { Books } from "../src/app/account/books.ts"
+import { shareOf } from "../src/app/account/of-sessions.ts"
+import { accountLines } from "../src/cli/summary/text.ts"
 import { logbook } from "../test/harness/cli.ts"
 import { startHost } from "../test/harness/host.ts"
 import { call } from "../test/harness/model.ts"
@@ -40,7 +41,10 @@ export default async function measure() {
     await host.kill()
 
     process.env.XDG_STATE_HOME = env.XDG_STATE_HOME
-    const summaryOf = async (id) => summaryLines((await summarise([id], { env }))[0], 100)
+    const summaryOf = async (id) => {
+      using books = new Books(host.project, { env })
+      return accountLines(await shareOf(books, id), 100)
+    }
     if (!(await summaryOf(ids[1])).join().includes("100 of 100 tasks done"))
       throw new Error("The session did not finish.")
     const pairs = await inTurns(

@@ -24,6 +24,8 @@ export interface HostSession {
   projectID: string
   /** Set for a subagent. */
   parentID?: string
+  /** In US dollars, without its subagents'. */
+  cost?: number
 }
 
 export interface TodoCall {

@@ -28,7 +28,6 @@ export type Entry = v.InferOutput<typeof EntrySchema>
 const SPENDING = ["cost", "tokens", "seconds"]
 
 export class Ledger {
-  private readonly file: string
   private readonly reader: LineReader
   private lines: unknown[] = []
   /** For each schema that was asked for: the entries that fit it among the first `checked` lines. */
@@ -37,8 +36,8 @@ export class Ledger {
   constructor(
     readonly sessionID: string,
     env?: NodeJS.ProcessEnv,
+    private readonly file = planFiles(sessionID, env).ledger,
   ) {
-    this.file = planFiles(sessionID, env).ledger
     this.reader = new LineReader(this.file, {
       reset: () => {
         this.lines = []

@@ -1,5 +1,7 @@
 // Holds the plugin's logic for one project. `v1/` and `v2/` connect it to OpenCode.
 // Only a tool call and a view may throw: any other fault is logged, and the agent's run goes on.
+import { keepShare, noteParticipant } from "../app/account/keeping.ts"
+import { isRunning } from "../sessions/session.ts"
 import { App } from "../app/app.ts"
 import type { Host } from "../app/host.ts"
 import type { Notifier } from "../app/notify/notifier.ts"
@@ -50,6 +52,13 @@ export class LogbookPlugin {
     events.on("session.changed", ({ sessionID, state, reasons }) => {
       void attempt("write a presence file", () => this.presence.record(sessionID, state, reasons))
     })
+    events.on("session.changed", ({ sessionID, state }) => {
+      if (isRunning(state)) return
+      void attempt("note who works on a plan's file", async () => {
+        const { changes } = await this.app.plans.read(sessionID)
+        await noteParticipant(sessionID, changes, directory, host)
+      })
+    })
     this.stopWatching = this.app.plans.watch()
     for (const warning of settings.warnings) log(warning)
     void attempt("clear away old presence files", () => this.presence.sweep())
@@ -75,7 +84,10 @@ export class LogbookPlugin {
   }
 
   removeFiles(sessionID: string): void {
-    void this.app.attempt("remove the plan of a deleted session", () => this.app.plans.remove(sessionID))
+    void this.app.attempt("remove the plan of a deleted session", async () => {
+      await keepShare(sessionID)
+      this.app.plans.remove(sessionID)
+    })
     void this.app.attempt("remove a presence file", () => this.presence.remove(sessionID))
   }
 

@@ -46,10 +46,10 @@ export function notCode(planFile: string | undefined, runs: readonly Pick<Run, "
 export type FilesReader = (project: Project) => Promise<(without: string[]) => Promise<string | undefined>>
 
 /** For a look at many plans at one moment: it reads each worktree once. */
-export function rememberingFiles(): FilesReader {
+export function rememberingFiles(reader: FilesReader = readFiles): FilesReader {
   const read = new Map<string, ReturnType<FilesReader>>()
   return (project) => {
-    const files = read.get(project.worktree) ?? readFiles(project)
+    const files = read.get(project.worktree) ?? reader(project)
     read.set(project.worktree, files)
     return files
   }

@@ -8,7 +8,7 @@ export type Content = Html | string | number | false | undefined | readonly Cont
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" }
 // Control characters, and the overrides that would turn the rest of a line around.
-const SPECIAL = /[&<>"'\u202a-\u202e\u2066-\u2069]|[^\P{Cc}\n\t]/gu
+const CONTROLS = /[\u202a-\u202e\u2066-\u2069]|[^\P{Cc}\n\t]/gu
 
 export function html(markup: TemplateStringsArray, ...contents: Content[]): Html {
   return new Html(markup.map((part, index) => part.replace(/\n\s+/g, "\n") + render(contents[index])).join(""))
@@ -18,7 +18,11 @@ function render(content: Content): string {
   if (content instanceof Html) return content.source
   if (content === false || content === undefined) return ""
   if (typeof content === "object") return content.map(render).join("")
-  return String(content).replace(SPECIAL, (character) => ENTITIES[character] ?? "")
+  return withoutControls(String(content)).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? "")
+}
+
+export function withoutControls(text: string): string {
+  return text.replace(CONTROLS, "")
 }
 
 export function percent(value: number): string {

@@ -1,6 +1,10 @@
 // The plans of sessions that did research and have no summary on the page, each with a timeline of its tasks.
 
 import { endedSpans, readTaskFacts } from "../app/work/task-facts.ts"
+import { workSpans } from "../app/account/spans.ts"
+import { Ledger } from "../ledger/ledger.ts"
+import { stepsIn } from "../ledger/steps.ts"
+import { taskKeys } from "../plan/history/identity.ts"
 import { Refusal } from "../common/errors.ts"
 import { applyEdit } from "../plan/edit/apply.ts"
 import { diff } from "../plan/history/diff.ts"
@@ -47,7 +51,12 @@ function fromJournal(directory: string, sessionID: string): Past {
 
 async function panel(sessionID: string, { tasks, changes }: Past): Promise<Html> {
   const plan = planRows(tasks, await readTaskFacts(sessionID, { tasks, changes }, undefined))
-  const spans = endedSpans(changes)
+  const [keys, worked, marked] = [taskKeys(changes), workSpans(stepsIn(new Ledger(sessionID))), endedSpans(changes)]
+  // Without a ledger, the times of the marks are all that there is.
+  const spansOf = (id: string) => [
+    ...(worked.get(keys.get(id) ?? "") ?? []),
+    ...(marked.get(id) ?? []).filter(({ status }) => worked.size === 0 || status === "blocked"),
+  ]
   return html`<div class="panel plan"><header><h3>${plan.done} of ${plan.total} done</h3><p class="quiet">${sessionID}</p></header>
-    ${taskTimeline(plan.rows.map((row) => ({ row, spans: spans.get(row.task.id) ?? [] })))}</div>`
+    ${taskTimeline(plan.rows.map((row) => ({ row, spans: spansOf(row.task.id) })), true)}</div>`
 }

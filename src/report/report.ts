@@ -1,6 +1,7 @@
 // What the report holds, and in which order.
 import { basename } from "node:path"
-import type { Summary } from "../app/work/summary.ts"
+import type { Account } from "../app/account/account.ts"
+import { isOneSessions } from "../app/account/outline.ts"
 import { count } from "../common/words.ts"
 import { hasFindings, type Notebook } from "../research/notebook/notebook.ts"
 import { joined } from "../research/present/phrases.ts"
@@ -12,23 +13,23 @@ import { researchCards } from "./research/headline.ts"
 import { results } from "./research/results.ts"
 import { Runs } from "./research/runs.ts"
 import { experimentTable } from "./research/table.ts"
-import { sessionSummaries, workCards } from "./sessions.ts"
+import { accountPanels, workCards } from "./accounts.ts"
 
-/** The page leads with the research, unless none of the summarised sessions did any. */
 export async function renderReport(
   directory: string,
   notebook: Notebook,
-  summaries: readonly Summary[],
+  accounts: readonly Account[],
 ): Promise<string> {
   const { sessions, skipped } = notebook
-  const workLeads = summaries.length > 0 && !summaries.some(({ session }) => sessions.has(session.id))
-  const summarised = new Set(summaries.map(({ session }) => session.id))
+  const shares = accounts.flatMap((account) => account.sessions)
+  const summarised = new Set(shares.map(({ id }) => id))
+  const workLeads = accounts.length > 0 && !wasResearch(accounts, summarised, notebook)
   const otherSessions = [...sessions.keys()].filter((id) => !summarised.has(id))
   const runs = new Runs(notebook)
   const researchTimes = timesOf(notebook)
   const cards = hasFindings(notebook) && researchCards(notebook, runs, spanOf(researchTimes))
 
-  const work = section("sessions", "Sessions", sessionSummaries(summaries))
+  const work = section("sessions", accounts.every(isOneSessions) ? "Sessions" : "Plans", await accountPanels(accounts))
   const sections: (ReportSection | undefined | false)[] = [
     workLeads && work,
     workLeads && section("research", "Research", cards),
@@ -40,7 +41,7 @@ export async function renderReport(
     section("plan", "Plan", await plans(directory, otherSessions)),
     section("experiments", "Experiments", experimentTable(runs)),
   ]
-  const workTimes = summaries.flatMap(({ session }) => [session.createdAt, session.updatedAt]).map(Date.parse)
+  const workTimes = shares.flatMap(({ createdAt, updatedAt }) => [createdAt, updatedAt]).map(Date.parse)
   const times = [...researchTimes, ...workTimes].sort((a, b) => a - b)
   const notice =
     skipped.count > 0 &&
@@ -53,9 +54,16 @@ export async function renderReport(
       times[0] !== undefined && period(times[0], times.at(-1) ?? 0),
       count(summarised.size + otherSessions.length, "session"),
     ),
-    top: [notice, workLeads ? workCards(summaries) : cards],
+    top: [notice, workLeads ? workCards(accounts) : cards],
     sections: sections.filter((each) => typeof each === "object"),
   })
+}
+
+/** The sessions ran experiments, or their findings are all that they have to show. A decision on the way is no research. */
+function wasResearch(accounts: readonly Account[], ids: ReadonlySet<string>, notebook: Notebook): boolean {
+  const hasWork = accounts.some(({ tasks, files }) => tasks.length + files.length > 0)
+  if (hasWork) return notebook.experiments.some(({ session_id }) => ids.has(session_id))
+  return [...ids].some((id) => notebook.sessions.has(id))
 }
 
 /** In ms, sorted. The first is that of the notebook's first finding, and the last that of its latest. */

@@ -1,11 +1,14 @@
 // A plan's tasks, each with a bar for when it was worked on or blocked, over an axis of time.
 import { scaleTime } from "d3-scale"
+import { mask } from "../common/secrets.ts"
 import { duration } from "../common/words.ts"
 import type { Span } from "../plan/history/timeline.ts"
 import type { TaskRow } from "../plan/present/row.ts"
 import { type Html, html, legend, percent } from "./html.ts"
 
 const DEEPEST = 6
+/** As a part of the whole axis. */
+const UNSEEN_GAP = 0.001
 const TICKS = 4
 const MINUTE_MS = 60_000
 const DAY_MS = 86_400_000
@@ -16,7 +19,8 @@ export interface TimelineRow {
   spans: readonly Required<Span>[]
 }
 
-export function taskTimeline(rows: readonly TimelineRow[]): Html {
+/** Without `hasNotes`, the page has the tasks' notes in another place. */
+export function taskTimeline(rows: readonly TimelineRow[], hasNotes = false): Html {
   const spans = rows.flatMap(({ spans }) => spans)
   const start = spans.reduce((first, span) => Math.min(first, span.start), Number.POSITIVE_INFINITY)
   const end = spans.reduce((last, span) => Math.max(last, span.end), start + 1000)
@@ -27,13 +31,13 @@ export function taskTimeline(rows: readonly TimelineRow[]): Html {
 
   const items = rows.map(({ row, spans: own }) => {
     const { task, depth, marker, label, spentMs } = row
-    const bars = own.map(
+    const bars = joinClose(own, (end - start) * UNSEEN_GAP).map(
       (span) =>
         html`<i data-status="${barKind(row, span)}" style="left:${percent(x(span.start))};width:${percent(x(span.end) - x(span.start))}"></i>`,
     )
     return html`<li><div class="task" style="--depth:${Math.min(depth, DEEPEST)}">
         <b data-tone="${marker.tone}" role="img" aria-label="${marker.words}">${marker.symbol}</b>
-        <div><span>${label}</span>${task.note && html`<small>${task.note}</small>`}</div></div>
+        <div>${!task.group && html`<code class="name">${task.id}</code> `}<span>${mask(label)}</span>${hasNotes && task.note && html`<small>${mask(task.note)}</small>`}</div></div>
       ${spans.length > 0 && html`<span class="track">${lines}${bars}</span>`}
       <span class="spent">${spentMs !== undefined && duration(spentMs)}</span></li>`
   })
@@ -49,6 +53,17 @@ export function taskTimeline(rows: readonly TimelineRow[]): Html {
       ),
       ...[...kinds].map((kind) => [html`<i class="bar" data-status="${kind}"></i>`, BAR_WORDS[kind]] as const),
     ])}`
+}
+
+/** Each step has a span of its own, and a night has thousands. */
+function joinClose(spans: readonly Required<Span>[], gap: number): Required<Span>[] {
+  const joined: Required<Span>[] = []
+  for (const span of spans.toSorted((a, b) => a.start - b.start)) {
+    const last = joined.at(-1)
+    if (last?.status === span.status && span.start - last.end <= gap) last.end = Math.max(last.end, span.end)
+    else joined.push({ ...span })
+  }
+  return joined
 }
 
 function barKind({ task }: TaskRow, span: Span): keyof typeof BAR_WORDS {

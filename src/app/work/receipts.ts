@@ -1,7 +1,7 @@
 // Each task's receipt and proof, as the panel and the summary show them.
 import type { Ledger } from "../../ledger/ledger.ts"
 import { stepsIn } from "../../ledger/steps.ts"
-import { emptyTally, type Spending, talliesOf } from "../../ledger/tally.ts"
+import { emptyTally, type Spending, type Tally, talliesOf } from "../../ledger/tally.ts"
 import { WorkLog } from "../../ledger/work-log.ts"
 import { taskKeys } from "../../plan/history/identity.ts"
 import type { Plan } from "../../plan/plan.ts"
@@ -30,6 +30,10 @@ export interface Observations {
 /** Kept for as long as the ledger is open, so that each look follows only the changes since the last. */
 const workLogs = new WeakMap<Ledger, WorkLog>()
 
+export function receiptOf({ files, lastCommand: _, ...rest }: Tally): Receipt {
+  return { ...rest, files: [...files].sort() }
+}
+
 /** By task id, for every task of the plan. */
 export function observeTasks(
   plan: Pick<Plan, "tasks" | "changes">,
@@ -43,12 +47,13 @@ export function observeTasks(
   return new Map(
     plan.tasks.map((task) => {
       const [key = "", proof] = [keys.get(task.id), proofs.get(task.id)]
-      const { files, lastCommand, ...tally } = tallies.get(key) ?? emptyTally()
+      const tally = tallies.get(key) ?? emptyTally()
+      const { files, lastCommand } = tally
       const work = { files, lastCommand, finishedBefore: log.finishedBefore.get(key) ?? [] }
       const doubts = task.status === "done" ? doubtsOfWork(work, proof, code.worktree) : []
       return [
         task.id,
-        { receipt: { ...tally, files: [...files].sort() }, proof, doubts: [...(proof?.doubts ?? []), ...doubts] },
+        { receipt: receiptOf(tally), proof, doubts: [...(proof?.doubts ?? []), ...doubts] },
       ]
     }),
   )

@@ -65,7 +65,7 @@ export function titleOf({ title }: Session): string {
 }
 
 /** The project's name, and the branch. */
-export function whereText({ project, branch }: Session): string {
+export function whereText({ project, branch }: Pick<Session, "project" | "branch">): string {
   return plain((basename(project) || project) + (branch ? `:${branch}` : ""))
 }
 

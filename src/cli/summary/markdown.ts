@@ -1,30 +1,51 @@
-// A summary as Markdown, to paste into a pull request or a note. It holds no path of the machine that it was made on.
-import type { Summary } from "../../app/work/summary.ts"
-import { headline, type Item, sections } from "../../app/work/summary-outline.ts"
+// An account as Markdown, for a pull request or a note. Secrets are masked, and it names no folder of this machine.
+import type { Account } from "../../app/account/account.ts"
+import { headline, type Item, isOneSessions, type Section, sections } from "../../app/account/outline.ts"
+import { mask } from "../../common/secrets.ts"
 import { plain } from "../../common/text.ts"
+import { count } from "../../common/words.ts"
 import { isRunning } from "../../sessions/session.ts"
-import { titleOf } from "../render/session-words.ts"
 
 const LAST_WORDS_LINES = 30
+/** A longer list of files or commits is folded. */
+const MOST_UNFOLDED = 10
+/** GitHub takes a description of at most 65,536 characters. */
+const MOST_FOLDED = 300
 const CODE_OR_SYNTAX = /(?<!`)`[^`]+`(?!`)|[\\`*_[\]<>|~&]/g
 /** At the start of a line: a heading, a list's item or a rule. */
 const BLOCK_OPENING = /^(\d*)([#+=-]|(?<=\d)[.)])/
 
-export function summaryMarkdown(summary: Summary): string[] {
-  const { session, lastWords } = summary
-  const state = isRunning(session.state)
-    ? ["**still running**"]
-    : session.state === "interrupted"
-      ? ["**interrupted**"]
-      : []
-  const section = (title: string, lines: string[]) => (lines.length > 0 ? ["", `### ${title}`, "", ...lines] : [])
+export function accountMarkdown(account: Account): string[] {
+  const { title, file, sessions } = account
+  const states = sessions.flatMap(({ session }) => session?.state ?? [])
+  const state = states.some(isRunning) ? "**still running**" : states.at(-1) === "interrupted" ? "**interrupted**" : []
+  const lastWords = quoted(mask(sessions.at(-1)?.lastWords ?? ""))
+  // Of several sessions, the last one's words are about its own part.
+  const wordsPart = isOneSessions(account) ? headed : folded
   return [
-    `## ${inline(titleOf(session))}`,
+    `## ${inline(plain(mask(title)) || "(untitled)")}`,
     "",
-    [...headline(summary).map(inline), ...state].join(" · "),
-    ...sections(summary).flatMap(({ title, items }) => section(title, items.flatMap(itemLines))),
-    ...section("The agent's last words", quoted(lastWords ?? "")),
+    [file ? code(plain(file)) : [], headline(account).map(inline), state].flat().join(" · "),
+    ...sections(account, mask).flatMap(sectionLines),
+    ...(lastWords.length > 0 ? wordsPart("The agent's last words", lastWords) : []),
   ]
+}
+
+function sectionLines({ title, kind, items, remarks = [] }: Section): string[] {
+  const isLong = (kind === "files" || kind === "commits") && items.length > MOST_UNFOLDED
+  if (!isLong && kind !== "sessions") {
+    return headed(title, [...remarks.flatMap((remark) => [block(remark), ""]), ...items.flatMap(itemLines)])
+  }
+  const more = items.length > MOST_FOLDED ? [`- and ${items.length - MOST_FOLDED} more`] : []
+  return folded(count(items.length, kind.slice(0, -1)), [...items.slice(0, MOST_FOLDED).flatMap(itemLines), ...more])
+}
+
+function headed(title: string, lines: readonly string[]): string[] {
+  return ["", `### ${title}`, "", ...lines]
+}
+
+function folded(title: string, lines: readonly string[]): string[] {
+  return ["", `<details><summary>${title}</summary>`, "", ...lines, "", "</details>"]
 }
 
 /** A ticked box would make a claim look like proof, so the section alone tells a task's state. */

@@ -34,7 +34,7 @@ export class Sessions {
     const session = await this.find(sessionID)
     if (!session) return undefined
     const { title, directory, projectID, parentID } = session
-    return { title, directory, projectID, parentID }
+    return { title, directory, projectID, parentID, cost: session.cost }
   }
 
   /** The source has the title that the fork's was made from, and starts with the messages that the fork copied. */

@@ -36,7 +36,7 @@ export class Sessions implements Host {
     const session = await this.find(sessionID)
     if (!session) return undefined
     const { title = "", location, projectID, parentID } = session
-    return { title, directory: location.directory, projectID, parentID }
+    return { title, directory: location.directory, projectID, parentID, cost: session.cost }
   }
 
   async origin(sessionID: string): Promise<Origin | undefined> {

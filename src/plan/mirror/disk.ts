@@ -34,7 +34,7 @@ export function readMirror(link: FileLink): FileState {
   const content = readBytes(link)
   if (!content) throw new Refusal(`${link.path} does not exist. Check its path, or the branch.`)
   const last = lastRead.get(fileOf(link))
-  const state = { ...content, document: last?.bytes.equals(content.bytes) ? last.document : parse(link, content.bytes) }
+  const state = { ...content, document: last?.bytes.equals(content.bytes) ? last.document : parseMirror(link, content.bytes) }
   lastRead.set(fileOf(link), state)
   return state
 }
@@ -65,7 +65,7 @@ export async function untilSaved(link: FileLink): Promise<boolean> {
   return false
 }
 
-function parse(link: FileLink, bytes: Buffer): PlanDocument {
+export function parseMirror(link: FileLink, bytes: Buffer): PlanDocument {
   const document = readDocument(decodeText(bytes, link.path), link.path)
   if (!hasBoxes(document)) throw noBoxes(link.path, document)
   return document

@@ -34,8 +34,9 @@ export function researchCards(notebook: Notebook, runs: Runs, span: number): Htm
     open.length > 0 &&
       card("Open blockers", open.length, html`<a href="#blockers">${say.oneLine(open.at(-1)?.title ?? "", 90)}</a>`),
     approaches.length > 0 && card("Approaches", approaches.length, `${worked} succeeded`),
-    insights.length + decisions.length > 0 &&
-      card("Insights", insights.length, `and ${count(decisions.length, "decision")}`),
+    insights.length > 0
+      ? card("Insights", insights.length, `and ${count(decisions.length, "decision")}`)
+      : decisions.length > 0 && card("Decisions", decisions.length, false),
   ]
   const { main } = runs
   const best = runs.of(main?.best?.experiment)

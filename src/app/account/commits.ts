@@ -1,0 +1,53 @@
+// A plan's commits: those that its sessions made, and those that a run made for it.
+import { askGit } from "../../common/git.ts"
+import { type Commit, commitsOf } from "../../ledger/commits.ts"
+import type { Branch } from "./branch.ts"
+import type { Part } from "./parts.ts"
+
+/** What a run's commit says of itself. */
+export const TRAILERS = { plan: "Logbook-Plan", task: "Logbook-Task", session: "Logbook-Session" } as const
+
+export interface PlanCommit extends Commit {
+  /** Only a run's commit has these. `files` lacks the plan's own. */
+  tasks?: string[]
+  sessionID?: string
+  files?: string[]
+}
+
+/** Oldest first. `revisions` are as `git log` takes them, and `names` the paths that the plan's file has had. */
+export async function readCommits(
+  worktree: string,
+  revisions: readonly string[],
+  names: readonly string[],
+): Promise<PlanCommit[]> {
+  const values = (key: string) => `%(trailers:key=${key},valueonly,unfold,separator=%x1f)`
+  const fields = ["%H", "%s", ...Object.values(TRAILERS).map(values)].join("%x00")
+  const flags = ["-z", "--reverse", "--no-show-signature", "--no-renames", "--name-only", `--format=%x1e${fields}`]
+  const log = await askGit(worktree, ["log", ...flags, ...revisions, "--"])
+  return (log?.split("\x1e").slice(1) ?? []).map((record) => {
+    const [hash = "", subject = "", plan = "", tasks = "", sessionID, ...paths] = record.split("\0")
+    if (!names.includes(plan)) return { hash, subject }
+    const files = paths.map((path) => path.replace(/^\n/, "")).filter((path) => path && !names.includes(path))
+    return { hash, subject, tasks: tasks.split("\x1f").filter(Boolean), sessionID, files }
+  })
+}
+
+/** The commits that runs of the plan have made, and that `tip` holds. */
+export async function runCommits(worktree: string, tip: string, names: readonly string[]): Promise<PlanCommit[]> {
+  const filters = names.map((name) => `--grep=${TRAILERS.plan}: ${name}`)
+  return (await readCommits(worktree, ["--fixed-strings", ...filters, tip], names)).filter(({ tasks }) => tasks)
+}
+
+/** A worker's own commits are not listed: the run has made one commit of its job. */
+export async function commitsOfParts(
+  parts: readonly Part[],
+  ofRuns: readonly PlanCommit[],
+  branch: Branch | undefined,
+): Promise<PlanCommit[]> {
+  if (branch) return branch.commits
+  const commits = [...ofRuns]
+  for (const { directory, work, jobOf } of new Set(parts.map(({ share }) => share))) {
+    if (!jobOf) commits.push(...(await commitsOf(directory, work.stored)))
+  }
+  return [...new Map(commits.map((commit) => [commit.hash, commit])).values()]
+}

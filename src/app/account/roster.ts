@@ -1,0 +1,104 @@
+// The sessions that have worked on a project's plan files. A record outlives its session's worktree, and when the
+// session is deleted, its history and ledger move in beside it.
+import { createHash } from "node:crypto"
+import { existsSync, mkdirSync, readFileSync, renameSync } from "node:fs"
+import { dirname, join } from "node:path"
+import * as v from "valibot"
+import { fileError } from "../../common/errors.ts"
+import { fileName, namesIn, PRIVATE_FOLDER } from "../../common/files.ts"
+import { lockFile } from "../../common/lock.ts"
+import { projectOf } from "../../common/project.ts"
+import { linkTo } from "../../plan/mirror/link.ts"
+import { planFiles, planFolder } from "../../plan/paths.ts"
+
+const RECORD_ENDING = ".json"
+
+const ParticipantSchema = v.looseObject({
+  sessionID: v.string(),
+  /** For a worker of a run, whose own plan names no file: the file's path from the top of a worktree. */
+  jobOf: v.optional(v.string()),
+  title: v.optional(v.string()),
+  directory: v.optional(v.string()),
+  /** That directory, from the top of its worktree. */
+  folder: v.optional(v.string()),
+  /** OpenCode's total when the latest turn ended. It also counts what is no step, such as the making of a title. */
+  cost: v.optional(v.pipe(v.number(), v.finite())),
+})
+
+export type Participant = v.InferOutput<typeof ParticipantSchema>
+
+/** One project's records. */
+export class Roster {
+  private constructor(private readonly folder: string) {}
+
+  static of(directory: string): Roster {
+    const name = createHash("sha256").update(projectOf(directory).root).digest("hex").slice(0, 32)
+    return new Roster(join(rostersFolder(), name))
+  }
+
+  /** The roster of any project that has the session. */
+  static having(sessionID: string): Roster | undefined {
+    const rosters = namesIn(rostersFolder()).map((name) => new Roster(join(rostersFolder(), name)))
+    return rosters.find((roster) => roster.get(sessionID))
+  }
+
+  all(): Participant[] {
+    const names = namesIn(this.folder).filter((name) => name.endsWith(RECORD_ENDING))
+    return names.flatMap((name) => readRecord(join(this.folder, name)) ?? [])
+  }
+
+  get(sessionID: string): Participant | undefined {
+    return readRecord(this.fileOf(sessionID, RECORD_ENDING))
+  }
+
+  /** Fields that are left out stay as they are. */
+  async save(participant: Participant): Promise<void> {
+    const file = this.fileOf(participant.sessionID, RECORD_ENDING)
+    try {
+      mkdirSync(dirname(file), { recursive: true, mode: PRIVATE_FOLDER })
+    } catch (error) {
+      throw fileError(`write ${file}`, error)
+    }
+    using lock = await lockFile(file)
+    await lock.replace(`${JSON.stringify({ ...readRecord(file), ...participant })}\n`)
+  }
+
+  /** Where a deleted session's files are. */
+  keptFiles(sessionID: string): Record<"history" | "ledger", string> {
+    return { history: this.fileOf(sessionID, ".history.jsonl"), ledger: this.fileOf(sessionID, ".ledger.jsonl") }
+  }
+
+  /** Takes the files of a session that has been deleted. */
+  keep(sessionID: string): void {
+    const [own, kept] = [planFiles(sessionID), this.keptFiles(sessionID)]
+    for (const name of ["history", "ledger"] as const) {
+      // A step that ends after the deletion starts a new ledger, which must not replace the whole one.
+      if (existsSync(own[name]) && !existsSync(kept[name])) renameSync(own[name], kept[name])
+    }
+  }
+
+  private fileOf(sessionID: string, ending: string): string {
+    return join(this.folder, fileName(sessionID) + ending)
+  }
+}
+
+/**
+ * Counts a session towards the account of the file at `planPath` from `directory`, though its plan does not mirror that
+ * file. Its tasks must begin with the file's ids and words. A second call changes nothing.
+ */
+export function joinAccount(directory: string, planPath: string, sessionID: string): Promise<void> {
+  return Roster.of(directory).save({ sessionID, jobOf: linkTo(directory, planPath).path })
+}
+
+function rostersFolder(): string {
+  return join(planFolder(), "accounts")
+}
+
+/** A damaged record is none. It is written anew when its session next stops. */
+function readRecord(file: string): Participant | undefined {
+  try {
+    return v.parse(ParticipantSchema, JSON.parse(readFileSync(file, "utf8")))
+  } catch {
+    return undefined
+  }
+}

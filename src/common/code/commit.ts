@@ -1,0 +1,31 @@
+// The code id of a commit's files, which need not be checked out anywhere.
+import { join } from "node:path"
+import { git } from "../git.ts"
+import type { Project } from "../project.ts"
+import { OWN_FILES, splitRecords, toRaw } from "./files.ts"
+import { inStore } from "./store.ts"
+import { editTree } from "./trees.ts"
+
+/**
+ * The result gives the id that a fresh checkout of the commit has without some paths. A submodule counts as its commit,
+ * as it does there.
+ */
+export async function committedCode(
+  project: Project,
+  commit: string,
+): Promise<(without: readonly string[]) => Promise<string | undefined>> {
+  const { worktree, git: folders } = project
+  const tree = (await git(worktree, ["rev-parse", `${commit}^{tree}`])).trim()
+  const empty = (await git(worktree, ["hash-object", "-t", "tree", "--stdin"])).trim()
+  const globs = OWN_FILES.map((glob) => `:(glob)${glob}`)
+  const listing = ["diff-tree", "-r", "-z", "--name-only", empty, tree, "--", ...globs]
+  const own = splitRecords(await git(worktree, listing, { encoding: "latin1" }))
+  // In quotes, a path may hold the delimiter.
+  const repository = `"${join(folders?.shared ?? worktree, "objects").replace(/["\\]/g, "\\$&")}"`
+  return (without) => {
+    const edits = new Map([...own, ...without.map(toRaw)].map((path) => [path, undefined]))
+    return inStore(project, ({ objects }) =>
+      editTree(worktree, { GIT_OBJECT_DIRECTORY: objects, GIT_ALTERNATE_OBJECT_DIRECTORIES: repository }, tree, edits),
+    )
+  }
+}
