@@ -1,13 +1,13 @@
 // Holds the plugin's logic for one project. `v1/` and `v2/` connect it to OpenCode.
 // Only a tool call and a view may throw: any other fault is logged, and the agent's run goes on.
 import { keepShare, noteParticipant } from "../app/account/keeping.ts"
-import { isRunning } from "../sessions/session.ts"
 import { App } from "../app/app.ts"
 import type { Host } from "../app/host.ts"
 import type { Notifier } from "../app/notify/notifier.ts"
 import type { Settings } from "../app/options.ts"
 import { Activity, type Signal } from "../sessions/presence/activity.ts"
 import { Presence } from "../sessions/presence/presence.ts"
+import { isRunning } from "../sessions/session.ts"
 import { Caps } from "./caps.ts"
 import { AutoContinue } from "./conversation/auto-continue.ts"
 import { type Briefing, briefingFor, type Round } from "./conversation/briefing.ts"

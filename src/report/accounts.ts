@@ -60,7 +60,8 @@ function accountPanel(account: Account, patches: ReadonlyMap<string, Html>): Htm
   const session = isOneSessions(account) ? sessions[0]?.session : undefined
   const times = sessions.flatMap(({ createdAt, updatedAt }) => [Date.parse(createdAt), Date.parse(updatedAt)])
   const when = times.length > 0 && period(Math.min(...times), Math.max(...times))
-  const state = session && session.state !== "idle" && badge(session.state, session.state + (session.confirmed ? "" : "?"))
+  const state =
+    session && session.state !== "idle" && badge(session.state, session.state + (session.confirmed ? "" : "?"))
   const about = [file !== title && file, when, branch ?? undefined, session?.id ?? count(sessions.length, "session")]
   return html`<article class="panel session">
     <header><h3>${mask(title) || "(untitled)"} ${state}</h3>
@@ -95,7 +96,9 @@ function withCode(text: string): Content {
 function timelinePart(account: Account): Html | false {
   const spans = spansOf(account)
   const rows = account.tasks.map(({ row }) => ({ row, spans: spans.get(row.task.id) ?? [] }))
-  return rows.some(({ spans }) => spans.length > 0) && html`<div class="part"><h4>Timeline</h4>${taskTimeline(rows)}</div>`
+  return (
+    rows.some(({ spans }) => spans.length > 0) && html`<div class="part"><h4>Timeline</h4>${taskTimeline(rows)}</div>`
+  )
 }
 
 /** The latest session's stand open. An earlier one's may hold a caveat that nobody has repeated since. */

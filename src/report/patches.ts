@@ -43,7 +43,9 @@ export class Patches {
     const notes = missing.map((text) => html`<small>${mask(text)}</small>`)
     if (files.length === 0) return html`${notes.length > 0 && html`<div class="patch">${notes}</div>`}`
 
-    const command = ["logbook diff", shellWord(account.file ?? account.sessions.at(-1)?.id ?? ""), shellWord(id)].join(" ")
+    const command = ["logbook diff", shellWord(account.file ?? account.sessions.at(-1)?.id ?? ""), shellWord(id)].join(
+      " ",
+    )
     let room = KB_A_TASK * 1000
     const body = (file: FileChange): Content => {
       if (isSecretFile(file.path)) return html`<small>Left out, as such a file holds secrets.</small>`

@@ -1,14 +1,14 @@
 // The plans of sessions that did research and have no summary on the page, each with a timeline of its tasks.
 
-import { endedSpans, readTaskFacts } from "../app/work/task-facts.ts"
 import { workSpans } from "../app/account/spans.ts"
+import { endedSpans, readTaskFacts } from "../app/work/task-facts.ts"
+import { Refusal } from "../common/errors.ts"
 import { Ledger } from "../ledger/ledger.ts"
 import { stepsIn } from "../ledger/steps.ts"
-import { taskKeys } from "../plan/history/identity.ts"
-import { Refusal } from "../common/errors.ts"
 import { applyEdit } from "../plan/edit/apply.ts"
 import { diff } from "../plan/history/diff.ts"
 import type { Change } from "../plan/history/history.ts"
+import { taskKeys } from "../plan/history/identity.ts"
 import { readTodos } from "../plan/input/read-edit.ts"
 import type { Task } from "../plan/model/task.ts"
 import type { Plan } from "../plan/plan.ts"
@@ -58,5 +58,8 @@ async function panel(sessionID: string, { tasks, changes }: Past): Promise<Html>
     ...(marked.get(id) ?? []).filter(({ status }) => worked.size === 0 || status === "blocked"),
   ]
   return html`<div class="panel plan"><header><h3>${plan.done} of ${plan.total} done</h3><p class="quiet">${sessionID}</p></header>
-    ${taskTimeline(plan.rows.map((row) => ({ row, spans: spansOf(row.task.id) })), true)}</div>`
+    ${taskTimeline(
+      plan.rows.map((row) => ({ row, spans: spansOf(row.task.id) })),
+      true,
+    )}</div>`
 }

@@ -5,6 +5,7 @@ import { isOneSessions } from "../app/account/outline.ts"
 import { count } from "../common/words.ts"
 import { hasFindings, type Notebook } from "../research/notebook/notebook.ts"
 import { joined } from "../research/present/phrases.ts"
+import { accountPanels, workCards } from "./accounts.ts"
 import { html, period, type ReportSection, section } from "./html.ts"
 import { page } from "./page.ts"
 import { plans } from "./plans.ts"
@@ -13,7 +14,6 @@ import { researchCards } from "./research/headline.ts"
 import { results } from "./research/results.ts"
 import { Runs } from "./research/runs.ts"
 import { experimentTable } from "./research/table.ts"
-import { accountPanels, workCards } from "./accounts.ts"
 
 export async function renderReport(
   directory: string,

@@ -6,13 +6,13 @@ import { flawWarning } from "../../proof/present/answer.ts"
 import type { Where } from "../../sessions/database/locations.ts"
 import type { Proofs } from "../proof/proofs.ts"
 import { surplus } from "../work/session-work.ts"
-import { linesTakenOutOfTests } from "./test-edits.ts"
 import type { Branch } from "./branch.ts"
 import { commitsOfParts, type PlanCommit } from "./commits.ts"
 import { gapsIn } from "./gaps.ts"
 import type { Part } from "./parts.ts"
 import type { Share } from "./share.ts"
 import { type AccountTask, accountTasks, type Subject } from "./tasks.ts"
+import { linesTakenOutOfTests } from "./test-edits.ts"
 
 export interface Account {
   /** The file's first heading or else its path; with no file, the latest session's title. */
@@ -54,7 +54,7 @@ export interface AccountSubject extends Subject, Pick<Account, "title" | "file" 
 export async function drawUp(subject: AccountSubject, parts: Part[], proofs: Proofs, where: Where): Promise<Account> {
   const { title, file, worktree, project, branch, run, warning } = subject
   const takenOut = await linesTakenOutOfTests(parts, where)
-  const commits = await commitsOfParts(parts, subject.commits ?? [], run)
+  const commits = run?.commits ?? (await commitsOfParts(parts, subject.commits ?? []))
   const committed = filesOfLoneTasks(commits)
   const tasks = (await accountTasks(subject, parts, proofs)).map((task) => ({
     ...task,

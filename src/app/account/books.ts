@@ -2,12 +2,12 @@
 import { projectOf } from "../../common/project.ts"
 import type { Change } from "../../plan/history/history.ts"
 import { readHistory } from "../../plan/reader.ts"
+import { rememberingFiles } from "../../proof/code.ts"
 import { Catalog } from "../../sessions/database/catalog.ts"
 import { databaseFiles, type Where } from "../../sessions/database/locations.ts"
 import { Facts } from "../../sessions/facts.ts"
 import { isInFolder } from "../../sessions/list.ts"
 import { projectAndBranch, Survey } from "../../sessions/survey.ts"
-import { rememberingFiles } from "../../proof/code.ts"
 import { Proofs } from "../proof/proofs.ts"
 import { storedSession } from "../work/session-work.ts"
 import { type Participant, Roster } from "./roster.ts"
@@ -80,7 +80,9 @@ export class Books implements Disposable {
     return this.catalog
       .updated(">=", since)
       .filter((row) => !row.parentID)
-      .filter((row) => this.participants.has(row.id) || isInRoot(row.directory) || projectAndBranch(row).project === root)
+      .filter(
+        (row) => this.participants.has(row.id) || isInRoot(row.directory) || projectAndBranch(row).project === root,
+      )
       .map(({ id }) => id)
   }
 

@@ -1,7 +1,6 @@
 // A plan's commits: those that its sessions made, and those that a run made for it.
 import { askGit } from "../../common/git.ts"
 import { type Commit, commitsOf } from "../../ledger/commits.ts"
-import type { Branch } from "./branch.ts"
 import type { Part } from "./parts.ts"
 
 /** What a run's commit says of itself. */
@@ -39,12 +38,7 @@ export async function runCommits(worktree: string, tip: string, names: readonly 
 }
 
 /** A worker's own commits are not listed: the run has made one commit of its job. */
-export async function commitsOfParts(
-  parts: readonly Part[],
-  ofRuns: readonly PlanCommit[],
-  branch: Branch | undefined,
-): Promise<PlanCommit[]> {
-  if (branch) return branch.commits
+export async function commitsOfParts(parts: readonly Part[], ofRuns: readonly PlanCommit[]): Promise<PlanCommit[]> {
   const commits = [...ofRuns]
   for (const { directory, work, jobOf } of new Set(parts.map(({ share }) => share))) {
     if (!jobOf) commits.push(...(await commitsOf(directory, work.stored)))

@@ -1,7 +1,7 @@
 // The account of a plan that is kept in a Markdown file.
 import { committedCode } from "../../common/code/commit.ts"
-import { earlierNames } from "../../common/renames.ts"
 import { branchOf, projectOf } from "../../common/project.ts"
+import { earlierNames } from "../../common/renames.ts"
 import type { PlanDocument } from "../../plan/markdown/document.ts"
 import { ownIDs } from "../../plan/markdown/reading.ts"
 import { warningText } from "../../plan/markdown/warnings.ts"

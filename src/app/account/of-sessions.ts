@@ -87,14 +87,16 @@ function takenOver(books: Books, { share, changes }: Stint, seen = new Set([shar
 function furthestCheckout(directory: string, path: string, stints: readonly Stint[]): string | undefined {
   const folders = new Set([directory, ...stints.flatMap(({ share }) => (share.jobOf ? [] : share.directory))])
   const worktrees = new Set([...folders].filter(existsSync).map((folder) => projectOf(folder).worktree))
-  const copies = [...worktrees].filter((worktree) => existsSync(join(worktree, path))).flatMap((worktree) => {
-    try {
-      const { tasks } = readMirror({ worktree, path }).document
-      return { worktree, ticks: tasks.filter(({ status }) => status === "done").length }
-    } catch (error) {
-      if (error instanceof Refusal) return []
-      throw error
-    }
-  })
+  const copies = [...worktrees]
+    .filter((worktree) => existsSync(join(worktree, path)))
+    .flatMap((worktree) => {
+      try {
+        const { tasks } = readMirror({ worktree, path }).document
+        return { worktree, ticks: tasks.filter(({ status }) => status === "done").length }
+      } catch (error) {
+        if (error instanceof Refusal) return []
+        throw error
+      }
+    })
   return copies.sort((a, b) => b.ticks - a.ticks)[0]?.worktree
 }

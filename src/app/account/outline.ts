@@ -118,10 +118,10 @@ function harmless({ items, remarks, ...section }: Section, censor: Censor): Sect
 
 /** A blocked task has its own section, and where an earlier session stopped, a later one has gone on. */
 function attentionItems({ sessions }: Account, censor: Censor): Item[] {
-  const latest = sessions.reduce((at, { updatedAt }) => (updatedAt > at ? updatedAt : at), "")
+  const latest = Math.max(...sessions.map(({ updatedAt }) => Date.parse(updatedAt)))
   return sessions.flatMap(({ id, session, updatedAt }) => {
     const { attention, state } = session ?? {}
-    if (!attention || attention.kind === "blocked" || (state === "idle" && updatedAt < latest)) return []
+    if (!attention || attention.kind === "blocked" || (state === "idle" && Date.parse(updatedAt) < latest)) return []
     const text = `${attention.kind}: ${spelledOutLine(clip(censor(attention.text), LONGEST_ATTENTION))}`
     return { text, ...(sessions.length > 1 && { name: shortID(id) }) }
   })

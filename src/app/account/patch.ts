@@ -61,7 +61,11 @@ async function diffCommits({ worktree, file }: Account, from: string, to: string
   return Buffer.from(await git(worktree, args, { encoding: "latin1" }), "latin1")
 }
 
-async function fromSnapshots(parts: readonly Part[], ids: ReadonlySet<string> | undefined, where: Where): Promise<Patch> {
+async function fromSnapshots(
+  parts: readonly Part[],
+  ids: ReadonlySet<string> | undefined,
+  where: Where,
+): Promise<Patch> {
   const all = parts.flatMap(({ steps, share }) => steps.flatMap((step) => (ids || !step.from ? { step, share } : [])))
   if (parts.length > 1) all.sort((a, b) => Date.parse(a.step.at) - Date.parse(b.step.at))
   const keys = ids ?? new Set([NO_TASK])

@@ -14,8 +14,8 @@ import { isRunning } from "../../sessions/session.ts"
 import type { Proofs } from "../proof/proofs.ts"
 import { observeTasks, type Receipt, receiptOf } from "../work/receipts.ts"
 import { factsOf } from "../work/task-facts.ts"
-import type { TakenOut } from "./test-edits.ts"
 import type { Part } from "./parts.ts"
+import type { TakenOut } from "./test-edits.ts"
 
 export interface AccountTask extends Receipt {
   row: TaskRow

@@ -51,10 +51,7 @@ export function observeTasks(
       const { files, lastCommand } = tally
       const work = { files, lastCommand, finishedBefore: log.finishedBefore.get(key) ?? [] }
       const doubts = task.status === "done" ? doubtsOfWork(work, proof, code.worktree) : []
-      return [
-        task.id,
-        { receipt: receiptOf(tally), proof, doubts: [...(proof?.doubts ?? []), ...doubts] },
-      ]
+      return [task.id, { receipt: receiptOf(tally), proof, doubts: [...(proof?.doubts ?? []), ...doubts] }]
     }),
   )
 }

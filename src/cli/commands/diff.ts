@@ -2,11 +2,11 @@ import type { Command } from "commander"
 import { Books } from "../../app/account/books.ts"
 import { idsBelow, patchOf, statOf } from "../../app/account/patch.ts"
 import { Unavailable } from "../../common/errors.ts"
-import { some } from "../../common/words.ts"
-import { namedAccount } from "../summary/named.ts"
 import { spelledOut } from "../../common/unseen.ts"
+import { some } from "../../common/words.ts"
 import { examples, SESSION } from "../options.ts"
 import { paint, print, type Style, warn } from "../output.ts"
+import { namedAccount } from "../summary/named.ts"
 
 const MOST_NAMED = 5
 const STYLES: [opening: RegExp, style: Style][] = [

@@ -5,13 +5,13 @@ import type { Account } from "../../app/account/account.ts"
 import { Books } from "../../app/account/books.ts"
 import { readAccount } from "../../app/account/of-file.ts"
 import { plansOf, sharesOf } from "../../app/account/of-sessions.ts"
-import { directoryFor, resolvePlanName } from "../plan-arg.ts"
 import { fileError, Refusal } from "../../common/errors.ts"
 import { projectOf, realPath } from "../../common/project.ts"
 import { plain } from "../../common/text.ts"
 import { emptyNotebook, hasFindings, type Notebook } from "../../research/notebook/notebook.ts"
 import { examples } from "../options.ts"
 import { print, printJSON, warn } from "../output.ts"
+import { directoryFor, resolvePlanName } from "../plan-arg.ts"
 import { type Filters, openNotebook, projectDirectory, withFilters } from "../research-filters.ts"
 import { sinceOption, timeAgo, USUAL_AGE } from "../since.ts"
 
@@ -37,7 +37,12 @@ export function addReport(program: Command): void {
     .option("--json", "print the file's path as JSON")
     .addHelpText(
       "after",
-      examples("logbook report", "logbook report PLAN.md", "logbook report --since 3d", "logbook report --session . --out night.html"),
+      examples(
+        "logbook report",
+        "logbook report PLAN.md",
+        "logbook report --since 3d",
+        "logbook report --session . --out night.html",
+      ),
     )
     .action(async (name: string | undefined, options: Flags, command: Command) => {
       const { directory, notebook, accounts } = await contents(name, options)
@@ -66,7 +71,10 @@ async function contents(name: string | undefined, options: Flags): Promise<Conte
     return { directory: account.project, notebook: emptyNotebook(), accounts: [account] }
   }
 
-  const { cwd, directory, notebook, sessionID } = await openNotebook({ ...options, session: named?.sessionID ?? session })
+  const { cwd, directory, notebook, sessionID } = await openNotebook({
+    ...options,
+    session: named?.sessionID ?? session,
+  })
   using books = new Books(cwd, { cwd })
   const accounts = await (sessionID ? workOf(books, sessionID) : recentWork(books, since, hasFindings(notebook)))
   if (hasFindings(notebook) || accounts.length > 0) return { directory, notebook, accounts }

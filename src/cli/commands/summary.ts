@@ -10,8 +10,8 @@ import { examples, SESSION } from "../options.ts"
 import { columns, EXIT, paint, print, printJSON, warn } from "../output.ts"
 import { existingFolder } from "../research-filters.ts"
 import { sinceOption, timeAgo, USUAL_AGE } from "../since.ts"
-import { namedAccounts } from "../summary/named.ts"
 import { accountMarkdown } from "../summary/markdown.ts"
+import { namedAccounts } from "../summary/named.ts"
 import { accountLines } from "../summary/text.ts"
 
 const RULE_COLUMNS = 80
@@ -41,7 +41,9 @@ export function addSummary(program: Command): void {
       using books = new Books(cwd, { cwd })
       // The JSON of recent work is a list of sessions.
       const accounts =
-        names.length > 0 ? await namedAccounts(books, names) : await (json ? sharesOf : plansOf)(books, recent(books, since))
+        names.length > 0
+          ? await namedAccounts(books, names)
+          : await (json ? sharesOf : plansOf)(books, recent(books, since))
 
       if (json) printAsJSON(accounts)
       else if (accounts.length === 0) {

@@ -34,7 +34,9 @@ export class Sessions {
     const session = await this.find(sessionID)
     if (!session) return undefined
     const { title, directory, projectID, parentID } = session
-    return { title, directory, projectID, parentID, cost: session.cost }
+    // The published types lack the cost.
+    const cost = "cost" in session ? Number(session.cost) : undefined
+    return { title, directory, projectID, parentID, cost }
   }
 
   /** The source has the title that the fork's was made from, and starts with the messages that the fork copied. */

@@ -34,7 +34,10 @@ export function readMirror(link: FileLink): FileState {
   const content = readBytes(link)
   if (!content) throw new Refusal(`${link.path} does not exist. Check its path, or the branch.`)
   const last = lastRead.get(fileOf(link))
-  const state = { ...content, document: last?.bytes.equals(content.bytes) ? last.document : parseMirror(link, content.bytes) }
+  const state = {
+    ...content,
+    document: last?.bytes.equals(content.bytes) ? last.document : parseMirror(link, content.bytes),
+  }
   lastRead.set(fileOf(link), state)
   return state
 }
