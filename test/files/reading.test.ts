@@ -3,7 +3,6 @@ import fc from "fast-check"
 import { withTasks } from "../../src/app/plans/import.ts"
 import { Refusal } from "../../src/common/errors.ts"
 import { mergeImport } from "../../src/plan/edit/merge.ts"
-import { fromMarkdown } from "../../src/plan/markdown/checklist.ts"
 import { readDocument } from "../../src/plan/markdown/document.ts"
 import { toMarkdown } from "../../src/plan/markdown/export.ts"
 import { progress } from "../../src/plan/model/progress.ts"
@@ -15,9 +14,9 @@ const read = async (text) => (await readDocument(text)).tasks
 const field = (tasks, name) => Object.fromEntries(tasks.flatMap((task) => (task[name] ? [[task.id, task[name]]] : [])))
 
 async function imported(plan, text) {
-  const { tasks, spots, asWritten } = await readDocument(text)
+  const { tasks, spots } = await readDocument(text)
   const ownIDs = new Set([...spots.keys()].filter((id) => spots.get(id).idIn))
-  return withTasks(plan, mergeImport(plan, { tasks, ownIDs, asWritten }).update)
+  return withTasks(plan, mergeImport(plan, { tasks, ownIDs }).update)
 }
 
 describe("a plan reads as its author means it:", () => {
@@ -159,20 +158,6 @@ describe.each(Object.entries(DIALECTS))("%s", (name, text) => {
     expect(once).toEqual(await read(text))
     expect(await imported(once, text)).toEqual(once)
   })
-
-  test.skipIf(name === "cursor" || name === "phases")(
-    "adds nothing to a plan that version 0.1 imported from it",
-    async () => {
-      // That version hid code, and left a word in brackets and Kiro's star in the summary.
-      const old = fromMarkdown(
-        text
-          .replace(/```.*```/s, "")
-          .replace(/\[(\w{3,})\]/g, "\\[$1\\]")
-          .replaceAll("]*", "] \\*"),
-      )
-      expect((await imported(old, text)).map(({ id }) => id)).toEqual(old.map(({ id }) => id))
-    },
-  )
 })
 
 test("in an import, an id that is taken gets a fresh one, and what depends on it follows", async () => {

@@ -69,6 +69,20 @@ test("other work under an id has another key, and an undo brings the first task 
   expect([await key("T1"), drawn((await plan()).tasks)]).toEqual(["T1@2", ["[ ] T1 Tune the cache", "[ ] T2 Ship"]])
 })
 
+test("other work that version 0.1 stored as an edit of a finished task is another task", async () => {
+  const { key, plan } = session()
+  const tasks = [task("T1", "Tune the cache"), task("T2", "Ship it")]
+  const edits = [
+    { add: [task("T1", "Write the parser", { status: "done" }), task("T2", "Ship", { status: "done" })] },
+    { set: tasks.map(({ id, status, summary }) => ({ id, status, summary })) },
+  ]
+  const lines = edits.map((edit, index) => ({ revision: index + 1, at: "2026-01-01T00:00:00Z", by: "agent", ...edit }))
+  write(planFiles(sessionID).history, lines.map((line) => `${JSON.stringify(line)}\n`).join(""))
+  write(planFiles(sessionID).plan, tasks)
+  const { changes } = await plan()
+  expect([await key("T1"), await key("T2"), changes.length, replay(changes)]).toEqual(["T1@2", "T2@1", 2, tasks])
+})
+
 test("no id is handed out twice: after a removal, a cleared plan, an undo or a hand edit", async () => {
   const { app, agent, plan } = session()
   const ids = async () => (await plan()).tasks.map(({ id }) => id)

@@ -33,9 +33,9 @@ export async function readChecklist(
   }
   if (room < 0) throw new Refusal(`${file} is over ${LARGEST_MB} MB. Import a file with just the checklist.`)
   const document = readDocument(decodeText(Buffer.concat(chunks), file), file)
-  const { tasks, asWritten } = document
+  const { tasks } = document
   requireChecklist(file, document)
-  return { tasks, asWritten, ownIDs: [...ownIDs(document)], warning: warningText(file, document.warnings) }
+  return { tasks, ownIDs: [...ownIDs(document)], warning: warningText(file, document.warnings) }
 }
 
 export function importTasks(store: PlanStore, imported: Import): Promise<Edited> {

@@ -3,7 +3,7 @@ import { applyDiff, type Diff, diff } from "../history/diff.ts"
 import { groupIDSource } from "../model/groups.ts"
 import { summaryKey } from "../model/same-work.ts"
 import { byID, bySummary, idSource, isOpen, patched, type Task } from "../model/task.ts"
-import { ancestors, outline, repairTree, withDescendants } from "../model/tree.ts"
+import { ancestors, outline, repairTree } from "../model/tree.ts"
 
 /** `mine` was written while looking at `base`. What has changed since, from `base` to `theirs`, wins. */
 export function merge(
@@ -40,8 +40,6 @@ export interface Import {
   tasks: readonly Task[]
   /** The ids that an author chose. Each is kept if it is free. */
   ownIDs?: readonly string[]
-  /** The same tasks in the wording and nesting that version 0.1 gave them. */
-  asWritten?: readonly Task[]
 }
 
 /**
@@ -55,7 +53,7 @@ export function mergeImport(
   used: Iterable<string> = [],
 ): { update: Task[]; ids: Map<string, string> } {
   const tree = repairTree(imported.tasks)
-  const twins = findTwins(plan, tree, findOldTwins(plan, imported.asWritten))
+  const twins = findTwins(plan, tree)
   const fresh = tree.filter(({ id, group }) => !group && !twins.has(id))
   const needed = ancestors(tree, fresh)
   // A group whose tasks the plan has elsewhere would stay empty.
@@ -86,24 +84,11 @@ function freeIDs(tasks: readonly Task[], taken: Set<string>, own: ReadonlySet<st
   )
 }
 
-/** The twins that version 0.1 imported. It knew no groups, and left ids in the summaries. */
-function findOldTwins(plan: readonly Task[], asWritten: readonly Task[] = []): Map<string, Task> {
-  const grouped = withDescendants(
-    plan,
-    plan.flatMap(({ id, group }) => (group ? id : [])),
-  )
-  return findTwins(
-    plan.filter(({ id }) => !grouped.has(id)),
-    asWritten,
-  )
-}
-
 /** For the ids in `tasks`, the plan's task with the same wording and parent. "Test" under A is not "Test" under B. */
-function findTwins(plan: readonly Task[], tasks: readonly Task[], twins = new Map<string, Task>()): Map<string, Task> {
-  const found = new Set(twins.values())
-  const [ours, theirs] = [bySummary(plan.filter((task) => !found.has(task))), bySummary(tasks)]
+function findTwins(plan: readonly Task[], tasks: readonly Task[]): Map<string, Task> {
+  const twins = new Map<string, Task>()
+  const [ours, theirs] = [bySummary(plan), bySummary(tasks)]
   for (const { task } of outline(tasks)) {
-    if (twins.has(task.id)) continue
     const words = summaryKey(task.summary)
     const free = ours.get(words) ?? []
     const parent = task.parent_id && twins.get(task.parent_id)?.id

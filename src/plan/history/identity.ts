@@ -1,7 +1,7 @@
 // A task's key tells it from other work that has had the same id. Time, cost and proof are filed under the key.
 // Keys follow from the history, so a fork has the keys of its source and no plan file has to hold them.
-import { isSameWork, summaryKey } from "../model/same-work.ts"
-import { patched, type Task, type TaskPatch } from "../model/task.ts"
+import { summaryKey } from "../model/same-work.ts"
+import { patched, type Task } from "../model/task.ts"
 import type { Change } from "./history.ts"
 
 /** Follows a history, change by change. */
@@ -26,7 +26,7 @@ export class Identities {
       const name = nameOf(task)
       // Undo, redo and a person bring a task back. What the agent adds is new, even in the same words.
       const restored = change.by === "agent" ? undefined : this.earlier.get(name)
-      const kept = before && !reusesID(change, before, patch) ? this.keys.get(task.id) : undefined
+      const kept = before && this.keys.get(task.id)
       const key = restored ?? kept ?? `${task.id}@${change.revision}`
       this.keys.set(task.id, key)
       this.earlier.set(name, key)
@@ -58,10 +58,4 @@ export function usedIDs(changes: readonly Change[]): Iterable<string> {
       for (const { add = [] } of changes) for (const { id } of add) yield id
     },
   }
-}
-
-/** Version 0.1, whose changes have no place, stored other work under a finished task's id as an edit of that task. */
-function reusesID({ by, place }: Change, before: Task, { status, summary }: TaskPatch): boolean {
-  const reopened = before.status === "done" && Boolean(status)
-  return by === "agent" && !place && reopened && !isSameWork(before.summary, summary ?? "")
 }

@@ -23,7 +23,7 @@ export function isSamePlace(a: Place, b: Place): boolean {
   return a.seq === undefined ? a.created !== undefined && a.created === b.created : a.seq === b.seq
 }
 
-/** Only a change that was stored without a place, as by version 0.1, has to go by its own time. */
+/** A change goes by its own time only if neither its place nor the cut's revision tells. */
 export function isPastCut({ by, place, at, revision }: Change, cut: Cut): boolean {
   if (by !== "agent" && cut.revision !== undefined) return revision > cut.revision
   if (place?.seq !== undefined && cut.seq !== undefined) return place.seq >= cut.seq

@@ -13,23 +13,18 @@ export function isChecklist(text: string): boolean {
   return tasks.length > 1 || (tasks.length === 1 && readItem(plain(text.slice(0, 80)))?.mark !== undefined)
 }
 
-export function fromMarkdown(markdown: string): Task[] {
-  const tasks = [...itemsAsWritten(readEntries(markdown.split(LINE_END))).values()]
-  if (tasks.length > LIMITS.tasks) throw tooMany()
-  return tasks
-}
-
 /** Each list item as a task: numbered in order, nested by indentation, with its whole text as the summary. */
-export function itemsAsWritten(entries: readonly OutlineEntry[]): Map<OutlineEntry, Task> {
+export function fromMarkdown(markdown: string): Task[] {
   const tasks = new Map<OutlineEntry, Task>()
-  for (const entry of entries) {
+  for (const entry of readEntries(markdown.split(LINE_END))) {
     const { status, summary } = readItemText(entry)
     if (entry.level || !summary) continue
     const parent_id = entry.parent && tasks.get(entry.parent)?.id
     const note = unescapeText(entry.note.join(" "))
     tasks.set(entry, patched(undefined, { id: `T${tasks.size + 1}`, parent_id, status, summary, note }))
   }
-  return tasks
+  if (tasks.size > LIMITS.tasks) throw tooMany()
+  return [...tasks.values()]
 }
 
 export function readItemText({ mark, text }: Pick<OutlineEntry, "mark" | "text">): { status: Status; summary: string } {

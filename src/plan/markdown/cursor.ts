@@ -83,6 +83,5 @@ export function readCursorTodos(frontMatter: string, name: string): Reading | un
     tasks: repaired,
     spots,
     warnings: [...warnings, ...droppedDependencies(stated, repaired, spots)],
-    asWritten: [],
   }
 }

@@ -5,7 +5,7 @@ import { idSource, patched, type Status, type Task } from "../model/task.ts"
 import { repairTree } from "../model/tree.ts"
 import { boxesAmong, markWarnings, readMarks } from "./boxes.ts"
 import { joinChecks, readCheck } from "./check-items.ts"
-import { itemsAsWritten, readItemText } from "./checklist.ts"
+import { readItemText } from "./checklist.ts"
 import { droppedDependencies, StatedDependencies } from "./dependencies.ts"
 import type { OutlineEntry } from "./entries.ts"
 import { unescapeText } from "./inline.ts"
@@ -61,7 +61,7 @@ export function readListTasks(entries: readonly OutlineEntry[], lines: readonly 
   }
   const repaired = repairTree([...tasks.values()])
   const dropped = droppedDependencies([...tasks.values()], repaired, spots)
-  return { tasks: repaired, warnings: [...warnings, ...dropped], spots, asWritten: asWritten(entries, items) }
+  return { tasks: repaired, warnings: [...warnings, ...dropped], spots }
 }
 
 function chooseItems(entries: readonly OutlineEntry[], checks: Checks): Map<OutlineEntry, Item> {
@@ -158,16 +158,6 @@ function numberedParent(
   let section = parent
   while (section && !section.group) section = earlier.get(section.parent_id ?? "")
   return section?.id === around?.id ? parent?.id : undefined
-}
-
-function asWritten(entries: readonly OutlineEntry[], items: ReadonlyMap<OutlineEntry, Item>): Task[] {
-  return [...itemsAsWritten(entries)].flatMap(([entry, task]) => {
-    const id = items.get(entry)?.id
-    const above = itemAbove(entry, items)
-    const { style, text, suffix = "" } = entry.mark ?? {}
-    const summary = [style === "word" && `[${text}]`, suffix, task.summary].filter(Boolean).join(" ")
-    return id ? { ...task, id, summary, parent_id: above && !above.entry.level ? above.id : null } : []
-  })
 }
 
 function itemAbove(entry: OutlineEntry, items: ReadonlyMap<OutlineEntry, Item>): Item | undefined {

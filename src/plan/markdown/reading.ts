@@ -11,8 +11,6 @@ export interface Reading {
   /** By task id. */
   spots: Map<string, Spot>
   warnings: ReadingWarning[]
-  /** The list items under the same ids, but as `itemsAsWritten` reads them. Version 0.1 imported them so. */
-  asWritten: Task[]
 }
 
 /** Where a task stands. Lines count from 0. */

@@ -1,4 +1,5 @@
 // The history on disk: one change a line, only ever appended to.
+
 import { fileError } from "../../common/errors.ts"
 import { PRIVATE_FILE } from "../../common/files.ts"
 import { appendLines, LineReader } from "../../common/lines.ts"
@@ -6,6 +7,7 @@ import { applyDiff } from "../history/diff.ts"
 import type { Change } from "../history/history.ts"
 import type { Task } from "../model/task.ts"
 import { decodeChange } from "./decode.ts"
+import { upgradeChange } from "./upgrade.ts"
 
 export class HistoryFile {
   /** Replaced and never changed, so that a plan that was handed out stays as it was. */
@@ -25,7 +27,7 @@ export class HistoryFile {
       },
       line: (value, number) => {
         const change = decodeChange(value)
-        if (change) this.incoming.push(change)
+        if (change) this.take(upgradeChange(change, this.result))
         else this.skipped.push(number)
       },
     })
@@ -48,7 +50,6 @@ export class HistoryFile {
     } catch (error) {
       throw fileError(`read ${this.file}`, error)
     }
-    for (const change of this.incoming) applyDiff(this.result, change)
     if (this.incoming.length > 0) this.changes = this.changes.concat(this.incoming.splice(0))
     return this
   }
@@ -60,5 +61,10 @@ export class HistoryFile {
       throw fileError(`write ${this.file}`, error)
     }
     this.read()
+  }
+
+  private take(change: Change): void {
+    applyDiff(this.result, change)
+    this.incoming.push(change)
   }
 }

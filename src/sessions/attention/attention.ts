@@ -26,7 +26,7 @@ export function whileRunning({ reading, turn, presence }: StopEvidence): Attenti
   ]
 }
 
-/** Without the plugin, or with release 0.1 of it, only a question can be read, from the database. */
+/** Without the plugin, only a question can be read, from the database. */
 function unrecordedRequest({ questions, writtenAt }: Turn, presence?: PresenceRecord): Attention {
   const since = presence?.state === "waiting" ? presence.updatedAt : isoTime(writtenAt)
   if (questions) return { kind: "question", text: questionRequest(formOf("", questions)).text, since }
