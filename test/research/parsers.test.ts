@@ -3,7 +3,7 @@ import fc from "fast-check"
 import { Refusal } from "../../src/common/errors.ts"
 import { atOnce } from "../../src/common/slices.ts"
 import { readGoal } from "../../src/research/input/read-goal.ts"
-import { readRunOutput } from "../../src/research/input/read-output.ts"
+import { readRunOutput } from "../../src/research/output/read-output.ts"
 import { goalText } from "../../src/research/present/phrases.ts"
 
 const SEEDED = { seed: 15, numRuns: Number(process.env.FUZZ_RUNS ?? 1000) }
@@ -117,7 +117,10 @@ describe("output", () => {
     ["Tests:  1 failed, 11 passed, 12 total\ncase 3 failed", { failed: 1, passed: 11 }],
     ["failed: 3 passed: 5\nloss (val): nan", { failed: 3, passed: 5, loss_val: "?nan" }],
     ["fib 20     time:   [26.029 µs 26.251 µs 26.505 µs]", { time: "26.251 µs" }],
-    ["BenchmarkFib-8   \t 3000000\t   412 ns/op\t  16 B/op", { BenchmarkFib: "412 ns/op" }],
+    [
+      "BenchmarkFib-8   \t 3000000\t   412 ns/op\t  16 B/op",
+      { BenchmarkFib: "412 ns/op", "BenchmarkFib_B/op": "16 B/op" },
+    ],
   ])("%j", (output, numbers) => {
     expect(read(output)).toEqual(numbers)
   })

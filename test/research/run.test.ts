@@ -7,21 +7,12 @@ import { readNotebook } from "../../src/research/notebook/load.ts"
 import { codeOf } from "../../src/research/notebook/notebook.ts"
 import { addWorktree, makeRepository, runGit } from "../harness/git.ts"
 import { write } from "../harness/home.ts"
+import { benchIn } from "./bench.ts"
 import { journal, projects } from "./project.ts"
 
 const { project } = projects()
 
-function bench(directory = makeRepository(project().directory)) {
-  const own = project({ directory })
-  async function measure(outputs, input = {}, sessionID = "ses_a") {
-    const left = [outputs].flat()
-    const execute = async () => ({ result: { exit: 0, timedOut: false, output: left.shift() }, seconds: 1 })
-    const call = { name: "run", command: "./bench", repeat: left.length, ...input }
-    return (await runExperiment(own.research, call, { sessionID, execute })).split("\n").at(-1)
-  }
-  const change = () => write(join(directory, "code.txt"), crypto.randomUUID())
-  return { ...own, measure, change, experiments: () => readNotebook(directory).experiments }
-}
+const bench = (directory) => benchIn(project, directory)
 
 describe("repeats", () => {
   test("the same code under another name is a repeat, and no new best", async () => {
@@ -65,7 +56,7 @@ describe("repeats", () => {
     const { measure, change } = bench()
     const runs = (...pairs) => pairs.map(([loss, time]) => `loss ${loss}\ntime: ${time}`)
     expect(await measure(runs([3, "1 s"], [9, "900 ms"], [4, "1.1 s"]), { goal: "min loss, time < 2 s" })).toBe(
-      "E1: loss 4 (median of 3, 3 to 9) is the baseline.",
+      "E1: loss 4 (median of 3, 3 to 9) is the baseline. Its runs had time 0.9 to 1.1 s.",
     )
     change()
     expect(await measure(runs([1, "5 ms"], [1, "2500 ms"], [1, "7 ms"]))).toContain("2.5 s breaks the limit time < 2 s")

@@ -1,39 +1,20 @@
 // A `research_run` call: one whole experiment, from the snapshot of its code to its verdict.
-import { open } from "node:fs/promises"
 import { codeID } from "../../common/code/id.ts"
 import { messageOf, Refusal } from "../../common/errors.ts"
-import { inSlices } from "../../common/slices.ts"
-import { duration } from "../../common/words.ts"
-import {
-  type Numbers,
-  numbersOfRun,
-  summarize,
-  whyIncomparable,
-  whyUnmeasured,
-} from "../../research/input/measurement.ts"
-import { readRunOutput } from "../../research/input/read-output.ts"
 import { type RunCall, readRun } from "../../research/input/read-run.ts"
 import { type Code, keepCode, limitWarnings, readCode } from "../../research/journal/code.ts"
 import { type AgentEvent, type Goal, goalEvent } from "../../research/journal/event.ts"
 import type { FileVersions } from "../../research/journal/outputs.ts"
-import { goalOf, keysOf } from "../../research/notebook/notebook.ts"
+import { goalOf } from "../../research/notebook/notebook.ts"
 import { resolve, withKnownKeys } from "../../research/notebook/resolve.ts"
+import { summarize } from "../../research/output/measurement.ts"
 import { goalText, joined, pairs } from "../../research/present/phrases.ts"
 import { outputEnd, runResult, runVerdict } from "../../research/present/run-answer.ts"
-import type { CommandResult, Execution } from "../commands/execution.ts"
+import type { Execution } from "../commands/execution.ts"
 import type { Call } from "../tools/tool.ts"
+import { measure } from "./measure.ts"
 import type { Research } from "./research.ts"
 import { takeRuns } from "./seen-runs.ts"
-
-/** Of a longer output, only this much of the end is searched for numbers. */
-const MOST_OUTPUT_BYTES = 4 * 2 ** 20
-
-interface Measurement {
-  /** The numbers of each run; of a failure, only those of the run that failed. */
-  runs: Numbers[]
-  failure?: string
-  last: CommandResult
-}
 
 export async function runExperiment(research: Research, input: unknown, call: Call): Promise<string> {
   const run = readRun(input)
@@ -45,7 +26,7 @@ export async function runExperiment(research: Research, input: unknown, call: Ca
   const [code, untracked] = await Promise.all([readCode(project), outputs.untracked(seen?.[0]?.startedAt)])
   const record = new RunRecord(research, call.sessionID, run, code, untracked)
   const goal = await record.goal()
-  const { runs, failure, last } = await measure(seen ?? executions(call, run, () => record.start()), run, goal).catch(
+  const { runs, failure, shown } = await measure(seen ?? executions(call, run, () => record.start()), run, goal).catch(
     async (error) => {
       await record.interrupt()
       throw error
@@ -56,7 +37,7 @@ export async function runExperiment(research: Research, input: unknown, call: Ca
   const verdict = await record.end(result).catch((error) => {
     throw new Error(`${messageOf(error)} The run is not logged. It gave ${pairs(result.metrics ?? {})}.`)
   })
-  return joined("\n", outputEnd(last.output, last.truncated ? last.outputFile : undefined, !failure), verdict)
+  return joined("\n", outputEnd(shown.output, shown.truncated ? shown.outputFile : undefined, !failure), verdict)
 }
 
 async function* executions(
@@ -65,44 +46,6 @@ async function* executions(
   onStart: () => void,
 ): AsyncIterable<Execution> {
   for (let done = 0; execute && done < repeat; done++) yield execute(command, { timeout, onStart })
-}
-
-/** Reads each run's numbers, and stops at a run that fails. */
-async function measure(
-  executions: Iterable<Execution> | AsyncIterable<Execution>,
-  { repeat }: RunCall,
-  goal: Goal | undefined,
-): Promise<Measurement> {
-  const runs: Numbers[] = []
-  for await (const { result: last, seconds } of executions) {
-    const found = await inSlices(readRunOutput(await wholeOutput(last), goal && keysOf(goal)))
-    const numbers = numbersOfRun(found, seconds, goal)
-    runs.push(numbers)
-    const fault = whyCrashed(last, seconds) ?? whyUnmeasured(found, numbers, goal) ?? whyIncomparable(runs, goal)
-    if (fault)
-      return { runs: [numbers], failure: repeat > 1 ? `${fault}, in run ${runs.length} of ${repeat}` : fault, last }
-    if (runs.length === repeat) return { runs, last }
-  }
-  throw new Error(`Only ${runs.length} of ${repeat} runs were made.`)
-}
-
-function whyCrashed({ exit, timedOut }: CommandResult, seconds: number): string | undefined {
-  if (timedOut) return `it timed out after ${duration(seconds * 1000)} (timeout sets that, in ms)`
-  if (exit === null) return "it was stopped before its end"
-  return exit === 0 ? undefined : `it exited with ${exit}`
-}
-
-async function wholeOutput({ output, truncated, outputFile }: CommandResult): Promise<string> {
-  const file = truncated && outputFile && (await open(outputFile).catch(() => undefined))
-  if (!file) return output
-  try {
-    const { size } = await file.stat()
-    const position = Math.max(0, size - MOST_OUTPUT_BYTES)
-    const { buffer, bytesRead } = await file.read({ buffer: Buffer.alloc(size - position), position })
-    return buffer.toString("utf8", position && buffer.indexOf("\n") + 1, bytesRead)
-  } finally {
-    await file.close()
-  }
 }
 
 interface Started {

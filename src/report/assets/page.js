@@ -8,9 +8,7 @@ function enableFilter(table, controls) {
   // Not the narrow layout's copy of the columns, whose headings would match every row.
   const texts = rows.map((row, index) => {
     const parts = [...row.cells].flatMap((cell) => [...cell.childNodes]).filter((node) => node.className !== "narrow")
-    return [`#${row.cells[0].textContent}`, ...tags[index], ...parts.map((node) => node.textContent)]
-      .join(" ")
-      .toLowerCase()
+    return [...tags[index], ...parts.map((node) => node.textContent)].join(" ").toLowerCase()
   })
   const [search, outcome, tally, printed] = controls.children
 

@@ -5,6 +5,7 @@ import { some } from "../../common/words.ts"
 import { boundIn } from "../../research/notebook/limits.ts"
 import type { Metric, Point } from "../../research/notebook/metric.ts"
 import * as say from "../../research/present/phrases.ts"
+import { metricStanding } from "../../research/present/standing.ts"
 import { type Html, html, legend, moment, percent } from "../html.ts"
 import { type ChartMark, describeMark, type Marks, marksOf, type Shape } from "./marks.ts"
 import { evenly, type Runs, rowID } from "./runs.ts"
@@ -21,7 +22,7 @@ const SHAPE_WORDS: [Shape, string][] = [
 
 export interface ChartOptions {
   size: "large" | "small"
-  /** Points to label with their run's number. */
+  /** Points to label with their run's label. */
   flagged?: readonly Point[]
 }
 
@@ -58,7 +59,7 @@ export function chart(metric: Metric, runs: Runs, { size, flagged = [] }: ChartO
   const gutter = Math.max(...[...scale.ticks, ...scale.lanes].map(({ label }) => label.length)) + 1.5
   const baselineInView = baseline && !scale.laneOf(baseline.value)
 
-  return html`<div class="plot ${size}" style="margin-left:${gutter}ch" role="group" aria-label="${say.metricStanding(metric)}">
+  return html`<div class="plot ${size}" style="margin-left:${gutter}ch" role="group" aria-label="${metricStanding(metric)}">
       ${axes(plot)}${seriesDividers(plot)}
       ${baselineInView && html`<div class="baseline" style="top:${percent(scale.y(baseline.value))}"></div>`}
       ${limits.map(({ value }) => !scale.laneOf(value) && html`<div class="limit" style="top:${percent(scale.y(value))}"></div>`)}
@@ -66,12 +67,11 @@ export function chart(metric: Metric, runs: Runs, { size, flagged = [] }: ChartO
     </div>${key(plot)}${offScale(plot)}`
 }
 
-function axes({ scale, marks, x }: Plot): Html {
-  const prefix = marks[0]?.run && "#"
+function axes({ scale, x, labelAt }: Plot): Html {
   const places = x.ticks(6).filter(Number.isInteger)
   return html`${scale.lanes.map(({ top, height, label }) => html`<div class="lane" style="top:${top}%;height:${height}%"><span>${label}</span></div>`)}
     ${scale.ticks.map(({ y, label }) => html`<div class="grid" style="top:${percent(y)}"><span>${label}</span></div>`)}
-    ${places.map((place) => html`<span class="tick" style="left:${percent(x(place))}">${prefix}${place}</span>`)}`
+    ${places.map((place) => html`<span class="tick" style="left:${percent(x(place))}">${labelAt(place)}</span>`)}`
 }
 
 /** Each series of the main metric has a chart of its own. On the other metrics' charts, a line shows where one began. */
@@ -138,19 +138,19 @@ function offScale({ metric, marks, scale, limits }: Plot): Html | false {
   const values = marks.flatMap(({ run, place, value, point }) => {
     if (value === undefined || !scale.laneOf(value)) return []
     const role = point && point === metric.baseline ? ", the baseline" : ""
-    return `${say.amount(value, metric.unit)} (${run ? "#" : "reading "}${place}${role})`
+    return `${say.amount(value, metric.unit)} (${run?.label ?? `reading ${place}`}${role})`
   })
   const listed = [...limits.flatMap(({ value, text }) => (scale.laneOf(value) ? `the limit ${text}` : [])), ...values]
   return listed.length > 0 && html`<p class="quiet note off-scale">Off the scale: ${some(listed, MOST_OFF_SCALE)}.</p>`
 }
 
 /** Of labels that would overlap, the first stays. */
-function flags({ metric, scale, x, placeOf }: Plot, points: readonly Point[]): Html[] {
+function flags({ metric, scale, x, placeOf, labelAt }: Plot, points: readonly Point[]): Html[] {
   const placed: [number, number][] = []
   return points.flatMap((point) => {
     const [left, top] = [x(placeOf(point)), scale.y(point.value)]
     if (scale.laneOf(point.value) || placed.some(([a, b]) => Math.abs(a - left) < 9 && Math.abs(b - top) < 5)) return []
     placed.push([left, top])
-    return html`<span class="flag ${metric.better}" style="left:${percent(left)};top:${percent(top)}">#${placeOf(point)}</span>`
+    return html`<span class="flag ${metric.better}" style="left:${percent(left)};top:${percent(top)}">${labelAt(placeOf(point))}</span>`
   })
 }

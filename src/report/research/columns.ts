@@ -3,6 +3,7 @@ import { groupBy } from "../../common/group-by.ts"
 import { own } from "../../research/journal/values.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
 import * as say from "../../research/present/phrases.ts"
+import { noiseMark } from "../../research/present/standing.ts"
 import { type Content, html, minus } from "../html.ts"
 import type { ChartedRun } from "./runs.ts"
 
@@ -64,11 +65,11 @@ export function changeColumn(main: Metric, name: "baseline" | "best", runs: read
       const reference = series?.[name]
       if (value === undefined || !series || !reference) return [""]
       if (run.experiment === reference.experiment) return [html`<span class="quiet">${name}</span>`, 0]
-      const noise = series.withinNoise(value, reference.value)
+      const noise = noiseMark(series, { value, experiment: run.experiment }, reference)
       const worse = name === "baseline" && series.beats(reference.value, value)
       const tone = noise || !series.better || run.outcome !== "success" ? "quiet" : worse ? "worse" : ""
       return [
-        html`<span class="${tone}">${minus(formats.get(series)?.(value) ?? "")}${noise && html` <small>within noise</small>`}</span>`,
+        html`<span class="${tone}">${minus(formats.get(series)?.(value) ?? "")}${noise && html` <small>${noise}</small>`}</span>`,
         // It keeps the order, and is finite even against a reference next to 0.
         Math.atan((value - reference.value) / (Math.abs(reference.value) || 1)),
       ]

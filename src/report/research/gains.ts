@@ -3,7 +3,7 @@ import type { Metric, Point } from "../../research/notebook/metric.ts"
 /** A new best, and how much it gained over the best before it. */
 export interface Gain {
   point: Point
-  from: number
+  from: Point
   /** Its part of the whole gain from baseline to best, from 0 to 1. */
   share: number
 }
@@ -15,8 +15,8 @@ export function stepsOf(metric: Metric): Gain[] {
   const chain = baseline && first && metric.beats(first.value, baseline.value) ? [baseline, ...records] : records
   const total = (chain.at(-1)?.value ?? 0) - (chain[0]?.value ?? 0)
   return chain.slice(1).map((point, index) => {
-    const from = chain[index]?.value ?? point.value
-    return { point, from, share: (point.value - from) / total }
+    const from = chain[index] ?? point
+    return { point, from, share: (point.value - from.value) / total }
   })
 }
 

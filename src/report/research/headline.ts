@@ -5,6 +5,7 @@ import { count, duration } from "../../common/words.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
 import { type Notebook, openBlockers } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
+import { gainText, MOST_TIES } from "../../research/present/standing.ts"
 import { card, type Html, html, minus, shareBar } from "../html.ts"
 import { largestSteps, shareText, stepsOf } from "./gains.ts"
 import { type ChartedRun, OUTCOME_WORDS, type Runs, runLink } from "./runs.ts"
@@ -54,7 +55,7 @@ function bestCard(metric: Metric, runs: Runs): Html | undefined {
       : html`No direction was given, so there is no best. To give one, run <code>logbook report --metric ${shellWord(label)} --better lower</code>, or <code>higher</code>.`
     return card(`Baseline ${label}`, say.amount(baseline.value, unit), reason, "lead")
   }
-  const gain = say.gain(metric)
+  const gain = gainText(metric)
   const steps = stepsOf(metric).length
   const run = runs.of(best.experiment)
   const [largest] = steps > 1 ? largestSteps(metric, 1) : []
@@ -68,6 +69,8 @@ function bestCard(metric: Metric, runs: Runs): Html | undefined {
   const lines = [
     gain ? start : "Nothing has beaten the baseline yet.",
     run && html`Best run: ${runLink(run)}`,
+    run && qualities(metric, run),
+    tiesLine(metric, runs),
     largest && largestRun && html`Largest step, ${shareText(largest)} of the gain: ${runLink(largestRun)}`,
   ]
   const origin = run?.experiment.measured ? "measured by Logbook" : "reported, not measured"
@@ -80,19 +83,38 @@ function bestCard(metric: Metric, runs: Runs): Html | undefined {
   )
 }
 
+/** That the best is a median, and that it kept the limits. */
+function qualities({ label, goal }: Metric, { experiment }: ChartedRun): string {
+  const range = experiment.ranges?.get(label)
+  const limits = goal?.limits.map(say.limitText) ?? []
+  return say.joined(
+    ". ",
+    range && `The median of ${experiment.runs} runs, ${range[0] < range[1] ? say.rangeText(range) : "which all agree"}`,
+    limits.length > 0 && `It kept ${limits.length === 1 ? "the limit" : "the limits"} ${limits.join(", ")}`,
+  )
+}
+
+function tiesLine({ ties }: Metric, runs: Runs): Html | false {
+  const links = ties.slice(0, MOST_TIES).flatMap(({ experiment }) => runs.of(experiment) ?? [])
+  const more = ties.length > links.length && `, and ${ties.length - links.length} more`
+  return (
+    ties.length > 0 && html`It ties with ${links.map((run, index) => html`${index > 0 && ", "}${runLink(run)}`)}${more}`
+  )
+}
+
 /** How to get the best run's code back, or why that cannot be done. Nothing for a run outside git. */
-function restoreNote({ experiment, code, number }: ChartedRun): Html | undefined {
+function restoreNote({ experiment, code, label }: ChartedRun): Html | undefined {
   const { snapshot, commit, dirty, command } = experiment
   const restore = code && say.restoreCommand(experiment)
   if (!restore) {
     const reason = dirty ? "it ran on uncommitted changes" : "other runs name the same commit"
     return commit && (dirty || !code)
-      ? html`<p class="panel restore quiet">The code of #${number} is not known: ${reason}. An experiment that goes through <code>research_run</code> keeps its code.</p>`
+      ? html`<p class="panel restore quiet">The code of ${label} is not known: ${reason}. An experiment that goes through <code>research_run</code> keeps its code.</p>`
       : undefined
   }
   const caveat =
     !snapshot && dirty === undefined && " The journal does not say whether the run had changes on top of that commit."
-  return html`<div class="panel restore"><h3>Restore the code of #${number}</h3><pre><code>${restore}</code></pre>
+  return html`<div class="panel restore"><h3>Restore the code of ${label}</h3><pre><code>${restore}</code></pre>
     <p class="quiet">This overwrites uncommitted changes, in new files too, so commit yours first.${caveat}
     ${command && html`It ran as <code>${say.oneLine(command, 300)}</code>`}</p></div>`
 }

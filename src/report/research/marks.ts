@@ -26,6 +26,8 @@ export interface Marks {
   first: number
   last: number
   placeOf(point: Point): number
+  /** What the run or the reading at a place is called, if there is one. */
+  labelAt(place: number): string | undefined
 }
 
 /** At most about `most` marks: those of the records first, and an even sample of the others. */
@@ -50,6 +52,7 @@ export function marksOf(metric: Metric, runs: Runs, most: number): Marks {
     first: all[0]?.place ?? 1,
     last: all.at(-1)?.place ?? 1,
     placeOf: (point) => readings.get(point) ?? runs.of(point.experiment)?.number ?? 1,
+    labelAt: (place) => (ofRuns ? runs.all.find(({ number }) => number === place)?.label : String(place)),
   }
 }
 

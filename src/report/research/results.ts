@@ -1,8 +1,10 @@
 // The Results section: each metric with its chart, and beside the main one the steps that gained most.
 import { count, some } from "../../common/words.ts"
+import { WALL_TIME } from "../../research/journal/event.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
-import type { Notebook } from "../../research/notebook/notebook.ts"
+import { keysOf, type Notebook } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
+import { gainText, noiseMark, noiseText } from "../../research/present/standing.ts"
 import { type Html, html, minus, percent } from "../html.ts"
 import { type ChartOptions, chart } from "./chart.ts"
 import { type Gain, largestSteps, shareText } from "./gains.ts"
@@ -12,8 +14,12 @@ const MOST_CHARTS = 60
 const MOST_STEPS = 7
 
 export function results(notebook: Notebook, runs: Runs): Html | false {
-  const [main, ...others] = runs.metrics
+  const [main, ...rest] = runs.metrics
   if (!main) return false
+  // Logbook times every run. That is worth a chart only once a goal is about it.
+  const isWanted = ({ key, better }: Metric) =>
+    key !== WALL_TIME || better || (main.goal && keysOf(main.goal).includes(key))
+  const others = rest.filter(isWanted)
   const steps = largestSteps(main, MOST_STEPS)
   const flagged = steps.map(({ point }) => point)
   // A series has its own chart, since it has its own baseline and often quite another scale.
@@ -38,10 +44,10 @@ export function results(notebook: Notebook, runs: Runs): Html | false {
 
 function figure(metric: Metric, series: string | false, runs: Runs, options: ChartOptions): Html {
   const { label, unit, better, baseline, best } = metric
-  const gain = say.gain(metric)
+  const gain = gainText(metric)
   const reached =
     baseline && best && gain && `${say.figure(baseline.value)} → ${say.amount(best.value, unit)} (${minus(gain)})`
-  const noise = say.noiseText(metric)
+  const noise = noiseText(metric)
   return html`<figure><figcaption><h3>${label}</h3>
     <span class="quiet">${say.joined(" · ", series, !reached && unit, reached, better ? `${better} is better` : "no direction given")}</span></figcaption>
     ${chart(metric, runs, options)}${noise && html`<p class="quiet note">Noise: ${noise}.</p>`}</figure>`
@@ -50,11 +56,11 @@ function figure(metric: Metric, series: string | false, runs: Runs, options: Cha
 function stepList(metric: Metric, runs: Runs, steps: Gain[]): Html | false {
   const items = steps.map((step) => {
     const run = runs.of(step.point.experiment)
-    const noise = metric.withinNoise(step.point.value, step.from) && html` <em>within noise</em>`
+    const noise = noiseMark(metric, step.point, step.from)
     return (
       run &&
-      html`<li><span class="step-number">#${run.number}</span>
-        <span><a href="#${rowID(run)}">${say.oneLine(run.experiment.name, 120)}</a>${noise}</span>
+      html`<li><span class="step-number">${run.label}</span>
+        <span><a href="#${rowID(run)}">${say.oneLine(run.experiment.name, 120)}</a>${noise && html` <em>${noise}</em>`}</span>
         <span class="share">${shareText(step)}</span><i style="width:${percent(step.share * 100)}"></i></li>`
     )
   })

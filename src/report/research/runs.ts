@@ -1,4 +1,4 @@
-// A run is an experiment as the page shows it. Its number is the same in the headline, the charts and the table.
+// A run is an experiment as the page shows it. Its label is the same in the headline, the charts and the table.
 import { groupBy } from "../../common/group-by.ts"
 import type { Goal } from "../../research/journal/event.ts"
 import type { Breach } from "../../research/notebook/limits.ts"
@@ -12,11 +12,13 @@ import {
   rankedMetrics,
 } from "../../research/notebook/notebook.ts"
 import * as say from "../../research/present/phrases.ts"
+import { MOST_TIES } from "../../research/present/standing.ts"
 import { type Html, html } from "../html.ts"
 import { largestSteps, stepsOf } from "./gains.ts"
 
 /** Of a longer notebook, the page shows this many of the latest runs, as many of the earlier ones, and the records. */
 const MOST_LATEST = 1500
+const SHORT_ID = /^\p{L}{1,3}\d{1,6}$/u
 
 export const OUTCOME_WORDS = {
   success: "succeeded",
@@ -31,8 +33,10 @@ export type RunRating = keyof typeof OUTCOME_WORDS
 
 export interface ChartedRun {
   experiment: Experiment
-  /** Its place among the project's experiments, from 1. Ids will not do: each session has its own E1. */
+  /** Its place among the project's experiments, from 1. */
   number: number
+  /** What the page calls it: its id or, where ids do not tell the runs apart, `#` and its number. */
+  label: string
   outcome: RunRating
   /** It was a new best of the main metric. */
   improved: boolean
@@ -68,6 +72,7 @@ export class Runs {
 
     const landmarks = [
       ...metrics.flatMap(({ series }) => series).flatMap(({ baseline, best }) => [baseline, best]),
+      ...(this.main?.ties.slice(0, MOST_TIES) ?? []),
       ...largestSteps(this.main, MOST_LATEST).map(({ point }) => point),
     ]
     const kept = new Set([
@@ -95,6 +100,8 @@ function runsOf(notebook: Notebook, allSeries: readonly Metric[]): ChartedRun[] 
   const improvements = new Set(allSeries.flatMap(stepsOf).map(({ point }) => point.experiment))
   const seriesOf = new Map(allSeries.flatMap((series) => series.points.map(({ experiment }) => [experiment, series])))
   const byCommit = groupBy(notebook.experiments, ({ commit }) => commit)
+  const ids = new Set(notebook.experiments.map(({ id }) => id).filter((id) => SHORT_ID.test(id)))
+  const idsWillDo = ids.size === notebook.experiments.length
   let [series] = allSeries
   return notebook.experiments.map((experiment) => {
     const { number, status, discarded, snapshot, dirty, commit } = experiment
@@ -106,6 +113,7 @@ function runsOf(notebook: Notebook, allSeries: readonly Metric[]): ChartedRun[] 
     return {
       experiment,
       number,
+      label: idsWillDo ? experiment.id : `#${number}`,
       outcome: discarded ? "discarded" : breaches.length > 0 ? "past_limit" : status,
       improved: improvements.has(experiment),
       series,
@@ -120,14 +128,12 @@ export function rowID({ number }: ChartedRun): string {
   return `run-${number}`
 }
 
-export function runTitle({ number, experiment }: ChartedRun): string {
-  return `#${number} ${say.oneLine(experiment.name, 120)}`
+export function runTitle({ label, experiment: { name } }: ChartedRun): string {
+  return say.joined(" ", label, name !== label && say.oneLine(name, 120))
 }
 
 export function runLink(run: ChartedRun): Html {
-  const { id, name } = run.experiment
-  const aside = say.joined(" · ", id !== name && say.oneLine(id, 40), run.branch)
-  return html`<a href="#${rowID(run)}">${runTitle(run)}</a>${aside && html` <span class="id">${aside}</span>`}`
+  return html`<a href="#${rowID(run)}">${runTitle(run)}</a>${run.branch && html` <span class="id">${run.branch}</span>`}`
 }
 
 /** At most `most` of the items, evenly spaced. */

@@ -24,7 +24,7 @@ export function experimentTable(runs: Runs): Html | false {
   const details = detailColumns(runs, metrics)
   const wide = details.filter(({ classes }) => classes.includes("wide"))
   const columns: Column[] = [
-    { heading: "#", classes: "number quiet", cell: ({ number }) => [number, number] },
+    { heading: "Run", classes: "number quiet", cell: ({ label, number }) => [label, number] },
     {
       heading: "Experiment",
       classes: "name",
@@ -130,7 +130,13 @@ function description(
     say.pairs(Object.fromEntries(others), MOST_LISTED),
   )
   const origin = Object.keys(metrics).length > 0 && say.origin(experiment)
-  const facts = [id !== name && id, origin, hasSeries && `series ${series?.series.length}`, branch, codeWords(run)]
+  const facts = [
+    id !== name && id !== run.label && id,
+    origin,
+    hasSeries && `series ${series?.series.length}`,
+    branch,
+    codeWords(run),
+  ]
   return html`${name} <span class="id">${say.joined(" · ", ...facts)}</span>
     ${params.length > 0 && html`<span class="params">${params.map(([key, value]) => html`<code>${key}=${say.oneLine(say.valueText(value), 200)}</code> `)}</span>`}
     ${notes && html`<small>${notes}</small>`}`

@@ -8,7 +8,7 @@ import { readMeasure } from "../journal/values.ts"
 const LONGEST = 500
 const EXAMPLE =
   'Write one metric to lower or raise, then any limits, such as "min loss, time < 2000" or "max accuracy".'
-const NAME = /^[\p{L}_][\p{L}\p{N}_./@%-]*$/u
+const NAME = /^[\p{L}_][\p{L}\p{N}_./@%=-]*$/u
 // A comma between digits is left in its number, which is then read or refused as any other.
 const SEPARATOR = /(?:,(?!\d)|[;\n]|&&|\s(?:and|with|while|where|keeping|subject to|s\.t\.)(?=\s))/i
 const LIMIT = /^(\S+?) ?(<=|>=|<|>|≤|≥) ?(.+)$/

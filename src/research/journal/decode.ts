@@ -37,6 +37,7 @@ const EXACT_FIELDS = new Map(
     measured: v.boolean(),
     runs: v.pipe(v.number(), v.integer(), v.minValue(1)),
     ranges: v.record(v.string(), v.strictTuple([finite, finite])),
+    samples: v.record(v.string(), v.array(finite)),
     snapshot: v.pipe(v.string(), v.regex(/^[0-9a-f]{40,64}$/)),
     code_id: v.string(),
     dirty: v.boolean(),

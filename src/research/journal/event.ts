@@ -4,6 +4,9 @@ import type { Fields } from "../../common/loose.ts"
 /** The largest line that is written to a journal. */
 export const EVENT_BYTES = 64 * 1024
 
+/** The metric that Logbook adds to each run: the seconds that its command took. */
+export const WALL_TIME = "wall_s"
+
 export const FIELDS = {
   approach: ["id", "title", "description", "status", "parent_id"],
   hypothesis: ["id", "text", "approach_id", "status"],
@@ -75,6 +78,8 @@ export interface OwnFields {
   /** How often the command ran, if more than once, and the lowest and highest value of each metric. */
   runs?: number
   ranges?: Record<string, Range>
+  /** Each run's value, in the order of running. */
+  samples?: Record<string, number[]>
   /** The commit under `refs/logbook/` that holds the code as it ran. */
   snapshot?: string
   /** Equal for snapshots that differ only in what earlier runs wrote. */

@@ -161,7 +161,8 @@ export class Experiments extends IdIndex<Experiment> {
       store(experiment, key, typeof given === "number" ? String(given) : given)
   }
 
-  private setNumber(experiment: Experiment, key: string, measure: Measure, { measured, ranges }: AgentEvent): void {
+  private setNumber(experiment: Experiment, key: string, measure: Measure, event: AgentEvent): void {
+    const { measured, ranges, samples = {} } = event
     const { metric, value } = this.metrics.place(key, measure)
     const before = experiment.metrics[metric.label]
     if (typeof before !== "number") metric.addExperiment(experiment)
@@ -169,11 +170,14 @@ export class Experiments extends IdIndex<Experiment> {
     if (!measured && before !== value) {
       experiment.measured = false
       experiment.ranges?.delete(metric.label)
+      experiment.samples?.delete(metric.label)
     }
     const range = ranges && (own(ranges, key) as Range | undefined)
     if (!range) return
     const scale = value / measure.value || 1
     experiment.ranges = (experiment.ranges ?? new Map()).set(metric.label, [range[0] * scale, range[1] * scale])
+    const values = (own(samples, key) as number[] | undefined)?.map((each) => each * scale)
+    if (values) experiment.samples = (experiment.samples ?? new Map()).set(metric.label, values)
   }
 
   /** `better` is about the first metric. It does not name that metric, so it never changes a direction that is set. */

@@ -1,7 +1,7 @@
 // One series of a metric's values, and what follows from them. A new value costs the same however many came before.
 import type { Better, Goal, Range, Stamp } from "../journal/event.ts"
-import { canShowNoise } from "./fingerprint.ts"
 import { type Breach, breachOf, type MetricColumn } from "./limits.ts"
+import { groupOf, Noise, type Result } from "./noise.ts"
 import type { Approach, Experiment } from "./notebook.ts"
 
 export interface Point extends Stamp {
@@ -9,14 +9,6 @@ export interface Point extends Stamp {
   /** Absent for a reading: a value that was logged outside any experiment. */
   experiment?: Experiment
   approach?: Approach
-}
-
-/** The results of one experiment that was run several times. */
-export interface Repeats {
-  name: string
-  runs: number
-  low: number
-  high: number
 }
 
 export class Metric {
@@ -122,9 +114,22 @@ export class Metric {
     return this.tally.range
   }
 
-  /** The repeated experiment whose results differ most. */
-  get noise(): Repeats | undefined {
-    return this.tally.widest
+  get noise(): Noise {
+    return this.tally.noise
+  }
+
+  /** The other results within the limits that cannot be told from the best. Its own repeats are not among them. */
+  get ties(): Point[] {
+    const { best } = this
+    if (!best?.experiment) return []
+    const group = groupOf(best.experiment)
+    return this.counted.filter(
+      (point) =>
+        (point.value === best.value || this.withinNoise(point, best)) &&
+        point.experiment !== undefined &&
+        groupOf(point.experiment) !== group &&
+        this.breaches(point.experiment).length === 0,
+    )
   }
 
   /** The limits of this metric's goal that an experiment does not keep. */
@@ -142,10 +147,8 @@ export class Metric {
     return (best ? this.beats(value, best.value) : this.better !== undefined) && this.breaches(experiment).length === 0
   }
 
-  /** Whether repeats of one experiment have differed by as much as these two do. */
-  withinNoise(value: number, other: number): boolean {
-    const { noise } = this
-    return noise !== undefined && value !== other && Math.abs(value - other) <= (noise.high - noise.low) * (1 + 1e-9)
+  withinNoise(one: Result, other: Result): boolean {
+    return this.noise.compare(one, other)?.withinNoise ?? false
   }
 
   hasValueOf(sessionID: string): boolean {
@@ -198,35 +201,21 @@ class RunningTotals {
   readonly points: Point[] = []
   readonly records: Point[] = []
   range?: Range
-  widest?: Repeats
-  private readonly repeats = new Map<string | Experiment, Repeats>()
+  readonly noise: Noise
 
   constructor(
     private readonly metric: Metric,
     readonly better: Better | undefined,
     readonly goal: Goal | undefined,
-  ) {}
+  ) {
+    this.noise = new Noise(metric.label)
+  }
 
   add(point: Point): void {
     const { value, experiment } = point
     this.points.push(point)
     if (this.metric.outdoes(point, this.records.at(-1))) this.records.push(point)
     this.range = [Math.min(this.range?.[0] ?? value, value), Math.max(this.range?.[1] ?? value, value)]
-    if (experiment) this.addRuns(experiment, value)
-  }
-
-  private addRuns(experiment: Experiment, value: number): void {
-    const range = experiment.ranges?.get(this.metric.label)
-    const isRepeatable = canShowNoise(experiment)
-    if (!range && !isRepeatable) return
-    const key = isRepeatable ? experiment.fingerprint : experiment
-    const [low, high] = range ?? [value, value]
-    const repeats = this.repeats.get(key) ?? { name: experiment.name, runs: 0, low, high }
-    this.repeats.set(key, repeats)
-    repeats.runs += (range && experiment.runs) || 1
-    repeats.low = Math.min(repeats.low, low)
-    repeats.high = Math.max(repeats.high, high)
-    const widest = this.widest ? this.widest.high - this.widest.low : -1
-    if (repeats.runs > 1 && repeats.high - repeats.low > widest) this.widest = repeats
+    if (experiment) this.noise.add(experiment, value)
   }
 }

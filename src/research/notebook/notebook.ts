@@ -48,6 +48,8 @@ export interface Experiment extends NotebookItem {
   /** If the command ran several times: how often, and each metric's lowest and highest value by its label. */
   runs?: number
   ranges?: Map<string, Range>
+  /** Each run's value, in the order of running. */
+  samples?: Map<string, number[]>
   /** The commit that was checked out. If `dirty`, the code that ran was another. */
   commit?: string
   dirty?: boolean

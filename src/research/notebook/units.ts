@@ -4,6 +4,7 @@ import type { Measure } from "../journal/values.ts"
 /** For each kind of quantity, its units' spellings with their size. */
 const KINDS: Record<string, number>[] = [
   {
+    "ps psec picosecond picoseconds": 1e-12,
     "ns nsec nanosecond nanoseconds": 1e-9,
     "us µs μs usec microsecond microseconds": 1e-6,
     "ms msec msecs millis millisecond milliseconds": 1e-3,
@@ -17,7 +18,7 @@ const KINDS: Record<string, number>[] = [
     "MB mb": 1e6,
     "GB gb": 1e9,
     "TB tb": 1e12,
-    KiB: 2 ** 10,
+    "KiB kbytes": 2 ** 10,
     MiB: 2 ** 20,
     GiB: 2 ** 30,
     TiB: 2 ** 40,

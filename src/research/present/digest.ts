@@ -11,6 +11,7 @@ import {
   rankedMetrics,
 } from "../notebook/notebook.ts"
 import * as say from "./phrases.ts"
+import { metricStanding } from "./standing.ts"
 
 const DIGEST_BYTES = 2000
 const LINE_BYTES = 240
@@ -51,7 +52,7 @@ export function digest(notebook: Notebook, sessionID: string, canRecall: boolean
     digestSection(
       "Results",
       metrics.filter(({ better }) => !goal || better),
-      (metric) => say.metricStanding(metric, notebook),
+      (metric) => metricStanding(metric, notebook),
     ),
     digestSection("Code of the best", restore ? [restore] : [], String),
     digestSection("Active approach", active ? [active] : [], say.approachText),
@@ -66,7 +67,7 @@ export function digest(notebook: Notebook, sessionID: string, canRecall: boolean
     digestSection("Hypotheses", hypotheses.toReversed(), say.hypothesisText),
     listed("Latest", ({ ended, status }) => !isFew && ended && status !== "failure", 3),
     digestSection("Earlier series", main?.previous?.series.reverse() ?? [], (metric) =>
-      say.metricStanding(metric, notebook),
+      metricStanding(metric, notebook),
     ),
   ]
   const heading = say.joined(

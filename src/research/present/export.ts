@@ -24,9 +24,14 @@ export function notebookJSON(notebook: Notebook): object {
 
 function experimentJSON(experiment: Experiment): object {
   // The last four serve only to build the notebook.
-  const { approach, hypothesis, ranges, number, fingerprint, endedBy, codeID, ...stored } = experiment
+  const { approach, hypothesis, ranges, samples, number, fingerprint, endedBy, codeID, ...stored } = experiment
   const links = { approach_id: approach?.id ?? null, hypothesis_id: hypothesis?.id ?? null }
-  return { ...stored, ranges: ranges && Object.fromEntries(ranges), ...links }
+  return {
+    ...stored,
+    ranges: ranges && Object.fromEntries(ranges),
+    samples: samples && Object.fromEntries(samples),
+    ...links,
+  }
 }
 
 function goalJSON(goal: Goal): object {
@@ -37,14 +42,15 @@ function metricJSON(metric: Metric): object {
   return { ...seriesJSON(metric), earlier: metric.previous?.series.map(seriesJSON) }
 }
 
-function seriesJSON({ better, baseline, best, unit, noise, goal }: Metric): object {
+function seriesJSON({ better, baseline, best, unit, noise: { typical }, ties, goal }: Metric): object {
   const result = (point?: Point) => (point ? { experiment: point.experiment?.id ?? null, value: point.value } : null)
   return {
     better: better ?? null,
     baseline: result(baseline),
     best: result(best),
     unit,
-    noise,
+    noise: typical && { name: typical.name, runs: typical.runs, low: typical.low, high: typical.high },
+    ties: ties.length > 0 ? ties.map(result) : undefined,
     goal: goal && goalJSON(goal),
   }
 }

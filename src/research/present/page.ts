@@ -13,6 +13,7 @@ import {
   rankedMetrics,
 } from "../notebook/notebook.ts"
 import * as say from "./phrases.ts"
+import { gainText, noiseText, tiesText } from "./standing.ts"
 
 export type RowTone = "muted" | "success" | "warning" | "error"
 
@@ -106,7 +107,7 @@ function metricRows(notebook: Notebook, goal: Goal | undefined, metric: Metric, 
       ? `limit ${limits.join(", ")}`
       : "no direction given, so no best"
   if (!baseline || !range) return [row(NOTE, label, "no successful result yet")]
-  const gain = say.gain(metric)
+  const gain = gainText(metric)
   const varied = range[0] < range[1] && `range ${say.rangeText(range)}`
   const reached =
     best && gain
@@ -126,7 +127,7 @@ function metricRows(notebook: Notebook, goal: Goal | undefined, metric: Metric, 
   const isAside = goal && !better && limits.length === 0
   const below = isAside
     ? []
-    : [say.joined(" ", trend, credit), restore && `its code: ${restore}`, say.noiseText(metric)]
+    : [say.joined(" ", trend, credit), restore && `its code: ${restore}`, tiesText(metric), noiseText(metric)]
   return [
     row(best ? LOOKS.record : NOTE, `${label} ${reached}`, isAside ? "" : direction),
     ...below.flatMap((text) => (text ? [row([" ", "muted"], "", text)] : [])),

@@ -1,6 +1,6 @@
 // How findings are put into words, for the model, the terminal and the report alike.
 import type { Fields } from "../../common/loose.ts"
-import { clip, count, some } from "../../common/words.ts"
+import { clip, some } from "../../common/words.ts"
 import type { Goal, Limit, Range } from "../journal/event.ts"
 import type { Breach } from "../notebook/limits.ts"
 import type { Metric, Point } from "../notebook/metric.ts"
@@ -128,29 +128,6 @@ export function valueWithRange({ label, unit }: Metric, { value, experiment }: P
 
 export function rangeText([low, high]: Range): string {
   return `${figure(low)} to ${figure(high)}`
-}
-
-/** The change from baseline to best, marked if it may be noise. */
-export function gain(metric: Metric): string | undefined {
-  const { baseline, best } = metric
-  if (!baseline || !best || best === baseline) return undefined
-  return change(baseline.value, best.value) + (metric.withinNoise(best.value, baseline.value) ? ", within noise" : "")
-}
-
-export function noiseText({ noise, unit }: Metric): string | undefined {
-  if (!noise || noise.low === noise.high) return undefined
-  return `${count(noise.runs, "run")} of "${oneLine(noise.name, 60)}" spread by ${amount(noise.high - noise.low, unit)}`
-}
-
-/** A series in one line: its baseline, its best and its noise. */
-export function metricStanding(metric: Metric, notebook?: Notebook): string {
-  const { baseline, best, better, range, unit } = metric
-  const name = `${oneLine(metric.label, 60)} (${better ? `${better} is better` : "no direction given"})`
-  if (!baseline || !range) return `${name}: no successful result yet`
-  const rest = best
-    ? `best ${valueBy(metric, best, notebook)} (${joined(", ", gain(metric) ?? "the baseline", best.experiment && origin(best.experiment))})`
-    : joined(", ", `range ${figure(range[0])} to ${amount(range[1], unit)}`, better && "none within the limits")
-  return joined("; ", `${name}: baseline ${amount(baseline.value, unit)}, ${rest}`, noiseText(metric))
 }
 
 export function joined(separator: string, ...parts: (string | false | undefined)[]): string {

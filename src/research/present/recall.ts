@@ -16,6 +16,7 @@ import {
 import { metricNamed, noSuch } from "../notebook/select.ts"
 import { type DigestSection, digest, digestSection, fit } from "./digest.ts"
 import * as say from "./phrases.ts"
+import { metricStanding } from "./standing.ts"
 
 const RECALL_BYTES = 4000
 const LINE_BYTES = 400
@@ -76,7 +77,7 @@ function* search(
     return digestSection(title, yield* matching(values, text, score), text)
   }
   const inScope = ({ approach }: { approach?: Approach }) => !approaches || (approach && approaches.has(approach))
-  const standing = (each: Metric) => say.metricStanding(each, notebook)
+  const standing = (each: Metric) => metricStanding(each, notebook)
 
   const experiments = yield* matching(
     notebook.experiments.filter(inScope),

@@ -1,7 +1,7 @@
 // What `research_run` answers: the end of the command's output, and one line on how the result stands.
 import { stripVTControlCharacters } from "node:util"
 import { clip } from "../../common/words.ts"
-import type { AgentEvent } from "../journal/event.ts"
+import type { AgentEvent, Goal } from "../journal/event.ts"
 import { own, readMeasure } from "../journal/values.ts"
 import type { NotebookBuilder } from "../notebook/builder.ts"
 import { type Experiment, goalOf, metricsOf } from "../notebook/notebook.ts"
@@ -49,10 +49,21 @@ export function runVerdict(builder: NotebookBuilder, sessionID: string, end: Age
     " ",
     measure && verdicts.length ? `${experiment.id}:` : runResult(end),
     ...verdicts,
+    limitRanges(builder, experiment, goal),
     measure && unitRemark(builder, goal.metric, measure),
     earlier && `It repeats ${say.oneLine(earlier.id, 40)}.`,
     !goal && verdicts.length === 0 && 'To compare runs, give goal, such as "min wall_s".',
   )
+}
+
+/** How near repeated runs came to the goal's limits. */
+function limitRanges({ notebook }: NotebookBuilder, experiment: Experiment, goal: Goal | undefined): string | false {
+  const ranges = metricsOf(notebook, experiment).flatMap(({ key, label, unit }) => {
+    const [low, high] = experiment.ranges?.get(label) ?? []
+    if (low === undefined || high === undefined || !goal?.limits.some(({ metric }) => metric === key)) return []
+    return `${say.oneLine(label, 60)} ${low < high ? `${say.figure(low)} to ` : ""}${say.amount(high, unit)}`
+  })
+  return ranges.length > 0 && `Its runs had ${ranges.join(", ")}.`
 }
 
 /** For the goal's metric or, without a goal, for the first that has a direction. */

@@ -3,6 +3,7 @@ import type { NotebookBuilder } from "../notebook/builder.ts"
 import type { Metric, Point } from "../notebook/metric.ts"
 import type { Notebook } from "../notebook/notebook.ts"
 import * as say from "./phrases.ts"
+import { noiseClause } from "./standing.ts"
 
 /** `point` is one of the metric's counted values. A correction is never announced as news. */
 export function verdict(builder: NotebookBuilder, metric: Metric, point: Point, isCorrection = false): string {
@@ -28,10 +29,12 @@ export function verdict(builder: NotebookBuilder, metric: Metric, point: Point, 
   const rivalText = say.valueBy(metric, rival, notebook)
   if (point.value === rival.value) return `${result} equals the best, ${rivalText}.`
   const against = `${say.change(rival.value, point.value)} from ${rivalText}`
-  const noise = metric.withinNoise(point.value, rival.value) ? `, within noise: ${say.noiseText(metric)}` : ""
-  if (best !== point) return `${result} is worse than the best: ${against}${noise}.`
-  if (noise) return `${result} is no clear gain: ${against}${noise}.`
-  return `${result} is a new best: ${say.joined(", ", against, rival !== baseline && fromBaseline)}.`
+  const comparison = metric.noise.compare(point, rival)
+  const noise = noiseClause(metric, comparison)
+  if (comparison?.withinNoise)
+    return `${result} ${best === point ? "is no clear gain" : "ties with the best"}: ${against}, ${noise}.`
+  if (best !== point) return `${result} is worse than the best: ${say.joined(", ", against, noise)}.`
+  return `${result} is a new best: ${say.joined(", ", against, noise, rival !== baseline && fromBaseline)}.`
 }
 
 export function bestSoFar(notebook: Notebook, metric: Metric): string | undefined {

@@ -6,6 +6,7 @@ import { itemsOfSession } from "../notebook/select.ts"
 import { inventory } from "./digest.ts"
 import { type PageSection, pageSections } from "./page.ts"
 import * as say from "./phrases.ts"
+import { gainText, tiesText } from "./standing.ts"
 
 const TEXT_BYTES = 300
 const MOST_BLOCKERS = 2
@@ -37,6 +38,7 @@ export interface MetricView {
   experiment?: string
   branch?: string
   gain?: string
+  ties?: string
   /** The best beats the baseline by more than the noise. */
   isClearGain: boolean
   trend: number[]
@@ -71,7 +73,8 @@ export function researchView(notebook: Notebook, sessionID: string): ResearchVie
 
 function metricView(notebook: Notebook, metric: Metric): MetricView {
   const values = metric.counted.map(({ value }) => value)
-  const gain = say.gain(metric)
+  const gain = gainText(metric)
+  const ties = tiesText(metric, ({ id }) => say.oneLine(id, 40))
   const { value = 0, experiment } = metric.best ?? metric.counted.at(-1) ?? {}
   const branch = branchToName(notebook, experiment)
   return {
@@ -84,15 +87,14 @@ function metricView(notebook: Notebook, metric: Metric): MetricView {
     ...(branch && { branch: say.oneLine(branch, TEXT_BYTES) }),
     isClearGain: isClearGain(metric),
     ...(gain && { gain }),
+    ...(ties && { ties }),
     trend: say.sample(values, TREND_LENGTH),
   }
 }
 
 function isClearGain(metric: Metric): boolean {
   const { baseline, best } = metric
-  return (
-    !!baseline && !!best && metric.beats(best.value, baseline.value) && !metric.withinNoise(best.value, baseline.value)
-  )
+  return !!baseline && !!best && metric.beats(best.value, baseline.value) && !metric.withinNoise(best, baseline)
 }
 
 export function notebookPage(notebook: Notebook, sessionID?: string): NotebookPage {

@@ -43,6 +43,7 @@ function body(
     ...(approach ? [line(muted("◆ "), plain(approach))] : []),
     ...(running ? [line(toned("warning", `▸ ${plain(running)}`))] : []),
     ...(metric ? [...metricLines(metric, columns), originLine(metric)] : []),
+    ...(metric?.ties ? [line(muted(`  ${plain(metric.ties)}`))] : []),
     ...blockers.map(blockerLine),
   ]
   return lines.length ? lines : [line(muted(inventory))]

@@ -10,6 +10,9 @@ const SECONDS = `(${NUMBER}) ?s(?:ecs?|econds?)?`
 /** Two or three parts, as in `1m30s`: one alone is an ordinary value with its unit. */
 const DURATION = String.raw`(?<![\w.])(?=\d+ ?[hm][a-z]* ?\d)(?:${HOURS} ?)?(?:${MINUTES} ?)?(?:${SECONDS})?(?<=[a-z])(?![\w/])`
 
+/** `1 failed, 11 passed`, `1 failed | 4 passed (5)` */
+export const TEST_COUNT = /(?<=^|== |[,|] |^Tests:? +)(\d+) (passed|failed)\b(?!\s*[:=\d])/g
+
 /** In the order in which they apply. */
 const NOTATIONS: Notation[] = [
   // Node's warnings: `(node:123) ExperimentalWarning`
@@ -20,14 +23,11 @@ const NOTATIONS: Notation[] = [
   [/^[^|]*\d%\|[^|]*\|/g, () => ""],
   // A table of two columns: `| loss | 0.31 |`
   [/^[|│]([^|│]+)[|│]([^|│]+)[|│]$/g, (name, value) => `${name.trim()}: ${value.trim()}`],
-  // hyperfine: `Time (mean ± σ):`, and its range, whose first number is no result
-  [/^Time \((?:mean ± σ|abs ≡)\):|^(Range \(min … max\):.*)/g, (range) => (range ? "" : "Time:")],
-  // Criterion: `time: [26.0 µs 26.2 µs 26.5 µs]`
-  [/^(?:.*\s)?(time|thrpt): +\[\S+ \S+ (\S+ \S+) \S+ \S+\]$/g, (name, estimate) => `${name}: ${estimate}`],
-  // Go: `BenchmarkFib-8  3000000  412 ns/op`
-  [/^(Benchmark\S*?)(?:-\d+)?\s+\d+\s+(\S+ ns\/op).*/g, (name, value) => `${name}: ${value}`],
-  // pytest and Jest: `1 failed, 11 passed`
-  [/(?<=^|== |, |^Tests: +)(\d+) (passed|failed)\b(?!\s*[:=\d])/g, (count, outcome) => `, ${outcome}: ${count},`],
+  // Counts of files, which come before those of tests: Vitest's and Jest's
+  [/^Test (?:Files |Suites:).*/g, () => ""],
+  // `2 passed in 3.04s`
+  [/(?<=\d [a-z]+) in [\d.]+s\b/g, () => ""],
+  [TEST_COUNT, (count, outcome) => `, ${outcome}: ${count},`],
   // `12.3 ± 0.4 ms`
   [/(?<=\d) ?(?:±|\+\/-) ?[\d.]+/g, () => ""],
   // `time (ms): 12`, `loss (val): 0.3`
