@@ -73,8 +73,8 @@ describe.skipIf(!CHROMIUM)("the charts in Chromium", () => {
       const lengths = await readChart(0)
       expect(lengths[20].y - lengths[3].y).toBeGreaterThan(lengths[0].height / 6)
       expect(await texts(".off-scale")).toEqual([
-        "Off the scale: 203184 (#1, the baseline), 22880 (#2), 21410 (#3).",
-        "Off the scale: 17467 (#9).",
+        "Off the scale: 203184 (E101, the baseline), 22880 (E102), 21410 (E103).",
+        "Off the scale: 17467 (E109).",
       ])
       expect(await reports.overflow()).toBe(0)
     },
@@ -84,18 +84,18 @@ describe.skipIf(!CHROMIUM)("the charts in Chromium", () => {
     await reports.open(tuning)
     expect(await texts(".lead .line")).toEqual([
       "From a baseline of 203184, in 13 steps",
-      "Best run: #21 Reorder the moves E121",
-      "Largest step, 97% of the gain: #2 Nearest neighbour E102",
+      "Best run: E121 Reorder the moves",
+      "Largest step, 97% of the gain: E102 Nearest neighbour",
     ])
   })
 
-  test.each(WIDTHS)("at %d px a point leads to its row by mouse, and has the row's number", async (width) => {
+  test.each(WIDTHS)("at %d px a point leads to its row by mouse, and has the row's label", async (width) => {
     const page = await reports.open(tuning, { width })
     await page.getByRole("searchbox").fill("neighbour")
     await page.locator(".main-chart .mark").nth(6).hover()
-    expect(await texts(".tooltip:visible b")).toEqual(["#7 Or-opt"])
+    expect(await texts(".tooltip:visible b")).toEqual(["E107 Or-opt"])
     await page.locator(".main-chart .mark").nth(6).click()
-    expect((await texts("tr:target:visible td")).slice(0, 2)).toEqual(["7", expect.stringContaining("Or-opt")])
+    expect((await texts("tr:target:visible td")).slice(0, 2)).toEqual(["E107", expect.stringContaining("Or-opt")])
     const { y } = await page.locator("tr:target").boundingBox()
     expect(y > 0 && y < 800).toBe(true)
   })
@@ -104,10 +104,10 @@ describe.skipIf(!CHROMIUM)("the charts in Chromium", () => {
     const page = await reports.open(tuning)
     await page.locator(".cards a").last().focus()
     await page.keyboard.press("Tab")
-    expect(await texts(".tooltip:visible b")).toEqual(["#21 Reorder the moves"])
+    expect(await texts(".tooltip:visible b")).toEqual(["E121 Reorder the moves"])
     for (const key of ["Home", ...Array(4).fill("ArrowRight")]) await page.keyboard.press(key)
     expect(await texts(".tooltip:visible > *")).toEqual([
-      "#5 2-opt until it settles",
+      "E105 2-opt until it settles",
       expect.stringMatching(/^18950 · failed/),
     ])
     await page.keyboard.press("Enter")

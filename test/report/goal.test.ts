@@ -48,11 +48,40 @@ describe.skipIf(!CHROMIUM)("a report with a goal, in Chromium", () => {
     expect((await texts("table"))[0]).not.toMatch(/cities|−100/)
   })
 
+  test("the headline says that the best is a median, and what ties with it; the time of a run gets no chart", async () => {
+    const end = (samples, index) => ({
+      type: "experiment_end",
+      experiment_id: `E${index + 1}`,
+      name: `run ${index + 1}`,
+      metrics: { length: samples[1], time: 10, wall_s: index },
+      measured: true,
+      runs: 3,
+      ranges: { length: [samples[0], samples[2]] },
+      samples: { length: samples },
+    })
+    const results = [
+      [200, 201, 202],
+      [150, 300, 637],
+      [98, 100, 103],
+      [99, 101, 102],
+      [110, 111, 112],
+    ]
+    await show([GOAL, ...results.map(end)])
+    expect((await texts(".lead .line")).slice(1)).toEqual([
+      "Best run: E3 run 3",
+      "The median of 3 runs, 98 to 103. It kept the limit time < 2000",
+      "It ties with E4 run 4",
+    ])
+    expect((await texts("#run-5"))[0]).not.toContain("within noise")
+    expect(await texts("figcaption h3")).toEqual(["length", "time"])
+  })
+
   test("it leads with the goal, and a run past a limit is not the best", async () => {
     await reports.open(url)
     expect((await texts("main > *"))[0]).toBe("Goal min length, time < 2000")
     expect(await texts(".lead h3, .lead .figure")).toEqual(["Best length · measured by Logbook", "18171 −91.1%"])
-    expect(await texts(".lead .line")).toContain("Best run: #23 Reorder the moves E23 · kicks")
+    expect(await texts(".lead .line")).toContain("Best run: E23 Reorder the moves on kicks")
+    expect(await texts(".lead .line")).toContain("It kept the limit time < 2000")
     expect((await texts("#run-11"))[0]).toMatch(/17467 breaks the limit time < 2000\s+past a limit\s+18120/)
     expect(await texts("#run-14 .outcome")).toEqual(["discarded"])
   })
@@ -62,7 +91,7 @@ describe.skipIf(!CHROMIUM)("a report with a goal, in Chromium", () => {
     const [command] = await texts(".restore pre")
     expect(Bun.spawnSync(["sh", "-c", command], { cwd: directory, env: home.env }).exitCode).toBe(0)
     expect(readFileSync(code, "utf8")).toBe("the best")
-    expect(await texts("#run-22 .id")).toEqual(["E22 · measured · series 2 · main · uncommitted"])
+    expect(await texts("#run-22 .id")).toEqual(["measured · series 2 · main · uncommitted"])
   })
 
   test.each([...WIDTHS.map((width) => [width, "screen"]), [718, "print"]])(

@@ -57,7 +57,7 @@ describe.skipIf(!CHROMIUM)("the report in Chromium", () => {
   test("names the point under the pointer", async () => {
     const page = await reports.open(night)
     await page.locator(".record").last().hover()
-    expect(await texts(".tooltip:visible b")).toEqual(["#32 Set cache_mb to 256"])
+    expect(await texts(".tooltip:visible b")).toEqual(["E32 Set cache_mb to 256"])
   })
 
   test("follows the dark theme, and fits a phone", async () => {

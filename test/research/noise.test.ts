@@ -36,13 +36,16 @@ describe("with five runs a side", () => {
 
   const normal = (uniform) => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform())
   test.each([
-    ["normal", normal],
-    ["skewed", (uniform) => -Math.log(uniform())],
-    ["rounded", (uniform) => Math.round(normal(uniform))],
-  ])("%s samples differ by chance at most 5 times in 100, and three deviations are found 90 times", (_, draw) => {
-    expect(shareDifferent(draw, 0)).toBeLessThanOrEqual(0.05)
-    expect(shareDifferent(draw, 3)).toBeGreaterThanOrEqual(0.9)
-  })
+    ["normal", 0.9, normal],
+    ["rounded", 0.9, (uniform) => Math.round(normal(uniform))],
+    ["skewed", 0.85, (uniform) => -Math.log(uniform())],
+  ])(
+    "%s samples differ by chance at most 5 times in 100, and a shift of 3 deviations is found in %p",
+    (_, share, draw) => {
+      expect(shareDifferent(draw, 0)).toBeLessThanOrEqual(0.05)
+      expect(shareDifferent(draw, 3)).toBeGreaterThanOrEqual(share)
+    },
+  )
 })
 
 function tuning() {

@@ -133,7 +133,7 @@ export function runTitle({ label, experiment: { name } }: ChartedRun): string {
 }
 
 export function runLink(run: ChartedRun): Html {
-  return html`<a href="#${rowID(run)}">${runTitle(run)}</a>${run.branch && html` <span class="id">${run.branch}</span>`}`
+  return html`<a href="#${rowID(run)}">${runTitle(run)}</a>${run.branch && html` <span class="id">on ${run.branch}</span>`}`
 }
 
 /** At most `most` of the items, evenly spaced. */

@@ -84,7 +84,7 @@ export class Noise {
 
     const repeats = own.length > 0 ? own : this.typical && [this.typical]
     if (!repeats) return undefined
-    const spread = repeats.reduce((sum, each) => sum + spreadOf(each), 0) / repeats.length
+    const spread = Math.min(...repeats.map(spreadOf))
     const overlap = (below?.high ?? lesser.value) >= (above?.low ?? greater.value)
     const withinNoise = overlap || greater.value - lesser.value <= spread * (1 + ROUNDING)
     return { withinNoise, by: own.length > 0 ? "spread" : "typical", repeats }
