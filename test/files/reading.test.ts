@@ -147,7 +147,7 @@ test("a group is not counted or started, and its status follows its tasks", asyn
   })
 })
 
-describe.each(Object.entries(DIALECTS))("%s", (name, text) => {
+describe.each(Object.entries(DIALECTS))("%s", (_, text) => {
   test("is exported and read back the same", async () => {
     const tasks = await read(text)
     expect(await read(toMarkdown(tasks))).toEqual(tasks)

@@ -178,6 +178,20 @@ describe("a database that cannot be read", () => {
     expect(() => adapter.describe(made.idle, where)).toThrow(cause)
   })
 
+  test("half an emoji in an error or a title is listed, on Node too", async () => {
+    install()
+    const halfEmoji = String.raw`UPDATE message SET data = replace(data, 'Scripted failure', 'Cut \ud83d')`
+    const newer = "UPDATE session SET time_updated = time_updated + 1e6, title = title || CAST(x'eda0bd' AS TEXT)"
+    alter(home.database, halfEmoji, newer)
+    const { code, stdout } = await logbook(["--json"], { ...where, runtime: "node" })
+    expect(code).toBe(0)
+    expect(JSON.parse(stdout)).toHaveLength(4)
+    expect(JSON.parse(stdout).find(({ id }) => id === made.failed)).toMatchObject({
+      title: expect.stringMatching(/^Failed in 1\ufffd+$/),
+      attention: { text: expect.stringMatching(/^Cut \ufffd+$/) },
+    })
+  })
+
   test("one damaged message spoils nothing else", () => {
     install()
     alter(home.database, "UPDATE session_message SET data = '{'", "UPDATE message SET data = '{'")

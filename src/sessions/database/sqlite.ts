@@ -7,10 +7,19 @@ const BUSY_MS = 1000
 
 type Value = string | number
 
+interface Statement {
+  all(...values: Value[]): unknown[]
+  finalize?(): void
+}
+
 interface Driver {
-  prepare(sql: string): { all(...values: Value[]): unknown[]; finalize?(): void }
+  prepare(sql: string): Statement
   exec(sql: string): void
   close(): void
+}
+
+interface LibsqlDriver extends Driver {
+  prepare(sql: string): Statement & { columns(): { name: string }[] }
 }
 
 type DriverClass = new (file: string, options?: { readOnly: true }) => Driver
@@ -31,7 +40,7 @@ export function openDatabase(file: string): Database {
   connect ??= process.versions.bun ? bunDriver() : (nodeDriver() ?? libsqlDriver())
   const driver = connect(file)
   driver.exec(`PRAGMA busy_timeout = ${BUSY_MS}; BEGIN`)
-  const statements = new Map<string, ReturnType<Driver["prepare"]>>()
+  const statements = new Map<string, Statement>()
 
   function all<Row>(sql: string, ...values: Value[]): Row[] {
     const statement = statements.get(sql) ?? driver.prepare(sql)
@@ -91,13 +100,13 @@ function nodeDriver(): typeof connect {
 // libsql keeps a closed connection's file open until garbage collection. DETACH lets go of it at once.
 function libsqlDriver(): (file: string) => Driver {
   try {
-    const Libsql: DriverClass = require("libsql")
-    const spare: Driver[] = []
+    const Libsql: new (file: string) => LibsqlDriver = require("libsql")
+    const spare: LibsqlDriver[] = []
     return (file) => {
       const connection = spare.pop() ?? new Libsql(":memory:")
       connection.exec(`PRAGMA busy_timeout = ${BUSY_MS}; ATTACH ${literal(addressOf(file))} AS file`)
       return {
-        prepare: (sql) => connection.prepare(sql),
+        prepare: (sql) => withTextAsBytes(connection, sql),
         exec: (sql) => connection.exec(sql),
         close() {
           connection.exec("DETACH file")
@@ -108,5 +117,23 @@ function libsqlDriver(): (file: string) => Driver {
   } catch (cause) {
     const advice = "Use Node 22.13 or newer, or install Logbook with its optional dependencies"
     throw new Error(`this runtime has no SQLite, and the libsql package did not load. ${advice}`, { cause })
+  }
+}
+
+/** libsql aborts the process on text that is not UTF-8, such as half an emoji. So all but plain ASCII comes as bytes. */
+function withTextAsBytes(connection: LibsqlDriver, sql: string): Statement {
+  const columns = connection.prepare(sql).columns()
+  const quoted = columns.map(({ name }) => `"${name.replaceAll('"', '""')}"`)
+  const safe = quoted.map((name) => `iif(${name} GLOB '*[^ -~]*', CAST(${name} AS BLOB), ${name}) AS ${name}`)
+  const statement = connection.prepare(`WITH found AS MATERIALIZED (${sql}) SELECT ${safe.join()} FROM found`)
+  return {
+    all(...values) {
+      const rows = statement.all(...values) as Record<string, unknown>[]
+      for (const row of rows) {
+        for (const { name } of columns)
+          if (row[name] instanceof ArrayBuffer) row[name] = Buffer.from(row[name]).toString()
+      }
+      return rows
+    },
   }
 }
