@@ -145,15 +145,14 @@ export class Sessions {
     }
   }
 
-  /** Sends a message that the screen does not show, with the agent and model of the last prompt. */
+  /** Sends a message that the screen does not show, with the agent, model and variant of the last prompt. */
   async resume(sessionID: string, text: string): Promise<void> {
     const prompt = (await this.messages(sessionID)).map(({ info }) => info).findLast((info) => info.role === "user")
     const { agent, model, tools, system } = prompt ?? {}
-    await this.client.session.promptAsync({
-      path: { id: sessionID },
-      body: { agent, model, tools, system, parts: [{ type: "text", text, synthetic: true }] },
-      throwOnError: true,
-    })
+    // The host stores the variant with the model, but takes it beside that. The published types have neither.
+    const variant = (model as { variant?: string } | undefined)?.variant
+    const body = { agent, model, variant, tools, system, parts: [{ type: "text" as const, text, synthetic: true }] }
+    await this.client.session.promptAsync({ path: { id: sessionID }, body, throwOnError: true })
   }
 
   async isManualCompaction(sessionID: string): Promise<boolean> {

@@ -38,6 +38,15 @@ export function autoContinue(host) {
     expect(nudges(id)).toBe(2)
   })
 
+  test.if(host.version === 1)("a nudge keeps the prompt's variant", async () => {
+    const id = await create()
+    host.model.script(id, [setPlan(PLAN[0]), "Bye.", update("T1", "done")])
+    await host.api("POST", `/session/${id}/message`, { variant: "high", parts: [{ type: "text", text: "Work." }] })
+    await settled(id)
+    const prompts = (await host.api("GET", `/session/${id}/message`)).filter(({ info }) => info.role === "user")
+    expect(prompts.map(({ info }) => info.model.variant)).toEqual(["high", "high"])
+  })
+
   test("it gives up after 3 tries that change nothing, and says why", async () => {
     const { id } = await play([
       setPlan(...PLAN),
