@@ -74,6 +74,10 @@ describe("the command", () => {
     ["commit\tloss\tstatus\n", /holds no finished run/],
     ['{"run":1,"metric":3,"status":"keep"}', /which way "metric" improves/],
     [`name\tloss\n${"long ".repeat(20_000)}\t1\n`, /is over 64 kB/],
+    [
+      Buffer.from("name\tloss\nA\t1\ncaf\xe9\t2\n", "latin1"),
+      /Line 3 of the file is not UTF-8 text. Save the file as UTF-8/,
+    ],
     ["", /It is empty/],
   ])("refuses bad log %#, says what to do, and writes nothing", async (content, message) => {
     const { directory, run } = scratch()
@@ -81,6 +85,40 @@ describe("the command", () => {
     const { code, stderr } = await run("import", "log")
     expect([code, existsSync(join(directory, ".opencode"))]).toEqual([64, false])
     expect(stderr).toMatch(message)
+  })
+})
+
+describe("a table's verdicts", () => {
+  const table = (headings, ...verdicts) =>
+    [`name\tlatency\t${headings}`, ...[9, 0, 5, 7].map((value, at) => `run ${at}\t${value}\t${verdicts[at]}`)].join(
+      "\n",
+    )
+
+  test.each([
+    ["correctness", ["PASS", "COMPILE_ERROR", "FAIL", "PASS"], "keep crash failed keep"],
+    ["result", ["baseline", "build failed", "reverted", "kept (faster)"], "keep failed discard keep"],
+    ["kept", ["yes", "no", "No (wrong)", "TRUE"], "keep discard discard keep"],
+    ["Kept?", [1, 0, 0, 1], "keep discard discard keep"],
+    ["correct", ["✅", "❌", "❌", "✅"], "keep failed failed keep"],
+    ["problem", ["", "timeout", "oom", "-"], "keep crash crash keep"],
+    ["status\tcorrectness", ["keep\tpass", "crash\t", "keep\tfail", "keep\tpass"], "keep crash failed keep"],
+  ])("count in the column %j", async (headings, cells, verdicts) => {
+    const { bring, best } = scratch()
+    const { series, skipped } = await bring(table(headings, ...cells))
+    expect(series[0].runs.map(({ verdict }) => verdict).join(" ")).toBe(verdicts)
+    expect([best("latency"), skipped]).toEqual([7, []])
+  })
+
+  test("that cannot be read cost their row, and are named", () => {
+    const { skipped } = readForeignLog(table("result", "pass", "unsure", "fail", "pass"), {})
+    expect(skipped).toEqual(['row 3: its result is "unsure", not keep, discard or crash'])
+  })
+
+  test("are not sought among measurements, and the command says when it found none", async () => {
+    const { directory, run, json } = scratch()
+    write(join(directory, "log"), table("correctness", 1, 0, 0.5, 1))
+    expect((await run("import", "log")).stderr).toContain("No column of verdicts was found")
+    expect((await json()).experiments[2].metrics).toEqual({ latency: 5, correctness: 0.5 })
   })
 })
 

@@ -6,6 +6,8 @@ import { print, printJSON, warn } from "../output.ts"
 import { type Filters, projectDirectory } from "../research-filters.ts"
 
 const MOST_SKIPPED = 10
+const NO_VERDICTS =
+  "No column of verdicts was found, so every run counts as a success. If some were not, add a column `status` with keep, discard or crash, and import again."
 
 export function addResearchImport(research: Command): void {
   research
@@ -27,7 +29,9 @@ export function addResearchImport(research: Command): void {
       // `research` has flags of the same names, and commander gives them to it.
       const options = command.optsWithGlobals<Filters & { json?: boolean }>()
       const { importResearch } = await import("../../app/research/import.ts")
-      const { series, skipped, added, journal } = await importResearch(projectDirectory(options.dir), file, options)
+      const imported = await importResearch(projectDirectory(options.dir), file, options)
+      const { series, skipped, lacksVerdicts, added, journal } = imported
+      if (lacksVerdicts) warn(NO_VERDICTS)
       if (skipped.length > 0)
         warn(`Skipped ${count(skipped.length, "line")}:\n  ${some(skipped, MOST_SKIPPED, "\n  ")}`)
 

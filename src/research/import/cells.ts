@@ -41,6 +41,10 @@ export function splitTable(text: string): Table {
   return { header: header.cells, rows, delimiter }
 }
 
+export function isFilled(cell: string): boolean {
+  return !/^(|-+|—|n\/?a|nan|none|null|-?inf)$/i.test(cell)
+}
+
 function isComment([first = "", ...rest]: string[]): boolean {
   return first.startsWith("#") && !rest.some(Boolean)
 }

@@ -7,6 +7,8 @@ export interface ForeignLog {
   series: ForeignSeries[]
   /** Each line that was left out, and why. */
   skipped: string[]
+  /** It does not say what became of its runs, so each is taken as kept. */
+  lacksVerdicts?: boolean
 }
 
 export interface ForeignSeries {
@@ -36,11 +38,11 @@ export interface Choice {
 /** A crash measured nothing, whatever number stands for that. A `failed` run was measured, but broke a check. */
 export type ImportedStatus = "keep" | "discard" | "crash" | "failed"
 
-const verdictNamed = vocabulary<ImportedStatus>({
-  keep: "kept baseline success succeeded ok pass passed accept accepted improved best",
+export const verdictNamed = vocabulary<ImportedStatus>({
+  keep: "kept baseline success succeeded ok pass passed accept accepted improved best correct",
   discard: "discarded revert reverted reject rejected",
   crash: "crashed error timeout oom",
-  failed: "fail failure checks_failed",
+  failed: "fail failure checks_failed wrong incorrect",
 })
 
 /** Also with a remark after it, as in `keep (baseline)`. */

@@ -1,20 +1,14 @@
 // Reads a results.tsv: a header, and a row for each run with its numbers and, mostly, a commit, status and description.
+
 import { Refusal } from "../../common/errors.ts"
 import { quote, spelling, vocabulary } from "../../common/loose.ts"
 import { some } from "../../common/words.ts"
 import type { Better } from "../journal/event.ts"
 import type { Measure } from "../journal/values.ts"
-import { splitTable, type TableRow } from "./cells.ts"
-import {
-  type Choice,
-  type ForeignLog,
-  type ForeignRun,
-  type ImportedStatus,
-  readCommit,
-  readTime,
-  readVerdict,
-} from "./log.ts"
+import { isFilled, splitTable, type TableRow } from "./cells.ts"
+import { type Choice, type ForeignLog, type ForeignRun, type ImportedStatus, readCommit, readTime } from "./log.ts"
 import { readNumbers } from "./numbers.ts"
+import { verdictColumn, verdictOf } from "./verdicts.ts"
 
 const MOST_COLUMNS = 1000
 /** With fewer kept runs than this, a steady trend among them may be chance. */
@@ -49,21 +43,32 @@ export function readResultsTable(text: string, choice: Choice): ForeignLog {
   for (const row of all) {
     // Separators in a description that ends the row do no harm. Anywhere else they shift the columns.
     if (roles.at(-1) === "description") row.cells.push(row.cells.splice(header.length - 1).join(delimiter))
-    const verdict = roles.includes("status") ? readVerdict(cell(row, "status")) : "keep"
     if (row.cells.slice(header.length).some(Boolean)) skipped.set(row, "it has more cells than the header")
     else if (/^(total|sum|average|mean):?$/i.test(row.cells[0] ?? "")) skipped.set(row, "it sums up the others")
-    else if (!verdict) skipped.set(row, `its status is ${quote(cell(row, "status"))}, not keep, discard or crash`)
-    else verdicts.set(row, verdict)
+  }
+  const whole = all.filter((row) => !skipped.has(row))
+  const wanted = (heading: string) => choice.metric !== undefined && spelling(heading) === spelling(choice.metric)
+  const judging = header.flatMap((heading, index) => {
+    const isStatus = roles[index] === "status"
+    const cells = whole.map(({ cells }) => cells[index] ?? "")
+    return (!wanted(heading) && (isStatus || !roles[index]) && verdictColumn({ index, heading }, cells, isStatus)) || []
+  })
+  for (const row of whole) {
+    const judged = verdictOf(row.cells, judging)
+    if ("verdict" in judged) verdicts.set(row, judged.verdict)
+    else skipped.set(row, judged.unclear)
   }
 
   const rows = [...verdicts.keys()]
   if (rows.length === 0) return { series: [], skipped: reasons(skipped) }
-  const wanted = (heading: string) => choice.metric !== undefined && spelling(heading) === spelling(choice.metric)
   const columns = header.flatMap((heading, index) => {
     const cells = rows.map(({ cells }) => cells[index] ?? "")
-    return roles[index] && !wanted(heading) ? [] : (numberColumn(heading, cells, delimiter) ?? [])
+    const hasOtherUse = roles[index] || judging.some((column) => column.index === index)
+    return hasOtherUse && !wanted(heading) ? [] : (numberColumn(heading, cells, delimiter) ?? [])
   })
-  const kept = roles.includes("status") ? rows.flatMap((row, at) => (verdicts.get(row) === "keep" ? at : [])) : []
+  // Runs that merely passed need not improve on each other.
+  const wereChosen = roles.includes("status") || [...verdicts.values()].includes("discard")
+  const kept = wereChosen ? rows.flatMap((row, at) => (verdicts.get(row) === "keep" ? at : [])) : []
   const main = chooseMetric(columns, kept, choice.metric)
   const better = choice.better ?? trendOf(main, kept) ?? directionByName(main)
   if (!better)
@@ -82,7 +87,8 @@ export function readResultsTable(text: string, choice: Choice): ForeignLog {
     const name = cell(row, "description") || cell(row, "commit") || `Run ${at + 1}`
     return [{ name, verdict, metrics: Object.fromEntries(metrics), commit, at: readTime(cell(row, "timestamp")) }]
   })
-  return { series: runs.length > 0 ? [{ metric: main.key, better, runs }] : [], skipped: reasons(skipped) }
+  const series = runs.length > 0 ? [{ metric: main.key, better, runs }] : []
+  return { series, skipped: reasons(skipped), lacksVerdicts: judging.length === 0 }
 }
 
 function reasons(skipped: Map<TableRow, string>): string[] {
@@ -96,10 +102,6 @@ function numberColumn(heading: string, cells: string[], delimiter: string): Numb
   const [, name = heading, unit] = /^(.*\S) *\(([\p{L}%/]{1,12})\)$/u.exec(heading.slice(0, 200)) ?? []
   const values = readNumbers(heading, cells, delimiter === ",").map((each) => each && { unit, ...each })
   return values.some(Boolean) ? { key: name.replace(/\s+/g, "_"), values } : undefined
-}
-
-function isFilled(cell: string): boolean {
-  return !/^(|-+|—|n\/?a|nan|none|null|-?inf)$/i.test(cell)
 }
 
 /** The one that was named; else the only column of numbers, the only one with a telling name, or the only one with a trend. */
