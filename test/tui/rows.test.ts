@@ -6,7 +6,7 @@ import { Ledger } from "../../src/ledger/ledger.ts"
 import { diff } from "../../src/plan/history/diff.ts"
 import { replay } from "../../src/plan/history/history.ts"
 import { STATUSES } from "../../src/plan/model/task.ts"
-import { obstacle, planRows } from "../../src/plan/present/row.ts"
+import { mostPressing, obstacle, planRows } from "../../src/plan/present/row.ts"
 import { line } from "../../src/tui/kit/line.ts"
 import { viewport } from "../../src/tui/kit/viewport.ts"
 import { task } from "../host/helpers.ts"
@@ -30,6 +30,21 @@ test("a row has its marker, its label, what holds it up and its time", () => {
     ["[!]", 1, "Sign", "No key", undefined],
     ["[ ]", 0, "Ship", "waits for A", undefined],
   ])
+})
+
+test.each([
+  ["done blocked in_progress pending", "T2"],
+  ["done pending blocked", "T2"],
+  ["done pending pending", "T1"],
+  ["done done cancelled", "T1"],
+])("of %s, the most pressing task is %s", (statuses, id) => {
+  const tasks = statuses.split(" ").map((status, at) => task(`T${at}`, "Work", status, { parent_id: "G1" }))
+  expect(mostPressing(planRows([task("G1", "Phase", "done", { group: true }), ...tasks])).id).toBe(id)
+})
+
+test("a group that a task waits for is named by its title", () => {
+  const tasks = [task("G1", "Setup", "pending", { group: true }), task("A", "Ship", "pending", { depends_on: ["G1"] })]
+  expect(obstacle(planRows(tasks).rows[1])).toBe('waits for "Setup"')
 })
 
 test("the time of a task that was left in progress is that of its steps", () => {

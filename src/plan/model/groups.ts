@@ -13,6 +13,11 @@ export function groupStatus(below: readonly Task[]): Status {
   return open.every(({ status }) => status === "blocked") ? "blocked" : "pending"
 }
 
+/** Whether its id is one that we handed out, which the plan's file does not have and a person does not know. */
+export function isUnnamedGroup({ id, group }: Task): boolean {
+  return Boolean(group) && /^G\d+$/.test(id)
+}
+
 /** Hands out G1, G2 and so on, but none of these. */
 export function groupIDSource(taken: ReadonlySet<string>): () => string {
   let number = 0

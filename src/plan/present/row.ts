@@ -1,9 +1,10 @@
 // What a person is shown of a plan. The sidebar, the panel, the command and the report all draw these rows, and work
 // out nothing themselves, so they cannot disagree.
-import { some } from "../../common/words.ts"
+import { clip, some } from "../../common/words.ts"
 import { type Claim, claimText, holdingTaken } from "../model/claim.ts"
+import { isUnnamedGroup } from "../model/groups.ts"
 import { type Progress, progress, waiting } from "../model/progress.ts"
-import { label, MARKERS, type Standing, type Task } from "../model/task.ts"
+import { byID, isOpen, label, MARKERS, type Standing, type Task } from "../model/task.ts"
 import { type Branch, outline } from "../model/tree.ts"
 
 /** A task's check, in words. */
@@ -65,7 +66,7 @@ export interface TaskRow extends Branch, Omit<TaskFacts, "standing"> {
   standing: Standing | null
   marker: Marker
   label: string
-  /** The ids of the unfinished tasks that must come first. */
+  /** The unfinished tasks that must come first, each by its `shortName`. */
   waitsFor: readonly string[]
 }
 
@@ -93,16 +94,47 @@ const STANDING_MARKERS: Record<Standing, Marker> = {
 export function planRows(tasks: readonly Task[], facts: PlanFacts = []): PlanRows {
   const factsByID = new Map(facts)
   const waits = waiting(tasks)
+  const nameOf = shortNames(tasks)
   const rows = outline(tasks).map(({ task, depth }) => {
     const own = factsByID.get(task.id) ?? {}
     const standing = task.status === "done" ? (own.standing ?? "claimed") : null
     const marker = markerOf(task, standing, own)
-    return { task, depth, marker, label: label(task), waitsFor: waits.get(task.id) ?? [], ...own, standing }
+    return {
+      task,
+      depth,
+      marker,
+      label: label(task),
+      waitsFor: waits.get(task.id)?.map(nameOf) ?? [],
+      ...own,
+      standing,
+    }
   })
   const isTaken = (id: string) => factsByID.get(id)?.taken
   const counted = progress(tasks)
   const { next, workable } = rows.some(({ taken }) => taken) ? progress(holdingTaken(tasks, isTaken)) : counted
   return { ...counted, next, workable, rows }
+}
+
+/** What a person knows a task by: its id, or a group's title. */
+export function shortName(task: Task): string {
+  return isUnnamedGroup(task) ? `"${clip(task.summary, 22)}"` : task.id
+}
+
+/** A lookup from an id to the task's `shortName`. */
+export function shortNames(tasks: readonly Task[]): (id: string) => string {
+  const known = byID(tasks.filter(isUnnamedGroup))
+  return (id) => {
+    const group = known.get(id)
+    return group ? shortName(group) : id
+  }
+}
+
+/** The task to show first: the one in progress, one that needs a person, the next, or else the last that was done. */
+export function mostPressing({ rows, active, next }: PlanRows): Task | undefined {
+  const work = rows.filter(({ task }) => !task.group && task.status !== "cancelled")
+  const stuck = work.find(({ marker }) => marker.tone === "error")
+  const other = work.find(({ task }) => isOpen(task)) ?? work.find(({ doubts }) => doubts) ?? work.at(-1)
+  return active ?? stuck?.task ?? next ?? other?.task
 }
 
 function markerOf({ status }: Task, standing: Standing | null, { check, doubts }: TaskFacts): Marker {

@@ -113,13 +113,25 @@ function bindingsOf(keys: readonly Key[]): Map<string, () => void> {
   return new Map(bindings.flatMap(([names, run]) => names.split(",").map((name) => [name, run] as const)))
 }
 
-function hintLines(keys: readonly Key[], columns: number): Line[] {
-  const lines: Line[] = []
-  for (const { hint, bind } of keys) {
-    if (!hint) continue
+/** The same keys, left out of the footer. */
+export function unhinted(keys: readonly Key[]): Key[] {
+  return keys.map(({ bind }) => ({ bind }))
+}
+
+/** A line for each key that has a hint, with the keys' names padded to `width`. */
+export function hints(keys: readonly Key[], width = 0): Line[] {
+  return keys.flatMap(({ hint, bind }) => {
+    if (!hint) return []
     const runs = Object.values(bind)
     const names = hint[0].split(" ").map((name, index) => ({ text: `${name} `, onClick: runs[index] }))
-    const next = line(...names, { ...muted(hint[1]), onClick: runs.at(-1) })
+    const gap = " ".repeat(Math.max(0, width - hint[0].length))
+    return line(...names, { ...muted(gap + hint[1]), onClick: runs.at(-1) })
+  })
+}
+
+function hintLines(keys: readonly Key[], columns: number): Line[] {
+  const lines: Line[] = []
+  for (const next of hints(keys)) {
     const last = lines.at(-1)
     if (last && widthOf(last) + 2 + widthOf(next) <= columns) last.pieces.push({ text: "  " }, ...next.pieces)
     else lines.push(next)

@@ -6,9 +6,10 @@ import { clip, count } from "../../common/words.ts"
 import { type MoveDirection, moveTask } from "../../plan/edit/arrange.ts"
 import { toMarkdown } from "../../plan/markdown/export.ts"
 import { PRIORITIES, type Priority } from "../../plan/model/fields.ts"
+import { isUnnamedGroup } from "../../plan/model/groups.ts"
 import { progress } from "../../plan/model/progress.ts"
 import { byID, STATUSES, type Task } from "../../plan/model/task.ts"
-import { STATUS_MARKERS } from "../../plan/present/row.ts"
+import { STATUS_MARKERS, shortNames } from "../../plan/present/row.ts"
 import { copyToClipboard } from "../kit/clipboard.ts"
 import type { Screen } from "../kit/screen.ts"
 import type { TreeCursor } from "./cursor.ts"
@@ -38,31 +39,31 @@ export class TaskActions {
       value,
       title: `${STATUS_MARKERS[value].box} ${STATUS_MARKERS[value].words}`,
     }))
-    const status = await this.screen.choose({ title: `Status of ${shortID(id)}`, current, options })
+    const status = await this.screen.choose({ title: `Status of ${this.nameOf(id)}`, current, options })
     if (status) await this.editor.update({ id, status })
   })
 
   readonly rename = this.onSelected(async ({ id, summary: old }) => {
-    const summary = await this.screen.ask({ title: `Rename ${shortID(id)}`, value: plain(old) })
+    const summary = await this.screen.ask({ title: `Rename ${this.nameOf(id)}`, value: plain(old) })
     // A task in progress shows its `active_form`, which would still be the old wording.
     if (summary?.trim() && summary !== plain(old)) await this.editor.update({ id, summary, active_form: null })
   })
 
   readonly setNote = this.onSelected(async ({ id, note: old = "" }) => {
-    const note = await this.screen.ask({ title: `Note on ${shortID(id)}`, value: plain(old) })
+    const note = await this.screen.ask({ title: `Note on ${this.nameOf(id)}`, value: plain(old) })
     if (note !== undefined && note !== plain(old)) await this.editor.update({ id, note: note.trim() || null })
   })
 
   readonly setCheck = this.onSelected(async ({ id, check: old = "" }) => {
     const placeholder = "A command that exits 0 when it is done"
-    const check = await this.screen.ask({ title: `Check of ${shortID(id)}`, placeholder, value: old })
+    const check = await this.screen.ask({ title: `Check of ${this.nameOf(id)}`, placeholder, value: old })
     if (check !== undefined) await this.editor.update({ id, check: check.trim() || null })
   })
 
   readonly setPriority = this.onSelected(async ({ id, priority: old }) => {
     const options = [...PRIORITIES, "none" as const].map((value) => ({ value, title: value }))
     const priority = await this.screen.choose<Priority | "none">({
-      title: `Priority of ${shortID(id)}`,
+      title: `Priority of ${this.nameOf(id)}`,
       current: old ?? "none",
       options,
     })
@@ -77,11 +78,11 @@ export class TaskActions {
       .sort((a, b) => Number(awaited.has(b.id)) - Number(awaited.has(a.id)))
       .map((other) => ({
         value: other.id,
-        title: `${shortID(other.id)} ${clip(plain(other.summary), 120)}`,
+        title: (isUnnamedGroup(other) ? "" : `${this.nameOf(other.id)} `) + clip(plain(other.summary), 120),
         footer: awaited.has(other.id) ? "stop waiting" : undefined,
       }))
     if (options.length === 0) return this.screen.toast({ variant: "info", message: "The plan has no other task." })
-    const chosen = await this.screen.choose({ title: `Make ${shortID(id)} wait for`, options })
+    const chosen = await this.screen.choose({ title: `Make ${this.nameOf(id)} wait for`, options })
     if (chosen === undefined) return
     if (!awaited.delete(chosen)) awaited.add(chosen)
     const repairs = await this.editor.edit({ update: [{ id, depends_on: [...awaited], clear: ["depends_on"] }] })
@@ -138,6 +139,10 @@ export class TaskActions {
     return this.action((selected) => selected && run(selected))
   }
 
+  private nameOf(id: string): string {
+    return clip(plain(shortNames(this.tasks())(id)), 24)
+  }
+
   private tasks(): readonly Task[] {
     return this.editor.tasks()
   }
@@ -146,8 +151,4 @@ export class TaskActions {
 /** All that a full list must say of a task that is otherwise unchanged. */
 function placeOnly({ id, parent_id }: Task): Pick<Task, "id" | "parent_id"> {
   return { id, parent_id }
-}
-
-function shortID(id: string): string {
-  return clip(plain(id), 24)
 }

@@ -1,7 +1,7 @@
 // Which task is selected in the panel, and which are folded.
 import type { Signal } from "solid-js"
 import { ancestors } from "../../plan/model/tree.ts"
-import type { PlanRows } from "../../plan/present/row.ts"
+import { mostPressing, type PlanRows } from "../../plan/present/row.ts"
 import { createEffect, createMemo, createSignal, onCleanup } from "../kit/runtime.ts"
 import { clamp } from "../kit/viewport.ts"
 import { type FoldedRow, foldRows } from "./excerpt.ts"
@@ -25,12 +25,12 @@ export function treeCursor([selectedID, select]: Signal<string | undefined>, pla
   const indexes = createMemo(() => new Map(rows().map(({ task }, index) => [task.id, index])))
   // When the selected task goes, the cursor stays where it was.
   const index = createMemo<number>((before) => {
-    const id = selectedID() ?? (plan().active ?? plan().next)?.id ?? ""
+    const id = selectedID() ?? mostPressing(plan())?.id ?? ""
     return indexes().get(id) ?? Math.max(0, Math.min(before, rows().length - 1))
   }, 0)
   const selected = () => rows()[index()]
 
-  // It starts on the active task, but must not follow the agent: a key would then hit another task than was meant.
+  // It starts on the most pressing task, but must not follow the agent: a key would then hit another task than was meant.
   createEffect(() => selectedID() ?? select(selected()?.task.id))
   // A task that is moved or added into a folded group opens it.
   createEffect(() => {

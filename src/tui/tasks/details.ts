@@ -3,7 +3,15 @@ import { plain, wrap } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
 import { duration } from "../../common/words.ts"
 import { costText } from "../../ledger/words.ts"
-import { checkOf, hasFailed, type PlanRows, type TaskRow, whoseCheck } from "../../plan/present/row.ts"
+import {
+  checkOf,
+  hasFailed,
+  type PlanRows,
+  shortName,
+  shortNames,
+  type TaskRow,
+  whoseCheck,
+} from "../../plan/present/row.ts"
 import type { Size } from "../kit/draw.ts"
 import { bold, cut, type Line, line, muted, toned, widthOf } from "../kit/line.ts"
 import { clamp } from "../kit/viewport.ts"
@@ -16,11 +24,14 @@ interface Detail {
 
 const DETAILS: Detail[] = [
   { name: "Task", text: ({ task }) => task.summary },
-  { name: "Depends on", text: ({ task }) => task.depends_on?.join(", ") },
+  {
+    name: "Depends on",
+    text: ({ task }, { rows }) => task.depends_on?.map(shortNames(rows.map((row) => row.task))).join(", "),
+  },
   {
     name: "Needed by",
     text: ({ task: { id } }, { rows }) =>
-      rows.flatMap(({ task }) => (task.depends_on?.includes(id) ? task.id : [])).join(", "),
+      rows.flatMap(({ task }) => (task.depends_on?.includes(id) ? shortName(task) : [])).join(", "),
   },
   { name: "Note", text: ({ task }) => task.note },
   { name: "Doubt", text: ({ doubts }) => doubts },
@@ -81,7 +92,7 @@ export function detailHeading({ task, marker, spentMs, receipt }: TaskRow, colum
   ]
   const heading = line(
     muted("─ "),
-    bold(plain(task.id)),
+    bold(plain(shortName(task))),
     toned(marker.tone, ` ${marker.words}`),
     ...facts.map((fact) => fact && muted(` · ${fact}`)),
   )

@@ -1,10 +1,11 @@
 // A task's row, and the head of a plan, as lines. The sidebar and the panel both use these.
 import type { PlanView } from "../../app/plans/plan-update.ts"
 import { plain, truncate, width, wrap } from "../../common/text.ts"
+import { isUnnamedGroup } from "../../plan/model/groups.ts"
 import type { Progress } from "../../plan/model/progress.ts"
 import { isOpen } from "../../plan/model/task.ts"
 import type { TaskRow } from "../../plan/present/row.ts"
-import { type Line, line, muted, type Piece, progressBar, spread, toned } from "../kit/line.ts"
+import { bold, type Line, line, muted, type Piece, progressBar, spread, toned } from "../kit/line.ts"
 
 /** However deep a task lies and however long its id, its text keeps this much room. */
 const NARROWEST = 14
@@ -33,8 +34,8 @@ export function standingTag({ standing }: TaskRow): string | undefined {
 /** Long text wraps under itself. */
 export function taskLines(row: TaskRow, { columns, mostLines, tag = "", remark, onBoxClick }: RowLayout): Line[] {
   const { task, depth, marker } = row
-  const id = truncate(plain(task.id), Math.max(4, Math.floor(columns / 3)))
-  const fixed = width(`${marker.box} ${id} `)
+  const id = isUnnamedGroup(task) ? "" : `${truncate(plain(task.id), Math.max(4, Math.floor(columns / 3)))} `
+  const fixed = width(`${marker.box} ${id}`)
   const indent = " ".repeat(Math.max(0, Math.min(2 * depth, columns - fixed - NARROWEST)))
   const hanging = " ".repeat(fixed + indent.length)
   const room = columns - hanging.length
@@ -44,7 +45,11 @@ export function taskLines(row: TaskRow, { columns, mostLines, tag = "", remark, 
   const remarkTone = marker.tone === "error" || row.doubts ? marker.tone : "muted"
   const box = { ...markerPiece(row), onClick: onBoxClick }
   return [
-    spread(line(box, ` ${indent}`, muted(`${id} `), toned(tone, first)), line(muted(tag)), columns),
+    spread(
+      line(box, ` ${indent}`, muted(id), task.group && isOpen(task) ? bold(first) : toned(tone, first)),
+      line(muted(tag)),
+      columns,
+    ),
     ...rest.map((text) => line(hanging, toned(tone, text))),
     ...remarks.map((text) => line(hanging, toned(remarkTone, text))),
   ]

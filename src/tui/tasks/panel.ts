@@ -1,4 +1,4 @@
-// The /tasks panel. Its main page is the tree, with the keys that edit it; the others are details and history.
+// The /tasks panel. Its main page is the tree, with the keys that edit it; the others are details, history and keys.
 
 import { wrap } from "../../common/text.ts"
 import { duration } from "../../common/words.ts"
@@ -6,7 +6,7 @@ import { obstacle } from "../../plan/present/row.ts"
 import type { Element } from "../kit/elements.ts"
 import { Feed } from "../kit/feed.ts"
 import { bold, type Line, line, muted, spread } from "../kit/line.ts"
-import { drawPanel, type Key, movementKeys, type Page } from "../kit/panel.ts"
+import { drawPanel, hints, type Key, movementKeys, type Page, unhinted } from "../kit/panel.ts"
 import { createEffect, on } from "../kit/runtime.ts"
 import type { PanelFrame } from "../kit/screen.ts"
 import type { List } from "../kit/viewport.ts"
@@ -21,6 +21,7 @@ import { planBar, planCount, sourceLines, standingTag, taskLines, warningLines }
 
 const EMPTY = "No tasks yet. Press a to add one, f to work from a Markdown file, or i to import a checklist."
 const CURSOR = "❯ "
+const KEY_COLUMNS = 6
 
 export function tasksPanel(state: TuiState, frame: PanelFrame): Element {
   const { screen } = state
@@ -40,11 +41,18 @@ export function tasksPanel(state: TuiState, frame: PanelFrame): Element {
 
   return drawPanel(screen, frame, ({ scrollKeys, show, isShown }) => {
     const open = (page: () => Page) => () => show(page())
+    const allKeys: Key[] = [
+      ...editKeys(actions),
+      { hint: ["v", "read its details"], bind: { v: open(() => details) } },
+      { hint: ["h", "see the history"], bind: { h: open(() => history) } },
+    ]
     const tree: Page = {
       keys: [
-        ...editKeys(actions),
-        { hint: ["v", "details"], bind: { v: open(() => details) } },
-        { hint: ["h", "history"], bind: { h: open(() => history) } },
+        ...unhinted(allKeys),
+        ...movementKeys("move", actions.step),
+        { hint: ["space", "done"], bind: { space: actions.toggleDone } },
+        { hint: ["a", "add"], bind: { a: actions.add } },
+        { hint: ["?", "keys"], bind: { "?": open(() => keys) } },
       ],
       head: head(""),
       body: (columns) => treeBody(cursor, actions, columns),
@@ -67,38 +75,52 @@ export function tasksPanel(state: TuiState, frame: PanelFrame): Element {
       head: head(" · history"),
       body: (columns) => historyBody(changes(), columns),
     }
+    const fromList = allKeys.map((key) => after(() => show(tree), key))
+    const keys: Page = {
+      keys: [...scrollKeys, ...unhinted(fromList), { bind: { "?": open(() => tree) } }],
+      head: head(" · keys"),
+      body: () => hints(fromList, KEY_COLUMNS),
+    }
 
     const histories = new Feed(screen.views.history)
     const changes = histories.watch(() => (isShown(history) ? sessionID : undefined))
     createEffect(on(editor.stored, () => histories.refresh(), { defer: true }))
-    return [tree, details, history]
+    return [tree, details, history, keys]
   })
 }
 
 function editKeys(actions: TaskActions): Key[] {
   return [
-    ...movementKeys("move", actions.step),
-    { hint: ["← →", "fold"], bind: { left: actions.fold, right: actions.unfold } },
-    { hint: ["space", "done"], bind: { space: actions.toggleDone } },
-    { hint: ["s", "status"], bind: { s: actions.setStatus } },
-    { hint: ["a", "add"], bind: { a: actions.add } },
-    { hint: ["r", "rename"], bind: { "r,return": actions.rename } },
-    { hint: ["n", "note"], bind: { n: actions.setNote } },
-    { hint: ["t", "check"], bind: { t: actions.setCheck } },
-    { hint: ["p", "priority"], bind: { p: actions.setPriority } },
-    { hint: ["w", "wait for"], bind: { w: actions.toggleDependency } },
-    { hint: ["d", "delete"], bind: { "d,delete": actions.remove } },
+    { hint: ["← →", "fold or unfold"], bind: { left: actions.fold, right: actions.unfold } },
+    { hint: ["space", "mark it done, or pending again"], bind: { space: actions.toggleDone } },
+    { hint: ["s", "choose its status"], bind: { s: actions.setStatus } },
+    { hint: ["a", "add a task below it"], bind: { a: actions.add } },
+    { hint: ["r", "rename it"], bind: { "r,return": actions.rename } },
+    { hint: ["n", "write its note"], bind: { n: actions.setNote } },
+    { hint: ["t", "set its check"], bind: { t: actions.setCheck } },
+    { hint: ["p", "set its priority"], bind: { p: actions.setPriority } },
+    { hint: ["w", "make it wait for another"], bind: { w: actions.toggleDependency } },
+    { hint: ["d", "delete it"], bind: { "d,delete": actions.remove } },
     {
-      hint: ["K J", "reorder"],
+      hint: ["K J", "move it up or down"],
       bind: { "shift+k,shift+up": actions.move("up"), "shift+j,shift+down": actions.move("down") },
     },
-    { hint: ["< >", "indent"], bind: { "<": actions.move("out"), ">": actions.move("in") } },
-    { hint: ["u", "undo"], bind: { u: actions.undo } },
-    { hint: ["c", "copy"], bind: { c: actions.copy } },
-    { hint: ["f", "file"], bind: { f: actions.openFile } },
-    { hint: ["i", "import"], bind: { i: actions.import } },
-    { hint: ["o", "carry over"], bind: { o: actions.carryOver } },
+    { hint: ["< >", "move it out or in"], bind: { "<": actions.move("out"), ">": actions.move("in") } },
+    { hint: ["u", "undo your last edit"], bind: { u: actions.undo } },
+    { hint: ["c", "copy the plan"], bind: { c: actions.copy } },
+    { hint: ["f", "make a file the plan"], bind: { f: actions.openFile } },
+    { hint: ["i", "import a checklist"], bind: { i: actions.import } },
+    { hint: ["o", "carry over from another session"], bind: { o: actions.carryOver } },
   ]
+}
+
+/** The key, with `first` run before whatever it does. */
+function after(first: () => void, { hint, bind }: Key): Key {
+  const then = (run: () => void) => () => {
+    first()
+    run()
+  }
+  return { hint, bind: Object.fromEntries(Object.entries(bind).map(([names, run]) => [names, then(run)])) }
 }
 
 function treeBody(cursor: TreeCursor, actions: TaskActions, columns: number): List | Line[] {
