@@ -1,7 +1,19 @@
 // `npm run bench [AREA...]`. Each area's file gives its method. It exits 1 if a figure misses its target.
 import { cpus, totalmem } from "node:os"
 
-const AREAS = ["cost", "checks", "overhead", "screen", "plan", "leaks", "research", "stalls", "sessions", "summary"]
+const AREAS = [
+  "cost",
+  "checks",
+  "overhead",
+  "screen",
+  "plan",
+  "leaks",
+  "research",
+  "stalls",
+  "sessions",
+  "summary",
+  "sharing",
+]
 
 const wanted = process.argv.slice(2)
 const unknown = wanted.find((area) => !AREAS.includes(area))

@@ -41,13 +41,16 @@ export function relay() {
   }
 }
 
-/** The share of one core, in percent, that these processes use over some quiet seconds. Linux only. */
+/** The CPU time that a process has used. Linux only. */
+export function cpuMs(pid) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13)
+  return (Number(user) + Number(system)) * 10
+}
+
+/** The share of one core, in percent, that these processes use over some quiet seconds. */
 export async function idleCPU(pids, seconds) {
-  const ticks = () =>
-    pids
-      .flatMap((pid) => readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13))
-      .reduce((sum, field) => sum + Number(field), 0)
-  const before = ticks()
+  const used = () => pids.reduce((sum, pid) => sum + cpuMs(pid), 0)
+  const before = used()
   await Bun.sleep(seconds * 1000)
-  return (ticks() - before) / seconds
+  return (used() - before) / 10 / seconds
 }

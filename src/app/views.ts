@@ -43,8 +43,8 @@ export type Views = ReturnType<typeof createViews>
 
 /** A method that is added here can be called from both hosts' TUI. Its input has a `sessionID`; both ways it is JSON. */
 export function createViews({ plans, ledgers, facts, research }: ViewNeeds, settings: Settings) {
-  async function show(sessionID: string): Promise<Plan> {
-    await plans.attend(sessionID)
+  async function show(sessionID: string, isShown?: boolean): Promise<Plan> {
+    await plans.attend(sessionID, isShown)
     return plans.read(sessionID)
   }
   async function edit({ sessionID, ...edit }: Session & PersonEdit): Promise<EditReply> {
@@ -54,10 +54,15 @@ export function createViews({ plans, ledgers, facts, research }: ViewNeeds, sett
   return {
     plan: async ({ sessionID }: Session): Promise<PlanReply> => reply(await show(sessionID)),
     edit,
-    async planUpdate({ sessionID, since }: Session & { since?: Version }): Promise<PlanUpdate> {
-      const plan = await show(sessionID)
+    /** A plan that is `offScreen` is not kept current with what other sessions do. */
+    async planUpdate({
+      sessionID,
+      since,
+      offScreen,
+    }: Session & { since?: Version; offScreen?: boolean }): Promise<PlanUpdate> {
+      const plan = await show(sessionID, !offScreen)
       const continued = plans.continuation(sessionID)
-      const update = await planUpdate(plan, () => facts.of(sessionID, plan), reply(plan), since)
+      const update = await planUpdate(plan, () => facts.of(sessionID, plan, !offScreen), reply(plan), since)
       return { ...update, ...(continued && { continuedIn: continued.title ?? continued.sessionID }) }
     },
     /** As `edit`, without sending the whole plan back. */

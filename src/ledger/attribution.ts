@@ -1,7 +1,8 @@
 // Decides which tasks a step, and each call in it, worked for. Tasks are named by their keys.
+import { kindOf } from "../common/tool-kinds.ts"
 import { isPlanTool } from "../plan/present/notes.ts"
 import type { ObservedCall } from "./observed.ts"
-import type { Phase } from "./work-log.ts"
+import type { Phase, StartedNext } from "./work-log.ts"
 
 /** The plan's work over the time of one step. */
 export interface Work {
@@ -47,6 +48,27 @@ export function ownersOfCalls(calls: readonly ObservedCall[], work: Work): (read
     // A person's edit in mid-step is made by no call.
     const byPerson = work.during.filter(({ place }) => !place).flatMap((phase) => phase.inProgress)
     return [finished, inProgress, startedLater, byPerson].find((tasks) => tasks.length > 0) ?? []
+  })
+}
+
+/** Whether a call of the message did something on the task that Logbook had started, or named it to the plan. */
+export function begins(
+  started: StartedNext,
+  message: string,
+  calls: readonly ObservedCall[],
+  owners: readonly (readonly string[])[],
+): boolean {
+  return calls.some(({ id, tool, input }, index) => {
+    // A task with subtasks owns no call.
+    const isForIt = owners[index]?.includes(started.key) || owners[index]?.length === 0
+    if (!isPlanTool(tool)) return kindOf(tool) !== "ask" && isForIt
+    const isStarter = id === started.call && message === started.place?.message
+    return (
+      !isStarter &&
+      JSON.stringify(input ?? {})
+        .split(/[^\w.-]+/)
+        .includes(started.id)
+    )
   })
 }
 

@@ -2,19 +2,33 @@
 import { createHash } from "node:crypto"
 import { existsSync, readdirSync } from "node:fs"
 import { dirname, join } from "node:path"
-import { askGit, git } from "../common/git.ts"
+import { git } from "../common/git.ts"
+import { groupBy } from "../common/group-by.ts"
 import type { Step } from "./steps.ts"
 
 /** For one command line. */
 const MOST_PATHS = 100
-/** Whatever a person's git configuration says, the output is a plain patch. */
-const DIFF = "diff --no-color --no-ext-diff --no-textconv --no-renames --src-prefix=a/ --dst-prefix=b/".split(" ")
+/** Unlike `git diff`, this heeds no one's preferences for how a patch looks. */
+const DIFF = ["diff-tree", "-r", "--patch", "--binary"]
+const OBJECT_ID = /^[0-9a-f]+$/
 
-/** One file's change between two snapshots. */
-export interface FileEdit {
-  path: string
+export interface SnapshotStore {
+  folder: string
+  /** The git folder from which it borrows the committed files, where that is now. */
+  repository?: string
+}
+
+/** The ids of two snapshots. */
+interface Interval {
   start: string
   end: string
+}
+
+/** One file's change between two snapshots. */
+export interface FileEdit extends Interval {
+  path: string
+  /** Between the steps that made it. */
+  pauses?: Interval[]
 }
 
 /**
@@ -34,13 +48,17 @@ export function editsIn(
     )
     const isOthers = (tasks: string[]) => keys && (tasks.length === 0 || tasks.some((key) => !keys.has(key)))
     const theirs = new Set(files.filter(({ tasks }) => isOthers(tasks)).map(({ path }) => path))
+    for (const { path, contested } of files) if (contested && ours.has(path)) mixed.add(path)
     const snapshots = snapshotsAround(steps, index)
     for (const path of ours) {
       if (theirs.has(path)) mixed.add(path)
       const edit = latest.get(path)
       if (!snapshots) withoutSnapshots.add(path)
-      else if (edit) edit.end = snapshots.end
-      else {
+      else if (edit) {
+        if (edit.end !== snapshots.start)
+          edit.pauses = [...(edit.pauses ?? []), { start: edit.end, end: snapshots.start }]
+        edit.end = snapshots.end
+      } else {
         const begun = { path, ...snapshots }
         edits.push(begun)
         latest.set(path, begun)
@@ -52,10 +70,10 @@ export function editsIn(
 }
 
 /** Where a step has only one of its two, that of the step beside it stands in. */
-function snapshotsAround(steps: readonly Step[], index: number): Omit<FileEdit, "path"> | undefined {
+function snapshotsAround(steps: readonly Step[], index: number): Interval | undefined {
   const [before, own, after] = [index - 1, index, index + 1].map((at) => steps[at]?.snapshots)
   const { start = before?.end, end = after?.start } = own ?? {}
-  return own && start && end ? { start, end } : undefined
+  return own && start && end && OBJECT_ID.test(start + end) ? { start, end } : undefined
 }
 
 /** A store is named by a hash of its worktree's path. That worktree may be gone, so each folder above is tried too. */
@@ -69,44 +87,73 @@ export function findSnapshotStores(dataFolder: string, directory: string): strin
     : findSnapshotStores(dataFolder, dirname(directory))
 }
 
-/** `lost` are the files whose snapshots no store has any more. */
+/** `lost` are the files whose snapshots no store has any more. The patch applies, also where a file is binary. */
 export async function diffSnapshots(
-  stores: readonly string[],
+  stores: readonly SnapshotStore[],
   edits: readonly FileEdit[],
   stat?: "stat" | "numstat",
 ): Promise<{ patch: Buffer; lost: string[] }> {
-  const groups = new Map<string, string[]>()
-  for (const { path, start, end } of edits.filter(({ path }) => !path.startsWith("../"))) {
-    groups.get(`${start} ${end}`)?.push(path) ?? groups.set(`${start} ${end}`, [path])
-  }
+  const groups = groupBy(await withoutInterruptions(stores, edits), ({ start, end }) => `${start} ${end}`)
   const lost = new Set<string>()
   let text = ""
-  for (const [pair, paths] of groups) {
-    const trees = pair.split(" ")
-    const store = await storeWith(stores, trees)
-    if (!store) for (const path of paths) lost.add(path)
-    while (store && paths.length > 0)
-      text += await inStore(store, [...DIFF, ...trees, "--", ...paths.splice(0, MOST_PATHS)])
+  for (const [pair, group] of groups) {
+    const paths = group.map(({ path }) => path)
+    while (paths.length > 0) {
+      const some = paths.splice(0, MOST_PATHS)
+      const patch = await inAnyStore(stores, [...DIFF, ...pair.split(" "), "--", ...some])
+      if (patch === undefined) for (const path of some) lost.add(path)
+      text += patch ?? ""
+    }
   }
-  const [store] = stores
-  if (stat && text && store) text = await inStore(store, ["apply", `--${stat}`, "--whitespace=nowarn"], text)
+  if (stat && text) text = (await inAnyStore(stores, ["apply", `--${stat}`, "--whitespace=nowarn"], text)) ?? ""
   return { patch: Buffer.from(text, "latin1"), lost: [...lost] }
 }
 
-async function storeWith(stores: readonly string[], trees: readonly string[]): Promise<string | undefined> {
-  if (!trees.every((tree) => /^[0-9a-f]+$/.test(tree))) return undefined
+/** For people: a binary file's change is a line that says so. */
+export function withoutBinaryData(patch: string): string {
+  return patch.replace(/^GIT binary patch\n(?:(?:literal|delta) \d+\n(?:.+\n)*\n?){1,2}/gm, "Binary file changed\n")
+}
+
+/** Cuts each edit at the pauses in which its file was changed, as by a merge, a person or another session. */
+async function withoutInterruptions(stores: readonly SnapshotStore[], edits: readonly FileEdit[]): Promise<FileEdit[]> {
+  const names = edits.flatMap(({ path, pauses = [] }) =>
+    path.includes("\n") ? [] : pauses.flatMap(({ start, end }) => [`${start}:${path}`, `${end}:${path}`]),
+  )
+  const blobs = new Map<string, string>()
+  for (const store of names.length > 0 ? stores : []) {
+    const input = Buffer.from(names.join("\n")).toString("latin1")
+    const lines = (await inAnyStore([store], ["cat-file", "--batch-check=%(objectname)"], input))?.split("\n") ?? []
+    for (const [index, name] of names.entries())
+      if (OBJECT_ID.test(lines[index] ?? "")) blobs.set(name, lines[index] ?? "")
+  }
+  return edits.flatMap(({ path, start, end, pauses = [] }) => {
+    const cuts = pauses.filter((pause) => blobs.get(`${pause.start}:${path}`) !== blobs.get(`${pause.end}:${path}`))
+    return [...cuts, { start: end }].map((cut, index) => ({
+      path,
+      start: cuts[index - 1]?.end ?? start,
+      end: cut.start,
+    }))
+  })
+}
+
+/** Undefined if no store has what it takes. */
+async function inAnyStore(
+  stores: readonly SnapshotStore[],
+  args: readonly string[],
+  input?: string,
+): Promise<string | undefined> {
   for (const store of stores) {
-    const found = await askGit(store, ["cat-file", "--batch-check"], { env: envOf(store), input: trees.join("\n") })
-    if (found && !found.includes("missing")) return store
+    const output = await git(store.folder, args, { env: envOf(store), input, encoding: "latin1" }).catch(
+      () => undefined,
+    )
+    if (output !== undefined) return output
   }
   return undefined
 }
 
-function inStore(store: string, args: readonly string[], input?: string): Promise<string> {
-  return git(store, args, { env: envOf(store), input, encoding: "latin1" })
-}
-
-/** The store's own configuration names a worktree that may be gone. */
-function envOf(store: string): Record<string, string> {
-  return { GIT_DIR: store, GIT_WORK_TREE: store, GIT_LITERAL_PATHSPECS: "1" }
+/** The store's own configuration names a worktree and a repository that may be gone. */
+function envOf({ folder, repository }: SnapshotStore): Record<string, string> {
+  // Quoted, as the variable is a list and the path may hold its separator.
+  const borrowed = repository && { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(repository, "objects")) }
+  return { GIT_DIR: folder, GIT_WORK_TREE: folder, GIT_LITERAL_PATHSPECS: "1", GIT_DIFF_OPTS: "", ...borrowed }
 }

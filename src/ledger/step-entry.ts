@@ -1,5 +1,6 @@
 // Makes the ledger's entry for a step.
 import { clip } from "../common/words.ts"
+import { onlyMerges } from "./merge-command.ts"
 import {
   commandOf,
   editedFiles,
@@ -23,8 +24,10 @@ interface Circumstances {
   /** The keys of the tasks that share its cost. */
   tasks?: readonly string[]
   owners?: Owners
-  /** Changed meanwhile, but by no command of the step: its subagents' files, and the file that the plan is ticked in. */
+  /** Changed meanwhile, but by no command of the step: by a subagent, another session, a merge or a tick. */
   othersFiles?: ReadonlySet<string>
+  /** Another session may as well have changed these. */
+  contested?: ReadonlySet<string>
 }
 
 export function stepEntry(step: ObservedStep, circumstances: Circumstances): Step {
@@ -50,18 +53,24 @@ export function stepEntry(step: ObservedStep, circumstances: Circumstances): Ste
  * The files that the step changed, each with its candidates. Snapshots also hold what a person or another session did
  * meanwhile, so they count only where a call may have made the change.
  */
-function filesOf({ calls, changed }: ObservedStep, { owners = [], paths, othersFiles }: Circumstances): Step["files"] {
+function filesOf(
+  { calls, changed }: ObservedStep,
+  { owners = [], paths, othersFiles, contested }: Circumstances,
+): Step["files"] {
   const ownersAt = (index: number) => [...(owners[index] ?? [])]
   const edited = calls.flatMap((call, index) =>
     editedFiles(call).map((path) => ({ path: paths.ofEdited(path), tasks: ownersAt(index) })),
   )
-  const suspects = calls.flatMap((call, index) => (mayChangeAnyFile(call) ? [ownersAt(index)] : []))
+  const mayBeAuthor = (call: ObservedCall) => mayChangeAnyFile(call) && !onlyMerges(commandOf(call) ?? "")
+  const suspects = calls.flatMap((call, index) => (mayBeAuthor(call) ? [ownersAt(index)] : []))
   const explained = new Set(edited.map(({ path }) => path))
   const tasks = [...new Set(suspects.flat())]
   const others = (suspects.length > 0 ? changed : []).map((path) => paths.ofChanged(path))
   return [
     ...edited,
-    ...others.filter((path) => !explained.has(path) && !othersFiles?.has(path)).map((path) => ({ path, tasks })),
+    ...others
+      .filter((path) => !explained.has(path) && !othersFiles?.has(path))
+      .map((path) => ({ path, tasks, ...(contested?.has(path) && { contested: true }) })),
   ]
 }
 

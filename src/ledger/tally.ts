@@ -12,7 +12,9 @@ export interface Spending {
 export interface Tally extends Spending {
   /** From the top of the worktree. */
   files: Set<string>
-  /** Some of the files may be another task's. */
+  /** Those that lie outside it. */
+  outside: Set<string>
+  /** Some of the files may be another task's or session's. */
   shared: boolean
   /** Its commands ran without snapshots, so `files` may lack some. */
   unseenChanges: boolean
@@ -20,7 +22,7 @@ export interface Tally extends Spending {
 }
 
 export function emptyTally(): Tally {
-  return { cost: 0, tokens: 0, seconds: 0, files: new Set(), shared: false, unseenChanges: false }
+  return { cost: 0, tokens: 0, seconds: 0, files: new Set(), outside: new Set(), shared: false, unseenChanges: false }
 }
 
 /** By task key. Work for no task is left out. */
@@ -38,12 +40,13 @@ export function talliesOf(steps: readonly Step[]): Map<string, Tally> {
       tally.seconds += step.seconds / step.tasks.length
       tally.unseenChanges ||= Boolean(step.unseenChanges)
     }
-    for (const { path, tasks } of step.files) {
+    for (const { path, tasks, contested } of step.files) {
       for (const tally of tasks.map(tallyOf)) {
         tally.files.add(path)
-        tally.shared ||= tasks.length > 1
+        tally.shared ||= tasks.length > 1 || Boolean(contested)
       }
     }
+    for (const { path, tasks } of step.outside ?? []) for (const key of tasks) tallyOf(key).outside.add(path)
     for (const command of step.commands) for (const key of command.tasks) tallyOf(key).lastCommand = command
   }
   return tallies

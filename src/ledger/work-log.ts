@@ -11,12 +11,24 @@ export interface Phase extends Pick<Change, "call" | "place"> {
   finished: readonly string[]
 }
 
+/** A task that Logbook has started by itself, and the call at which it did. */
+export interface StartedNext extends Pick<Change, "call" | "place"> {
+  id: string
+  key: string
+}
+
+const logs = new WeakMap<object, WorkLog>()
+
 /** Follows a history. A change costs as much as it touches, not as much as the plan holds. */
 export class WorkLog {
   /** One for each change. */
   readonly phases: Phase[] = []
   /** For a finished task's key: the ids of the tasks that it depends on and that were still open then. */
   readonly finishedBefore = new Map<string, string[]>()
+  /** Until a change touches that task. */
+  startedNext: StartedNext | undefined
+  /** The key of the task that was put back last. */
+  putBack: string | undefined
   private readonly identities = new Identities()
   private readonly tasks = new Map<string, Task>()
   private readonly started = new Set<string>()
@@ -30,17 +42,31 @@ export class WorkLog {
     return log
   }
 
+  /** As `of`, with the log that was last made for `owner`. */
+  static following(owner: object, changes: readonly Change[]): WorkLog {
+    const log = WorkLog.of(changes, logs.get(owner))
+    logs.set(owner, log)
+    return log
+  }
+
   private take(change: Change): void {
-    const { add = [], set = [], remove = [], by, call, place } = change
+    const { add = [], set = [], remove = [], by, call, startedNext, putBack } = change
+    // A task is put back between steps.
+    const place = putBack ? undefined : change.place
     const touched = new Set([...remove, ...[...add, ...set].map(({ id }) => id)])
     this.count(touched, -1)
     applyDiff(this.tasks, { add, set, remove })
     this.count(touched, 1)
     this.identities.take(change)
 
+    const keyOf = (id: string) => this.identities.keys.get(id) ?? id
+    if (startedNext) this.startedNext = { id: startedNext, key: keyOf(startedNext), call, place }
+    else if (this.startedNext && touched.has(this.startedNext.id)) this.startedNext = undefined
+    if (putBack) this.putBack = keyOf(putBack)
+
     const isRestored = by === "undo" || by === "redo"
     const finished = isRestored ? [] : set.filter(({ status }) => status === "done").map(({ id }) => id)
-    for (const id of finished) this.finishedBefore.set(this.identities.keys.get(id) ?? id, this.openDependencies(id))
+    for (const id of finished) this.finishedBefore.set(keyOf(id), this.openDependencies(id))
     const inProgress = this.leafKeys([...this.started])
     this.phases.push({ call, place, inProgress, finished: by === "agent" ? this.leafKeys(finished) : [] })
     this.last = change

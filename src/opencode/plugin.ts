@@ -5,6 +5,7 @@ import { App } from "../app/app.ts"
 import type { Host } from "../app/host.ts"
 import type { Notifier } from "../app/notify/notifier.ts"
 import type { Settings } from "../app/options.ts"
+import { noteWhereabouts } from "../common/whereabouts.ts"
 import { Activity, type Signal } from "../sessions/presence/activity.ts"
 import { Presence } from "../sessions/presence/presence.ts"
 import { isRunning } from "../sessions/session.ts"
@@ -59,6 +60,7 @@ export class LogbookPlugin {
         await noteParticipant(sessionID, changes, directory, host)
       })
     })
+    events.once("session.changed", () => void attempt("note the project", () => noteWhereabouts(directory)))
     this.stopWatching = this.app.plans.watch()
     for (const warning of settings.warnings) log(warning)
     void attempt("clear away old presence files", () => this.presence.sweep())

@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs"
 import { branchOf, projectOf } from "../common/project.ts"
+import { whereabouts } from "../common/whereabouts.ts"
 import {
   afterStopping,
   attentionKey,
@@ -28,7 +29,7 @@ export type SessionRequest = OpenRequest & { sessionID: string }
 
 export function withSurvey<Result>(where: Where, use: (survey: Survey) => Result): Result {
   const facts = new Facts(where.env)
-  return withCatalog(databaseFiles(where), (catalog) => use(new Survey(catalog, facts)))
+  return withCatalog(databaseFiles(where), (catalog) => use(new Survey(catalog, facts, where.cwd)))
 }
 
 export class Survey {
@@ -46,6 +47,7 @@ export class Survey {
   constructor(
     readonly catalog: Catalog,
     private readonly facts: Facts,
+    private readonly cwd?: string,
   ) {
     this.candidates = new Set(facts.unsettled(catalog))
     for (const [id, { state, updatedAt }] of facts.presence) {
@@ -160,14 +162,18 @@ export class Survey {
   }
 
   private checkout(row: SessionRow): Pick<Session, "project" | "branch"> {
-    const checkout = this.checkouts.get(row.directory) ?? projectAndBranch(row)
+    const checkout = this.checkouts.get(row.directory) ?? projectAndBranch(row, { cwd: this.cwd, env: this.facts.env })
     this.checkouts.set(row.directory, checkout)
     return checkout
   }
 }
 
-export function projectAndBranch({ directory, checkout }: SessionRow): Pick<Session, "project" | "branch"> {
-  if (!existsSync(directory)) return { project: projectOf(checkout ?? directory).root, branch: null }
+export function projectAndBranch(
+  { directory, checkout }: SessionRow,
+  where: Where = {},
+): Pick<Session, "project" | "branch"> {
+  if (!existsSync(directory))
+    return { project: whereabouts(directory, where)?.root ?? projectOf(checkout ?? directory).root, branch: null }
   const project = projectOf(directory)
   return { project: project.root, branch: branchOf(project) ?? null }
 }

@@ -31,9 +31,9 @@ export class TuiState {
     const settings = new Feed(views.settings, (_, { warnings }) => this.warnOnce(warnings))
     this.settings = settings.watch(() => screen.current() ?? "")
     this.plans = new Feed<ShownPlan>(
-      async (session, before) => {
+      async (session, before, offScreen) => {
         const since = before?.version
-        const plan = applyUpdate(before, await views.planUpdate({ ...session, ...(since && { since }) }))
+        const plan = applyUpdate(before, await views.planUpdate({ ...session, offScreen, ...(since && { since }) }))
         return { ...plan, ...planRows(plan.tasks, plan.facts) }
       },
       (sessionID, plan, before) => this.announceBlocked(sessionID, plan, before),

@@ -5,7 +5,7 @@ import { join } from "node:path"
 import { write } from "../harness/home.ts"
 import { call } from "../harness/model.ts"
 import { until } from "../harness/until.ts"
-import { planned, statuses, useHost } from "../host/helpers.ts"
+import { planBecomes, planned, statuses, useHost } from "../host/helpers.ts"
 import { checked, checksOf, done, linesIn, setCheckAsPerson, shell, standingsOf, writeFile } from "./support.ts"
 
 describe.each([2, 1])("OpenCode %i", (version) => {
@@ -95,7 +95,7 @@ describe.each([2, 1])("OpenCode %i", (version) => {
       const tasks = [checked("T1", has("e")), checked("T2", has("f"), "pending"), checked("T3", undefined, "pending")]
       const id = await planned(host, tasks)
       await host.run(id, [[edit("e"), run("e"), done("T1"), edit("f"), run("f"), done("T2")]])
-      expect(statuses(host, id)).toEqual(["T1 done", "T2 done", "T3 in_progress"])
+      await planBecomes(host, id, ["T1 done", "T2 done", "T3 pending"])
     })
 
     test("a check does not overtake an edit", async () => {

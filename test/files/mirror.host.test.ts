@@ -46,7 +46,8 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     const results = await host.run(id, [done("T002"), update("T004", "blocked", { note: "No limit is set" }), addition])
     expect(results[0]).toBe("2/4 done. Now T003.")
     expect(spec.read()).toBe(`${ticked(SPEC, "T002")}- [ ] T005 Log each refund\n`)
-    expect(statuses(id)).toEqual(["T001 done", "T002 done", "T003 in_progress", "T004 blocked", "T005 pending"])
+    await becomes(id, "T003 pending")
+    expect(statuses(id)).toEqual(["T001 done", "T002 done", "T003 pending", "T004 blocked", "T005 pending"])
     expect(notesIn(lastRound(host, id))).toEqual([])
   })
 
@@ -254,6 +255,7 @@ describe.each([2, 1])("OpenCode %i with snapshots", (version) => {
       [[writeFile("type.ts"), done("T002")], call("tasks", { update: [{ summary: "Log it" }] })],
       "Add the type.",
     )
+    await until(() => work(host.plan(id)).includes("T003 pending"))
     const [after, [, second]] = [spec.read(), await host.prompts(id)]
     const agree = (text, expected) =>
       until(
@@ -264,7 +266,7 @@ describe.each([2, 1])("OpenCode %i with snapshots", (version) => {
     await host.undo(id, second)
     await agree(SPEC, before)
     await host.redo(id)
-    await agree(after, ["T002 done", "T003 in_progress", "T004 pending", "T005 pending"])
+    await agree(after, ["T002 done", "T003 pending", "T004 pending", "T005 pending"])
     await host.wait(id)
     await host.undo(id, second)
     await agree(SPEC, before)

@@ -3,15 +3,18 @@ import { describe, expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { checked, setCheckAsPerson, shell, standingsOf, writeFile } from "../checks/support.ts"
-import { logbook } from "../harness/cli.ts"
+import { logbook, logbookCommand } from "../harness/cli.ts"
 import { addWorktree, runGit } from "../harness/git.ts"
 import { write } from "../harness/home.ts"
 import { startHost } from "../harness/host.ts"
 import { call, gate, textOf } from "../harness/model.ts"
+import { openTerminal } from "../harness/terminal.ts"
 import { until } from "../harness/until.ts"
-import { lastRound, planned, statuses, task, update, useHost } from "../host/helpers.ts"
+import { lastRound, look, planned, statuses, task, update, useHost } from "../host/helpers.ts"
 import { done, open, planFile, SPEC, ticked, work } from "./support.ts"
 
+/** With no sections, no task waits for one that is taken. */
+const FLAT = SPEC.replace(/^## .*\n\n/gm, "")
 const commit = (directory) => [runGit(directory, "add", "--all"), runGit(directory, "commit", "--message=Work")]
 const startedBy = (result) => /Now (\w+)\./.exec(result)?.[1]
 
@@ -72,12 +75,52 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     expect(spec.read()).toBe(ticked(text, ...ids))
   })
 
+  test("sessions that open a file together are told of different tasks, in the order of the sections", async () => {
+    const spec = planFile(host.project, "## Build\n- [ ] T1 Lex\n- [ ] T2 Parse\n## Ship\n- [ ] T3 Release\n")
+    const [ids, holds] = [await Promise.all([1, 2, 3].map(() => host.create())), [gate(), gate(), gate()]]
+    const turns = ids.map((id, n) => host.run(id, [open(spec.name), holds[n].reply]))
+    await Promise.all(holds.map(({ reached }) => reached))
+    for (const { release } of holds) release()
+    expect((await Promise.all(turns)).map(([answer]) => answer.split("\n")[0]).sort()).toEqual([
+      "0/3 done. Next: T1 Lex.",
+      "0/3 done. Next: T2 Parse.",
+      "0/3 done. Other sessions have T1, T2, and later sections wait for that work.",
+    ])
+
+    await Promise.all(ids.map(idle))
+    await host.run(ids[0], [update("T1", "in_progress")])
+    expect(await host.run(ids[1], [done("T2")])).toEqual([expect.stringMatching(/^1\/3 done. Other sessions have T1,/)])
+    spec.save(spec.read().replaceAll("## ", "## [P] "))
+    expect(await host.run(ids[1], [done("T2")])).toEqual(["1/3 done. Now T3."])
+  })
+
+  test("an idle session's plan stays as it is stored until someone looks, and the board says who has a task", async () => {
+    const directory = newProject()
+    const spec = planFile(directory)
+    const [resting, busy] = [await host.create({ directory }), await host.create({ directory, title: "Busy" })]
+    await host.run(resting, [open(spec.name)])
+    await host.run(busy, [open(spec.name), update("T003", "in_progress")])
+    spec.save(ticked(SPEC, "T002"))
+    await until(() => statuses(host, busy).includes("T002 done"))
+    expect(statuses(host, resting)).toContain("T002 pending")
+    if (version === 2) {
+      await host.rpc("plan", { sessionID: resting }, directory)
+      expect(statuses(host, resting)).toContain("T002 done")
+      spec.save(ticked(SPEC, "T002", "T004"))
+      await until(() => statuses(host, resting).includes("T004 done"))
+    }
+
+    await host.run(resting)
+    const board = openTerminal(logbookCommand(["--watch", "--search", resting]), { cwd: directory, env: host.home.env })
+    await board.shows(/T003 Accept the request\s+taken by "Busy"/).finally(() => board.close())
+  })
+
   test("an update may start a taken task and is told whose it was; a claim ends with a day's idleness or deletion", async () => {
-    const spec = planFile(host.project)
+    const spec = planFile(host.project, FLAT)
     const [first, second, third] = await Promise.all(
       ["First", "Second", "Third"].map((title) => host.create({ title })),
     )
-    await host.run(first, [open(spec.name, { done: "T001" })])
+    await host.run(first, [open(spec.name, { done: "T001" }), look()])
     const [list, result] = await host.run(second, [open(spec.name), update("T002", "in_progress")])
     expect(list).toMatch(/Next: T003.*T002 Add the type - taken by "First"/s)
     expect(result).toBe('1/4 done. Now T002. T002 was already taken by "First". T003 is free.')
@@ -93,8 +136,8 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     const spec = planFile(host.project, "- [done] Count\n- [todo] Move\n- [todo] Switch off\n")
     const [first, second] = await Promise.all([host.create(), host.create()])
     await host.run(second, [open(spec.name)])
-    await host.run(first, [open(spec.name, { done: "T1" })])
-    expect(await host.run(second, [done("T1")])).toEqual(["1/3 done. Now T3."])
+    await host.run(first, [open(spec.name, { done: "T1" }), look()])
+    expect((await host.run(second, [done("T1"), look()]))[0]).toBe("1/3 done. Now T3.")
     expect(spec.read()).toBe("- [done] Count\n- [in_progress] Move\n- [in_progress] Switch off\n")
     await host.run(first)
     expect(statuses(host, first)).toEqual(["T1 done", "T2 in_progress", "T3 pending"])
@@ -102,7 +145,7 @@ describe.each([2, 1])("OpenCode %i", (version) => {
 
   test("a task finished in another worktree is taken until that worktree is removed, though its session is deleted", async () => {
     const main = newProject()
-    const spec = planFile(main)
+    const spec = planFile(main, FLAT)
     commit(main)
     const side = addWorktree(main, `${main}-side`, "side")
     const [here, there] = await Promise.all([main, side].map((directory) => host.create({ directory })))
@@ -188,7 +231,8 @@ describe.each([2, 1])("OpenCode %i", (version) => {
 
   test("one spec goes through three sessions and two worktrees, is merged, and has every box right", async () => {
     const main = newProject()
-    const text = `${SPEC}\n## Release\n\n- [ ] T005 Write the notes\n  - check: \`test -f NOTES.md\`\n`
+    const sections = `${SPEC}\n## Release\n\n- [ ] T005 Write the notes\n  - check: \`test -f NOTES.md\`\n`
+    const text = sections.replaceAll("## ", "## [P] ")
     const spec = planFile(main, text, "specs/refunds/tasks.md")
     commit(main)
     const side = addWorktree(main, `${main}-side`, "endpoint")

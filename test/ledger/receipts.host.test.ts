@@ -7,6 +7,7 @@ import { ROOT, write } from "../harness/home.ts"
 import { call, gate } from "../harness/model.ts"
 import { until } from "../harness/until.ts"
 import { look, PLAN, setAsPerson, setPlan, task, update, useHost } from "../host/helpers.ts"
+import { ownWork } from "./own-work.ts"
 import { command, done, inSteps, PRICE, play, recorded, shell, stepsOf, summaryOf, writing } from "./support.ts"
 
 for (const version of [2, 1]) {
@@ -106,7 +107,7 @@ for (const version of [2, 1]) {
 
     test("a fork has its source's files and doubts, and pays only for its own steps", async () => {
       const id = await host.create()
-      await play(host, id, [setPlan(...PLAN), [writing("source.ts"), shell(host, "exit 2"), done("T1")]])
+      await play(host, id, [setPlan(...PLAN), [writing("source.ts"), shell(host, "exit 2"), done("T1"), look()]])
       await play(host, id, [writing("after-the-cut.ts")])
       const fork = await host.fork(id, (await host.prompts(id))[1])
       await play(host, fork, [writing("fork.ts")])
@@ -288,5 +289,7 @@ for (const version of [2, 1]) {
       await play(host, id, [])
       expect(patchedFiles(await diff(id, "T1"))).toEqual(["begun.txt"])
     })
+
+    ownWork(host)
   })
 }

@@ -54,7 +54,7 @@ export interface AccountSubject extends Subject, Pick<Account, "title" | "file" 
 export async function drawUp(subject: AccountSubject, parts: Part[], proofs: Proofs, where: Where): Promise<Account> {
   const { title, file, worktree, project, branch, run, warning } = subject
   const takenOut = await linesTakenOutOfTests(parts, where)
-  const commits = run?.commits ?? (await commitsOfParts(parts, subject.commits ?? []))
+  const commits = run?.commits ?? (await commitsOfParts(parts, subject.commits ?? [], where))
   const committed = filesOfLoneTasks(commits)
   const tasks = (await accountTasks(subject, parts, proofs)).map((task) => ({
     ...task,
@@ -72,7 +72,7 @@ export async function drawUp(subject: AccountSubject, parts: Part[], proofs: Pro
     })),
     unassigned: { cost: left("cost"), tokens: left("tokens"), seconds: left("seconds") },
     files: run?.files ?? sorted([...stepFiles.map(({ path }) => path), ...commits.flatMap(({ files = [] }) => files)]),
-    gaps: [...gapsIn(parts), warning ?? [], flawWarning(flawedChecks(subject.tasks)) ?? []].flat(),
+    gaps: [...gapsIn(parts, where), warning ?? [], flawWarning(flawedChecks(subject.tasks)) ?? []].flat(),
   }
 }
 

@@ -16,6 +16,7 @@ import { type Stint, stintsOf } from "./stints.ts"
 
 export class Books implements Disposable {
   readonly catalog: Catalog
+  readonly where: Where
   /** It reads each checkout once. */
   readonly proofs = new Proofs(rememberingFiles())
   private readonly survey: Survey
@@ -28,13 +29,14 @@ export class Books implements Disposable {
 
   constructor(
     readonly directory: string,
-    readonly where: Where = {},
+    where: Where = {},
   ) {
+    this.where = { cwd: directory, ...where }
     this.roster = Roster.of(directory)
     this.participants = new Map(this.roster.all().map((each) => [each.sessionID, each]))
     const facts = new Facts(where.env)
     this.catalog = new Catalog(databaseFiles(where))
-    this.survey = new Survey(this.catalog, facts)
+    this.survey = new Survey(this.catalog, facts, directory)
   }
 
   /** The project's top-level sessions that were active since then, newest first. */
@@ -81,7 +83,10 @@ export class Books implements Disposable {
       .updated(">=", since)
       .filter((row) => !row.parentID)
       .filter(
-        (row) => this.participants.has(row.id) || isInRoot(row.directory) || projectAndBranch(row).project === root,
+        (row) =>
+          this.participants.has(row.id) ||
+          isInRoot(row.directory) ||
+          projectAndBranch(row, this.where).project === root,
       )
       .map(({ id }) => id)
   }

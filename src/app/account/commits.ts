@@ -1,6 +1,8 @@
 // A plan's commits: those that its sessions made, and those that a run made for it.
 import { askGit } from "../../common/git.ts"
+import { nearestLeft } from "../../common/whereabouts.ts"
 import { type Commit, commitsOf } from "../../ledger/commits.ts"
+import type { Where } from "../../sessions/database/locations.ts"
 import type { Part } from "./parts.ts"
 
 /** What a run's commit says of itself. */
@@ -38,10 +40,14 @@ export async function runCommits(worktree: string, tip: string, names: readonly 
 }
 
 /** A worker's own commits are not listed: the run has made one commit of its job. */
-export async function commitsOfParts(parts: readonly Part[], ofRuns: readonly PlanCommit[]): Promise<PlanCommit[]> {
+export async function commitsOfParts(
+  parts: readonly Part[],
+  ofRuns: readonly PlanCommit[],
+  where: Where,
+): Promise<PlanCommit[]> {
   const commits = [...ofRuns]
   for (const { directory, work, jobOf } of new Set(parts.map(({ share }) => share))) {
-    if (!jobOf) commits.push(...(await commitsOf(directory, work.stored)))
+    if (!jobOf) commits.push(...(await commitsOf(nearestLeft(directory, where), work.stored, work.steps)))
   }
   return [...new Map(commits.map((commit) => [commit.hash, commit])).values()]
 }

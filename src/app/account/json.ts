@@ -39,8 +39,8 @@ function commitsJSON({ commits }: Account): object[] {
   return commits.map(({ hash, subject, tasks }) => ({ hash, subject, tasks }))
 }
 
-function taskJSON({ row, cost, seconds, files, shared, doubts, proof }: AccountTask): object {
-  return { ...row.task, standing: row.standing, cost, seconds, files, shared, doubts, proof: proofJSON(proof) }
+function taskJSON({ row, cost, seconds, files, outside, shared, doubts, proof }: AccountTask): object {
+  return { ...row.task, standing: row.standing, cost, seconds, files, outside, shared, doubts, proof: proofJSON(proof) }
 }
 
 function proofJSON(proof: TaskProof | undefined): object | null {

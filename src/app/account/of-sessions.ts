@@ -4,6 +4,7 @@ import { join } from "node:path"
 import { Refusal } from "../../common/errors.ts"
 import { groupBy } from "../../common/group-by.ts"
 import { projectOf } from "../../common/project.ts"
+import { whereabouts } from "../../common/whereabouts.ts"
 import { readContinuation } from "../../plan/continuation.ts"
 import { inEffect } from "../../plan/history/history.ts"
 import { readMirror } from "../../plan/mirror/disk.ts"
@@ -61,7 +62,8 @@ export async function plansOf(books: Books, ids: readonly string[]): Promise<Acc
 /** The plan is the one that `last` has, and the code that of its session's directory. */
 async function accountOfStints(books: Books, last: Stint, earlier: Stint[], read?: Plan): Promise<Account> {
   const { share, tasks } = last
-  const { title, directory, session, ledger } = share
+  const { title, session, ledger } = share
+  const directory = whereabouts(share.directory, books.where)?.directory ?? share.directory
   const { worktree, planFile } = siteOf({ changes: last.changes, file: read?.file }, directory, ledger)
   const parts = withoutRepeats([...earlier, last]).map((stint) => partOf(stint, { tasks, ownIDs: new Set() }))
   const checkout = { project: session?.project ?? projectOf(worktree).root, branch: session?.branch ?? null }

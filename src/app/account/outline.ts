@@ -33,8 +33,8 @@ export interface Item {
 
 export interface Section {
   title: string
-  /** An `urgent` one must not be overlooked. The others that have a kind are for reference, and are folded when long. */
-  kind?: "urgent" | "files" | "commits" | "sessions"
+  /** An `urgent` one must not be overlooked. The other kinds are for reference, and are folded when long. `paths` lie outside. */
+  kind?: "urgent" | "files" | "paths" | "commits" | "sessions"
   items: Item[]
   /** What holds for several of the items. */
   remarks?: string[]
@@ -82,6 +82,7 @@ export function sections(account: Account, censor: Censor = (text) => text): Sec
     { title: "Ticked by a person, or in a file", ...list(claimed(true)) },
     { title: "Cancelled", ...list(having("cancelled")) },
     { title: "Files", kind: "files", items: fileItems(account) },
+    { title: "Written outside the worktree", kind: "paths", items: outsideItems(account) },
     { title: "Commits", kind: "commits", items: commitItems(account) },
     { title: "Sessions", kind: "sessions", items: isOneSessions(account) ? [] : sessionItems(account) },
     { title: "Spent outside these tasks", items: unassigned ? [{ text: unassigned }] : [] },
@@ -145,7 +146,7 @@ function taskItem(task: AccountTask, { sessions }: Account): Item {
     status === "pending" && row.waitsFor.length > 0 && obstacle(row),
     checkText(task),
     takenOut && `took ${count(takenOut.lines, "line")} out of earlier tests: ${some(takenOut.files, MOST_NAMED)}`,
-    shared && "some of its files may be another task's",
+    shared && "some of its files may be another task's or session's",
     doubts.length > 0 && `see ${doubts.length === 1 ? "its doubt" : "its doubts"}`,
   ]
   return {
@@ -188,6 +189,14 @@ export function fileOwners({ files, tasks }: Account): Map<string, string[]> {
   const owners = new Map<string, string[]>(files.map((path) => [path, []]))
   for (const { row, files } of tasks) for (const path of files) owners.get(path)?.push(row.task.id)
   return owners
+}
+
+function outsideItems({ parts }: Account): Item[] {
+  const written = parts.flatMap(({ steps }) => steps.flatMap(({ outside = [] }) => outside))
+  return [...groupBy(written, ({ path }) => path)].map(([name, own]) => {
+    const ids = new Set(own.flatMap(({ tasks }) => tasks).filter(Boolean))
+    return { name, text: some([...ids], MOST_NAMED) }
+  })
 }
 
 function fileItems(account: Account): Item[] {

@@ -75,7 +75,14 @@ function underIDs(step: Step, idOf: (key: string) => string): Step {
     ...owned,
     tasks: [...new Set(owned.tasks.map(idOf))],
   })
-  return { ...step, tasks: step.tasks.map(idOf), files: step.files.map(renamed), commands: step.commands.map(renamed) }
+  const { tasks, files, outside, commands } = step
+  return {
+    ...step,
+    tasks: tasks.map(idOf),
+    files: files.map(renamed),
+    outside: outside?.map(renamed),
+    commands: commands.map(renamed),
+  }
 }
 
 /** What a fork or a takeover brought along is another session's doing. */

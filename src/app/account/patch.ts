@@ -8,6 +8,7 @@ import { some } from "../../common/words.ts"
 import { diffSnapshots, editsIn } from "../../ledger/snapshots.ts"
 import { withDescendants } from "../../plan/model/tree.ts"
 import type { Where } from "../../sessions/database/locations.ts"
+import { cutOffWarning } from "../work/session-work.ts"
 import { snapshotStoresOf } from "../work/snapshot-stores.ts"
 import type { Account } from "./account.ts"
 import { NO_TASK, type Part } from "./parts.ts"
@@ -104,9 +105,11 @@ async function fromSnapshots(
 
   const withoutSnapshots = found.flatMap((each) => each.withoutSnapshots)
   const missing = [
+    cutOffWarning(all.map(({ step }) => step)),
     withoutSnapshots.length > 0 &&
       `There is no patch for ${some(withoutSnapshots, MOST_NAMED)}: ${NO_SNAPSHOTS}, and OpenCode 1 none after an interrupt.`,
-    lost.length > 0 && `There is no patch for ${some(lost, MOST_NAMED)}: OpenCode has cleared away its snapshots.`,
+    lost.length > 0 &&
+      `There is no patch for ${some(lost, MOST_NAMED)}: OpenCode has cleared away its snapshots, or the project has moved. If it has, run this in its new folder.`,
     withoutSnapshots.length === 0 &&
       all.some(({ step }) => step.unseenChanges && isWanted(step.tasks)) &&
       `What commands changed is not known: ${NO_SNAPSHOTS}.`,

@@ -14,7 +14,8 @@ import type { Events } from "../events.ts"
 import type { Host } from "../host.ts"
 import type { Ledgers } from "../work/ledgers.ts"
 import { historyOfTodos, inheritPlan } from "./earlier-plan.ts"
-import { MirrorWatch } from "./mirror/watch.ts"
+import { endTurn } from "./end-turn.ts"
+import { type Followed, MirrorWatch } from "./mirror/watch.ts"
 import { PlanStore } from "./store.ts"
 import { dropUndo, keepUndo, stageUndo } from "./undo.ts"
 
@@ -27,8 +28,7 @@ interface CatchUp {
   run(store: PlanStore): Promise<unknown>
 }
 
-interface OpenPlan {
-  store: PlanStore
+interface OpenPlan extends Followed {
   /** In order. A step that fails stays first, and is tried again whenever the plan is used. */
   steps: CatchUp[]
   /** The latest run of the steps. It gives a warning if one of them failed. */
@@ -46,12 +46,17 @@ export class Plans {
 
   /** Announces what other processes and editors do to the plans. Returns the function that stops it. */
   watch(): () => void {
-    const mirrors = new MirrorWatch(() => [...this.opened.values()].map(({ store }) => store))
-    // The first look at a plan tells whether it has a file, and every other session's change passes by here too.
-    this.events.on("plan.changed", mirrors.changed)
+    const mirrors = new MirrorWatch(() => [...this.opened.values()])
+    this.events.on("plan.changed", ({ sessionID }) => {
+      // A screen that still shows the plan fetches it again.
+      Object.assign(this.opened.peek(sessionID) ?? {}, { isShown: false })
+      // The first look at a plan tells whether it has a file.
+      mirrors.changed()
+    })
     const stop = watchFolder(planFolder(), (name) => {
       if (name && isRunsFile(name)) this.events.emit("check.ran")
-      for (const sessionID of name ? sessionOfFile(name) : [...this.opened.keys()]) this.refresh(sessionID, name)
+      for (const sessionID of name ? sessionOfFile(name) : [...this.opened.keys()]) void this.refresh(sessionID, name)
+      mirrors.changed()
     })
     return () => {
       stop()
@@ -62,16 +67,19 @@ export class Plans {
   /** The session's store, ready to be written. */
   async store(sessionID: string): Promise<PlanStore> {
     const entry = this.entry(sessionID)
+    entry.usedAt = performance.now()
     await this.catchUp(sessionID, entry)
     return entry.store
   }
 
-  /** A person has the session open. From now on its plan follows its conversation and its files. */
-  async attend(sessionID: string): Promise<void> {
+  /** A person has the session open. Its plan catches up and, if `isShown`, follows its files until it next changes. */
+  async attend(sessionID: string, isShown = true): Promise<void> {
     const entry = this.entry(sessionID)
-    if (entry.steps.length === 0 || !entry.store.hasHistory()) return
-    await this.catchUp(sessionID, entry)
-    await entry.store.recordOutsideEdits()
+    if (entry.store.hasHistory() && (entry.steps.length > 0 || (entry.store.link && !entry.isShown))) {
+      await this.catchUp(sessionID, entry)
+      await entry.store.recordOutsideEdits()
+    }
+    entry.isShown ||= isShown
   }
 
   /** The plan now, also of a fork that has not stored its own yet. Nothing is written. */
@@ -123,6 +131,20 @@ export class Plans {
     )
   }
 
+  turnEnded(sessionID: string): Promise<void> {
+    return this.follow(sessionID, {
+      what: "end the turn",
+      // Not tried again: by then the agent may be at work on the task.
+      run: (store) =>
+        endTurn(store, this.ledgers.of(sessionID)).catch((error) =>
+          this.events.emit(
+            "warning",
+            `${sessionID}: Could not put back the task that was not begun. ${messageOf(error)}`,
+          ),
+        ),
+    })
+  }
+
   remove(sessionID: string): void {
     this.opened.delete(sessionID)
     new PlanStore(sessionID).remove()
@@ -136,6 +158,7 @@ export class Plans {
         async () => (await this.host?.session(sessionID))?.title,
       ),
       steps: [{ what: "take over the session's earlier plan", run: (store) => this.start(sessionID, store) }],
+      usedAt: 0,
     }
     this.opened.set(sessionID, entry)
     return entry
@@ -184,8 +207,10 @@ export class Plans {
     return inherited.length > 0 ? inherited : historyOfTodos((await this.host?.todoCalls(sessionID)) ?? [])
   }
 
-  private refresh(sessionID: string, file: string | undefined): void {
+  private async refresh(sessionID: string, file: string | undefined): Promise<void> {
     const entry = this.opened.get(sessionID)
+    // Each directory has a plugin of its own, and all of them watch this folder.
+    if (!entry && this.host && !(await this.host.owns(sessionID).catch(() => true))) return
     // Both are shown with the plan: the context log holds why `autoContinue` gave up, and the ledger time and proof.
     if (!entry || /\.(context|ledger)\.jsonl$/.test(file ?? "")) this.events.emit("plan.changed", { sessionID })
     else void entry.store.recordOutsideEdits()

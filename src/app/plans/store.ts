@@ -11,8 +11,10 @@ import { membersFile, readMembers } from "../../plan/mirror/members.ts"
 import { Peers } from "../../plan/mirror/peers.ts"
 import { turnBoxes } from "../../plan/mirror/undo.ts"
 import { type MirrorEdit, mirrorEditFor, writeBack } from "../../plan/mirror/write-back.ts"
+import { progress } from "../../plan/model/progress.ts"
 import { byID } from "../../plan/model/task.ts"
 import { type Plan, warningOf } from "../../plan/plan.ts"
+import { freeTasks } from "../../plan/present/shared.ts"
 import { PlanReader } from "../../plan/reader.ts"
 import type { ContextLog } from "../../plan/store/context-log.ts"
 import { type LockedPlan, StoredPlan } from "../../plan/store/stored-plan.ts"
@@ -148,6 +150,16 @@ export class PlanStore {
     }
     await this.join(link, shared)
     return { before, after: await this.announceSaved(own) }
+  }
+
+  /** Where `plan` has a file and no task in progress, keeps the next task from other sessions. Returns the plan by then. */
+  async offerNext(plan: Plan): Promise<Plan> {
+    if (!plan.file || plan.file.unreadable || progress(plan.tasks).active) return plan
+    using locks = await this.lock()
+    const now = await this.followFile(locks.own)
+    const id = progress(freeTasks(now)).next?.id
+    if (id !== this.context.read().offered) this.context.add({ type: "offer", id })
+    return this.announce(now)
   }
 
   /** Continues the history with another plan's changes, provided that it is the start of those. */

@@ -14,7 +14,9 @@ import type { PlanProof } from "../proof/proofs.ts"
 export interface Receipt extends Spending {
   /** From the top of the worktree, sorted. */
   files: string[]
-  /** Some of the files may be another task's. */
+  /** The files that it wrote outside the worktree, spelt in the same way. */
+  outside: string[]
+  /** Some of the files may be another task's or session's. */
   shared: boolean
   /** Its commands ran without snapshots, so `files` may lack some. */
   unseenChanges: boolean
@@ -27,11 +29,8 @@ export interface Observations {
   doubts: Doubt[]
 }
 
-/** Kept for as long as the ledger is open, so that each look follows only the changes since the last. */
-const workLogs = new WeakMap<Ledger, WorkLog>()
-
-export function receiptOf({ files, lastCommand: _, ...rest }: Tally): Receipt {
-  return { ...rest, files: [...files].sort() }
+export function receiptOf({ files, outside, lastCommand: _, ...rest }: Tally): Receipt {
+  return { ...rest, files: [...files].sort(), outside: [...outside].sort() }
 }
 
 /** By task id, for every task of the plan. */
@@ -42,14 +41,13 @@ export function observeTasks(
 ): Map<string, Observations> {
   const keys = taskKeys(plan.changes)
   const tallies = talliesOf(stepsIn(ledger))
-  const log = WorkLog.of(plan.changes, workLogs.get(ledger))
-  workLogs.set(ledger, log)
+  const log = WorkLog.following(ledger, plan.changes)
   return new Map(
     plan.tasks.map((task) => {
       const [key = "", proof] = [keys.get(task.id), proofs.get(task.id)]
       const tally = tallies.get(key) ?? emptyTally()
-      const { files, lastCommand } = tally
-      const work = { files, lastCommand, finishedBefore: log.finishedBefore.get(key) ?? [] }
+      const { files, outside, lastCommand } = tally
+      const work = { files: [...files, ...outside], lastCommand, finishedBefore: log.finishedBefore.get(key) ?? [] }
       const doubts = task.status === "done" ? doubtsOfWork(work, proof, code.worktree) : []
       return [task.id, { receipt: receiptOf(tally), proof, doubts: [...(proof?.doubts ?? []), ...doubts] }]
     }),

@@ -1,9 +1,11 @@
 // All the work of a session and its subagents: what its ledger has recorded, and from the database what it has not.
 import { Refusal } from "../../common/errors.ts"
+import { mayWrite } from "../../common/tool-kinds.ts"
+import { count } from "../../common/words.ts"
 import type { Ledger } from "../../ledger/ledger.ts"
 import { Paths } from "../../ledger/observed.ts"
 import { stepEntry } from "../../ledger/step-entry.ts"
-import { type Step, stepsIn } from "../../ledger/steps.ts"
+import { type Step, stepsIn, withOutsideApart } from "../../ledger/steps.ts"
 import { type Spending, sumOf } from "../../ledger/tally.ts"
 import type { Catalog, StoredSession } from "../../sessions/database/catalog.ts"
 import { readWork, type StoredStep } from "../../sessions/database/steps.ts"
@@ -37,7 +39,10 @@ export function sessionWork(catalog: Catalog, session: StoredSession, ledger: Le
       // A subagent's time is within its parent's, and a question's is spent waiting.
       const isWork = !subagent && !calls.some(({ tool }) => tool === "question")
       return {
-        ...stepEntry(step, { endedAt, seconds: isWork ? Math.max(0, endedAt - startedAt) / 1000 : 0, paths }),
+        ...withOutsideApart(
+          stepEntry(step, { endedAt, seconds: isWork ? Math.max(0, endedAt - startedAt) / 1000 : 0, paths }),
+        ),
+        ...(isCutOff(step, member) && { cutOff: true }),
         subagent,
       }
     })
@@ -56,6 +61,19 @@ export function sessionWork(catalog: Catalog, session: StoredSession, ledger: Le
     unrecorded: members.flatMap(({ missing }) => missing).filter(({ endedAt }) => endedAt),
     total: sumOf([...steps, ...members.map(({ rest }) => rest)]),
   }
+}
+
+/** Says which changes are not known because a step did not end, if any. */
+export function cutOffWarning(steps: readonly Step[]): string | undefined {
+  const cutOff = steps.filter((step) => step.cutOff).length
+  if (cutOff === 0) return undefined
+  return `What commands changed in ${count(cutOff, "step")} is not known: OpenCode was killed in mid-step, or is still at work. \`git status\` shows what is uncommitted.`
+}
+
+/** When OpenCode 2 comes back, it gives such a step an end, but no snapshot. */
+function isCutOff({ calls, endedAt, snapshots }: StoredStep, { source }: StoredSession): boolean {
+  const hasEnded = source === "v2" ? snapshots.end : endedAt
+  return Boolean(snapshots.start) && !hasEnded && calls.some(({ tool }) => mayWrite(tool))
 }
 
 /** How much more `total` is than `part`. Sums of the same fractions differ in their last digits, and that is no more. */

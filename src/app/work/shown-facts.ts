@@ -27,9 +27,9 @@ export class ShownFacts {
     events.on("files.touched", announce).on("check.ran", announce)
   }
 
-  async of(sessionID: string, plan: Plan): Promise<PlanFacts> {
+  async of(sessionID: string, plan: Plan, isShown: boolean): Promise<PlanFacts> {
     // Before the code is read, so that no edit meanwhile goes unheard.
-    if (plan.tasks.some(({ status, check }) => status === "done" && (check || plan.file)))
+    if (isShown && plan.tasks.some(({ status, check }) => status === "done" && (check || plan.file)))
       this.withStanding.set(sessionID, true)
     const ledger = this.ledgers.of(sessionID)
     return taskFacts(plan, ledger, await this.proofs.of(plan, this.directory, ledger))

@@ -1,73 +1,36 @@
 // Writes each step into its session's ledger, and a subagent's step also into the ledgers of the sessions above it.
 import QuickLRU from "quick-lru"
-import { ownersOfCalls, tasksOf, type Work, workDuring } from "../../ledger/attribution.ts"
-import { type ObservedStep, Paths, subagentOf } from "../../ledger/observed.ts"
+import { projectOf } from "../../common/project.ts"
+import { begins, ownersOfCalls, tasksOf, type Work, workDuring } from "../../ledger/attribution.ts"
+import { type Move, watchHead } from "../../ledger/head-moves.ts"
+import { mayChangeAnyFile, type ObservedStep, Paths, subagentOf } from "../../ledger/observed.ts"
 import { stepEntry } from "../../ledger/step-entry.ts"
-import type { Step } from "../../ledger/steps.ts"
+import { reassignment, type Step } from "../../ledger/steps.ts"
 import { Stopwatch } from "../../ledger/stopwatch.ts"
-import { WorkLog } from "../../ledger/work-log.ts"
-import { linkOf } from "../../plan/mirror/link.ts"
-import { planFiles } from "../../plan/paths.ts"
-import { HistoryFile } from "../../plan/store/history-file.ts"
 import type { Events } from "../events.ts"
+import type { Plans } from "../plans/plans.ts"
 import type { Ledgers } from "./ledgers.ts"
+import type { OthersWork } from "./others-work.ts"
+import { type RunningStep, Tracked } from "./tracked-session.ts"
 
 const MOST_SESSIONS = 256
 /** Of a session with no plan. Older steps are left to the host's database. */
 const MOST_HELD_STEPS = 200
 
-/** What is remembered of one session. */
-class Tracked {
-  /** Set for a subagent. */
-  parent?: Tracked
-  /** Of its latest step. */
-  place?: Step["place"]
-  running?: RunningStep
-  /** For a person's answer, or for a provider that has refused a request. */
-  waits = false
-  /** Steps that are not written yet, as a session gets no files before it has a plan. */
-  held: Step[] = []
-  private readonly history: HistoryFile
-  private log?: WorkLog
-
-  constructor(readonly id: string) {
-    this.history = new HistoryFile(planFiles(id).history)
-  }
-
-  phases(): WorkLog["phases"] {
-    this.log = WorkLog.of(this.history.read().changes, this.log)
-    return this.log.phases
-  }
-
-  /** Of the Markdown file that its plan mirrors. */
-  planPath(): string | undefined {
-    return linkOf(this.history.read().changes)?.path
-  }
-
-  /** The sessions above it, nearest first. */
-  ancestors(): Tracked[] {
-    return this.parent ? [this.parent, ...this.parent.ancestors()] : []
-  }
-}
-
-interface RunningStep {
-  step: ObservedStep
-  stopwatch: Stopwatch
-  /** The host's database does not know for how long. */
-  hasWaited: boolean
-  /** How many phases each plan had when the step began: its session's, and those of the sessions above. */
-  phasesSeen: Map<Tracked, number>
-  subagentFiles: Set<string>
+interface RecorderNeeds {
+  directory: string
+  ledgers: Ledgers
+  events: Events
+  plans: Pick<Plans, "turnEnded">
+  attempt<Result>(what: string, step: () => Result | Promise<Result>): Promise<Result | undefined>
 }
 
 export class StepRecorder {
   private readonly sessions = new QuickLRU<string, Tracked>({ maxSize: MOST_SESSIONS })
+  private writing: Promise<unknown> = Promise.resolve()
 
-  constructor(
-    private readonly directory: string,
-    private readonly ledgers: Ledgers,
-    events: Events,
-  ) {
+  constructor(private readonly needs: RecorderNeeds) {
+    const { events } = needs
     events.on("session.changed", ({ sessionID, state, reasons }) => {
       const session = this.sessions.get(sessionID)
       const waits = state === "waiting" || reasons.retry !== undefined
@@ -89,10 +52,12 @@ export class StepRecorder {
       hasWaited: false,
       phasesSeen: new Map([session, ...session.ancestors()].map((each) => [each, each.phases().length])),
       subagentFiles: new Set(),
+      headMoves: watchHead(projectOf(this.needs.directory)),
     }
     this.pauseIfWaiting(session)
   }
 
+  /** Whose the step was is settled at once. It is written in its turn, as its files may have to wait for git. */
   ended(step: ObservedStep): void {
     const session = this.sessions.get(step.sessionID)
     const running = session?.running
@@ -100,24 +65,66 @@ export class StepRecorder {
     this.adoptSubagents(session)
     session.running = undefined
 
+    const line = [session, ...session.ancestors()]
+    const planPaths = line.flatMap((each) => each.planPath() ?? [])
     const seconds = Math.round(running.stopwatch.elapsedMs()) / 1000
-    const planPaths = [session, ...session.ancestors()].flatMap((each) => each.planPath() ?? [])
-    const facts = {
-      endedAt: Date.now(),
-      seconds,
-      paths: new Paths(this.directory),
-      othersFiles: new Set([...running.subagentFiles, ...planPaths]),
-    }
-    const work = workOf(session, running)
-    const entry = stepEntry(step, { ...facts, tasks: tasksOf(work), owners: ownersOfCalls(step.calls, work) })
-    this.write(session, entry, running.hasWaited)
+    const facts = { endedAt: Date.now(), seconds, paths: new Paths(this.needs.directory) }
+    const shares = line.map((each, index) => shareOf(each, line[index - 1], running))
+    const moves = step.calls.some(mayChangeAnyFile) ? running.headMoves() : []
 
-    for (let [below, above] = [session, session.parent]; above; [below, above] = [above, above.parent]) {
-      const tasks = tasksOfSubagent(above, below, running)
-      const passedUp = stepEntry(step, { ...facts, tasks, owners: step.calls.map(() => tasks) })
-      for (const { path } of passedUp.files) above.running?.subagentFiles.add(path)
-      this.write(above, { ...passedUp, place: above.place, subagent: session.id, seconds: above.running ? 0 : seconds })
+    this.inTurn("record a step", async () => {
+      const others = await this.othersWork(step, moves ?? [])
+      const othersFiles = new Set([...running.subagentFiles, ...planPaths, ...(others?.files ?? [])])
+      // The host's database has none of this, so it is worth a ledger even to a session with no plan.
+      const isNews = Boolean(moves?.length || others?.files.some((path) => !running.subagentFiles.has(path)))
+      for (const { owner, tasks, owners, fields, waitingStep } of shares) {
+        const own = stepEntry(step, { ...facts, tasks, owners, othersFiles, contested: others?.contested })
+        for (const { path } of own.files) waitingStep?.subagentFiles.add(path)
+        const entry = {
+          ...own,
+          ...fields,
+          moves: moves && (others?.ownMoves ?? moves),
+          ...(waitingStep && { seconds: 0 }),
+        }
+        this.write(owner, entry, isNews || (owner === session && running.hasWaited))
+        if (owner === session) this.takeUp(session, entry)
+      }
+    })
+    if (running.endsTurn) this.turnEnded(session.id)
+  }
+
+  turnEnded(sessionID: string): void {
+    const session = this.track(sessionID)
+    if (session.running) session.running.endsTurn = true
+    else {
+      this.inTurn("end a turn", () => {
+        session.forNoTask = []
+        // Not awaited: a plan that is locked must not hold up other sessions' steps.
+        void this.needs.plans.turnEnded(sessionID)
+      })
     }
+  }
+
+  private inTurn(what: string, step: () => unknown): void {
+    this.writing = this.writing.then(() => this.needs.attempt(what, step))
+  }
+
+  private async othersWork(step: ObservedStep, moves: readonly Move[]): Promise<OthersWork | undefined> {
+    if (!step.calls.some(mayChangeAnyFile) || step.changed.length + moves.length === 0) return undefined
+    return this.needs.attempt("tell a step's files from others'", async () => {
+      // Loaded on demand, as it brings in all that reads OpenCode's database.
+      const { othersWork } = await import("./others-work.ts")
+      return othersWork(step, moves, this.needs.directory)
+    })
+  }
+
+  /** An agent often works on a task that was put back before it says so. Those steps were for that task. */
+  private takeUp(session: Tracked, entry: Step): void {
+    const { forNoTask } = session
+    session.forNoTask = entry.tasks.length === 0 ? [...forNoTask, entry].slice(-MOST_HELD_STEPS) : []
+    const [first] = entry.tasks
+    if (first && forNoTask.length > 0 && first === session.log().putBack)
+      this.needs.ledgers.of(session.id).add(reassignment("taken_up", first, forNoTask))
   }
 
   private track(sessionID: string): Tracked {
@@ -146,13 +153,26 @@ export class StepRecorder {
   }
 
   /** A step that cannot be written now stays held, and is written with the next. */
-  private write(session: Tracked, entry: Step, evenWithoutPlan = false): void {
+  private write(session: Tracked, entry: Step, evenWithoutPlan: boolean): void {
     if (!this.sessions.has(session.id)) return
     session.held = [...session.held, entry].slice(-MOST_HELD_STEPS)
     if (!evenWithoutPlan && session.phases().length === 0) return
-    this.ledgers.of(session.id).add(...session.held)
+    this.needs.ledgers.of(session.id).add(...session.held)
     session.held = []
   }
+}
+
+/** What the step is to one ledger: to its own session's or, with `below`, to that of a session above a subagent. */
+function shareOf(owner: Tracked, below: Tracked | undefined, running: RunningStep) {
+  const { calls, place, sessionID } = running.step
+  const tasks = below ? tasksOfSubagent(owner, below, running) : tasksOf(workOf(owner, running))
+  const owners = below ? calls.map(() => tasks) : ownersOfCalls(calls, workOf(owner, running))
+  const started = owner.log().startedNext
+  const fields: Partial<Step> = {
+    ...(started && begins(started, place.message, calls, owners) && { began: started.key }),
+    ...(below && { place: owner.place, subagent: sessionID }),
+  }
+  return { owner, tasks, owners, fields, waitingStep: below && owner.running }
 }
 
 function workOf(session: Tracked, { step, phasesSeen }: RunningStep): Work {

@@ -51,7 +51,7 @@ export function withStandings(tasks: readonly Task[], facts: PlanFacts): (Task &
 
 export function factsOf(observed: ReadonlyMap<string, Observations>): PlanFacts {
   return [...observed].flatMap(([id, { receipt, proof, doubts }]) => {
-    const { seconds, files, ...rest } = receipt
+    const { seconds, files, outside: _, ...rest } = receipt
     const facts: TaskFacts = {
       ...(seconds > 0 && { spentMs: seconds * 1000 }),
       ...((rest.tokens > 0 || rest.cost > 0 || files.length > 0) && {

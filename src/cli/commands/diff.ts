@@ -4,6 +4,7 @@ import { idsBelow, patchOf, statOf } from "../../app/account/patch.ts"
 import { Unavailable } from "../../common/errors.ts"
 import { spelledOut } from "../../common/unseen.ts"
 import { some } from "../../common/words.ts"
+import { withoutBinaryData } from "../../ledger/snapshots.ts"
 import { examples, SESSION } from "../options.ts"
 import { paint, print, type Style, warn } from "../output.ts"
 import { namedAccount } from "../summary/named.ts"
@@ -34,12 +35,13 @@ export function addDiff(program: Command): void {
       const { missing, mixed } = found
       if (found.patch.length === 0 && missing.length > 0) throw new Unavailable(missing.join("\n"))
       for (const warning of missing) warn(warning)
-      if (mixed.length > 0) warn(`The changes of ${some(mixed, MOST_NAMED)} may include another task's.`)
+      if (mixed.length > 0) warn(`The changes of ${some(mixed, MOST_NAMED)} may include another task's or session's.`)
 
       const patch = stat ? await statOf(found.patch) : found.patch
       if (patch.length === 0) warn(`The ${taskID ? "task" : account.file ? "plan" : "session"} has changed no file.`)
       // A pipe gets git's own bytes, so that the patch applies.
-      else if (process.stdout.isTTY) print(patch.toString().trimEnd().split(/\r?\n/).map(forTerminal))
+      else if (process.stdout.isTTY)
+        print(withoutBinaryData(patch.toString()).trimEnd().split(/\r?\n/).map(forTerminal))
       else process.stdout.write(patch)
     })
 }

@@ -26,7 +26,9 @@ export function accountMarkdown(account: Account): string[] {
     `## ${inline(plain(mask(title)) || "(untitled)")}`,
     "",
     [file ? code(plain(file)) : [], headline(account).map(inline), state].flat().join(" · "),
-    ...sections(account, mask).flatMap(sectionLines),
+    ...sections(account, mask)
+      .filter(({ kind }) => kind !== "paths")
+      .flatMap(sectionLines),
     ...(lastWords.length > 0 ? wordsPart("The agent's last words", lastWords) : []),
   ]
 }

@@ -11,12 +11,13 @@ const MOST_RUNNING = 256
 
 /** Returns the function that takes each of the host's events. */
 export function recordSteps(app: App): (event: HostEvent) => void {
-  const recorder = new StepRecorder(app.directory, app.ledgers, app.events)
+  const recorder = new StepRecorder(app)
   /** By the message's id. */
   const running = new QuickLRU<string, { step: ObservedStep; parts: Map<string, unknown> }>({ maxSize: MOST_RUNNING })
 
   return ({ type, properties }) => {
-    if (type === "message.part.updated") {
+    if (type === "session.status" && properties.status.type === "idle") recorder.turnEnded(properties.sessionID)
+    else if (type === "message.part.updated") {
       const { part } = properties
       const known = running.get(part.messageID)
       if (!known || part.type === "text" || part.type === "reasoning") return

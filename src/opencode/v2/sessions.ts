@@ -1,6 +1,7 @@
 // What we ask OpenCode 2 about a session.
 
 import type { Plugin } from "@opencode/plugin"
+import QuickLRU from "quick-lru"
 import type { Host, HostSession, Origin, TodoCall } from "../../app/host.ts"
 import type { Cut } from "../../plan/history/place.ts"
 import { planFiles } from "../../plan/paths.ts"
@@ -15,6 +16,8 @@ const ID_TIME_WRAP = 2 ** 36
 
 export class Sessions implements Host {
   readonly places = new Places()
+  /** Every directory's plugin hears of every session, and must not ask the host each time. */
+  private readonly foreign = new QuickLRU<string, true>({ maxSize: 1000 })
   private readonly owned = new Set<string>()
 
   constructor(private readonly ctx: Plugin.Context) {}
@@ -22,13 +25,16 @@ export class Sessions implements Host {
   /** Every project's instance gets every event, and some events do not say whose they are. */
   async owns(sessionID: string, location?: { directory: string }): Promise<boolean> {
     if (this.owned.has(sessionID)) return true
+    if (!location && this.foreign.has(sessionID)) return false
     const where = location ?? (await this.find(sessionID))?.location
     if (where?.directory === this.ctx.location.directory) this.owned.add(sessionID)
+    else if (where) this.foreign.set(sessionID, true)
     return this.owned.has(sessionID)
   }
 
   /** Returns whether it was known to be ours. */
   disown(sessionID: string): boolean {
+    this.foreign.delete(sessionID)
     return this.owned.delete(sessionID)
   }
 

@@ -19,13 +19,16 @@ const STEP_EVENTS = [
   "session.tool.called",
   "session.tool.progress",
   "session.tool.success",
+  "session.execution.succeeded",
+  "session.execution.failed",
+  "session.execution.interrupted",
 ] as const
 
 type StepEvent = Extract<HostEvent, { type: (typeof STEP_EVENTS)[number] }>
 
 /** It has a subscription of its own, so that no slow handler adds to a step's time. Returns the function that stops it. */
 export function recordSteps(ctx: Plugin.Context, app: App, sessions: Sessions): () => void {
-  const recorder = new StepRecorder(app.directory, app.ledgers, app.events)
+  const recorder = new StepRecorder(app)
   const running = new QuickLRU<string, ObservedStep>({ maxSize: MOST_RUNNING })
 
   function start(sessionID: string, known: Pick<ObservedStep, "place" | "startedAt" | "snapshots">): ObservedStep {
@@ -73,6 +76,10 @@ export function recordSteps(ctx: Plugin.Context, app: App, sessions: Sessions): 
         ended.changed = data.files ?? []
         return void end(ended, data)
       }
+      case "session.execution.succeeded":
+      case "session.execution.failed":
+      case "session.execution.interrupted":
+        return void recorder.turnEnded(sessionID)
       default:
         return void end(step, data)
     }

@@ -30,6 +30,10 @@ interface EditsTasks {
   /** The ids of tasks whose check is a person's, though this change is the agent's or leaves that check as it is. */
   personsChecks?: string[]
   boxes?: Box[]
+  /** The id of the task that Logbook has started by itself, as the next one. */
+  startedNext?: string
+  /** The id of such a task, which is pending again since the turn ended with nothing done on it. */
+  putBack?: string
   /** Null lets go of the plan's file. */
   file?: null
 }
@@ -41,7 +45,7 @@ interface OpensFile {
   mirrored?: true
 }
 
-interface TakesOver extends Omit<EditsTasks, "boxes"> {
+interface TakesOver extends Pick<EditsTasks, "personsChecks" | "file"> {
   /** The session whose plan it was, with the ids of the tasks that a person finished. */
   takesOver: { sessionID: string; tickedByPerson?: string[] }
 }

@@ -108,7 +108,8 @@ function describePatch({ id: _, ...fields }: TaskPatch): string {
 }
 
 function describeChange(change: Change, before: ReadonlyMap<string, Task>): string {
-  const { file, takesOver } = change
+  const { file, takesOver, putBack } = change
+  if (putBack) return `${describeDiff(change, before)}, as it was not begun`
   if (takesOver) return `took over the plan of ${plain(takesOver.sessionID)}`
   if (file) return `opened ${plain(file.path)}`
   return file === null ? "let go of the file" : describeDiff(change, before)

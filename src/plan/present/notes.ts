@@ -15,7 +15,7 @@ import { byID, isOpen, type Task } from "../model/task.ts"
 import { ancestors, type Branch, outline } from "../model/tree.ts"
 import type { Plan } from "../plan.ts"
 import type { Context, ContextLog, Note } from "../store/context-log.ts"
-import { counts, describeBranch, describeDiff } from "./describe.ts"
+import { counts, describeBranch, describeDiff, describeResult } from "./describe.ts"
 import { freeTasks, showingTaken } from "./shared.ts"
 
 const LIST_BYTES = 3000
@@ -48,9 +48,17 @@ export function advise(
   const present = presentNotes(notes, messages)
   const known = covered(plan, present)
   const isShown = showsChange(messages)
-  const isLacking = inEffect(plan.changes, known).some((change) => !isShown(change))
+  const lacking = inEffect(plan.changes, known).filter((change) => !isShown(change))
   const isMisled = undoneSince(plan.changes, known).some(isShown) || showsLostPlan(plan, present, messages, tool)
-  if (!isLacking && !isMisled) return remind(plan, present, messages, tool)
+  if (lacking.length === 0 && !isMisled) return remind(plan, present, messages, tool)
+  const putBack = lacking.length === 1 && !isMisled && lacking[0]?.putBack
+  if (putBack) {
+    const state = describeResult({ ...plan, dropped: [] })
+    return {
+      text: `${clip(plain(putBack), 24)} was not begun, so it is pending again. ${state}`,
+      covers: coverAll(plan),
+    }
+  }
   return catchUp(plan, Math.max(known, covered(plan, told)), isMisled, tool)
 }
 

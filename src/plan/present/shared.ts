@@ -1,9 +1,9 @@
 // What the model is told of a plan that other sessions share.
 import { plain } from "../../common/text.ts"
 import { clip, some } from "../../common/words.ts"
-import { claimText, holdingTaken } from "../model/claim.ts"
+import { claimText, holdingTaken, inLaterSections } from "../model/claim.ts"
 import { progress } from "../model/progress.ts"
-import { byID, type Task } from "../model/task.ts"
+import { byID, isOpen, type Task } from "../model/task.ts"
 import type { Plan } from "../plan.ts"
 
 /** The tasks to choose the next one from. */
@@ -32,5 +32,7 @@ export function describeTaken(before: Plan, after: Plan): string {
   const { next, workable } = progress(freeTasks(after))
   if (overruled.length > 0) return `${some(overruled, 5, "; ")}.${next ? ` ${name(next.id)} is free.` : ""}`
   const taken = [...(after.file?.taken.keys() ?? [])].map(name)
-  return taken.length > 0 && !workable ? `Other sessions have ${some(taken, 8)}.` : ""
+  if (taken.length === 0 || workable) return ""
+  const waits = [...inLaterSections(after.tasks, (id) => after.file?.taken.has(id))].some(isOpen)
+  return `Other sessions have ${some(taken, 8)}${waits ? ", and later sections wait for that work" : ""}.`
 }

@@ -49,6 +49,7 @@ const EntrySchema = v.variant("type", [
   v.object({ type: v.literal("undo_kept") }),
   v.object({ type: v.literal("undo_dropped") }),
   v.object({ type: v.literal("gave_up"), reason: v.string() }),
+  v.object({ type: v.literal("offer"), id: v.optional(v.string()) }),
 ])
 
 export type Note = v.InferOutput<typeof NoteSchema>
@@ -71,6 +72,8 @@ export interface Context {
   /** Why `autoContinue` stopped, until the next prompt. */
   gaveUp?: string
   continued?: Continuation
+  /** The id of the task of a shared file that the agent was told comes next, until its turn ends. */
+  offered?: string
 }
 
 export class ContextLog {
@@ -126,6 +129,9 @@ function applyEntry(context: Context, entry: ContextEntry): void {
       break
     case "gave_up":
       context.gaveUp = entry.reason || undefined
+      break
+    case "offer":
+      context.offered = entry.id
       break
     case "undo":
       context.undo = entry

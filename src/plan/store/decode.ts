@@ -42,6 +42,8 @@ const LineSchema = v.looseObject({
   file: v.nullish(v.looseObject({ worktree: v.string(), path: v.string() })),
   mirrored: v.optional(v.literal(true)),
   boxes: list(v.looseObject({ id, was: required.status, status: required.status })),
+  startedNext: v.optional(id),
+  putBack: v.optional(id),
   takesOver: v.optional(v.looseObject({ sessionID: id, tickedByPerson: list(id) })),
   add: list(TaskSchema),
   set: list(v.looseObject({ ...optional, ...v.partial(v.object(required)).entries, id })),

@@ -5,7 +5,7 @@ import { parseJSON } from "../../common/loose.ts"
 import { type ObservedStep, totalTokens } from "../../ledger/observed.ts"
 import { readParts } from "../../ledger/v1-parts.ts"
 import type { StoredSession } from "./catalog.ts"
-import { columnOr, hasColumns, tokensOf } from "./layouts/layout.ts"
+import { columnOr, field, hasColumns, tokensOf } from "./layouts/layout.ts"
 import { type Database, openDatabase } from "./sqlite.ts"
 
 export interface StoredStep extends ObservedStep {
@@ -82,13 +82,38 @@ export function readWork(session: StoredSession): StoredWork {
   }
 }
 
+/** The steps that ran at `time` or later. It reads no others, so a long session costs no more than a short one. */
+export function readStepsSince(session: StoredSession, time: number): StoredStep[] {
+  const { id, source, file, createdAt } = session
+  if (source === "legacy") return []
+  const [table, isStep] =
+    source === "v2" ? ["session_message", "+type = 'assistant'"] : ["message", `${field("role")} = 'assistant'`]
+  const database = openDatabase(file)
+  try {
+    const query = `SELECT time_created AS at FROM ${table} WHERE session_id = ? AND time_created < ? AND ${isStep} ORDER BY time_created DESC LIMIT 1`
+    const [before] = database.all<{ at: number }>(query, id, time)
+    return storedSteps(database, session, undefined, before?.at).filter(
+      ({ startedAt, endedAt = time }) => endedAt >= time && startedAt >= createdAt,
+    )
+  } finally {
+    database.close()
+  }
+}
+
 /** From the message `undoneFrom` on, a staged undo has taken back all but the cost. */
-function storedSteps(database: Database, { id: sessionID, source }: StoredSession, undoneFrom?: string): StoredStep[] {
+function storedSteps(
+  database: Database,
+  { id: sessionID, source }: StoredSession,
+  undoneFrom?: string,
+  since = 0,
+): StoredStep[] {
+  const wanted = "WHERE session_id = ? AND time_created >= ?"
   const rows = database.all<Row>(
     source === "v2"
-      ? "SELECT id, iif(type = 'assistant', data, NULL) AS data FROM session_message WHERE session_id = ? ORDER BY seq"
-      : "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id",
+      ? `SELECT id, iif(type = 'assistant', data, NULL) AS data FROM session_message ${wanted} ORDER BY seq`
+      : `SELECT id, data FROM message ${wanted} ORDER BY time_created, id`,
     sessionID,
+    since,
   )
   const hasParts = source === "v1" && hasColumns(database, "part", "id message_id data")
   const partsOf = (message: string) =>

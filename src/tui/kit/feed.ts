@@ -24,7 +24,11 @@ export class Feed<Value> {
   private readonly entries = new Map<string, Subscription<Value>>()
 
   constructor(
-    private readonly fetch: (input: { sessionID: string }, before: NoInfer<Value> | undefined) => Promise<Value>,
+    private readonly fetch: (
+      input: { sessionID: string },
+      before: NoInfer<Value> | undefined,
+      offScreen: boolean,
+    ) => Promise<Value>,
     private readonly onFetched?: (sessionID: string, value: Value, before: Value | undefined) => void,
   ) {}
 
@@ -57,7 +61,7 @@ export class Feed<Value> {
       clearTimeout(entry.retry)
       const before = untrack(value)
       try {
-        const fetched = await this.fetch({ sessionID }, before)
+        const fetched = await this.fetch({ sessionID }, before, entry.watchers === 0)
         entry.failures = 0
         setValue(() => fetched)
         this.onFetched?.(sessionID, fetched, before)

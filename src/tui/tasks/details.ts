@@ -52,7 +52,7 @@ function changedFiles({ receipt }: TaskRow): string[] {
   const more = fileCount > files.length ? [`and ${fileCount - files.length} more`] : []
   return [
     [...files, ...more].join(", "),
-    shared ? "Some of these may be another task's." : "",
+    shared ? "Some of these may be another task's or session's." : "",
     unseenChanges ? "What commands changed is not known without snapshots." : "",
   ].filter(Boolean)
 }

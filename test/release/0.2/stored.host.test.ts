@@ -7,7 +7,7 @@ import { logbook } from "../../harness/cli.ts"
 import { runGit } from "../../harness/git.ts"
 import { ROOT, write } from "../../harness/home.ts"
 import { call } from "../../harness/model.ts"
-import { planBecomes, statuses, update, useHost } from "../../host/helpers.ts"
+import { planBecomes, update, useHost } from "../../host/helpers.ts"
 import { placesOf, samplesFor, withOrder } from "./samples.ts"
 import { benchmark, PRICE, ROLES, tellStory } from "./story.ts"
 
@@ -128,8 +128,8 @@ describe.each([1, 2])("what release 0.2 stored on OpenCode %d", (version) => {
   })
 
   test("the plan is still kept in its file, and a sharer leaves the owner's task alone", async () => {
-    await host.run(ids.sharer, [call("tasks", { done: "T003" })])
-    expect(statuses(host, ids.sharer)).toEqual(["T001 done", "T002 pending", "T003 done", "T004 in_progress"])
+    expect(await host.run(ids.sharer, [call("tasks", { done: "T003" })])).toEqual(["2/4 done. Now T004."])
+    await planBecomes(host, ids.sharer, ["T001 done", "T002 pending", "T003 done", "T004 pending"])
     expect(readFileSync(join(host.project, "PLAN.md"), "utf8")).toBe(
       samples.read("PLAN.md").replace("[ ] T003", "[x] T003"),
     )

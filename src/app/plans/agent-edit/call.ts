@@ -47,7 +47,8 @@ export async function editAsAgent(
 
     const checking = checkingFor(needs, store, call)
     const checked = await finishChecked(checking, saved.plan, saved.waiting, edit.done.length > 0)
-    const { plan, rulings } = isRead(edit) ? checked : await finalPass(checking, checked)
+    const { plan: passed, rulings } = isRead(edit) ? checked : await finalPass(checking, checked)
+    const plan = await store.offerNext(passed)
 
     const result = describeResult({ ...plan, dropped: [...displaced, ...saved.dropped] })
     const line = [
@@ -90,7 +91,7 @@ function checkingFor({ checker, proofs, ledgers, directory }: AgentEditNeeds, st
       return proofs.of(plan, directory, ledgers.of(call.sessionID))
     },
     save: async (revise) =>
-      (await store.edit((plan) => ({ write: { ...authorOf(call), tasks: revise(plan) } }), call.permit)).after,
+      (await store.edit((plan) => ({ write: { ...authorOf(call), ...revise(plan) } }), call.permit)).after,
   }
 }
 

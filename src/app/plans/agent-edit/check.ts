@@ -8,14 +8,14 @@ import { closingGroups, finish, reopen } from "../../../proof/finish.ts"
 import { byCommand, fails, isFailure, type Judgement, passes, type Ruling } from "../../../proof/judgement.ts"
 import { commandsToProve } from "../../../proof/task-proof.ts"
 import type { PlanProof } from "../../proof/proofs.ts"
-import { moveOn } from "./save.ts"
+import { type MovedOn, moveOn } from "./save.ts"
 
 /** What a call can do to its plan. */
 export interface Checking {
   judge(plan: Plan, command: string, tasks: readonly Task[]): Promise<Judgement>
   prove(plan: Plan): Promise<PlanProof>
   /** Saves the tasks that `revise` makes of the plan as it is by then. */
-  save(revise: (plan: Plan) => Task[]): Promise<Plan>
+  save(revise: (plan: Plan) => MovedOn): Promise<Plan>
 }
 
 export interface Checked {

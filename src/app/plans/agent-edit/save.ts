@@ -1,11 +1,10 @@
 // Applies and saves an agent's edit. A task that has a check is finished in a second save, after the check, so that
 // the plan is never locked while a command runs.
 import { applyEdit, type EditResult } from "../../../plan/edit/apply.ts"
-import { startNext } from "../../../plan/edit/start-next.ts"
+import { taskToStart, withStatus } from "../../../plan/edit/start-next.ts"
 import { usedIDs } from "../../../plan/history/identity.ts"
 import { type Edit, isRead } from "../../../plan/input/read-edit.ts"
 import { editForFile, numberAdditions } from "../../../plan/mirror/edit.ts"
-import { readyTasks } from "../../../plan/model/progress.ts"
 import type { Task } from "../../../plan/model/task.ts"
 import { settleGroups } from "../../../plan/model/tree.ts"
 import type { Plan } from "../../../plan/plan.ts"
@@ -29,6 +28,11 @@ export interface Saved {
   flawed: FlawedCheck[]
 }
 
+export interface MovedOn {
+  tasks: Task[]
+  startedNext?: string
+}
+
 /** Saves all of the edit that has no check to wait for. */
 export async function applyAndSave(store: PlanStore, call: Call, edit: Edit): Promise<Saved> {
   if (isRead(edit)) {
@@ -40,8 +44,13 @@ export async function applyAndSave(store: PlanStore, call: Call, edit: Edit): Pr
   const { before, after, dropped, waiting, flawed } = await store.edit((plan) => {
     const { flawed, ...result } = apply(plan, edit, store.context.read().told)
     const { tasks: finished, waiting } = finishUnchecked(plan.tasks, result)
-    const tasks = moveOn(finished, plan, edit.done.length > 0 && waiting.length === 0)
-    return { write: { ...authorOf(call), tasks, replaced: result.replaced }, dropped: result.dropped, waiting, flawed }
+    const moved = moveOn(finished, plan, edit.done.length > 0 && waiting.length === 0)
+    return {
+      write: { ...authorOf(call), ...moved, replaced: result.replaced },
+      dropped: result.dropped,
+      waiting,
+      flawed,
+    }
   }, call.permit)
   return { before, plan: after, dropped, waiting, flawed }
 }
@@ -67,9 +76,8 @@ function apply(plan: Plan, given: Edit, told: readonly Note[]): EditResult & { f
 }
 
 /** Brings the groups up to date and, if asked to, starts the next task that no other session has taken. */
-export function moveOn(tasks: readonly Task[], { file }: Plan, starts: boolean): Task[] {
+export function moveOn(tasks: readonly Task[], { file }: Plan, starts: boolean): MovedOn {
   const settled = settleGroups(tasks)
-  if (!starts) return settled
-  const free = new Set(readyTasks(freeTasks({ tasks: settled, file })).map(({ id }) => id))
-  return settleGroups(startNext(settled, ({ id }) => free.has(id)))
+  const next = starts && taskToStart(freeTasks({ tasks: settled, file }))
+  return next ? { tasks: withStatus(settled, next.id, "in_progress"), startedNext: next.id } : { tasks: settled }
 }

@@ -11,7 +11,7 @@ import { pairTasks } from "../../../plan/mirror/pair.ts"
 import type { Peer, Peers } from "../../../plan/mirror/peers.ts"
 import type { Claim } from "../../../plan/model/claim.ts"
 import { withoutGroups } from "../../../plan/model/groups.ts"
-import type { Status, Task } from "../../../plan/model/task.ts"
+import type { Task } from "../../../plan/model/task.ts"
 import type { MirroredFile, Plan } from "../../../plan/plan.ts"
 import { readPresence } from "../../../sessions/presence/presence.ts"
 import { isAlive } from "../../../sessions/presence/process.ts"
@@ -31,11 +31,12 @@ export function findClaims(
   const claims = new Map<string, Claim>()
   const members = others.members(file)
   const peers = members.flatMap((member) => others.peer(member, file) ?? [])
-  const having = (status: Status, theirs: readonly Task[]) => {
-    const pairs = pairTasks(tasks, theirs, file.ownIDs)
-    return withoutGroups(tasks).flatMap(({ id, status: here }) =>
-      here !== "done" && pairs.get(id)?.status === status ? id : [],
-    )
+  const pairsWith = pairing(tasks, file.ownIDs)
+  const unfinished = withoutGroups(tasks).filter(({ status }) => status !== "done")
+  const matching = (theirs: readonly Task[], fits: (task: Task | undefined) => boolean) => {
+    if (!theirs.some(fits)) return []
+    const pairs = pairsWith(theirs)
+    return unfinished.flatMap(({ id }) => (fits(pairs.get(id)) ? id : []))
   }
   const claim = (worktree: string, peer: Peer | undefined, finished: boolean): Claim => ({
     ...(peer && { sessionID: peer.sessionID }),
@@ -44,19 +45,26 @@ export function findClaims(
     finished,
   })
 
-  for (const peer of peers.filter(isActive)) {
-    for (const id of having("in_progress", peer.plan.tasks)) claims.set(id, claim(peer.worktree, peer, false))
+  for (const peer of peers) {
+    const held = heldBy(peer)
+    if (held.length === 0 || !isActive(peer)) continue
+    for (const id of matching(peer.plan.tasks, (task) => held.some((each) => each === task)))
+      claims.set(id, claim(peer.worktree, peer, false))
   }
   const arrived = tickedSinceOpened(changes, false)
   for (const worktree of new Set(members.map((member) => member.worktree))) {
     if (worktree === file.worktree) continue
+    const ticked = matching(copyIn({ ...file, worktree }), (task) => task?.status === "done").filter(
+      (id) => !arrived.has(id),
+    )
+    if (ticked.length === 0) continue
     const finishers = peers
       .filter((peer) => peer.worktree === worktree)
       .map((peer) => {
         const own = tickedSinceOpened(peer.plan.changes, true)
-        return { peer, pairs: pairTasks(tasks, peer.plan.tasks, file.ownIDs), own }
+        return { peer, pairs: pairsWith(peer.plan.tasks), own }
       })
-    for (const id of having("done", copyIn({ ...file, worktree })).filter((each) => !arrived.has(each))) {
+    for (const id of ticked) {
       const finisher = finishers.find(({ pairs, own }) => own.has(pairs.get(id)?.id ?? ""))
       claims.set(id, claim(worktree, finisher?.peer, true))
     }
@@ -73,6 +81,35 @@ export function lastingMembers(link: FileLink, peers: Peers): Member[] {
   }
   const isLastThere = (member: Member) => member === members.findLast(({ worktree }) => worktree === member.worktree)
   return members.filter((member) => isRecent(member) || (member.worktree !== link.worktree && isLastThere(member)))
+}
+
+/** What it has in progress or, until its turn ends, what it was told comes next. */
+function heldBy({ sessionID, plan, context }: Peer): Task[] {
+  const started = plan.tasks.filter(({ status, group }) => status === "in_progress" && !group)
+  if (started.length > 0) return started
+  try {
+    const { offered } = context.read()
+    const isInTurn = offered !== undefined && isRunning(readPresence(sessionID)?.state ?? "working")
+    return isInTurn ? plan.tasks.filter(({ id, status }) => id === offered && status === "pending") : []
+  } catch {
+    return [] // Another session's unreadable files must not stop this one.
+  }
+}
+
+const pairings = new WeakMap<readonly Task[], { wording: string; pairs: Map<string, Task> }>()
+
+/** `pairTasks` for many others. A tick does not change who pairs with whom, so an idle session's pairs are kept. */
+function pairing(tasks: readonly Task[], ownIDs: ReadonlySet<string>): (theirs: readonly Task[]) => Map<string, Task> {
+  let wording: string | undefined
+  return (theirs) => {
+    wording ??= JSON.stringify(
+      tasks.map(({ id, parent_id, summary, group }) => [id, parent_id, summary, group, ownIDs.has(id)]),
+    )
+    const known = pairings.get(theirs)
+    const pairs = known?.wording === wording ? known.pairs : pairTasks(tasks, theirs, ownIDs)
+    pairings.set(theirs, { wording, pairs })
+    return pairs
+  }
 }
 
 /** False once it has crashed, has been idle for a day, or was continued in another session. */
@@ -101,7 +138,7 @@ function tickedSinceOpened(changes: readonly Change[], byItself: boolean): Set<s
   return new Set(patches.flatMap(({ id, status }) => (status === "done" ? id : [])))
 }
 
-function hasCrashed(sessionID: string): boolean {
+export function hasCrashed(sessionID: string): boolean {
   const presence = readPresence(sessionID)
   return presence !== undefined && isRunning(presence.state) && isAlive(presence) === false
 }

@@ -1,4 +1,5 @@
-// Looks at the plans that mirror a file whenever that file, or any session's plan, has changed.
+// Keeps plans in step with their Markdown files, and with the other sessions on those. Only the plans on a screen and
+// each file's latest session are looked at. Any other catches up when it is shown or runs, so it costs a tick nothing.
 import { basename, dirname } from "node:path"
 import { watchFolder } from "../../../common/watch.ts"
 import { fileOf } from "../../../plan/mirror/link.ts"
@@ -9,16 +10,27 @@ const SETTLING_MS = 200
 /** Nothing tells of another session's crash, or that it has been idle for a day. */
 const QUIET_MS = 30_000
 
+export interface Followed {
+  store: PlanStore
+  /** It was fetched for a screen, which has not been told of a change since. */
+  isShown?: boolean
+  /** When its session last ran or was edited. */
+  usedAt: number
+}
+
 export class MirrorWatch {
   private readonly watchers = new Map<string, () => void>()
+  private readonly saved = new Set<string>()
   private soon: NodeJS.Timeout | undefined
   private later: NodeJS.Timeout | undefined
   private isClosed = false
 
-  constructor(private readonly stores: () => PlanStore[]) {}
+  constructor(private readonly plans: () => Followed[]) {}
 
+  /** Some session's plan has changed. */
   readonly changed = (): void => {
-    if (this.soon || this.isClosed || (this.watchers.size === 0 && !this.stores().some(({ link }) => link))) return
+    if (this.soon || this.isClosed || (this.watchers.size === 0 && !this.plans().some(({ store }) => store.link)))
+      return
     this.soon = setTimeout(() => this.look(), SETTLING_MS).unref()
   }
 
@@ -31,18 +43,26 @@ export class MirrorWatch {
 
   private look(): void {
     this.soon = undefined
-    const stores = this.stores().filter(({ link }) => link)
-    this.watchOnly(stores.flatMap(({ link }) => (link ? fileOf(link) : [])))
-    for (const store of stores) void store.recordOutsideEdits()
+    const linked = this.plans()
+      .flatMap((plan) => (plan.store.link ? { ...plan, file: fileOf(plan.store.link) } : []))
+      .sort((a, b) => a.usedAt - b.usedAt)
+    const latest = new Map(linked.map(({ file, store }) => [file, store]))
+    this.watchOnly([...latest.keys()])
+    for (const { store, isShown, file } of linked) {
+      if (isShown || (this.saved.has(file) && latest.get(file) === store)) void store.recordOutsideEdits()
+    }
+    this.saved.clear()
     clearTimeout(this.later)
     this.later = setTimeout(this.changed, QUIET_MS).unref()
   }
 
   private watchOnly(files: readonly string[]): void {
     for (const [file, stop] of this.watchers) if (!files.includes(file) && this.watchers.delete(file)) stop()
-    for (const file of files) {
-      const changed = (name = basename(file)) => name === basename(file) && this.changed()
-      if (!this.watchers.has(file)) this.watchers.set(file, watchFolder(dirname(file), changed))
+    for (const file of files.filter((each) => !this.watchers.has(each))) {
+      const changed = (name = basename(file)) => name === basename(file) && this.saved.add(file) && this.changed()
+      this.watchers.set(file, watchFolder(dirname(file), changed))
+      // It may have been saved before the watcher stood.
+      this.saved.add(file)
     }
   }
 }
