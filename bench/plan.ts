@@ -9,7 +9,11 @@
 // now and then (here after every 50 changes, each with a prompt), and the next round's note covers all changes before
 // it. A conversation that held all 10,000 calls would take longer, in step with its own length. Opening a plan reads
 // its whole history once; that time is given apart.
+//
+// A Markdown file's stall is the longest time for which the thread runs nothing else, while a session opens the file or
+// ticks a box. Each file has 200 tasks and 18,000 further lines: prose in the plain one, else code blocks or headings.
 import { linkSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
 import { App } from "../src/app/app.ts"
 import { readOptions } from "../src/app/options.ts"
 import { PlanStore } from "../src/app/plans/store.ts"
@@ -18,7 +22,7 @@ import { briefingFor } from "../src/opencode/conversation/briefing.ts"
 import { patched } from "../src/plan/model/task.ts"
 import { planFiles } from "../src/plan/paths.ts"
 import { scratchHome } from "../test/harness/home.ts"
-import { median, timed } from "./measure.ts"
+import { inTurns, median, timed } from "./measure.ts"
 
 const CHANGES_PER_COMPACTION = 50
 const TURNS = 100
@@ -153,6 +157,53 @@ async function manyDependencies() {
   return { name: "Plan: an update, 2,000 tasks with 200 dependencies each", value: median(times), unit: "ms" }
 }
 
+async function longestStall(step) {
+  let [longest, isDone] = [0, false]
+  const done = timedAlone(step).finally(() => {
+    isDone = true
+  })
+  while (!isDone) longest = Math.max(longest, await timed(() => new Promise(setImmediate)))
+  await done
+  return longest
+}
+
+async function fileStalls() {
+  const home = scratchHome()
+  process.env.XDG_STATE_HOME = home.env.XDG_STATE_HOME
+  const tool = new App(home.root, { options, warnings: [] }).tools.find(({ name }) => name === "tasks")
+  const prose = "Some words on the task.\n"
+  const fillings = {
+    plain: prose.repeat(90),
+    "6,000 code blocks": "```sh\nmake test\n```\n".repeat(30),
+    "8,000 headings": `## A heading\n${prose}`.repeat(40) + prose.repeat(10),
+  }
+  const measure = (filling) => async () => {
+    const sessionID = crypto.randomUUID()
+    const tasks = Array.from({ length: 200 }, (_, n) => `- [ ] Move module ${n}\n${filling}`)
+    writeFileSync(join(home.root, `${sessionID}.md`), tasks.join(""))
+    const call = (input) => () => tool.run(input, { sessionID, callID: crypto.randomUUID(), permit: async () => {} })
+    return {
+      opening: await longestStall(call({ open: `${sessionID}.md` })),
+      ticking: await longestStall(call({ done: "T1" })),
+    }
+  }
+  const rows = await inTurns(9, Object.values(fillings).map(measure))
+  home.remove()
+  return ["opening", "ticking"].flatMap((step) =>
+    Object.keys(fillings).map((name, index) => {
+      const of = (side) => median(rows.map((row) => row[side][step]))
+      return index === 0
+        ? { name: `Plan: the stall in ${step} a plain file`, value: of(0), unit: "ms" }
+        : {
+            name: `Plan: the stall in ${step} a file with ${name}, against a plain one`,
+            value: of(index) / of(0),
+            unit: "×",
+            atMost: 2,
+          }
+    }),
+  )
+}
+
 export default async function plan() {
   const stateHome = process.env.XDG_STATE_HOME
   try {
@@ -161,6 +212,7 @@ export default async function plan() {
       ...(await compare("sessions", 100, 10_000, 1.5)),
       ...(await compare("changes", 100, 10_000, 1.5)),
       await manyDependencies(),
+      ...(await fileStalls()),
     ]
   } finally {
     if (stateHome === undefined) delete process.env.XDG_STATE_HOME

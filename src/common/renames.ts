@@ -1,6 +1,9 @@
 // A file's names, as git has seen it renamed.
+import { existsSync } from "node:fs"
+import { extname, join } from "node:path"
 import { askGit } from "./git.ts"
 
+const MOST_MOVES = 3
 const RENAMES = ["-z", "--name-status", "--find-renames", "--diff-filter=R"]
 
 /** The paths that the file had before, latest first, also where the rename is only staged. All are from the top of `worktree`. */
@@ -16,4 +19,23 @@ export async function earlierNames(worktree: string, path: string): Promise<stri
 
 function renamesIn(output = ""): { from: string; to: string }[] {
   return Array.from(output.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g), ([, from = "", to = ""]) => ({ from, to }))
+}
+
+/**
+ * The later names that a missing file may have: the files that are added in the index, or were by the commit that took
+ * it away. Git's own guess is not used, since it takes a short checklist whose boxes were all ticked for another file.
+ */
+export async function addedInPlaceOf(worktree: string, path: string, moves = MOST_MOVES): Promise<string[]> {
+  async function changed(kind: "A" | "D", command: readonly string[]): Promise<string[]> {
+    const names = await askGit(worktree, [...command, "-z", "--name-only", "--no-renames", `--diff-filter=${kind}`])
+    return names?.split("\0").filter(Boolean) ?? []
+  }
+  const commit = await askGit(worktree, ["rev-list", "-1", "HEAD", "--", `:(literal)${path}`])
+  const inCommit = ["diff-tree", "-r", "--no-commit-id", commit || "HEAD"]
+  const added = await changed("A", ["diff", "--cached"])
+  if ((await changed("D", inCommit)).includes(path)) added.push(...(await changed("A", inCommit)))
+
+  const gone = added.filter((name) => extname(name) === extname(path) && !existsSync(join(worktree, name)))
+  const further = moves > 1 ? gone.slice(0, MOST_MOVES).map((name) => addedInPlaceOf(worktree, name, moves - 1)) : []
+  return [...added, ...(await Promise.all(further)).flat()]
 }

@@ -63,6 +63,17 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     expect(result).toMatch(/^40\/300 done\..*\n\d+ more open tasks\./s)
   })
 
+  test("the agent and the person are both told of a box that is no task, and a likeness ticks none", async () => {
+    const text = "- [ ] Migrate the users table\n\n> - [ ] Back it up\n\n| [ ] | Restore it |\n"
+    const { id, spec, result } = await opened(text)
+    const warning = `In ${spec.name}, the box in line 5 is no task.`
+    const todos = [{ content: "Migrate the orders table", status: "completed", priority: "high" }]
+    const [alike, first, last] = await host.run(id, [call("todowrite", { todos }), done("T2"), done("T1")])
+    expect([alike, first]).toEqual([expect.stringContaining("which may be T1"), "1/2 done. Now T1."])
+    for (const said of [result, last, (await tasks(id)).stderr]) expect(said).toContain(warning)
+    if (version === 2) expect((await host.rpc("plan", { sessionID: id })).warning).toContain(warning)
+  })
+
   test("a file that the same message writes can be opened and ticked at once", async () => {
     const id = await host.create()
     const [, result] = await host.run(id, [[writeFile("fresh.md", SPEC), open("fresh.md", { done: "T002" })]])
@@ -271,5 +282,50 @@ describe.each([2, 1])("OpenCode %i with snapshots", (version) => {
     await host.undo(id, second)
     await agree(SPEC, before)
     expect(await host.run(id, [done("T002")])).toEqual(["2/4 done. Now T003."])
+  })
+
+  test.each(["the same plan", "no plan"])(
+    "undo and redo in a session with %s keep another's ticks and lines",
+    async (has) => {
+      const spec = planFile(host.project)
+      const [undoer, other] = [await host.create(), await host.create()]
+      await host.run(other, [open(spec.name)])
+      const hasPlan = has === "the same plan"
+      const own = hasPlan ? ticked(SPEC, "T002") : SPEC.replace("# Refunds", "# Refunds, at last")
+      await host.run(undoer, hasPlan ? [open(spec.name)] : [])
+      await host.run(undoer, [hasPlan ? done("T002") : writeFile(spec.name, own)], "Change it.")
+      await host.run(other, [update("T003", "done"), call("tasks", { update: [{ summary: "Log it" }] })])
+      const agree = (text, ...ids) => {
+        const expected = `${ticked(text, ...ids)}- [ ] T005 Log it\n`
+        const isDone = (id) => work(host.plan(other)).includes(`${id} done`)
+        return until(
+          () =>
+            spec.read() === expected &&
+            ["T002", "T003", "T004"].every((id) => isDone(id) === expected.includes(`[x] ${id}`)),
+          () => `${expected}, not ${work(host.plan(other))} with\n${spec.read()}`,
+        )
+      }
+      await host.undo(undoer, (await host.prompts(undoer))[1])
+      await agree(SPEC, "T003")
+      await host.run(other, [update("T004", "done")])
+      await host.redo(undoer)
+      await agree(own, "T003", "T004")
+    },
+  )
+
+  test("a plan follows git mv, and the undo of that", async () => {
+    const spec = planFile(host.project)
+    const moved = join(host.project, spec.name.replace(".md", ".old.md"))
+    runGit(host.project, "add", spec.name)
+    runGit(host.project, "commit", "-m", "Plan")
+    const id = await host.create()
+    await host.run(id, [open(spec.name)])
+    const [, tick] = await host.run(id, [[shell(host, `git mv ${spec.name} ${moved}`), done("T002")]], "Archive it.")
+    expect([tick, await Bun.file(moved).text()]).toEqual(["2/4 done. Now T003.", ticked(SPEC, "T002")])
+    // OpenCode 1's undo of a rename takes the new file away, and does not bring the old one back.
+    if (version === 1) return
+    await host.undo(id, (await host.prompts(id))[1])
+    await host.run(id, [done("T003")])
+    expect(spec.read()).toBe(ticked(SPEC, "T003"))
   })
 })

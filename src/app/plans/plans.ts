@@ -2,19 +2,21 @@
 
 import QuickLRU from "quick-lru"
 import { messageOf } from "../../common/errors.ts"
+import { projectOf } from "../../common/project.ts"
 import { watchFolder } from "../../common/watch.ts"
 import { readContinuation } from "../../plan/continuation.ts"
 import { type Change, replay } from "../../plan/history/history.ts"
 import { beforeCut } from "../../plan/history/place.ts"
 import { planFolder, sessionOfFile } from "../../plan/paths.ts"
 import type { Plan } from "../../plan/plan.ts"
-import type { Continuation } from "../../plan/store/context-log.ts"
+import type { Continuation, Restored } from "../../plan/store/context-log.ts"
 import { isRunsFile } from "../../proof/runs/project-runs.ts"
 import type { Events } from "../events.ts"
 import type { Host } from "../host.ts"
 import type { Ledgers } from "../work/ledgers.ts"
 import { historyOfTodos, inheritPlan } from "./earlier-plan.ts"
 import { endTurn } from "./end-turn.ts"
+import { afterUndo, afterUndoEnded } from "./mirror/restored.ts"
 import { type Followed, MirrorWatch } from "./mirror/watch.ts"
 import { PlanStore } from "./store.ts"
 import { dropUndo, keepUndo, stageUndo } from "./undo.ts"
@@ -108,12 +110,27 @@ export class Plans {
     return this.follow(sessionID, { what: "give the fork its plan", run: (store) => this.inherit(sessionID, store) })
   }
 
-  /** The conversation is taken back to before `message`. */
-  async undoStaged(sessionID: string, message: string): Promise<void> {
+  /** The conversation is taken back to before `message`. With snapshots, the host has `restored` files too. */
+  async undoStaged(
+    sessionID: string,
+    message: string,
+    restored?: Pick<Restored, "files" | "redoesAll">,
+  ): Promise<void> {
     const { host } = this
     if (!host) return
     // Asked now, since the host may have deleted the message by the time of another try.
     const cut = await host.cutBefore(sessionID, message).catch(() => undefined)
+    if (restored) {
+      await this.follow(sessionID, {
+        what: "keep other sessions' ticks",
+        async run(store) {
+          const directory = (await host.session(sessionID))?.directory
+          const since = (cut ?? (await host.cutBefore(sessionID, message))).created
+          if (directory)
+            await afterUndo(store, { ...restored, message, since, worktree: projectOf(directory).worktree })
+        },
+      })
+    }
     await this.follow(sessionID, {
       what: "undo the plan",
       run: async (store) =>
@@ -122,8 +139,9 @@ export class Plans {
   }
 
   /** A staged undo is kept by the next prompt, or dropped by a redo. */
-  undoEnded(sessionID: string, kept: boolean): Promise<void> {
-    return this.follow(
+  async undoEnded(sessionID: string, kept: boolean): Promise<void> {
+    await this.follow(sessionID, { what: "keep other sessions' ticks", run: (store) => afterUndoEnded(store, kept) })
+    await this.follow(
       sessionID,
       kept
         ? { what: "undo the plan", run: keepUndo }

@@ -4,11 +4,13 @@ import { messageOf } from "../../common/errors.ts"
 import { type Lock, lockFile } from "../../common/lock.ts"
 import type { Author, AuthoredWrite, Change, FileLink, Write } from "../../plan/history/history.ts"
 import { ownIDs } from "../../plan/markdown/reading.ts"
-import { readMirror, untilSaved } from "../../plan/mirror/disk.ts"
+import { isMissing, readMirror, untilSaved } from "../../plan/mirror/disk.ts"
 import { followFile, placedAsInFile, underOurIDs } from "../../plan/mirror/follow.ts"
 import { fileOf, isSameLink, linkOf } from "../../plan/mirror/link.ts"
 import { membersFile, readMembers } from "../../plan/mirror/members.ts"
+import { MovedFile } from "../../plan/mirror/moved.ts"
 import { Peers } from "../../plan/mirror/peers.ts"
+import { carryChecks } from "../../plan/mirror/shared-checks.ts"
 import { turnBoxes } from "../../plan/mirror/undo.ts"
 import { type MirrorEdit, mirrorEditFor, writeBack } from "../../plan/mirror/write-back.ts"
 import { progress } from "../../plan/model/progress.ts"
@@ -39,6 +41,7 @@ export class PlanStore {
   private readonly stored: StoredPlan
   private readonly peers: Peers
   private readonly reader: PlanReader
+  private readonly moved = new MovedFile()
   private announced: string | undefined
 
   /**
@@ -79,7 +82,8 @@ export class PlanStore {
     if (plan.file?.unreadable && (await untilSaved(plan.file))) plan = this.read()
     const isMember = ({ sessionID }: { sessionID: string }) => sessionID === this.sessionID
     const mustJoin = plan.file && !plan.warning && !readMembers(plan.file).some(isMember)
-    if (!plan.unrecorded && !mustJoin) return this.announce(plan)
+    const hasMoved = plan.file?.unreadable && (await this.moved.find(plan))
+    if (!plan.unrecorded && !mustJoin && !hasMoved) return this.announce(plan)
     try {
       await this.stored.untilSaved()
       using locks = await this.lock()
@@ -177,7 +181,7 @@ export class PlanStore {
       own[Symbol.dispose]()
     }
     try {
-      const link = linkOf(own.plan().changes)
+      const link = await this.followRename(own)
       if (link) {
         shared = await lockFile(membersFile(link))
         await this.join(link, shared)
@@ -188,6 +192,18 @@ export class PlanStore {
       release()
       throw error
     }
+  }
+
+  /** Returns the plan's file, under the name that it has now. */
+  private async followRename(own: LockedPlan): Promise<FileLink | undefined> {
+    const plan = own.plan()
+    const link = linkOf(plan.changes)
+    if (!link || !isMissing(link) || (await untilSaved(link))) return link
+    const file = await this.moved.find(plan)
+    if (!file) return link
+    await carryChecks(link, file)
+    await own.save({ by: "outside", mirrored: true, file, tasks: plan.tasks })
+    return file
   }
 
   private async save(

@@ -10,6 +10,7 @@ import { recordSteps } from "./steps.ts"
 
 /** A fork is announced empty and then filled, message by message, with no sign of the end but a pause. */
 const FORK_PAUSE_MS = 50
+const PATCHED_FILE = /^\+{3} b\/([^\t\n]+)/gm
 
 export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
   const { plans } = plugin.app
@@ -35,10 +36,14 @@ export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
     if (!resumed) plugin.take(signal)
   }
 
-  async function followUndo(sessionID: string, message: string | undefined): Promise<void> {
-    if (message) {
+  async function followUndo(
+    sessionID: string,
+    undo?: { messageID: string; snapshot?: string; diff?: string },
+  ): Promise<void> {
+    if (undo) {
       await finishFork(sessionID)
-      await plans.undoStaged(sessionID, message)
+      const files = Array.from(undo.diff?.matchAll(PATCHED_FILE) ?? [], ([, path = ""]) => path)
+      await plans.undoStaged(sessionID, undo.messageID, undo.snapshot ? { files, redoesAll: true } : undefined)
     } else if (!fillingForks.has(sessionID)) await plans.undoEnded(sessionID, false)
   }
 
@@ -62,7 +67,7 @@ export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
     if (type === "message.updated" && fillingForks.has(properties.sessionID)) followFork(properties.sessionID)
     if (type === "session.deleted") leaveFork(properties.info.id)
     // A redo and the next prompt both end an undo with an update. Only the prompt removes messages before that.
-    if (type === "session.updated") await followUndo(properties.info.id, properties.info.revert?.messageID)
+    if (type === "session.updated") await followUndo(properties.info.id, properties.info.revert)
     if (type === "message.removed") await plans.undoEnded(properties.sessionID, true)
   }
 

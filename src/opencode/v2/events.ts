@@ -1,7 +1,7 @@
 // Tells the plugin what happens in this project's sessions.
 import type { Plugin } from "@opencode/plugin"
 import type { LogbookPlugin } from "../plugin.ts"
-import type { Sessions } from "./sessions.ts"
+import type { Sessions, StagedUndo } from "./sessions.ts"
 import { EVENT_TYPES, type HostEvent, signalsOf } from "./signals.ts"
 
 const CONVERSATION_EVENTS = [
@@ -30,6 +30,10 @@ export async function followEvents(
     }
   }
 
+  function followUndo(sessionID: string, { messageID, files = [] }: StagedUndo): Promise<void> {
+    return plans.undoStaged(sessionID, messageID, { files: files.map(({ file }) => file) })
+  }
+
   async function followConversation(event: HostEvent): Promise<unknown> {
     const ifOwned = async (sessionID: string, follow: (sessionID: string) => Promise<unknown>) =>
       (await sessions.owns(sessionID, event.location)) && follow(sessionID)
@@ -37,7 +41,7 @@ export async function followEvents(
       case "session.forked":
         return ifOwned(event.data.sessionID, (sessionID) => plans.store(sessionID))
       case "session.revert.staged":
-        return ifOwned(event.data.sessionID, (sessionID) => plans.undoStaged(sessionID, event.data.revert.messageID))
+        return ifOwned(event.data.sessionID, (sessionID) => followUndo(sessionID, event.data.revert))
       case "session.revert.cleared":
       case "session.revert.committed":
         return ifOwned(event.data.sessionID, (sessionID) =>
@@ -74,9 +78,9 @@ export async function followEvents(
   await ctx.session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
     await handling
     await attempt("check for an undo", async () => {
-      const message = await sessions.stagedUndo(sessionID)
-      if (message) await plans.undoStaged(sessionID, message)
-      await plans.undoEnded(sessionID, message !== undefined)
+      const undo = await sessions.undoOf(sessionID)
+      if (undo) await followUndo(sessionID, undo)
+      await plans.undoEnded(sessionID, undo !== undefined)
     })
     await plugin.prompted(sessionID, { id: messageID, text: prompt.text })
   })

@@ -14,6 +14,12 @@ import { Places } from "./places.ts"
 
 const ID_TIME_WRAP = 2 ** 36
 
+export interface StagedUndo {
+  messageID: string
+  /** Those that the host has restored. */
+  files?: readonly { file: string }[]
+}
+
 export class Sessions implements Host {
   readonly places = new Places()
   /** Every directory's plugin hears of every session, and must not ask the host each time. */
@@ -104,7 +110,11 @@ export class Sessions implements Host {
   }
 
   async stagedUndo(sessionID: string): Promise<string | undefined> {
-    return (await this.find(sessionID))?.revert?.messageID
+    return (await this.undoOf(sessionID))?.messageID
+  }
+
+  async undoOf(sessionID: string): Promise<StagedUndo | undefined> {
+    return (await this.find(sessionID))?.revert
   }
 
   private find(sessionID: string) {

@@ -9,7 +9,7 @@ import type { Edit } from "../input/read-edit.ts"
 import { withoutGroups } from "../model/groups.ts"
 import { LIMITS, tooDeep, tooMany } from "../model/limits.ts"
 import type { Repairs } from "../model/repairs.ts"
-import { isRewording, isSameWork, summaryKey } from "../model/same-work.ts"
+import { isSameWork, mayBeReworded, summaryKey } from "../model/same-work.ts"
 import { byID, idSource, idsBySummary, isOpen, patched, splitIDs, type Task } from "../model/task.ts"
 import { outline, repairTree, withDescendants } from "../model/tree.ts"
 import { merge } from "./merge.ts"
@@ -115,9 +115,7 @@ function replace(
     const holder = known.get(id)
     const summary = draft.fields.summary ?? holder?.summary
     if (summary === undefined) throw new Refusal(`${quote(draft.id)} is a new task, so give it a summary.`)
-    // A finished task hands its check and its proof on, so it takes more than a likeness to be that task.
-    const isSame = holder?.status === "done" && holder.check ? isRewording : isSameWork
-    const old = holder && isSame(holder.summary, summary) ? holder : undefined
+    const old = holder && mayBeReworded(holder, summary) ? holder : undefined
     if (holder && !old) replaced.push(id)
     const keepsStatus = old && summaryKey(summary) === summaryKey(old.summary) && !draft.oddStatus
     const defaults = { parent_id: flat ? listedAncestor(old) : null, status: keepsStatus ? old.status : null }

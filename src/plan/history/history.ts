@@ -53,8 +53,8 @@ interface TakesOver extends Pick<EditsTasks, "personsChecks" | "file"> {
 /** Who made a change, and what it does besides altering tasks. `reverts` and `restores` are revisions. */
 export type Cause = Exclusive<
   | (Author & (EditsTasks | OpensFile | TakesOver))
-  // An edit of the plan file or, if `mirrored`, of the Markdown file.
-  | { by: "outside"; mirrored?: true }
+  // An edit of the plan file or, if `mirrored`, of the Markdown file. With `file`, that has been renamed.
+  | { by: "outside"; mirrored?: true; file?: FileLink }
   | { by: "undo"; reverts: number[] }
   | { by: "redo"; restores: number[] }
 >

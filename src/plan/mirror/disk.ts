@@ -42,6 +42,10 @@ export function readMirror(link: FileLink): FileState {
   return state
 }
 
+export function isMissing(link: FileLink): boolean {
+  return !fs.existsSync(fileOf(link))
+}
+
 /** Changes whenever the file does. */
 export function stampOf(link: FileLink): string {
   try {

@@ -1,23 +1,28 @@
 // An edit of a plan that mirrors a file, in terms that the file can take.
 import { Refusal } from "../../common/errors.ts"
-import { clip } from "../../common/words.ts"
+import { quote } from "../../common/loose.ts"
+import { clip, some } from "../../common/words.ts"
 import type { Draft } from "../input/draft.ts"
 import type { Edit } from "../input/read-edit.ts"
-import { splitID } from "../markdown/labels.ts"
 import { withoutGroups } from "../model/groups.ts"
-import { isSameWork } from "../model/same-work.ts"
-import { byID, idsBySummary, type Task } from "../model/task.ts"
+import { isRewording, summaryKey } from "../model/same-work.ts"
+import { byID, bySummary, idsBySummary, isOpen, type Task } from "../model/task.ts"
+import type { Plan } from "../plan.ts"
+import { isMissing } from "./disk.ts"
+import { openingChange } from "./link.ts"
+import { findListed } from "./listed.ts"
 
 /** A full list becomes an update that sets statuses and adds tasks. `seen` is the plan as the agent knows it. */
 export function editForFile(edit: Edit, path: string, tasks: readonly Task[], seen: readonly Task[]): Edit {
   const [removed] = edit.remove
   if (removed) throw new Refusal(`${clip(removed, 40)} is a line of ${path}. To remove it, edit the file.`)
+  requireOneLine(edit, path, tasks)
   const update = [...(edit.list ? listAsUpdate(edit.list, edit, tasks, seen) : []), ...edit.update]
 
   const [now, earlier] = [byID(tasks), byID(seen)]
   for (const id of [...edit.update.map((draft) => draft.id ?? ""), ...edit.done.flatMap((ids) => ids.split(/, */))]) {
     const [meant, holder] = [earlier.get(id), now.get(id)]
-    if (meant && holder && !isSameWork(meant.summary, holder.summary)) {
+    if (meant && holder && !isRewording(meant.summary, holder.summary)) {
       throw new Refusal(`${path} has just changed, and ${id} is other work in it. Read the plan with {}.`)
     }
   }
@@ -30,17 +35,19 @@ function listAsUpdate(
   tasks: readonly Task[],
   seen: readonly Task[],
 ): Draft[] {
-  const found = findListed(list, tasks)
+  const { found, unsure } = findListed(list, tasks)
   const [known, earlier] = [byID(tasks), byID(seen)]
   if (found.size < withoutGroups(tasks).length) repairs.add("kept the file's other tasks")
   const drafts = new Map<Draft | undefined, Draft>()
   for (const draft of list) {
-    const id = found.get(draft)
+    const [id, alike] = [found.get(draft), unsure.get(draft)]
     const { status, note } = draft.fields
     if (id) {
       // A status that the list only repeats must not take back a tick that the agent has not seen yet.
       const isNews = status && status !== earlier.get(id)?.status
       drafts.set(draft, { id, fields: isNews ? { status, ...(status === "blocked" && note && { note }) } : {} })
+    } else if (alike) {
+      repairs.leftOut.push(unsureText(draft, alike))
     } else {
       const free = known.has(draft.id ?? "") && draft.fields.summary ? undefined : draft.id
       drafts.set(draft, { ...draft, id: free, isAddition: true, within: drafts.get(draft.within) })
@@ -49,27 +56,26 @@ function listAsUpdate(
   return [...drafts.values()]
 }
 
-/** Models copy a file's lines loosely: with or without the id in front, or in fewer words. */
-function findListed(list: readonly Draft[], tasks: readonly Task[]): Map<Draft, string> {
-  const unlisted = byID(tasks)
-  const found = new Map<Draft, string>()
-  const ifSame = (id = "", summary?: string) => {
-    const task = unlisted.get(id)
-    return task && (!summary || isSameWork(task.summary, summary)) ? id : undefined
+function unsureText({ fields }: Draft, alike: readonly Task[]): string {
+  const names = alike.map(({ id, summary }) => `${clip(id, 24)} ${quote(summary)}`)
+  return `Left out ${quote(fields.summary)}, which may be ${some(names, 3)}: start it with the id, or list both to add it.`
+}
+
+/** A finished plan whose file is gone, or was moved away as if to an archive, gives way to a list of other work. */
+export function givesWay({ file, tasks, changes }: Plan, { list }: Edit): boolean {
+  if (!file || !list || tasks.some(isOpen)) return false
+  const isGone = isMissing(file) || openingChange(changes)?.file?.path !== file.path
+  return isGone && findListed(list, tasks).found.size < list.length
+}
+
+/** Of equal lines, words alone would pick the first. */
+function requireOneLine({ update, flat }: Edit, path: string, tasks: readonly Task[]): void {
+  const named = update.filter(({ id, fields }) => (flat || !id) && fields.summary && fields.status)
+  const lines = bySummary(named.length > 0 ? tasks : [])
+  for (const { fields } of named) {
+    const ids = (lines.get(summaryKey(fields.summary ?? "")) ?? []).map(({ id }) => id)
+    if (ids.length > 1) throw new Refusal(`${path} has ${quote(fields.summary)} as ${some(ids, 8)}. Give the id alone.`)
   }
-  const pass = (find: (summary: string, draft: Draft) => string | undefined) => {
-    for (const draft of list) {
-      const id = found.has(draft) ? undefined : find(draft.fields.summary ?? "", draft)
-      if (id && unlisted.delete(id)) found.set(draft, id)
-    }
-  }
-  pass((summary, { id }) => ifSame(id, summary) ?? ifSame(splitID(summary)?.id, splitID(summary)?.rest))
-  pass(idsBySummary([...unlisted.values()]))
-  pass((summary) => {
-    const alike = [...unlisted.values()].filter((task) => isSameWork(task.summary, summary))
-    return alike.length === 1 ? alike[0]?.id : undefined
-  })
-  return found
 }
 
 /** Gives each new task that has no id the next one in its author's numbering, such as T005 or 2.3. */

@@ -13,15 +13,20 @@ function hasEverLinked(changes: readonly Change[]): boolean {
   return false
 }
 
+/** Whether a change opens a file or lets go of one. An outside change that names a file only follows its renaming. */
+export function opensFile({ file, by }: Change): boolean {
+  return file !== undefined && by !== "outside"
+}
+
 /** The change that linked the plan to its file, if it has one. */
-export function linkingChange(changes: readonly Change[]): Change | undefined {
-  if (!hasEverLinked(changes)) return undefined
-  const last = inEffect(changes).findLast(({ file }) => file !== undefined)
+export function openingChange(changes: readonly Change[]): Change | undefined {
+  const last = hasEverLinked(changes) ? inEffect(changes).findLast(opensFile) : undefined
   return last?.file ? last : undefined
 }
 
 export function linkOf(changes: readonly Change[]): FileLink | undefined {
-  return linkingChange(changes)?.file ?? undefined
+  const last = hasEverLinked(changes) ? inEffect(changes).findLast(({ file }) => file !== undefined) : undefined
+  return last?.file ?? undefined
 }
 
 export function isSameLink(a: FileLink | undefined, b: FileLink | undefined): boolean {
@@ -55,14 +60,15 @@ export function withMirrored(changes: readonly Change[], revisions: readonly num
   const given = new Set(revisions)
   const added = new Set<string>()
   let [isOpenUndone, isWriteUndone] = [false, false]
-  return changes.flatMap(({ revision, file, mirrored, boxes, add = [] }) => {
-    if (file !== undefined) [isOpenUndone, isWriteUndone] = [given.has(revision), false]
+  return changes.flatMap((change) => {
+    const { revision, file, mirrored, boxes, add = [] } = change
+    if (opensFile(change)) [isOpenUndone, isWriteUndone] = [given.has(revision), false]
     if (given.has(revision)) {
       isWriteUndone ||= Boolean(boxes) || add.length > 0
       for (const { id } of add) added.add(id)
       return revision
     }
-    const mayBeRestoring = isWriteUndone && add.every(({ id }) => added.has(id))
+    const mayBeRestoring = isWriteUndone && !file && add.every(({ id }) => added.has(id))
     return mirrored && (isOpenUndone || mayBeRestoring) ? revision : []
   })
 }

@@ -4,6 +4,7 @@ import { createHash } from "node:crypto"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import * as v from "valibot"
+import { namesIn } from "../../common/files.ts"
 import { projectOf } from "../../common/project.ts"
 import type { FileLink } from "../history/history.ts"
 import { planFolder } from "../paths.ts"
@@ -20,10 +21,21 @@ export function membersFile({ worktree, path }: FileLink, env?: NodeJS.ProcessEn
   return join(planFolder(env), "shared", `${name}.json`)
 }
 
-/** A list that is missing or damaged is empty: each session adds itself again when its plan is next used. */
 export function readMembers(link: FileLink, env?: NodeJS.ProcessEnv): Member[] {
+  return readList(membersFile(link, env))
+}
+
+/** The ids of the sessions that have opened any file in this worktree. */
+export function membersIn(worktree: string): Set<string> {
+  const folder = join(planFolder(), "shared")
+  const members = namesIn(folder).flatMap((name) => (/^\w+\.json$/.test(name) ? readList(join(folder, name)) : []))
+  return new Set(members.flatMap((member) => (member.worktree === worktree ? member.sessionID : [])))
+}
+
+/** A list that is missing or damaged is empty: each session adds itself again when its plan is next used. */
+function readList(file: string): Member[] {
   try {
-    return v.parse(v.array(MemberSchema), JSON.parse(readFileSync(membersFile(link, env), "utf8")))
+    return v.parse(v.array(MemberSchema), JSON.parse(readFileSync(file, "utf8")))
   } catch {
     return []
   }

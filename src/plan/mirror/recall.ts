@@ -4,6 +4,7 @@ import { applyDiff } from "../history/diff.ts"
 import { type Change, inEffect } from "../history/history.ts"
 import { nameOf } from "../history/identity.ts"
 import { patched, type Task } from "../model/task.ts"
+import { opensFile } from "./link.ts"
 
 /** The fields that both a file and a session can give a task. */
 export const DETAILS = ["note", "check", "priority", "depends_on"] as const
@@ -33,12 +34,13 @@ function follow(changes: readonly Change[]): Recalled {
   const tasks = new Map<string, Task>()
   const said = new Map<string, Task>()
   const departed = new Map<string, Versions>()
-  for (const { file, mirrored, add = [], set = [], remove = [], boxes = [] } of inEffect(changes)) {
+  for (const change of inEffect(changes)) {
+    const { mirrored, add = [], set = [], remove = [], boxes = [] } = change
     for (const id of mirrored ? remove : []) {
       const ours = tasks.get(id)
       if (ours) departed.set(nameOf(ours), { ours, said: said.get(id) })
     }
-    if (file !== undefined) departed.clear()
+    if (opensFile(change)) departed.clear()
     applyDiff(tasks, { add, set, remove })
     for (const task of mirrored ? add : []) {
       const before = departed.get(nameOf(task))

@@ -14,6 +14,8 @@ const SharedCheckSchema = v.looseObject({
   id: v.optional(v.string()),
   summary: v.string(),
   parent: v.optional(v.string()),
+  /** Among equal lines: how far it is below the nearest line with other words, and those words. */
+  below: v.optional(v.string()),
   check: v.string(),
   /** The person has taken that check away. */
   removed: v.optional(v.boolean()),
@@ -57,11 +59,24 @@ export async function shareChecks(link: FileLink, said: FileTasks, changes: read
   const replaced = new Set(news.map(({ id }) => holding.get(id)))
   const added = news.flatMap(({ id, ...change }): SharedCheck | [] => {
     const task = inFile.get(id)
-    const name = said.ownIDs.has(id) ? { id } : { parent: inFile.get(task?.parent_id ?? "")?.summary }
+    const name = said.ownIDs.has(id)
+      ? { id }
+      : { parent: inFile.get(task?.parent_id ?? "")?.summary, below: placeOf(id, said.tasks) }
     return task ? { ...name, summary: task.summary, ...change, inFile: task.check } : []
   })
   using lock = await lockFile(sharedChecksFile(link))
   await lock.replace(`${JSON.stringify([...all.filter((shared) => !replaced.has(shared)), ...added])}\n`)
+}
+
+/** The checks go with a file that is renamed. */
+export async function carryChecks(from: FileLink, to: FileLink): Promise<void> {
+  const checks = readSharedChecks(from)
+  if (checks.length === 0) return
+  using lock = await lockFile(sharedChecksFile(to))
+  const isSame = (a: SharedCheck, b: SharedCheck) =>
+    a.id === b.id && a.summary === b.summary && a.parent === b.parent && a.below === b.below
+  const others = readSharedChecks(to).filter((other) => !checks.some((check) => isSame(check, other)))
+  await lock.replace(`${JSON.stringify([...others, ...checks])}\n`)
 }
 
 /** By task id. */
@@ -72,11 +87,21 @@ function holdingFor({ tasks, ownIDs }: FileTasks, all: readonly SharedCheck[]): 
     const alike = shared.id ? [] : tasks.filter(({ summary }) => summaryKey(summary) === words)
     const named = shared.id && ownIDs.has(shared.id) ? known.get(shared.id) : undefined
     const found = named && isSameWork(named.summary, shared.summary) ? [named] : alike
+    const siblings =
+      found.length > 1 ? found.filter((each) => known.get(each.parent_id ?? "")?.summary === shared.parent) : found
     const task =
-      found.length > 1 ? found.find((each) => known.get(each.parent_id ?? "")?.summary === shared.parent) : found[0]
+      siblings.length > 1
+        ? (siblings.find(({ id }) => placeOf(id, tasks) === shared.below) ?? siblings[0])
+        : siblings[0]
     return task && task.check === shared.inFile ? [[task.id, shared] as const] : []
   })
   return new Map(holding)
+}
+
+function placeOf(id: string, tasks: readonly Task[]): string {
+  const index = tasks.findIndex((task) => task.id === id)
+  const other = tasks.findLastIndex(({ summary }, above) => above < index && summary !== tasks[index]?.summary)
+  return `${index - other} ${tasks[other]?.summary ?? ""}`
 }
 
 function readSharedChecks(link: FileLink, env?: NodeJS.ProcessEnv): SharedCheck[] {

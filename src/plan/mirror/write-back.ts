@@ -8,10 +8,11 @@ import { type PlanDocument, readDocument } from "../markdown/document.ts"
 import { ownIDs } from "../markdown/reading.ts"
 import { type Splice, Splicer, spliced } from "../markdown/splices.ts"
 import { withoutGroups } from "../model/groups.ts"
+import { summaryKey } from "../model/same-work.ts"
 import { byID, type Status, type Task } from "../model/task.ts"
 import { childrenByParent } from "../model/tree.ts"
 import type { Plan } from "../plan.ts"
-import { type FileState, readMirror, untilSaved, writeMirror } from "./disk.ts"
+import { type FileState, isMissing, readMirror, untilSaved, writeMirror } from "./disk.ts"
 import { pairTasks } from "./pair.ts"
 
 const MOST_TRIES = 50
@@ -41,6 +42,10 @@ export function mirrorEditFor({ file, tasks }: Plan, write: AuthoredWrite): Mirr
   const ticks = change.marks.filter(({ id, status }) => [status, earlier.get(id)?.status].includes("done"))
   // While the file cannot be read, a status that we can keep ourselves may still change.
   if (change.added.length === 0 && (file.unreadable ? ticks : change.marks).length === 0) return undefined
+  if (isMissing(file)) {
+    const wayOut = 'Bring it back, open its new path, or let go of it with an empty list, {"tasks": []}.'
+    throw new Refusal(`${file.path} does not exist any more. ${wayOut}`)
+  }
   const state = readMirror(file)
   const { splices } = planSplices(state, change)
   if (splices.length === 0) return undefined
@@ -90,19 +95,23 @@ function planSplices(
 ): { splices: Splice[]; boxes: Box[] } {
   const pairs = pairTasks(document.tasks, known, ownIDs(document))
   const inFile = new Map([...pairs].map(([id, ours]) => [ours.id, id]))
+  const [lines, ours] = [byID(document.tasks), byID(known)]
+  // A line that has been reworded since may be other work.
+  const isSame = (id: string) =>
+    summaryKey(lines.get(inFile.get(id) ?? "")?.summary ?? "") === summaryKey(ours.get(id)?.summary ?? "")
   const splicer = new Splicer(document)
   const ticks = marks.flatMap(({ id, status, was }) => {
-    const tick = splicer.mark(inFile.get(id) ?? "", status)
+    const tick = isSame(id) && splicer.mark(inFile.get(id) ?? "", status)
     return tick && (was ?? tick.was) === tick.was ? { ...tick, id } : []
   })
   const isNew = byID(added)
   // Lines that go to the same place must follow those that go below a deeper parent there.
   const depth = (id: string | null) => known.findIndex((task) => task.id === id)
-  const lines = [...childrenByParent(added)]
+  const additions = [...childrenByParent(added)]
     .filter(([parent]) => parent === null || !isNew.has(parent))
     .sort(([a], [b]) => depth(b) - depth(a))
     .map(([parent, tasks]) => splicer.add(inFile.get(parent ?? "") ?? null, tasks, added))
-  return { splices: [...ticks, ...lines], boxes: ticks.map(({ id, was, status }) => ({ id, was, status })) }
+  return { splices: [...ticks, ...additions], boxes: ticks.map(({ id, was, status }) => ({ id, was, status })) }
 }
 
 /** An odd layout, such as a comment that is never closed, could swallow the new lines. */

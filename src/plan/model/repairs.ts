@@ -4,6 +4,8 @@ import { some } from "../../common/words.ts"
 export class Repairs {
   /** Repairs that changed or dropped something. */
   readonly changes = new Set<string>()
+  /** A sentence for each item that was not taken at all. They are news to the model, and no part of `toString`. */
+  readonly leftOut: string[] = []
   /** Other words for the same thing. */
   private readonly readings = new Set<string>()
 

@@ -26,6 +26,11 @@ export function isRewording(summary: string, other: string): boolean {
   return isSameWork(summary, other) && shared === Math.min(ours.size, theirs.size)
 }
 
+/** Whether a task may still be itself under this summary. One that hands on a check and its proof takes more than a likeness. */
+export function mayBeReworded(task: { summary: string; status: string; check?: string }, summary: string): boolean {
+  return (task.status === "done" && task.check ? isRewording : isSameWork)(task.summary, summary)
+}
+
 /** A summary without its letter case and spacing. */
 export function summaryKey(summary: string): string {
   return summary.toLowerCase().replace(/\s+/g, "")

@@ -111,6 +111,7 @@ function describeChange(change: Change, before: ReadonlyMap<string, Task>): stri
   const { file, takesOver, putBack } = change
   if (putBack) return `${describeDiff(change, before)}, as it was not begun`
   if (takesOver) return `took over the plan of ${plain(takesOver.sessionID)}`
+  if (file && change.by === "outside") return `followed the file to ${plain(file.path)}`
   if (file) return `opened ${plain(file.path)}`
   return file === null ? "let go of the file" : describeDiff(change, before)
 }

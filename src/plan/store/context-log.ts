@@ -33,6 +33,17 @@ const UndoSchema = v.object({
   since: v.number(),
   reverts: v.array(v.number()),
 })
+/** What the host has put back from its snapshots for a staged undo. */
+const RestoredSchema = v.object({
+  message: v.string(),
+  /** When that message was sent. */
+  since: v.number(),
+  worktree: v.string(),
+  /** From the top of the worktree. */
+  files: v.array(v.string()),
+  /** A redo will put every file back, not only these. */
+  redoesAll: v.optional(v.boolean()),
+})
 const ContinuedSchema = v.object({
   type: v.literal("continued"),
   /** The session that has taken the plan over. */
@@ -46,6 +57,7 @@ const EntrySchema = v.variant("type", [
   PromptSchema,
   UndoSchema,
   ContinuedSchema,
+  v.object({ type: v.literal("restored"), restored: v.optional(RestoredSchema) }),
   v.object({ type: v.literal("undo_kept") }),
   v.object({ type: v.literal("undo_dropped") }),
   v.object({ type: v.literal("gave_up"), reason: v.string() }),
@@ -54,6 +66,7 @@ const EntrySchema = v.variant("type", [
 
 export type Note = v.InferOutput<typeof NoteSchema>
 export type Prompt = v.InferOutput<typeof PromptSchema>
+export type Restored = v.InferOutput<typeof RestoredSchema>
 export type Continuation = v.InferOutput<typeof ContinuedSchema>
 type ContextEntry = v.InferOutput<typeof EntrySchema>
 
@@ -65,6 +78,8 @@ export interface Context {
   prompts: Prompt[]
   /** An undo that a redo can still take back. */
   undo?: v.InferOutput<typeof UndoSchema>
+  /** Also of a session that has no plan. */
+  restored?: Restored
   /** Every revision that this undo has wanted back, wherever it has stood. */
   undone: readonly number[]
   /** The message of the last undo that became final. */
@@ -126,6 +141,9 @@ function applyEntry(context: Context, entry: ContextEntry): void {
       break
     case "continued":
       context.continued = entry
+      break
+    case "restored":
+      context.restored = entry.restored
       break
     case "gave_up":
       context.gaveUp = entry.reason || undefined

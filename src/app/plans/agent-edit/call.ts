@@ -1,5 +1,6 @@
 // A call of `tasks` or `todowrite`, from its input to its answer: parse, apply, save, check, answer.
 import { Refusal } from "../../../common/errors.ts"
+import { some } from "../../../common/words.ts"
 import { type Edit, isRead } from "../../../plan/input/read-edit.ts"
 import { byID, isOpen, type Task } from "../../../plan/model/task.ts"
 import type { Plan } from "../../../plan/plan.ts"
@@ -51,16 +52,12 @@ export async function editAsAgent(
     const plan = await store.offerNext(passed)
 
     const result = describeResult({ ...plan, dropped: [...displaced, ...saved.dropped] })
-    const line = [
-      result,
-      describeTaken(saved.before, plan),
-      String(edit.repairs),
-      plan.warning,
-      fileWarning(store, plan, Boolean(edit.open)),
-    ]
+    const line = [result, describeTaken(saved.before, plan), String(edit.repairs), plan.warning]
       .filter(Boolean)
       .join(" ")
     const news = [
+      some(edit.repairs.leftOut, 8, "\n"),
+      fileWarning(store, plan, Boolean(edit.open)),
       ...describeRefused(saved.flawed),
       ...describeChecks(saved.waiting, checked.rulings, checked.plan.tasks),
       ...describeFinalPass(rulings),

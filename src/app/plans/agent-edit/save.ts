@@ -4,7 +4,7 @@ import { applyEdit, type EditResult } from "../../../plan/edit/apply.ts"
 import { taskToStart, withStatus } from "../../../plan/edit/start-next.ts"
 import { usedIDs } from "../../../plan/history/identity.ts"
 import { type Edit, isRead } from "../../../plan/input/read-edit.ts"
-import { editForFile, numberAdditions } from "../../../plan/mirror/edit.ts"
+import { editForFile, givesWay, numberAdditions } from "../../../plan/mirror/edit.ts"
 import type { Task } from "../../../plan/model/task.ts"
 import { settleGroups } from "../../../plan/model/tree.ts"
 import type { Plan } from "../../../plan/plan.ts"
@@ -42,11 +42,13 @@ export async function applyAndSave(store: PlanStore, call: Call, edit: Edit): Pr
   // An earlier call of the message may edit the plan's file, or switch the branch.
   if (store.link) await call.waitForEarlierCalls?.()
   const { before, after, dropped, waiting, flawed } = await store.edit((plan) => {
-    const { flawed, ...result } = apply(plan, edit, store.context.read().told)
+    const letsGo = givesWay(plan, edit)
+    if (letsGo) edit.repairs.add(`let go of ${plan.file?.path}, whose plan is finished`)
+    const { flawed, ...result } = apply(letsGo ? { ...plan, file: undefined } : plan, edit, store.context.read().told)
     const { tasks: finished, waiting } = finishUnchecked(plan.tasks, result)
     const moved = moveOn(finished, plan, edit.done.length > 0 && waiting.length === 0)
     return {
-      write: { ...authorOf(call), ...moved, replaced: result.replaced },
+      write: { ...authorOf(call), ...moved, replaced: result.replaced, ...(letsGo && { file: null }) },
       dropped: result.dropped,
       waiting,
       flawed,

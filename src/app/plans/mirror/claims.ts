@@ -5,7 +5,7 @@ import { branchOf, projectOf } from "../../../common/project.ts"
 import { readContinuation } from "../../../plan/continuation.ts"
 import { type Change, type FileLink, inEffect } from "../../../plan/history/history.ts"
 import { readMirror } from "../../../plan/mirror/disk.ts"
-import { linkingChange } from "../../../plan/mirror/link.ts"
+import { openingChange } from "../../../plan/mirror/link.ts"
 import type { Member } from "../../../plan/mirror/members.ts"
 import { pairTasks } from "../../../plan/mirror/pair.ts"
 import type { Peer, Peers } from "../../../plan/mirror/peers.ts"
@@ -133,7 +133,7 @@ function copyIn(link: FileLink): readonly Task[] {
 
 /** The ids that have been done at some time since the file was opened; with `byItself`, only the session's own ticks. */
 function tickedSinceOpened(changes: readonly Change[], byItself: boolean): Set<string> {
-  const since = inEffect(changes, (linkingChange(changes)?.revision ?? 1) - 1)
+  const since = inEffect(changes, (openingChange(changes)?.revision ?? 1) - 1)
   const patches = since.flatMap(({ mirrored, add = [], set = [] }) => (byItself && mirrored ? [] : [...add, ...set]))
   return new Set(patches.flatMap(({ id, status }) => (status === "done" ? id : [])))
 }
