@@ -148,6 +148,7 @@ test.each([
   [["autoContinue", "yes"], 'autoContinue takes false or true, not "yes"'],
   [["budget", "plenty"], "plenty"],
   [["notify.url", "ntfy.sh/t"], "must be a URL"],
+  [["notify.url", "{env:NOWHERE}"], "NOWHERE is not set in this shell"],
   [["notify.after", "-1"], "takes seconds"],
   [["--unset", "notify.url"], "notify needs a url or a command"],
 ])("config %j is refused, and nothing is written", async (args, reason) => {

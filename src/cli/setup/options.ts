@@ -28,6 +28,9 @@ export function optionValue(given: Fields, key: string): OptionValue {
 
 export function setOption(entry: Entry, key: string, value: unknown): void {
   const path = pathOf(key)
+  const missing = [...inline(value).matchAll(/\{env:([^}]+)\}/g)].find(([, name = ""]) => !process.env[name])
+  if (missing)
+    throw new Refusal(`${missing[1]} is not set in this shell, so ${key} cannot be checked. Export it first.`)
   // A wrong value may get the very warning that the one before it got, so the option is compared with its absence.
   entry.file.setOption(entry, path, inline(value))
   const given = optionsNow(entry)
