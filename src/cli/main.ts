@@ -1,13 +1,12 @@
 // The `logbook` command. Each command's file describes it, and only the file that is needed gets loaded.
-import { createRequire } from "node:module"
 import { Command, CommanderError } from "commander"
+import { VERSION } from "../common/version.ts"
 import { examples } from "./options.ts"
 import { EXIT, endWithStdout, fail, warn } from "./output.ts"
 
-const { version }: { version: string } = createRequire(import.meta.url)("../../package.json")
-
 const COMMANDS = new Map<string, () => Promise<(program: Command) => unknown>>([
   ["sessions", async () => (await import("./commands/sessions.ts")).addSessions],
+  ["run", async () => (await import("./commands/run.ts")).addRun],
   ["show", async () => (await import("./commands/show.ts")).addShow],
   ["summary", async () => (await import("./commands/summary.ts")).addSummary],
   ["diff", async () => (await import("./commands/diff.ts")).addDiff],
@@ -36,6 +35,7 @@ const EXAMPLES = examples(
   "logbook show uF3lvS              one session, by a unique part of its id or title",
   "logbook answer . --allow         allow what this directory's latest session asks",
   "logbook wait uF3lvS && npm test  go on when the agent has finished",
+  "logbook run PLAN.md --budget 10  work through a plan, and leave one checked branch",
   "logbook summary                  what was done, proven and spent in the last day",
   "logbook report                   this project's work and research as one HTML page",
 )
@@ -63,7 +63,7 @@ function withDefault(words: readonly string[]): readonly string[] {
 async function programFor(name: string): Promise<Command> {
   const program = new Command("logbook")
     .description("What OpenCode's sessions plan, what they have learned, and which one needs you.")
-    .version(version)
+    .version(VERSION)
     .addHelpText("after", EXAMPLES)
     .exitOverride()
     .showHelpAfterError("Add --help to see what it takes.")

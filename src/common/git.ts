@@ -20,12 +20,14 @@ export interface GitOptions {
   /** Of input and output. `latin1` carries any bytes through unchanged. */
   encoding?: "utf8" | "latin1"
   signal?: AbortSignal
+  /** In ms, in place of a minute. */
+  timeout?: number
 }
 
 /** Git's standard output, whole. It rejects with git's own message if git fails, is missing or takes over a minute. */
 export function git(directory: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
   const { all, env } = invocation(directory, args, options)
-  const limits = { timeout: TIMEOUT_MS, maxBuffer: MOST_OUTPUT_BYTES, signal: options.signal }
+  const limits = { timeout: options.timeout ?? TIMEOUT_MS, maxBuffer: MOST_OUTPUT_BYTES, signal: options.signal }
   const { encoding = "utf8" } = options
   return new Promise((resolve, reject) => {
     const child = execFile("git", all, { env, encoding, windowsHide: true, ...limits }, (error, stdout, stderr) => {

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs"
 import { type Project, projectOf } from "../common/project.ts"
 import type { Ledger } from "../ledger/ledger.ts"
 import type { Change } from "../plan/history/history.ts"
+import { jobOf } from "../plan/history/job.ts"
 import { linkOf } from "../plan/mirror/link.ts"
 import { lastSite } from "./runs/ledger-runs.ts"
 import type { Site } from "./runs/run.ts"
@@ -16,7 +17,7 @@ export function siteOf(
   const link = linkOf(changes)
   const recorded = directory && existsSync(directory) ? undefined : ledger && lastSite(ledger)
   const { worktree, folder } = recorded ?? siteIn(projectOf(directory ?? link?.worktree ?? "."))
-  return { worktree, folder, planFile: file?.path ?? link?.path }
+  return { worktree, folder, planFile: file?.path ?? link?.path ?? jobOf(changes)?.file }
 }
 
 export function siteIn({ worktree, subfolder }: Project): Site {

@@ -4,13 +4,31 @@ import { readFileSync, statSync } from "node:fs"
 import { request } from "node:http"
 import { join } from "node:path"
 import { text } from "node:stream/consumers"
-import { errorCode, Refusal, Unavailable } from "../common/errors.ts"
+import { errorCode, messageOf, Refusal, Unavailable } from "../common/errors.ts"
 import { stateFolder } from "../common/files.ts"
 import { isFields } from "../common/loose.ts"
 import { readAllPresence } from "./presence/presence.ts"
 import { isAlive, ownIdentity, type ProcessIdentity } from "./presence/process.ts"
 
 const TIMEOUT_MS = 15_000
+
+export interface RequestOptions {
+  body?: object
+  /** For a route that is about a project. Without it, the service would start one in the home directory. */
+  directory?: string
+  /** It may take any time. */
+  isLong?: boolean
+  signal?: AbortSignal
+}
+
+export class ServiceRefusal extends Unavailable {
+  constructor(
+    message: string,
+    readonly status: number,
+  ) {
+    super(message)
+  }
+}
 
 export class Service {
   // Truly private, so that no dump of this object can show it.
@@ -37,23 +55,35 @@ export class Service {
   }
 
   /** Calls `/api/session/ID/ROUTE…`, and gives the reply's data. */
-  async call<Data>(method: string, sessionID: string, route: string[], body?: object): Promise<Data> {
-    const path = `/api/session/${[sessionID, ...route].map(encodeURIComponent).join("/")}`
-    const { status, reply } = await this.send(method, path, body).catch((error) => {
+  call<Data>(method: string, sessionID: string, route: string[], body?: object): Promise<Data> {
+    const path = `/session/${[sessionID, ...route].map(encodeURIComponent).join("/")}`
+    return this.request<Data>(method, path, { body }).catch((error) => {
+      const status = error instanceof ServiceRefusal ? error.status : 0
+      const isAboutInput = status === 400 || status === 409 || (status === 404 && route.length > 1)
+      throw isAboutInput ? new Refusal(messageOf(error)) : error
+    })
+  }
+
+  /** Calls a path below `/api`. */
+  async request<Data>(method: string, path: string, options: RequestOptions = {}): Promise<Data> {
+    const url = new URL(`/api${path}`, this.url)
+    if (options.directory) url.searchParams.set("location[directory]", options.directory)
+    const { status, reply } = await this.send(method, url, options).catch((error) => {
       throw new Unavailable(`OpenCode's service does not answer (${errorCode(error) ?? "a broken reply"}).`)
     })
-    if (status < 300) return (isFields(reply) ? reply.data : undefined) as Data
+    if (status < 300) return (isFields(reply) && "data" in reply ? reply.data : reply || undefined) as Data
     const reason = isFields(reply) && typeof reply.message === "string" ? reply.message : `HTTP ${status}`
-    const isAboutInput = status === 400 || status === 409 || (status === 404 && route.length > 1)
-    throw new (isAboutInput ? Refusal : Unavailable)(`OpenCode's service refused: ${reason.replace(/\.$/, "")}.`)
+    throw new ServiceRefusal(`OpenCode's service refused: ${reason.replace(/\.$/, "")}.`, status)
   }
 
   // Not `fetch`, which on Bun would send the password through a proxy that the environment names.
-  private send(method: string, path: string, body?: object): Promise<{ status: number; reply: unknown }> {
+  private send(method: string, url: URL, options: RequestOptions): Promise<{ status: number; reply: unknown }> {
+    const { body, isLong } = options
     const headers = body ? { "content-type": "application/json" } : {}
     const auth = `opencode:${this.#password}`
+    const signal = AbortSignal.any([options.signal ?? [], isLong ? [] : AbortSignal.timeout(TIMEOUT_MS)].flat())
     return new Promise((resolve, reject) => {
-      request(new URL(path, this.url), { method, headers, auth, agent: false, signal: AbortSignal.timeout(TIMEOUT_MS) })
+      request(url, { method, headers, auth, agent: false, signal })
         .on("error", reject)
         .on("response", (response) => {
           const isJSON = response.headers["content-type"]?.includes("json")

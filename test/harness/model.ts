@@ -30,6 +30,7 @@ export function startModel({ protocol: name = "chat", callID } = {}) {
   const byPrompt = new Map()
   const requests = []
   let callCount = 0
+  let usual = "Done."
 
   function nextReply({ sessionID, messages, kind }) {
     if (kind === "title") return "Scripted session"
@@ -39,7 +40,7 @@ export function startModel({ protocol: name = "chat", callID } = {}) {
       byPrompt.delete(prompt)
       queues.set(sessionID, replies)
     }
-    return queues.get(sessionID)?.shift() ?? "Done."
+    return queues.get(sessionID)?.shift() ?? usual
   }
 
   async function* inTurn(calls) {
@@ -78,6 +79,10 @@ export function startModel({ protocol: name = "chat", callID } = {}) {
     script: (sessionID, replies) => void queues.set(sessionID, [...replies]),
     /** Scripts the first session that is sent this prompt: for subagents, whose ids are not known beforehand. */
     scriptPrompt: (prompt, replies) => void byPrompt.set(prompt, [...replies]),
+    /** The reply for a session whose queue is empty. */
+    otherwise(reply) {
+      usual = reply
+    },
     stop: () => server.stop(true),
   }
 }

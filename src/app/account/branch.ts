@@ -1,6 +1,10 @@
 // A plan as a run's branch has it, which nobody need have checked out.
 import { Refusal } from "../../common/errors.ts"
 import { askGit, git } from "../../common/git.ts"
+import { branchOf, projectOf } from "../../common/project.ts"
+import { isAncestor, tipOf } from "../../runner/git/refs.ts"
+import { runFolder } from "../../runner/log.ts"
+import { readLease } from "../run/lease.ts"
 import { type PlanCommit, readCommits, runCommits } from "./commits.ts"
 
 export interface Branch {
@@ -14,13 +18,17 @@ export interface Branch {
 }
 
 /** The branch that the account of the file at `path` speaks of, if not the checkout. `path` is from the top of `worktree`. */
-export async function branchOfRun(_worktree: string, _path: string): Promise<string | undefined> {
-  return undefined
+export async function branchOfRun(worktree: string, path: string): Promise<string | undefined> {
+  const project = projectOf(worktree)
+  const { branch } = readLease(runFolder(project.root, path))
+  const tip = branch && (await tipOf(worktree, branch))
+  const isMerged = tip && branchOf(project) !== branch && (await isAncestor(worktree, tip, "HEAD"))
+  return tip && !isMerged ? branch : undefined
 }
 
 /** `names` are the paths that the plan's file has had. */
 export async function readBranch(worktree: string, name: string, names: readonly string[]): Promise<Branch> {
-  const tip = await askGit(worktree, ["rev-parse", "--verify", "--quiet", `refs/heads/${name}^{commit}`])
+  const tip = await tipOf(worktree, name)
   if (!tip) throw new Refusal(`There is no branch ${name}. \`git branch\` lists them.`)
   // A reviewer may have checked the branch out, and then it no longer parts from HEAD.
   const [first] = await runCommits(worktree, tip, names)

@@ -10,8 +10,19 @@ const LAST_BYTES = 64 * 1024
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const
 const isWindows = process.platform === "win32"
 
+export interface OwnShellOptions {
+  /** Added to this process's environment. */
+  env?: Record<string, string>
+  /** Ends the command. Without it, a signal to this process ends both. */
+  signal?: AbortSignal
+}
+
 /** The result's `outputFile` lasts until it is disposed of. */
-export async function runInOwnShell(command: string, directory: string): Promise<CommandResult & Disposable> {
+export async function runInOwnShell(
+  command: string,
+  directory: string,
+  { env, signal: stopping }: OwnShellOptions = {},
+): Promise<CommandResult & Disposable> {
   const folder = mkdtempSync(join(tmpdir(), "logbook-check-"))
   const outputFile = join(folder, "output")
   const output = openSync(outputFile, "a+")
@@ -19,6 +30,7 @@ export async function runInOwnShell(command: string, directory: string): Promise
   // A process group of its own, so that whatever it starts can be ended with it.
   const child = spawn(command, {
     cwd: directory,
+    env: { ...process.env, ...env },
     shell: shell(),
     stdio: ["ignore", output, output],
     detached: !isWindows,
@@ -40,7 +52,8 @@ export async function runInOwnShell(command: string, directory: string): Promise
     timedOut = true
     kill()
   }, COMMAND_TIMEOUT_MS)
-  for (const signal of STOP_SIGNALS) process.once(signal, stop)
+  stopping?.addEventListener("abort", kill)
+  for (const signal of stopping ? [] : STOP_SIGNALS) process.once(signal, stop)
   try {
     const [exit] = await once(child, "exit")
     return { exit, timedOut, outputFile, ...endOf(output), [Symbol.dispose]: dispose }
@@ -51,6 +64,7 @@ export async function runInOwnShell(command: string, directory: string): Promise
     kill()
     clearTimeout(timer)
     closeSync(output)
+    stopping?.removeEventListener("abort", kill)
     for (const signal of STOP_SIGNALS) process.off(signal, stop)
   }
 }

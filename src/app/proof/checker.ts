@@ -4,6 +4,7 @@ import { codeID } from "../../common/code/id.ts"
 import { Refusal } from "../../common/errors.ts"
 import { projectOf } from "../../common/project.ts"
 import { taskKeys } from "../../plan/history/identity.ts"
+import { jobOf } from "../../plan/history/job.ts"
 import { isOpen, type Task } from "../../plan/model/task.ts"
 import type { Plan } from "../../plan/plan.ts"
 import { commandsToRun } from "../../proof/check.ts"
@@ -17,7 +18,7 @@ import type { Call } from "../tools/tool.ts"
 import type { Ledgers } from "../work/ledgers.ts"
 import type { Proofs } from "./proofs.ts"
 
-type Caller = Pick<Call, "sessionID" | "place">
+type Caller = Pick<Call, "sessionID" | "place" | "execute" | "seen">
 
 export interface CheckerNeeds {
   /** Where the sessions run. */
@@ -36,7 +37,7 @@ export class Checker implements CommandListener {
   constructor(private readonly needs: CheckerNeeds) {}
 
   /** `tasks` are those of the plan that the command decides on. */
-  async judge(call: Call, plan: Plan, command: string, tasks: readonly Task[]): Promise<Judgement> {
+  async judge(call: Caller, plan: Plan, command: string, tasks: readonly Task[]): Promise<Judgement> {
     const found = await (call.execute ? this.run(call, plan, command, tasks) : this.recall(call, plan, command))
     if (found.kind === "ran") {
       const run = forTasks(found.run, tasks)
@@ -44,6 +45,15 @@ export class Checker implements CommandListener {
       this.addToLedger(call, plan, tasks, lineOf(run))
     }
     return found
+  }
+
+  /** The command's latest run on the files that are there now, by any session. Outside git there is none. */
+  async runOnPresentCode(command: string): Promise<Run | undefined> {
+    const { directory, proofs } = this.needs
+    const project = projectOf(directory)
+    const all = project.git ? proofs.runsIn(directory).read() : []
+    const runs = inOrder(all.filter((run) => run.command === command && run.folder === siteIn(project).folder))
+    return runs.findLast((await readPresentCode(project, runs, all)).wasRunOn)
   }
 
   async isCheck(sessionID: string, command: string): Promise<boolean> {
@@ -62,7 +72,7 @@ export class Checker implements CommandListener {
     this.addToLedger(caller, plan, tasks, lineOf(run))
   }
 
-  private async run(call: Call, plan: Plan, command: string, tasks: readonly Task[]): Promise<Judgement> {
+  private async run(call: Caller, plan: Plan, command: string, tasks: readonly Task[]): Promise<Judgement> {
     const note = (line: { type: string; pid?: number }) =>
       this.needs.attempt("note a running check", () =>
         this.addToLedger(call, plan, tasks, { at: new Date().toISOString(), command, ...line }),
@@ -77,10 +87,9 @@ export class Checker implements CommandListener {
     }
   }
 
-  private async recall(call: Call, plan: Plan, command: string): Promise<Judgement> {
+  private async recall(call: Caller, plan: Plan, command: string): Promise<Judgement> {
     if (!call.seen) return { kind: "forbidden" }
-    const { directory, proofs } = this.needs
-    const project = projectOf(directory)
+    const project = projectOf(this.needs.directory)
     let latest: Execution | undefined
     try {
       latest = (await call.seen(command)).at(-1)
@@ -92,17 +101,18 @@ export class Checker implements CommandListener {
     if (latest && (!project.git || (latest.after && latest.after === (await codeID(project))))) {
       return latest.disturbed && !project.git ? { kind: "unseen" } : ran(await this.runOf(latest, call, plan))
     }
-    const all = project.git ? proofs.runsIn(directory).read() : []
-    const runs = inOrder(all.filter((run) => run.command === command && run.folder === siteIn(project).folder))
-    const run = runs.findLast((await readPresentCode(project, runs, all)).wasRunOn)
+    const run = await this.runOnPresentCode(command)
     return run ? { kind: "ran", run, whole: false } : { kind: "unseen" }
   }
 
-  private async runOf(execution: Execution, { sessionID }: Caller, { file }: Plan): Promise<NewRun> {
+  private async runOf(execution: Execution, { sessionID }: Caller, { file, changes }: Plan): Promise<NewRun> {
     const { directory, proofs } = this.needs
     const ended = { ...execution, command: execution.command.trim() }
+    const job = jobOf(changes)
     const run = this.recorded.get(execution) ?? {
-      ...(await makeRun(ended, projectOf(directory), file?.path, proofs.runsIn(directory).read())),
+      ...(await makeRun(ended, projectOf(directory), file?.path ?? job?.file, proofs.runsIn(directory).read())),
+      // One worktree serves many jobs, and their tests are not to be compared.
+      ...(job && { branch: job.keptOn }),
       sessionID,
     }
     this.recorded.set(execution, run)

@@ -66,14 +66,15 @@ export function addSend(program: Command): void {
 export function addStop(program: Command): void {
   program
     .command("stop")
-    .description("interrupt a session and its subagents")
-    .argument("<session>", SESSION)
+    .description("interrupt a session and its subagents, or a run and its agents")
+    .argument("<session>", `${SESSION}; or the file that \`logbook run\` works through`)
     .option("--json", "print JSON")
     .addHelpText("after", NEEDS_SERVICE)
     .action(async (session: string, { json }: { json?: boolean }) => {
-      const id = await resolveSessionID(session)
-      const running = isRunning(await stop(id))
-      if (json) printJSON({ id, running })
+      const { file, sessionID: id } = await (await import("../plan-arg.ts")).resolvePlanName(session)
+      const running =
+        file === undefined ? isRunning(await stop(id)) : await (await import("../../app/run/stop.ts")).stopRun(file)
+      if (json) printJSON({ id, file, running })
       else print(running ? "Stopped." : "It was not running.")
     })
 }

@@ -7,6 +7,7 @@ import { handoverPointer } from "../../app/plans/handover/pointer.ts"
 import type { PlanStore } from "../../app/plans/store.ts"
 import type { Research } from "../../app/research/research.ts"
 import { RESEARCH_GUIDANCE } from "../../app/tools/research.ts"
+import { jobOf } from "../../plan/history/job.ts"
 import { describePlan } from "../../plan/present/describe.ts"
 import { advise, type Message, markTold, type PlanTool, presentNotes } from "../../plan/present/notes.ts"
 import { showingTaken } from "../../plan/present/shared.ts"
@@ -59,7 +60,8 @@ export async function briefingFor(round: Round, sources: Sources): Promise<Brief
     const advice = tool && options.injectAs === "message" ? advise(plan, stored, round.messages, tool) : undefined
     const findings = research && (await attempt("recall the research", () => recall(research, round, present)))
     const isStart = !round.compacted && !round.messages.some(({ fromModel }) => fromModel)
-    const mayTakeOver = options.handoff && planToolOf(round, options) === "tasks" && plan.tasks.length === 0
+    const mayTakeOver =
+      options.handoff && planToolOf(round, options) === "tasks" && plan.tasks.length === 0 && !jobOf(plan.changes)
     const isDue = isStart && mayTakeOver && !present.some(({ handoff }) => handoff)
     const pointer = isDue
       ? await attempt("look for an earlier plan", () => handoverPointer(host, round.sessionID))

@@ -16,7 +16,7 @@ export async function serveViews(ctx: Plugin.Context, app: App): Promise<void> {
 }
 
 /** The host hides the message of an error that is thrown, so it is returned as the error `refused`. */
-function refusing<Input, Output>(view: (input: Input) => Promise<Output>) {
+export function refusing<Input, Output>(view: (input: Input) => Promise<Output>) {
   return <Failure>(input: Input, { error }: { error(type: "refused", message: string, data: object): Failure }) =>
     view(input).catch((cause) => error("refused", messageOf(cause), {}))
 }

@@ -2,13 +2,16 @@
 import type { Plugin } from "@opencode/plugin"
 import { readOptions } from "../../app/options.ts"
 import { LogbookPlugin } from "../plugin.ts"
+import { ToolCalls } from "../tool-calls.ts"
 import { followEvents } from "./events.ts"
+import { Guards } from "./guards.ts"
 import { hookIdle } from "./idle.ts"
 import { hookRequests } from "./requests.ts"
 import { serveViews } from "./serve.ts"
 import { Sessions } from "./sessions.ts"
 import { recordSteps } from "./steps.ts"
 import { addSkill, addTools } from "./tools.ts"
+import { serveRuns } from "./worker.ts"
 
 export async function setup(ctx: Plugin.Context): Promise<Plugin.Cleanup | undefined> {
   const settings = readOptions(ctx.options)
@@ -22,14 +25,16 @@ export async function setup(ctx: Plugin.Context): Promise<Plugin.Cleanup | undef
   await serveViews(ctx, plugin.app)
   const stopFollowing = await followEvents(ctx, plugin, sessions)
   const stopRecording = recordSteps(ctx, plugin.app, sessions)
-  const stopOrdering = await addTools(ctx, plugin.app, sessions)
+  const [calls, guards] = [new ToolCalls(plugin.app), new Guards(ctx, settings.options.runCommands)]
+  await addTools(ctx, plugin.app, { calls, guards, places: sessions.places })
+  await serveRuns({ ctx, plugin, calls, guards })
   await addSkill(ctx, await plugin.skill())
   await hookRequests(ctx, plugin, sessions)
   await hookIdle(ctx, plugin, sessions)
   return () => {
     stopFollowing()
     stopRecording()
-    stopOrdering()
+    calls.order.close()
     return plugin.close()
   }
 }

@@ -12,7 +12,7 @@ const started = ({ sessionID }: { sessionID: string }): Signal[] => [{ type: "st
 const replying = ({ sessionID }: { sessionID: string }): Signal[] => [{ type: "replying", sessionID }]
 
 /** A provider may give every message's calls the same ids. */
-const callID = (messageID: string, id: string): string => `${messageID} ${id}`
+export const callID = (messageID: string, id: string): string => `${messageID} ${id}`
 
 /** The host counts a command as a success, whatever its exit code and also after a time-out. */
 function commandFailure(content: DataOf["session.tool.success"]["content"], metadata: Fields = {}): string | undefined {

@@ -4,11 +4,11 @@ import type { App } from "../../app/app.ts"
 import { type Call, type FileRequest, type Tool, wholeText } from "../../app/tools/tool.ts"
 import { Refusal } from "../../common/errors.ts"
 import type { Skill } from "../skill.ts"
-import { type Surroundings, ToolCalls } from "../tool-calls.ts"
+import type { ToolCalls } from "../tool-calls.ts"
 import { followCalls } from "./calls.ts"
-import { Guards } from "./guards.ts"
+import type { Guards } from "./guards.ts"
 import { permitFile } from "./permit.ts"
-import type { Sessions } from "./sessions.ts"
+import type { Places } from "./places.ts"
 import { runInShell } from "./shell.ts"
 
 /** OpenCode lets this agent use the shell, and only asks it to change nothing. */
@@ -17,14 +17,11 @@ const PLAN_AGENT = "plan"
 const NOW_GUARDED =
   "Another plugin has been loaded, so Logbook now runs no command. Run it in the shell, then call again."
 
-/** Returns the function that stops following the calls. */
 export async function addTools(
   ctx: Plugin.Context,
-  app: Surroundings & Pick<App, "options">,
-  { places }: Sessions,
-): Promise<() => void> {
-  const calls = new ToolCalls(app)
-  const guards = new Guards(ctx, app.options.runCommands)
+  app: Pick<App, "tools" | "attempt">,
+  { calls, guards, places }: { calls: ToolCalls; guards: Guards; places: Places },
+): Promise<void> {
   /** The sessions whose latest request was for an agent that may run no check. */
   const withoutShell = new Set<string>()
 
@@ -84,7 +81,6 @@ export async function addTools(
     })
   }
   await followCalls(ctx, { calls, guards, places, attempt: app.attempt })
-  return () => calls.order.close()
 }
 
 export async function addSkill(ctx: Plugin.Context, skill: Skill | undefined): Promise<void> {

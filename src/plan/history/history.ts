@@ -34,6 +34,8 @@ interface EditsTasks {
   startedNext?: string
   /** The id of such a task, which is pending again since the turn ended with nothing done on it. */
   putBack?: string
+  /** A run hands these tasks to its worker, on the person's behalf. */
+  job?: JobLink
   /** Null lets go of the plan's file. */
   file?: null
 }
@@ -48,6 +50,15 @@ interface OpensFile {
 interface TakesOver extends Pick<EditsTasks, "personsChecks" | "file"> {
   /** The session whose plan it was, with the ids of the tasks that a person finished. */
   takesOver: { sessionID: string; tickedByPerson?: string[] }
+}
+
+/** What a worker of `logbook run` works on. */
+export interface JobLink {
+  /** The plan's file, from the top of a worktree. */
+  file: string
+  /** The run's branch, and the one that holds the job's work until then. */
+  branch: string
+  keptOn: string
 }
 
 /** Who made a change, and what it does besides altering tasks. `reverts` and `restores` are revisions. */
@@ -77,7 +88,7 @@ export type AuthoredWrite = Extract<Write, Author>
 export function nextChange(changes: readonly Change[], from: readonly Task[], write: Write): Change | undefined {
   const { tasks, replaced, at = Date.now(), ...author } = write
   const difference = diff(from, tasks, replaced)
-  const isEvent = author.file !== undefined || author.takesOver
+  const isEvent = author.file !== undefined || author.takesOver || (author.job && changes.length === 0)
   if (!difference && !isEvent && !author.reverts && !author.restores && !author.personsChecks?.length) return undefined
   const last = changes.at(-1)
   const time = Math.max(Math.min(at, Date.now()), last ? Date.parse(last.at) : 0)

@@ -101,12 +101,7 @@ export async function writeMirror(link: FileLink, state: FileState, splices: rea
     descriptor = fs.openSync(fileOf(link), "r+")
     const keepsLength = patches.every(({ start, end, bytes }) => bytes.length === end - start)
     if (keepsLength) return patchInPlace(descriptor, state.bytes, patches)
-    const parts = patches.flatMap(({ start, bytes }, n) => [
-      state.bytes.subarray(patches[n - 1]?.end ?? 0, start),
-      bytes,
-    ])
-    const next = Buffer.concat([...parts, state.bytes.subarray(patches.at(-1)?.end)])
-    return await replaceWhole(fileOf(link), descriptor, state.bytes, next)
+    return await replaceWhole(fileOf(link), descriptor, state.bytes, splicedBytes(state, splices))
   } catch (error) {
     if (errorCode(error) === "ENOENT") return false
     throw fileError(`write ${link.path}`, error)
@@ -115,10 +110,16 @@ export async function writeMirror(link: FileLink, state: FileState, splices: rea
   }
 }
 
+export function splicedBytes(state: Omit<FileState, "savedAt">, splices: readonly Splice[]): Buffer {
+  const patches = inBytes(state, splices)
+  const parts = patches.flatMap(({ start, bytes }, n) => [state.bytes.subarray(patches[n - 1]?.end ?? 0, start), bytes])
+  return Buffer.concat([...parts, state.bytes.subarray(patches.at(-1)?.end)])
+}
+
 type Patch = { start: number; end: number; bytes: Buffer }
 
 /** Offsets are counted from the end, so that a byte order mark plays no part. */
-function inBytes({ bytes, document }: FileState, splices: readonly Splice[]): Patch[] {
+function inBytes({ bytes, document }: Omit<FileState, "savedAt">, splices: readonly Splice[]): Patch[] {
   const encode = (text: string) => encodeText(text, encodingOf(bytes))
   const offset = (index: number) => bytes.length - encode(document.text.slice(index)).length
   return splices

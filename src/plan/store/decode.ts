@@ -45,6 +45,7 @@ const LineSchema = v.looseObject({
   startedNext: v.optional(id),
   putBack: v.optional(id),
   takesOver: v.optional(v.looseObject({ sessionID: id, tickedByPerson: list(id) })),
+  job: v.optional(v.looseObject({ file: id, branch: id, keptOn: id })),
   add: list(TaskSchema),
   set: list(v.looseObject({ ...optional, ...v.partial(v.object(required)).entries, id })),
   remove: list(id),

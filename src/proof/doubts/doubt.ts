@@ -4,7 +4,7 @@ export type Doubt =
   | { kind: "last_command_failed"; command: string; exit: number | null }
   | { kind: "finished_early"; dependencies: string[] }
   | { kind: "other_worktree"; worktree: string }
-  | { kind: "ticked_though_failed"; command: string }
+  | { kind: "ticked_though_failed" | "flaky"; command: string }
   | { kind: "ticked_by_edit"; check: string }
   | { kind: "check_changed" | "check_cleared" | "check_taken_away" | "replaced_failed_task"; command: string }
   | { kind: "fewer_tests" | "more_skipped"; command: string; before: number; now: number }

@@ -30,6 +30,11 @@ export function doubtsOfTests({ runs, isOwn, hadWritten }: TestEvidence): Doubt[
   ]
 }
 
+/** Against the counts that the command gave before. */
+export function doubtsOfCounts(pass: Run, before: Run["counts"]): Doubt[] {
+  return lostTests(pass, [{ counts: before }], pass)
+}
+
 /** The runs up to this one, from the last one before it that decided on a task. What changed in them is its doing. */
 function leadUpTo(run: Run, runs: readonly Run[]): Run[] {
   const before = runs.slice(0, runs.indexOf(run)).filter((other) => isComparable(other, run))
@@ -41,7 +46,7 @@ function yardsticks(leadUp: readonly Run[]): Run[] {
   return leadUp.filter((run, index) => index === 0 || !hasPassed(run))
 }
 
-function lostTests({ command, counts }: Run, earlier: readonly Run[], latest: Run): Doubt[] {
+function lostTests({ command, counts }: Run, earlier: readonly Pick<Run, "counts">[], latest: Run): Doubt[] {
   const before = earlier.flatMap((run) => run.counts ?? [])
   if (!counts || before.length === 0) return []
   const ran = ({ passed, failed }: typeof counts) => passed + failed

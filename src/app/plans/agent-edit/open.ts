@@ -1,5 +1,6 @@
 // The `open` of a `tasks` call: a file becomes the plan, or an earlier session's plan is taken over.
 import { Refusal } from "../../../common/errors.ts"
+import { jobOf } from "../../../plan/history/job.ts"
 import { fileOf, linkOf, linkTo } from "../../../plan/mirror/link.ts"
 import { withoutGroups } from "../../../plan/model/groups.ts"
 import { isOpen, type Task } from "../../../plan/model/task.ts"
@@ -29,6 +30,7 @@ export async function openAsAgent(needs: OpenNeeds, call: Call, name: string): P
   const author = { by: "agent", call: call.callID, place: call.place } as const
   let dropped: Task[] = []
   const guard = (plan: Plan) => {
+    if (jobOf(plan.changes)) throw new Refusal("Your plan is your job, and the run ticks its file. Open nothing.")
     // The tasks of a file are not lost with the plan.
     if (!linkOf(plan.changes)) {
       protectChecks(plan, { tasks: [], replaced: [], dropped: [], done: [] })

@@ -3,6 +3,7 @@
 import { applyEdit, type EditResult } from "../../../plan/edit/apply.ts"
 import { taskToStart, withStatus } from "../../../plan/edit/start-next.ts"
 import { usedIDs } from "../../../plan/history/identity.ts"
+import { jobOf, protectJob } from "../../../plan/history/job.ts"
 import { type Edit, isRead } from "../../../plan/input/read-edit.ts"
 import { editForFile, givesWay, numberAdditions } from "../../../plan/mirror/edit.ts"
 import type { Task } from "../../../plan/model/task.ts"
@@ -69,10 +70,14 @@ function apply(plan: Plan, given: Edit, told: readonly Note[]): EditResult & { f
     return { ...applyEdit(tasks, given, tasks, used), dropped: [], flawed: [] }
   }
   const seen = given.list || file ? seenByModel(plan, told) : tasks
-  const edit = file ? numberAdditions(editForFile(given, file.path, tasks, seen), tasks, used) : given
+  const job = jobOf(plan.changes)
+  const forJob = job &&
+    given.list && { ...editForFile({ ...given, remove: [] }, job.file, tasks, seen), remove: given.remove }
+  const edit = file ? numberAdditions(editForFile(given, file.path, tasks, seen), tasks, used) : forJob || given
   if (edit.list && seen !== tasks) edit.repairs.add("kept the edits that the user made meanwhile")
   const applied = applyEdit(tasks, edit, seen, used)
   const result = withoutFlawedChecks(tasks, withoutBorrowedProof(tasks, applied, edit.repairs))
+  if (job) protectJob(plan.changes, tasks, result.tasks)
   protectChecks(plan, result)
   return result
 }

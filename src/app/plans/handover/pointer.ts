@@ -7,6 +7,7 @@ import { projectOf } from "../../../common/project.ts"
 import { plain } from "../../../common/text.ts"
 import { clip, count, duration } from "../../../common/words.ts"
 import { readContinuation } from "../../../plan/continuation.ts"
+import { jobOf } from "../../../plan/history/job.ts"
 import { progress } from "../../../plan/model/progress.ts"
 import { planFolder, sessionOfFile } from "../../../plan/paths.ts"
 import { readPlan } from "../../../plan/reader.ts"
@@ -29,7 +30,7 @@ export async function handoverPointer(host: Host, sessionID: string): Promise<st
     const plan = readPlan(id)
     const { open } = progress(plan.tasks)
     const ago = Date.now() - Date.parse(plan.changes.findLast(({ by }) => by !== "outside")?.at ?? "")
-    if (open === 0 || !(ago < LONGEST_AGO_MS) || readContinuation(id)) continue
+    if (open === 0 || !(ago < LONGEST_AGO_MS) || readContinuation(id) || jobOf(plan.changes)) continue
     // Whether a file's tasks are still open cannot be told once it is gone with its branch or worktree.
     if (plan.file?.unreadable) continue
     const title = JSON.stringify(clip(plain(other.title), 60))

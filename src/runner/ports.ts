@@ -1,0 +1,91 @@
+// What the runner needs of git and of OpenCode. Every method may be called again after a kill, and then does no harm.
+import type { Task } from "../plan/model/task.ts"
+import type { Doubt } from "../proof/doubts/doubt.ts"
+import type { Run } from "../proof/runs/run.ts"
+import type { Failure, Pause } from "./events.ts"
+
+export interface Repository {
+  /** The run branch's latest commit. */
+  tip(): Promise<string>
+  readPlan(commit: string): Promise<Task[]>
+  worktree(worker: number): Worktree
+  /** A name for a job's own branch that neither git nor `taken` has. */
+  freeBranchName(number: number, taken: readonly string[]): Promise<string>
+  hasBranch(name: string): Promise<boolean>
+  deleteBranch(name: string): Promise<void>
+  /** Makes a commit of `tree` with these ids ticked in the parent's plan, and moves no branch. */
+  commit(parts: { tree: string; parent: string; ticks: readonly string[]; message: string }): Promise<string>
+  /** Keeps these passes as proof of the commit's code, each for its tasks. */
+  keepProof(commit: string, passes: readonly { run: Run; tasks: readonly Task[] }[]): Promise<void>
+  /** Moves the run branch from `parent` to `commit`. It is `overtaken` if someone else has moved it. */
+  land(commit: string, parent: string): Promise<"landed" | "overtaken" | { checkedOutIn: string }>
+}
+
+export interface Worktree {
+  /** Where its sessions run. */
+  directory: string
+  exists(): boolean
+  /** Makes its files those of `tip` with the work on the branch `keptOn`. It is made and set up first, if need be. */
+  join(tip: string, keptOn?: string): Promise<Joined>
+  /** From now until the next `join`, its files are work for that branch. */
+  lend(keptOn: string): void
+  /** Puts that work on its branch. */
+  save(): Promise<void>
+  /** Removes the new files that checks have written, and gives what else differs from the last `join`. */
+  changesAfter(runs: readonly Run[]): Promise<string[]>
+}
+
+export interface Joined {
+  tree: string
+  /** Files that hold conflict markers, or that one side deleted. */
+  conflicts: string[]
+  /** New files that hold secrets. They are not committed, but moved to the folder `asideIn`. */
+  secrets: string[]
+  /** Work that no commit can hold, such as changes in a submodule. It is moved there too. */
+  stranded: string[]
+  asideIn: string
+  /** The dependencies had changed, and setting up again failed. */
+  setupFailure?: Failure["run"]
+}
+
+export interface Agents {
+  newID(of: "session" | "prompt"): string
+  open(session: { sessionID: string; title: string; directory: string }): Promise<void>
+  exists(sessionID: string): Promise<boolean>
+  /** Deletes it, unless it has spent something. */
+  discard(sessionID: string): Promise<void>
+  /** Gives the session its plan. */
+  assign(sessionID: string, tasks: readonly Task[], keptOn: string): Promise<void>
+  /** Opens these tasks in its plan, and adds those that it lacks. */
+  reopen(sessionID: string, tasks: readonly Reopened[]): Promise<void>
+  tasksOf(sessionID: string): readonly Task[]
+  /** By task id. */
+  doubtsOf(sessionID: string, directory: string): Promise<Map<string, Doubt[]>>
+  prompt(sessionID: string, promptID: string, text: string): Promise<void>
+  turnEnd(sessionID: string): Promise<TurnEnd>
+  interrupt(sessionID: string): Promise<void>
+  /** Runs each command through the session. A pass on the present code is reused, unless it is run `again`. */
+  check(sessionID: string, commands: readonly string[], again: boolean): Promise<Map<string, CheckResult>>
+}
+
+export interface Reopened {
+  task: Task
+  /** It is an earlier job's. If the plan has other work under that id, that work gets another. */
+  isEarlier: boolean
+  checkIsAgents: boolean
+  failure: Run
+}
+
+export type TurnEnd =
+  | { kind: "stopped"; lastWords?: string }
+  | { kind: "loop"; text: string }
+  /** By a person, or by a cap of the session's own. */
+  | { kind: "interrupted"; reason: string }
+  | Pause
+
+export type CheckResult =
+  | { kind: "ran"; run: Run }
+  /** A rule, a guard or a person does not let it run. `reason` completes "The check …". */
+  | { kind: "forbidden"; reason: string }
+  /** Logbook observes, and the agent that was to run it was cut short. */
+  | { kind: "paused"; pause: Pause }

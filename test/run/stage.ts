@@ -1,0 +1,88 @@
+// Runs `logbook run` against OpenCode 2's real background service, with scripted workers. One service serves many projects.
+import { existsSync, readdirSync, readFileSync } from "node:fs"
+import { basename, dirname, join } from "node:path"
+import { logbook, startLogbook } from "../harness/cli.ts"
+import { makeRepository, runGit } from "../harness/git.ts"
+import { write } from "../harness/home.ts"
+import { startHost } from "../harness/host.ts"
+import { call, textOf } from "../harness/model.ts"
+import { asService } from "../sessions/scenes.ts"
+
+export const BRANCH = "logbook/plan"
+/** A step of 100 tokens in and 10 out then costs $0.11. */
+export const PRICE = { input: 1000, output: 1000 }
+
+export const sh = (command) => call("shell", { command, description: "Run it" })
+export const put = (path, content) => call("write", { path, content })
+export const done = (id) => call("tasks", { done: id })
+export const block = (id, note) => call("tasks", { update: [{ id, status: "blocked", note }] })
+export const lastPrompt = ({ messages }) => textOf(messages.findLast(({ role }) => role === "user"))
+
+/** A section for each title, with one task whose check is that the file named after it exists. */
+export function planOf(...titles) {
+  const section = (title, index) => {
+    const id = `T${String(index + 1).padStart(3, "0")}`
+    return `## ${title}\n\n- [ ] ${id} Write file ${index + 1}\n  - check: \`test -f ${id}.txt\`\n`
+  }
+  return `# Plan\n\n${titles.map(section).join("\n")}`
+}
+
+export async function startStage(options = {}) {
+  const host = await asService(await startHost({ price: PRICE, ...options }))
+  let projects = 0
+
+  /** It goes by the stored plan alone, so it does the right thing after any kill. */
+  function usualWorker({ sessionID }) {
+    const task = host.plan(sessionID).find(({ status, group }) => !group && ["pending", "in_progress"].includes(status))
+    return task ? [put(`${task.id}.txt`, `${task.summary}\n`), done(task.id)] : "All is done."
+  }
+  host.model.otherwise(usualWorker)
+
+  function project(files, folder = "work") {
+    const directory = join(host.home.root, folder, `project-${++projects}`)
+    for (const [path, content] of Object.entries(files)) write(join(directory, path), content)
+    makeRepository(directory)
+    const where = { env: host.home.env, cwd: directory }
+    const git = (...args) => runGit(directory, ...args)
+    const start = (...flags) => startLogbook(["run", "PLAN.md", "--json", ...flags], where)
+    return {
+      directory,
+      where,
+      git,
+      start,
+      run: (...flags) => resultOf(start(...flags)),
+      logbook: (...args) => logbook(args, where),
+      write: (path, content) => write(join(directory, path), content),
+      read: (path) => (existsSync(join(directory, path)) ? readFileSync(join(directory, path), "utf8") : undefined),
+      onBranch: (path, branch = BRANCH) => git("show", `${branch}:${path}`),
+      filesOn: (branch = BRANCH) => git("ls-tree", "-r", "--name-only", branch).split("\n"),
+      subjects: (branch = BRANCH) => git("log", "--reverse", "--format=%s", `main..${branch}`).split("\n").filter(Boolean),
+      branches: () => git("branch", "--format=%(refname:short)").split("\n"),
+      worktrees: () =>
+        readdirSync(dirname(directory))
+          .filter((name) => name.startsWith(`${basename(directory)}.`))
+          .map((name) => join(dirname(directory), name)),
+    }
+  }
+
+  return {
+    host,
+    project,
+    usualWorker,
+    /** Scripts the next session of the job with this title. After these replies it works as usual. */
+    script: (title, ...replies) => host.model.scriptPrompt(`the part "${title}"`, replies),
+    prompts: (sessionID) =>
+      host.model
+        .rounds(sessionID)
+        .at(-1)
+        .messages.filter(({ role }) => role === "user")
+        .map(textOf),
+    stop: () => host.stop(),
+  }
+}
+
+export async function resultOf(running) {
+  const { code, stdout, stderr } = await running.done
+  const json = stdout ? JSON.parse(stdout) : {}
+  return { code, stderr, ...json, states: json.jobs?.map(({ state }) => state) }
+}
