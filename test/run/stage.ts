@@ -16,7 +16,6 @@ export const sh = (command) => call("shell", { command, description: "Run it" })
 export const put = (path, content) => call("write", { path, content })
 export const done = (id) => call("tasks", { done: id })
 export const block = (id, note) => call("tasks", { update: [{ id, status: "blocked", note }] })
-export const lastPrompt = ({ messages }) => textOf(messages.findLast(({ role }) => role === "user"))
 
 /** A section for each title, with one task whose check is that the file named after it exists. */
 export function planOf(...titles) {
@@ -32,7 +31,10 @@ export async function startStage(options = {}) {
   let projects = 0
 
   /** It goes by the stored plan alone, so it does the right thing after any kill. */
-  function usualWorker({ sessionID }) {
+  function usualWorker({ sessionID, messages }) {
+    const asked = messages.at(-1).role === "user" ? textOf(messages.at(-1)).matchAll(/```sh\n(.*?)\n```/gs) : []
+    const commands = Array.from(asked, ([, command]) => sh(command))
+    if (commands.length > 0) return commands
     const task = host.plan(sessionID).find(({ status, group }) => !group && ["pending", "in_progress"].includes(status))
     return task ? [put(`${task.id}.txt`, `${task.summary}\n`), done(task.id)] : "All is done."
   }
@@ -56,7 +58,8 @@ export async function startStage(options = {}) {
       read: (path) => (existsSync(join(directory, path)) ? readFileSync(join(directory, path), "utf8") : undefined),
       onBranch: (path, branch = BRANCH) => git("show", `${branch}:${path}`),
       filesOn: (branch = BRANCH) => git("ls-tree", "-r", "--name-only", branch).split("\n"),
-      subjects: (branch = BRANCH) => git("log", "--reverse", "--format=%s", `main..${branch}`).split("\n").filter(Boolean),
+      subjects: (branch = BRANCH) =>
+        git("log", "--reverse", "--format=%s", `main..${branch}`).split("\n").filter(Boolean),
       branches: () => git("branch", "--format=%(refname:short)").split("\n"),
       worktrees: () =>
         readdirSync(dirname(directory))

@@ -56,7 +56,7 @@ export async function drawUp(subject: AccountSubject, parts: Part[], proofs: Pro
   const takenOut = await linesTakenOutOfTests(parts, where)
   const commits = run?.commits ?? (await commitsOfParts(parts, subject.commits ?? [], where))
   const committed = filesOfLoneTasks(commits)
-  const tasks = (await accountTasks(subject, parts, proofs)).map((task) => ({
+  const tasks = (await accountTasks(subject, parts, proofs, commits)).map((task) => ({
     ...task,
     takenOut: takenOut.get(task.row.task.id),
     files: sorted([...task.files, ...(committed.get(task.row.task.id) ?? [])]),

@@ -2,16 +2,15 @@
 import { askGit } from "../../common/git.ts"
 import { nearestLeft } from "../../common/whereabouts.ts"
 import { type Commit, commitsOf } from "../../ledger/commits.ts"
+import { TRAILERS } from "../../runner/trailers.ts"
 import type { Where } from "../../sessions/database/locations.ts"
 import type { Part } from "./parts.ts"
-
-/** What a run's commit says of itself. */
-export const TRAILERS = { plan: "Logbook-Plan", task: "Logbook-Task", session: "Logbook-Session" } as const
 
 export interface PlanCommit extends Commit {
   /** Only a run's commit has these. `files` lacks the plan's own. */
   tasks?: string[]
-  sessionID?: string
+  /** What its gate doubted. */
+  doubts?: string[]
   files?: string[]
 }
 
@@ -24,12 +23,13 @@ export async function readCommits(
   const values = (key: string) => `%(trailers:key=${key},valueonly,unfold,separator=%x1f)`
   const fields = ["%H", "%s", ...Object.values(TRAILERS).map(values)].join("%x00")
   const flags = ["-z", "--reverse", "--no-show-signature", "--no-renames", "--name-only", `--format=%x1e${fields}`]
+  const listed = (values: string) => values.split("\x1f").filter(Boolean)
   const log = await askGit(worktree, ["log", ...flags, ...revisions, "--"])
   return (log?.split("\x1e").slice(1) ?? []).map((record) => {
-    const [hash = "", subject = "", plan = "", tasks = "", sessionID, ...paths] = record.split("\0")
+    const [hash = "", subject = "", plan = "", tasks = "", doubts = "", _sessions, ...paths] = record.split("\0")
     if (!names.includes(plan)) return { hash, subject }
     const files = paths.map((path) => path.replace(/^\n/, "")).filter((path) => path && !names.includes(path))
-    return { hash, subject, tasks: tasks.split("\x1f").filter(Boolean), sessionID, files }
+    return { hash, subject, tasks: listed(tasks), doubts: listed(doubts), files }
   })
 }
 

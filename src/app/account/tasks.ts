@@ -14,6 +14,7 @@ import { isRunning } from "../../sessions/session.ts"
 import type { Proofs } from "../proof/proofs.ts"
 import { observeTasks, type Receipt, receiptOf } from "../work/receipts.ts"
 import { factsOf } from "../work/task-facts.ts"
+import type { PlanCommit } from "./commits.ts"
 import type { Part } from "./parts.ts"
 import type { TakenOut } from "./test-edits.ts"
 
@@ -48,7 +49,12 @@ interface Judged {
 }
 
 /** In reading order. `parts` are oldest first. */
-export async function accountTasks(subject: Subject, parts: readonly Part[], proofs: Proofs): Promise<AccountTask[]> {
+export async function accountTasks(
+  subject: Subject,
+  parts: readonly Part[],
+  proofs: Proofs,
+  commits: readonly PlanCommit[],
+): Promise<AccountTask[]> {
   const tallies = new Map(parts.map((part) => [part, talliesOf(part.steps)]))
   const answering = new Map(subject.tasks.map((task) => [task.id, answeringPart(task, tallies)]))
   const tasks = settleGroups(subject.tasks.map((task) => withOwnDetails(task, answering.get(task.id))))
@@ -56,6 +62,10 @@ export async function accountTasks(subject: Subject, parts: readonly Part[], pro
   for (const [part, own] of groupBy(tasks, ({ id }) => answering.get(id))) {
     const all = await (part ? judgeBy(part, own, subject, proofs) : judgeAlone(own, subject, proofs))
     for (const [id, each] of all) judged.set(id, each)
+  }
+  for (const { tasks: ids = [], doubts = [] } of commits) {
+    const ofGate = doubts.map((text): Doubt => ({ kind: "of_gate", text }))
+    for (const id of ids) judged.set(id, { ...judged.get(id), doubts: [...(judged.get(id)?.doubts ?? []), ...ofGate] })
   }
 
   const sums = talliesOf(parts.flatMap(({ steps }) => steps))

@@ -31,7 +31,7 @@ export class Connection {
         return await service.request<Data>(method, path, { ...options, signal: this.signal })
       } catch (error) {
         this.signal.throwIfAborted()
-        const isAnswer = error instanceof ServiceRefusal && error.status < 500
+        const isAnswer = error instanceof ServiceRefusal && error.status <= 500
         // A long wait that breaks off is a first try.
         if (Date.now() - began > START_TIMEOUT_MS) tries = 1
         if (isAnswer || tries === MOST_TRIES) throw error

@@ -29,7 +29,8 @@ export async function serveRuns(surroundings: Surroundings): Promise<void> {
   const { directory, options, plans } = plugin.app
   await ctx.rpc.register(RunRpc, {
     about: async () => ({ version: VERSION, hasPlanTool: options.tasks }),
-    check: (input, context) => refusing(() => check(surroundings, input, context.signal))(input, context),
+    check: (input, context) =>
+      refusing(async () => asJSON(await check(surroundings, input, context.signal)))(input, context),
   })
 
   const marker = readMarker(projectOf(directory))
@@ -43,6 +44,11 @@ export async function serveRuns(surroundings: Surroundings): Promise<void> {
     const job = jobOf((await plans.read(sessionID)).changes)
     return job && budget.capOf(sessionID, job)
   })
+}
+
+/** The host refuses a reply with a field that is undefined. */
+function asJSON<Reply>(reply: Reply): Reply {
+  return JSON.parse(JSON.stringify(reply))
 }
 
 async function check(

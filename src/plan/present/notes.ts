@@ -175,7 +175,8 @@ function catchUp(plan: Plan, known: number, isMisled: boolean, tool: PlanTool): 
   const cause = untold.every(({ by, mirrored }) => by === "outside" && mirrored)
     ? "The plan's file changed"
     : "The user edited the plan"
-  const news = edit ? `${cause}: ${clip(describeDiff(edit, byID(seen)), 600)}.\n` : ""
+  // A worker is told its job once, by the list.
+  const news = edit && !untold.every(({ job }) => job) ? `${cause}: ${clip(describeDiff(edit, byID(seen)), 600)}.\n` : ""
   return { text: `${news}Current plan: ${brief(plan, tool)}`, covers }
 }
 

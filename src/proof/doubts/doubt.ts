@@ -5,6 +5,8 @@ export type Doubt =
   | { kind: "finished_early"; dependencies: string[] }
   | { kind: "other_worktree"; worktree: string }
   | { kind: "ticked_though_failed" | "flaky"; command: string }
+  /** As the commit of its job has it. */
+  | { kind: "of_gate"; text: string }
   | { kind: "ticked_by_edit"; check: string }
   | { kind: "check_changed" | "check_cleared" | "check_taken_away" | "replaced_failed_task"; command: string }
   | { kind: "fewer_tests" | "more_skipped"; command: string; before: number; now: number }

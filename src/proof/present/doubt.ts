@@ -16,6 +16,8 @@ export function doubtText(doubt: Doubt): string {
       return `it changed files in the worktree ${code(basename(doubt.worktree))}, where its check did not run`
     case "ticked_though_failed":
       return `it is marked done, though its check ${code(doubt.command)} failed`
+    case "of_gate":
+      return plain(doubt.text)
     case "flaky":
       return `${code(doubt.command)} is flaky: it failed, and then passed on the same code`
     case "ticked_by_edit":

@@ -10,6 +10,7 @@ import { doubtText } from "../../proof/present/doubt.ts"
 import { testsText } from "../../proof/present/run.ts"
 import type { JobState } from "../state.ts"
 import type { GateRun } from "../steps/checks.ts"
+import { TRAILERS } from "../trailers.ts"
 
 const COLUMNS = 72
 const ITEM_BYTES = 600
@@ -47,10 +48,10 @@ export function commitMessage(facts: CommitFacts): string {
     list("Not committed, as it may hold secrets", leftOut),
     `It cost ${costText(spent) ?? "nothing"}, in ${count(job.attempts, "attempt")}.`,
     [
-      `Logbook-Plan: ${plain(file)}`,
-      ...done.map(({ task }) => `Logbook-Task: ${plain(task.id)}`),
-      ...job.sessions.map((id) => `Logbook-Session: ${id}`),
-      ...ofJob.map((text) => `Logbook-Doubt: ${clean(text)}`),
+      `${TRAILERS.plan}: ${plain(file)}`,
+      ...done.map(({ task }) => `${TRAILERS.task}: ${plain(task.id)}`),
+      ...job.sessions.map((id) => `${TRAILERS.session}: ${id}`),
+      ...ofJob.map((text) => `${TRAILERS.doubt}: ${clean(text)}`),
     ].join("\n"),
   ]
   return `${paragraphs.filter(Boolean).join("\n\n")}\n`
