@@ -1,6 +1,6 @@
 // A worker's plan, as it is cut out of the file's, and what becomes of the file's plan once the worker has finished.
 import { renamed } from "../plan/edit/merge.ts"
-import { startNext } from "../plan/edit/start-next.ts"
+import { withNextStarted } from "../plan/edit/start-next.ts"
 import { withoutGroups } from "../plan/model/groups.ts"
 import { byID, isOpen, patched, type Task } from "../plan/model/task.ts"
 import { outline, settleGroups } from "../plan/model/tree.ts"
@@ -35,7 +35,7 @@ export function workersPlan(plan: readonly Task[], tasks: readonly Addressed[]):
   })
   // A person may have added a line since the job was given its ids.
   const ids = new Map(tasks.map(({ id, address }) => [lines.get(address)?.id ?? "", id]))
-  return settleGroups(startNext(renamed(cut, ids), () => true))
+  return withNextStarted(renamed(cut, ids))
 }
 
 export function withTicks(plan: readonly Task[], done: readonly Task[]): Task[] {

@@ -10,8 +10,8 @@ import type { LoggedEvent, RunEvent } from "./events.ts"
 import { RunState } from "./state.ts"
 
 /** Holds all that is stored about the runs of one plan. `root` is the project's, and `file` the plan's path in it. */
-export function runFolder(root: string, file: string): string {
-  return join(stateFolder("opencode-logbook"), "runs", digest(`${root}\0${file}`))
+export function runFolder(root: string, file: string, env?: NodeJS.ProcessEnv): string {
+  return join(stateFolder("opencode-logbook", env), "runs", digest(`${root}\0${file}`))
 }
 
 export function logFile(folder: string, branch: string): string {

@@ -111,6 +111,7 @@ export async function startHost({
     /** Exempts a session from the check of the cache that `stop` makes. */
     mayBreakCache: (sessionID) => void uncached.add(sessionID),
     home,
+    env,
     project,
     model,
     configure,

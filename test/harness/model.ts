@@ -1,6 +1,6 @@
 // A scripted model: a loopback server that speaks a provider's protocol from queues of replies.
 //
-// A reply is a string, `{text?, calls?, tokens?}`, `{error: status}`, an array of calls, one call,
+// A reply is a string, `{text?, calls?, tokens?}`, `{error: status, headers?}`, an array of calls, one call,
 // or a function from the request to one of those. A session whose queue is empty gets "Done."
 // A call may have its own `id`, and `after`: a function whose promise holds the stream back before that call.
 import { protocolNamed } from "./protocols/index.ts"
@@ -64,7 +64,11 @@ export function startModel({ protocol: name = "chat", callID } = {}) {
       const next = nextReply(request)
       const reply = expand(typeof next === "function" ? await next(request) : next)
       request.reply = reply
-      if (reply.error) return Response.json({ error: { message: "Scripted failure" } }, { status: reply.error })
+      if (reply.error)
+        return Response.json(
+          { error: { message: "Scripted failure" } },
+          { status: reply.error, headers: reply.headers },
+        )
       const { text, calls = [], tokens = 100 } = reply
       return respond(protocol.stream({ text, tokens, calls: inTurn(calls) }))
     },

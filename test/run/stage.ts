@@ -1,11 +1,13 @@
 // Runs `logbook run` against OpenCode 2's real background service, with scripted workers. One service serves many projects.
 import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
+import { logFile, runFolder } from "../../src/runner/log.ts"
 import { logbook, startLogbook } from "../harness/cli.ts"
 import { makeRepository, runGit } from "../harness/git.ts"
-import { write } from "../harness/home.ts"
+import { ROOT, write } from "../harness/home.ts"
 import { startHost } from "../harness/host.ts"
 import { call, textOf } from "../harness/model.ts"
+import { until } from "../harness/until.ts"
 import { asService } from "../sessions/scenes.ts"
 
 export const BRANCH = "logbook/plan"
@@ -28,7 +30,21 @@ export function planOf(...titles) {
 
 export async function startStage(options = {}) {
   const host = await asService(await startHost({ price: PRICE, ...options }))
+  // A service that the runner starts again is to be found at the same address.
+  write(join(host.home.config, "service.json"), {
+    password: host.env.OPENCODE_PASSWORD,
+    port: Number(new URL(host.url()).port),
+  })
+  const env = { ...host.env, PATH: `${join(ROOT, "node_modules/.bin")}:${host.env.PATH}` }
   let projects = 0
+
+  async function killService(signal = "SIGKILL") {
+    const file = join(env.XDG_STATE_HOME, "opencode/service.json")
+    const pid = existsSync(file) && JSON.parse(readFileSync(file, "utf8")).pid
+    if (!pid || !isAlive(pid)) return
+    process.kill(pid, signal)
+    await until(() => !isAlive(pid))
+  }
 
   /** It goes by the stored plan alone, so it does the right thing after any kill. */
   function usualWorker({ sessionID, messages }) {
@@ -44,7 +60,7 @@ export async function startStage(options = {}) {
     const directory = join(host.home.root, folder, `project-${++projects}`)
     for (const [path, content] of Object.entries(files)) write(join(directory, path), content)
     makeRepository(directory)
-    const where = { env: host.home.env, cwd: directory }
+    const where = { env, cwd: directory }
     const git = (...args) => runGit(directory, ...args)
     const start = (...flags) => startLogbook(["run", "PLAN.md", "--json", ...flags], where)
     return {
@@ -60,6 +76,14 @@ export async function startStage(options = {}) {
       filesOn: (branch = BRANCH) => git("ls-tree", "-r", "--name-only", branch).split("\n"),
       subjects: (branch = BRANCH) =>
         git("log", "--reverse", "--format=%s", `main..${branch}`).split("\n").filter(Boolean),
+      /** The run's log, as far as it is written. */
+      events() {
+        const file = logFile(runFolder(directory, "PLAN.md", env), BRANCH)
+        return (existsSync(file) ? readFileSync(file, "utf8") : "")
+          .split("\n")
+          .slice(0, -1)
+          .map((line) => JSON.parse(line))
+      },
       branches: () => git("branch", "--format=%(refname:short)").split("\n"),
       worktrees: () =>
         readdirSync(dirname(directory))
@@ -80,8 +104,18 @@ export async function startStage(options = {}) {
         .at(-1)
         .messages.filter(({ role }) => role === "user")
         .map(textOf),
-    stop: () => host.stop(),
+    killService,
+    stop: () => killService().then(() => host.stop()),
   }
+}
+
+/** A killed process that nobody has waited for is a zombie. */
+function isAlive(pid) {
+  return /^[^Z]/.test(
+    Bun.spawnSync(["ps", "-o", "stat=", "-p", String(pid)])
+      .stdout.toString()
+      .trim(),
+  )
 }
 
 export async function resultOf(running) {

@@ -9,6 +9,7 @@ import type { Part } from "./parts.ts"
 export interface PlanCommit extends Commit {
   /** Only a run's commit has these. `files` lacks the plan's own. */
   tasks?: string[]
+  sessions?: string[]
   /** What its gate doubted. */
   doubts?: string[]
   files?: string[]
@@ -26,10 +27,10 @@ export async function readCommits(
   const listed = (values: string) => values.split("\x1f").filter(Boolean)
   const log = await askGit(worktree, ["log", ...flags, ...revisions, "--"])
   return (log?.split("\x1e").slice(1) ?? []).map((record) => {
-    const [hash = "", subject = "", plan = "", tasks = "", doubts = "", _sessions, ...paths] = record.split("\0")
+    const [hash = "", subject = "", plan = "", tasks = "", doubts = "", sessions = "", ...paths] = record.split("\0")
     if (!names.includes(plan)) return { hash, subject }
     const files = paths.map((path) => path.replace(/^\n/, "")).filter((path) => path && !names.includes(path))
-    return { hash, subject, tasks: listed(tasks), doubts: listed(doubts), files }
+    return { hash, subject, tasks: listed(tasks), doubts: listed(doubts), sessions: listed(sessions), files }
   })
 }
 

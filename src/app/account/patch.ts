@@ -40,7 +40,7 @@ export async function patchOf(account: Account, ids: ReadonlySet<string> | undef
   const { run, commits, parts } = account
   if (run && !ids) return { patch: await diffCommits(account, run.base, run.tip), missing: [], mixed: [] }
   const whole = commits.filter(({ tasks }) => tasks?.length && tasks.every((id) => ids?.has(id) ?? true))
-  const committed = new Set(whole.map(({ sessionID }) => sessionID))
+  const committed = new Set(whole.flatMap(({ sessions = [] }) => sessions))
   // What a worker left unmerged is no part of the plan's code.
   const isWanted = ({ share }: Part) => !share.jobOf || !account.file || (ids !== undefined && !committed.has(share.id))
   const observed = await fromSnapshots(parts.filter(isWanted), ids, where)

@@ -1,11 +1,10 @@
 // What the runner writes into a worker's plan.
 import { Ledger } from "../../ledger/ledger.ts"
 import { renamed } from "../../plan/edit/merge.ts"
-import { startNext } from "../../plan/edit/start-next.ts"
+import { withNextStarted } from "../../plan/edit/start-next.ts"
 import type { JobLink } from "../../plan/history/history.ts"
 import { taskKeys, usedIDs } from "../../plan/history/identity.ts"
 import { byID, idSource, patched, type Task } from "../../plan/model/task.ts"
-import { settleGroups } from "../../plan/model/tree.ts"
 import type { Plan } from "../../plan/plan.ts"
 import { readPlan } from "../../plan/reader.ts"
 import type { Doubt } from "../../proof/doubts/doubt.ts"
@@ -34,7 +33,7 @@ export async function reopenTasks(sessionID: string, reopened: readonly Reopened
     const replaced = plan.tasks
       .filter(({ id, summary }) => byID(tasks).get(id)?.summary !== summary)
       .map(({ id }) => id)
-    return { write: { by: "person", job, replaced, tasks: settleGroups(startNext(open, () => true)) } }
+    return { write: { by: "person", job, replaced, tasks: withNextStarted(open) } }
   })
   // An agent's check stays one that an agent may change.
   const agents = new Map(reopened.flatMap(({ task, checkIsAgents }) => (checkIsAgents ? [[task.id, task.check]] : [])))

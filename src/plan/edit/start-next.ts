@@ -11,3 +11,8 @@ export function taskToStart(free: readonly Task[]): Task | undefined {
 export function withStatus(tasks: readonly Task[], id: string, status: Task["status"]): Task[] {
   return settleGroups(tasks.map((task) => (task.id === id ? { ...task, status } : task)))
 }
+
+export function withNextStarted(tasks: readonly Task[]): Task[] {
+  const next = taskToStart(tasks)
+  return next ? withStatus(tasks, next.id, "in_progress") : settleGroups(tasks)
+}
