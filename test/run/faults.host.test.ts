@@ -1,15 +1,13 @@
 // What goes wrong in a night, in real OpenCode with scripted workers.
 import { afterAll, beforeAll, expect, test } from "bun:test"
-import { existsSync, readFileSync, rmSync } from "node:fs"
+import { readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { logbookCommand } from "../harness/cli.ts"
-import { runGit } from "../harness/git.ts"
-import { write } from "../harness/home.ts"
 import { call, gate } from "../harness/model.ts"
 import { until } from "../harness/until.ts"
 import { times } from "../sessions/scenes.ts"
 import { killedRun } from "./kills.ts"
-import { BRANCH, block, done, planOf, put, resultOf, sh, startStage } from "./stage.ts"
+import { BRANCH, block, planOf, put, resultOf, sh, startStage } from "./stage.ts"
 
 let stage
 let receiver
