@@ -4,10 +4,11 @@ import { dirname, resolve } from "node:path"
 import { type Command, Option } from "commander"
 import { Refusal } from "../common/errors.ts"
 import { quote } from "../common/loose.ts"
-import { projectOf } from "../common/project.ts"
+import { type Project, projectOf } from "../common/project.ts"
 import { count, some } from "../common/words.ts"
 import type { Better } from "../research/journal/event.ts"
-import { journalFolder, notebookDirectory } from "../research/journal/paths.ts"
+import { journalFolder, notebookDirectory, shelvesOf } from "../research/journal/paths.ts"
+import { keepJournals } from "../research/journal/spares.ts"
 import { readNotebook } from "../research/notebook/load.ts"
 import { type Notebook, rankedMetrics } from "../research/notebook/notebook.ts"
 import { ofMetric, ofSession } from "../research/notebook/select.ts"
@@ -43,6 +44,7 @@ export interface Opened {
 
 export async function openNotebook({ dir, session, metric: named, better }: Filters): Promise<Opened> {
   const cwd = projectDirectory(dir)
+  await putBackJournals(projectOf(cwd))
   const whole = readNotebook(cwd)
   warnOfSkipped(whole)
   const sessionID = session === undefined ? undefined : await sessionNamed(whole, session, cwd)
@@ -50,6 +52,12 @@ export async function openNotebook({ dir, session, metric: named, better }: Filt
   const metric = named ?? (better && soleMetric(part))
   const notebook = metric === undefined ? part : ofMetric(part, metric, better)
   return { cwd, directory: notebookDirectory(projectOf(cwd)), notebook, sessionID }
+}
+
+/** Only where journals have spares already. If that fails, as in a read-only project, the spares are read. */
+async function putBackJournals(project: Project): Promise<void> {
+  const shelves = shelvesOf(project)
+  if (shelves && existsSync(shelves.spares)) await keepJournals(project).catch(() => {})
 }
 
 /** The folder that `--dir` names, or else the one that the command runs in. */

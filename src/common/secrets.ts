@@ -33,7 +33,7 @@ const PLACES = [
   /(\b(?:mysql\w{0,8}|mariadb)\b[^\n|;&]{0,512}? -p["']?)[^\s"'`]+/g,
   /(\b(?:sshpass -p ?|(?:docker|podman) login\b[^\n|;&]{0,512}? -p |redis-cli\b[^\n|;&]{0,512}? -a )["']?)[^\s"'`]+/g,
   /(hooks\.slack\.com\/[a-z]+\/|discord(?:app)?\.com\/api\/webhooks\/|api\.telegram\.org\/bot)[\w/:-]+/g,
-  /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n){0,4})(?:[^-[]|-(?!----))+/g,
+  /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n){0,4})(?!\s|\\n)(?:[^-[]|-(?!----))+/g,
 ]
 
 /** Tokens that say who issued them. */

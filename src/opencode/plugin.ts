@@ -5,6 +5,7 @@ import { App } from "../app/app.ts"
 import type { Host } from "../app/host.ts"
 import type { Notifier } from "../app/notify/notifier.ts"
 import type { Settings } from "../app/options.ts"
+import { keepResearchSafe } from "../app/research/safekeeping.ts"
 import { noteWhereabouts } from "../common/whereabouts.ts"
 import { Activity, type Signal } from "../sessions/presence/activity.ts"
 import { Presence } from "../sessions/presence/presence.ts"
@@ -25,6 +26,7 @@ export class LogbookPlugin {
   private readonly activity = new Activity((change) => this.app.events.emit("session.changed", change))
   private notifier: Notifier | undefined
   private readonly stopWatching: () => void
+  private readonly stopKeeping: (() => void) | undefined
 
   /** `log` writes a line to OpenCode's log. */
   static async start(directory: string, settings: Settings, host: Host, log: Log): Promise<LogbookPlugin> {
@@ -62,6 +64,7 @@ export class LogbookPlugin {
     })
     events.once("session.changed", () => void attempt("note the project", () => noteWhereabouts(directory)))
     this.stopWatching = this.app.plans.watch()
+    this.stopKeeping = this.app.research && keepResearchSafe(this.app.research.project, events, attempt)
     for (const warning of settings.warnings) log(warning)
     void attempt("clear away old presence files", () => this.presence.sweep())
   }
@@ -109,6 +112,7 @@ export class LogbookPlugin {
   /** All is done at once, but for the last alerts. The promise resolves when they have left. */
   async close(): Promise<void> {
     this.stopWatching()
+    this.stopKeeping?.()
     void this.app.attempt("end the journals", () => this.app.research?.recorder.close())
     void this.app.attempt("release the presence files", () => this.presence.close())
     await this.notifier?.close()

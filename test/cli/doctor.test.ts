@@ -130,16 +130,16 @@ test("a plugin of another version than the command is told how to update, and wh
   expect(version).toContain("Run `logbook install`")
 })
 
-test("it says when /undo can erase journals", async () => {
+test("it asks nothing of the person for journals that another tool left", async () => {
   const journal = write(join(project, ".opencode/research/ses_1.jsonl"), "")
-  expect((await doctor()).undo).toContain("git does not ignore it")
-  write(join(dirname(journal), ".gitignore"), "*\n")
-  expect((await doctor()).undo).toBeUndefined()
-  Bun.spawnSync(["git", "add", "--force", journal], { cwd: project, env: home.env })
-  expect((await doctor()).undo).toContain("git tracks journals")
+  const { findings, undo } = await doctor()
+  expect([undo, findings.find(({ check }) => check === "undo").message]).toEqual([
+    undefined,
+    expect.stringContaining(dirname(journal)),
+  ])
 })
 
-test("its command saves the journals in worktrees, each finding once", async () => {
+test("it saves the journals in worktrees, each finding once", async () => {
   const worktree = addWorktree(project, join(home.root, "it's a worktree"), "side")
   const line = (text, minute) =>
     `${JSON.stringify({ ts: `2026-03-08T22:0${minute}:00Z`, session_id: "ses_1", type: "insight", text })}\n`
@@ -153,9 +153,7 @@ test("its command saves the journals in worktrees, each finding once", async () 
   save(join(worktree, "sub"), "own-notebook", line("g", 7))
 
   const found = (await doctor()).findings.filter(({ check }) => check === "worktrees")
-  expect(found[0].message).toContain(`${join(worktree, ".opencode/research")} holds 3 journals`)
-  for (const { advice } of found) Bun.spawnSync(["sh", "-c", advice.split("run: ")[1]], { env: home.env })
-  expect((await doctor()).worktrees).toBeUndefined()
+  expect(found).toMatchObject([{ status: "ok", message: `Moved 5 journals from ${worktree} to the main checkout.` }])
   runGit(project, "worktree", "remove", "--force", worktree)
   const insights = (directory) => readNotebook(directory).insights.map(({ text }) => text)
   expect([insights(project).join(""), insights(join(project, "sub"))]).toEqual(["abcdef", ["g"]])

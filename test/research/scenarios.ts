@@ -4,12 +4,13 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmdirSync, writeFileSy
 import { join } from "node:path"
 import { RESEARCH_GUIDANCE } from "../../src/app/tools/research.ts"
 import { journalFile } from "../../src/research/journal/paths.ts"
-import { addWorktree, runGit } from "../harness/git.ts"
+import { addWorktree, makeRepository, runGit } from "../harness/git.ts"
+import { write } from "../harness/home.ts"
 import { startHost } from "../harness/host.ts"
 import { call, gate, textOf } from "../harness/model.ts"
 import { KEYS } from "../harness/terminal.ts"
 import { until } from "../harness/until.ts"
-import { journal } from "./project.ts"
+import { journal, sample } from "./project.ts"
 
 const log = (type, fields) => call("research_log", { type, ...fields })
 const experiment = (name, loss, fields) => [
@@ -177,6 +178,34 @@ export function researchScenarios(version) {
     await host.undo(id, (await host.prompts(id))[0])
     await until(() => readme().startsWith("# project"))
     expect(journal(directory, id).map(({ text }) => text)).toContain("Kept")
+  })
+
+  test.each(["untracked", "committed"])("undo erases no finding in another tool's folder that is %s", async (kind) => {
+    const directory = host.home.project(`tracker-${kind}`)
+    write(journalFile(directory, "ses_tracker"), sample("tracker.jsonl"))
+    if (kind === "committed") makeRepository(directory)
+    const id = await host.create({ directory })
+    const edit = call(host.tools.shell, { command: "echo changed > README.md", description: "Edit" })
+    await host.run(id, [log("insight", { text: "Kept" }), edit])
+    await host.undo(id, (await host.prompts(id))[0])
+    await until(() => readFileSync(join(directory, "README.md"), "utf8").startsWith("# project"))
+    await until(() => journal(directory, id).some(({ text }) => text === "Kept"))
+  })
+
+  test("the notebook outlives git clean, and the worktree in which version 0.1 left a journal", async () => {
+    const directory = host.home.project("cleaned")
+    const worktree = addWorktree(directory, `${directory}-old`, "old")
+    write(journalFile(worktree, "ses_old"), `${JSON.stringify({ type: "insight", text: "From 0.1" })}\n`)
+    const id = await host.create({ directory })
+    const clean = call(host.tools.shell, { command: "git clean -fdx", description: "Clean" })
+    expect((await host.run(id, [...experiment("baseline", 2), clean, ...experiment("slower", 3)])).at(-1)).toContain(
+      "worse than the best",
+    )
+    await told(directory, id, "idle")
+    await until(() => existsSync(journalFile(directory, "ses_old")))
+    runGit(directory, "worktree", "remove", worktree, "--force")
+    runGit(directory, "clean", "-ffdx")
+    await until(() => journal(directory, id).length > 4 && journal(directory, "ses_old").length === 1)
   })
 
   test("a journal that cannot be written fails the call, not the run", async () => {

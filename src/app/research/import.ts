@@ -14,6 +14,7 @@ import { readForeignLog } from "../../research/import/read.ts"
 import { append, type JournalLine, stamped } from "../../research/journal/append.ts"
 import { EVENT_BYTES } from "../../research/journal/event.ts"
 import { journalFile, journalFolder, notebookDirectory } from "../../research/journal/paths.ts"
+import { keepJournals } from "../../research/journal/spares.ts"
 
 const MOST_MEGABYTES = 16
 const IMPORT_JOURNAL = /^import-[0-9a-f]+\.jsonl$/
@@ -35,6 +36,7 @@ interface EarlierImport {
 export async function importResearch(directory: string, file: string, choice: Choice): Promise<Imported> {
   const project = projectOf(directory)
   const { log, savedAt } = readLog(file, choice)
+  await keepJournals(project)
   const series = withKeys(log.series)
   const keys = new Set(series.flatMap(({ runs }) => runs.map(({ key }) => key)))
 
@@ -50,7 +52,9 @@ export async function importResearch(directory: string, file: string, choice: Ch
     Math.min(own?.times.get(key) ?? at ?? savedAt, Date.now()),
   )
   const lines = events.map(({ at, event }) => stamped(sessionID, "agent", event, at))
-  return { ...log, added, journal: await saveJournal(project, sessionID, lines) }
+  const journal = await saveJournal(project, sessionID, lines)
+  await keepJournals(project)
+  return { ...log, added, journal }
 }
 
 function readLog(file: string, choice: Choice): { log: ForeignLog; savedAt: number } {

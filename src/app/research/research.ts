@@ -12,6 +12,7 @@ import type { AgentEvent } from "../../research/journal/event.ts"
 import { Outputs } from "../../research/journal/outputs.ts"
 import { journalFolder, journalsOf, notebookDirectory } from "../../research/journal/paths.ts"
 import { Recorder } from "../../research/journal/recorder.ts"
+import { distrustJournals, keepJournals } from "../../research/journal/spares.ts"
 import { NotebookBuilder } from "../../research/notebook/builder.ts"
 import { isSmall, LARGEST_TEXT, LiveNotebook } from "../../research/notebook/live.ts"
 import { hasFindings, type Notebook } from "../../research/notebook/notebook.ts"
@@ -124,6 +125,12 @@ export class Research {
     const { recorder } = this
     if (recorder.hasStarted(sessionID) || !recorder.hasJournal(sessionID)) return recorder.end(sessionID, true)
     await this.inTurn(({ open }) => recorder.end(sessionID, open.has(sessionID)))
+  }
+
+  /** OpenCode has set the project's files back. Findings stay. */
+  afterUndo(): Promise<void> {
+    distrustJournals(this.project)
+    return this.live.inTurn(async () => void (await keepJournals(this.project)))
   }
 
   /** Runs `work` on the notebook as it is on disk, with no other work on it in between. */

@@ -6,6 +6,7 @@ import { Books } from "../../app/account/books.ts"
 import { readAccount } from "../../app/account/of-file.ts"
 import { plansOf, sharesOf } from "../../app/account/of-sessions.ts"
 import { fileError, Refusal } from "../../common/errors.ts"
+import { excludeFromGit } from "../../common/git-exclude.ts"
 import { projectOf, realPath } from "../../common/project.ts"
 import { plain } from "../../common/text.ts"
 import { emptyNotebook, hasFindings, type Notebook } from "../../research/notebook/notebook.ts"
@@ -55,6 +56,9 @@ export function addReport(program: Command): void {
         writeFileSync(file, page)
       } catch (error) {
         throw fileError(`write ${file}`, error)
+      }
+      if (command.getOptionValueSource("out") === "default") {
+        await excludeFromGit(file).catch((error) => warn(fileError(`make git ignore ${file}`, error).message))
       }
       if (options.json) printJSON({ file })
       else print(`Wrote ${plain(file)}`)

@@ -42,6 +42,7 @@ export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
   ): Promise<void> {
     if (undo) {
       await finishFork(sessionID)
+      await plugin.app.attempt("keep the findings", () => plugin.app.research?.afterUndo())
       const files = Array.from(undo.diff?.matchAll(PATCHED_FILE) ?? [], ([, path = ""]) => path)
       await plans.undoStaged(sessionID, undo.messageID, undo.snapshot ? { files, redoesAll: true } : undefined)
     } else if (!fillingForks.has(sessionID)) await plans.undoEnded(sessionID, false)

@@ -41,7 +41,10 @@ export async function followEvents(
       case "session.forked":
         return ifOwned(event.data.sessionID, (sessionID) => plans.store(sessionID))
       case "session.revert.staged":
-        return ifOwned(event.data.sessionID, (sessionID) => followUndo(sessionID, event.data.revert))
+        return ifOwned(event.data.sessionID, async (sessionID) => {
+          await attempt("keep the findings", () => plugin.app.research?.afterUndo())
+          await followUndo(sessionID, event.data.revert)
+        })
       case "session.revert.cleared":
       case "session.revert.committed":
         return ifOwned(event.data.sessionID, (sessionID) =>

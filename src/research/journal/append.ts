@@ -1,12 +1,12 @@
 // Puts lines into a session's journal.
-import { existsSync, lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
-import { dirname, join, sep } from "node:path"
+import { existsSync } from "node:fs"
+import { basename, dirname } from "node:path"
 import { fileError } from "../../common/errors.ts"
 import { appendLines } from "../../common/lines.ts"
-import { noteMainCheckout, type Project, realPath, worktreesOf } from "../../common/project.ts"
+import { noteMainCheckout, type Project } from "../../common/project.ts"
+import { checkPlace, createFolder } from "./folder.ts"
 import { journalFile, notebookDirectory } from "./paths.ts"
-
-const IGNORE = "# Keeps /undo and git reset from erasing findings. Delete this file to commit the journals.\n*\n"
+import { withSpare } from "./spares.ts"
 
 export interface JournalLine {
   ts: string
@@ -28,42 +28,12 @@ export function append(project: Project, sessionID: string, lines: readonly Jour
   const file = journalFile(notebookDirectory(project), sessionID)
   try {
     checkPlace(project, file)
-    if (!existsSync(dirname(file))) createFolder(dirname(file))
-    if (!existsSync(file)) noteMainCheckout(project)
-    appendLines(file, lines)
+    withSpare(project, basename(file), () => {
+      if (!existsSync(dirname(file))) createFolder(dirname(file))
+      if (!existsSync(file)) noteMainCheckout(project)
+      appendLines(file, lines)
+    })
   } catch (error) {
     throw fileError(`write ${file}`, error)
-  }
-}
-
-/** A cloned repository can bring symlinks along, and they must not aim our writes at other files. */
-function checkPlace(project: Project, file: string): void {
-  if (!existsSync(project.root)) {
-    throw new Error(`${project.root} was moved or deleted. Open the project again where it is.`)
-  }
-  const stats = existsSync(file) ? statSync(file) : undefined
-  if (!stats && existsSync(dirname(file)) && lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) {
-    throw new Error("it is a symlink that leads nowhere. Delete it and try again.")
-  }
-  if (stats?.isFIFO()) throw new Error("it is a pipe, not a file. Move it away and try again.")
-  const target = realPath(stats?.isFile() ? file : dirname(file))
-  const holdsTarget = (top: string) => target.startsWith(join(top, sep))
-  if (holdsTarget(project.root) || worktreesOf(project).some(holdsTarget)) return
-  throw new Error(`a symlink leads out of the project, to ${target}. Replace the link with what it points to.`)
-}
-
-/** The folder appears with its .gitignore or not at all: one that exists is never touched, so it would stay without. */
-function createFolder(folder: string): void {
-  mkdirSync(dirname(folder), { recursive: true })
-  const scratch = mkdtempSync(`${folder}-`)
-  const draft = join(scratch, "research")
-  try {
-    mkdirSync(draft)
-    writeFileSync(join(draft, ".gitignore"), IGNORE)
-    renameSync(draft, folder)
-  } catch (error) {
-    if (!existsSync(folder)) throw error
-  } finally {
-    rmSync(scratch, { recursive: true, force: true })
   }
 }

@@ -1,6 +1,6 @@
 // Finds the journal files of some folders, without opening them.
 import { readdirSync, statSync } from "node:fs"
-import { join } from "node:path"
+import { basename, join } from "node:path"
 import { errorCode, fileError } from "../../common/errors.ts"
 import type { Steps } from "../../common/slices.ts"
 
@@ -22,8 +22,12 @@ export interface FolderSize {
   megabytes: number
 }
 
-/** Undefined as soon as the journals prove larger than `most`. Copies count once. */
-export function* listJournals(folders: readonly string[], most?: FolderSize): Steps<Listed[] | undefined> {
+/** Undefined as soon as the journals prove larger than `most`. Copies count once. `spares` are files. */
+export function* listJournals(
+  folders: readonly string[],
+  most?: FolderSize,
+  spares: readonly string[] = [],
+): Steps<Listed[] | undefined> {
   const listed: Listed[] = []
   const counted = new Set<string>()
   let bytes = 0
@@ -39,7 +43,7 @@ export function* listJournals(folders: readonly string[], most?: FolderSize): St
       yield
     }
   }
-  return listed
+  return listed.concat(spares.map((file) => describe(file, basename(file))))
 }
 
 function journalNames(folder: string): string[] {

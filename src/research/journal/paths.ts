@@ -1,8 +1,11 @@
 // Where a project's journals are. They lie in the main checkout, so that they outlive any worktree.
 import { existsSync } from "node:fs"
-import { dirname, join } from "node:path"
+import { dirname, join, sep } from "node:path"
 import { fileName } from "../../common/files.ts"
 import { type Project, realPath, worktreesOf } from "../../common/project.ts"
+
+/** In the git folder. */
+const SPARES = "logbook/spares"
 
 /** The folder of journals right below a directory. */
 export function journalFolder(directory: string): string {
@@ -34,6 +37,24 @@ export function journalFolders(project: Project): string[] {
   return [...new Set(folders.filter((folder, index) => index === 0 || existsSync(folder)).map(realPath))]
 }
 
+/** Where a notebook's journals are, and their spares. */
+export interface Shelves {
+  /** The main checkout. */
+  root: string
+  /** The journals' folder, as git names it from `root`. */
+  path: string
+  folder: string
+  spares: string
+}
+
+/** Undefined where the journals lie in no work tree: outside git, and in a bare repository. */
+export function shelvesOf(project: Project): Shelves | undefined {
+  const { root, git } = project
+  if (!git || root === git.shared) return undefined
+  const path = journalFolder(notebookSubfolder(project))
+  return { root, path: path.replaceAll(sep, "/"), folder: join(root, path), spares: join(git.shared, SPARES, path) }
+}
+
 function journalName(sessionID: string): string {
   return `${fileName(sessionID)}.jsonl`
 }
@@ -41,7 +62,7 @@ function journalName(sessionID: string): string {
 /** The nearest subfolder that has journals in any worktree keeps its own notebook. Empty for the project's top. */
 function notebookSubfolder(project: Project): string {
   if (!project.subfolder) return ""
-  const tops = worktreesOf(project)
+  const tops = [...worktreesOf(project), ...(project.git ? [join(project.git.shared, SPARES)] : [])]
   for (let subfolder = project.subfolder; subfolder !== "."; subfolder = dirname(subfolder)) {
     if (tops.some((top) => existsSync(journalFolder(join(top, subfolder))))) return subfolder
   }

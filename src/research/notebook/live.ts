@@ -5,6 +5,7 @@ import { atOnce, inSlices } from "../../common/slices.ts"
 import { count } from "../../common/words.ts"
 import { type FolderSize, listJournals } from "../journal/listing.ts"
 import { journalFolders, notebookDirectory } from "../journal/paths.ts"
+import { keepJournals, sparesToRead } from "../journal/spares.ts"
 import type { NotebookBuilder } from "./builder.ts"
 import { NotebookReader } from "./reader.ts"
 
@@ -32,7 +33,9 @@ export class LiveNotebook {
 
   /** Undefined if the journals are past the limit. */
   async read(project: Project): Promise<NotebookBuilder | undefined> {
-    const listed = await inSlices(listJournals(journalFolders(project), LARGEST))
+    // A git folder that cannot be written must not hide the notebook. The plugin's own tries report the fault.
+    const spares = await keepJournals(project).catch(() => sparesToRead(project))
+    const listed = await inSlices(listJournals(journalFolders(project), LARGEST, spares))
     if (listed) return inSlices(this.reader.read(listed))
     this.reader = new NotebookReader()
     return undefined

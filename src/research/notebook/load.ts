@@ -3,13 +3,15 @@ import { projectOf } from "../../common/project.ts"
 import { atOnce } from "../../common/slices.ts"
 import { listJournals } from "../journal/listing.ts"
 import { journalFolders } from "../journal/paths.ts"
+import { sparesToRead } from "../journal/spares.ts"
 import type { Notebook } from "./notebook.ts"
 import { NotebookReader } from "./reader.ts"
 import { ofSession } from "./select.ts"
 
 /** `directory` is any folder of the project. */
 export function readNotebook(directory: string): Notebook {
-  const listed = atOnce(listJournals(journalFolders(projectOf(directory))))
+  const project = projectOf(directory)
+  const listed = atOnce(listJournals(journalFolders(project), undefined, sparesToRead(project)))
   return atOnce(new NotebookReader().read(listed ?? [])).notebook
 }
 
