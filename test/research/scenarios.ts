@@ -188,7 +188,7 @@ export function researchScenarios(version) {
     const edit = call(host.tools.shell, { command: "echo changed > README.md", description: "Edit" })
     await host.run(id, [log("insight", { text: "Kept" }), edit])
     await host.undo(id, (await host.prompts(id))[0])
-    await until(() => readFileSync(join(directory, "README.md"), "utf8").startsWith("# project"))
+    await until(() => readFileSync(join(directory, "README.md"), "utf8").startsWith("# tracker"))
     await until(() => journal(directory, id).some(({ text }) => text === "Kept"))
   })
 
