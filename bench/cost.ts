@@ -14,7 +14,7 @@ const IN_SYSTEM_PROMPT = { options: { tasks: false, research: false, injectAs: "
 
 const tokens = (texts) => Buffer.byteLength(texts.join("")) / 4
 
-function price(rounds) {
+export function price(rounds) {
   let total = 0
   let earlier = []
   for (const round of rounds) {
@@ -28,7 +28,7 @@ function price(rounds) {
   return total
 }
 
-async function priceOf(settings, change, timing) {
+export async function priceOf(settings, change, timing) {
   const host = await startWithFiles(settings)
   try {
     const id = await playTwenty(host, change, timing)

@@ -4,6 +4,7 @@ import { cpus, totalmem } from "node:os"
 const AREAS = [
   "cost",
   "checks",
+  "run",
   "overhead",
   "screen",
   "plan",

@@ -5,13 +5,15 @@ import { write } from "../test/harness/home.ts"
 import { startHost } from "../test/harness/host.ts"
 import { call } from "../test/harness/model.ts"
 
-const TASKS = Array.from({ length: 20 }, (_, index) => ({
+export const TASKS = Array.from({ length: 20 }, (_, index) => ({
   id: `T${index + 1}`,
   summary: `Move the request handlers of module ${index + 1} to the new router`,
   files: [1, 2, 3, 4].map((part) => `src/module-${index + 1}/part-${part}.txt`),
   check: `sh test.sh module-${index + 1}`,
 }))
-const FILE = `${"The quick brown fox jumps over the lazy dog, and then does it again".padEnd(79, ".")}\n`.repeat(50)
+export const FILE = `${"The quick brown fox jumps over the lazy dog, and then does it again".padEnd(79, ".")}\n`.repeat(
+  50,
+)
 /** Prints what a quiet test runner does. */
 const TEST_SCRIPT = 'test -d "src/$1" && echo "4 passed in 0.12s"\n'
 

@@ -78,7 +78,7 @@ const replies = (host) => [
   say("The migration is safe. A cap on the results would spare it some load.", edit(UNCAPPED, CAPPED)),
   [update({ id: "T4", status: "blocked", note: "Needs a deploy token" }), done("T3")],
   say("The final pass caught it: the cap broke two earlier tasks.", edit(CAPPED, UNCAPPED), done("T2.3,T2.4")),
-  "The p95 is down from 412 ms to 84 ms. To deploy it, I need a token for staging.\n\nTry /tasks and /research, or click a task. Quit with ctrl+c to get the summary.",
+  "The p95 is down from 412 ms to 84 ms. To deploy it, I need a token for staging.\n\nTry /tasks and /research, or click a task. Quit with ctrl+c to see the rest.",
 ]
 
 const REVIEWER = [

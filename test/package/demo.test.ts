@@ -8,7 +8,7 @@ const home = scratchHome()
 afterAll(home.remove)
 const demo = (...args) => [process.execPath, join(ROOT, "demo/main.ts"), ...args]
 
-test("without a terminal the demo prints the plan as it changes, names its report, and ends with the summary", async () => {
+test("without a terminal the demo prints the plan as it changes, names its report, and ends with a run and its account", async () => {
   const report = join(home.root, "printed.html")
   const shop = join(home.root, "shop")
   const child = Bun.spawn(demo(report, shop), { env: home.env, stdout: "pipe" })
@@ -20,6 +20,12 @@ test("without a terminal the demo prints the plan as it changes, names its repor
   expect(output).toContain(`Wrote ${report}\n\n$ logbook summary\n`)
   expect(output.split("$ logbook summary")[1]).toMatch(/Done and proven.*T2\.3.*agent's word.*Needs a deploy token/s)
   expect(readFileSync(report, "utf8")).toContain("Batch the price lookups")
+
+  const night = output.split("$ logbook run ")[1]
+  expect(night).toMatch(
+    /History route: not merged yet. It conflicts.*Fees: not merged yet. `node --test money.test.js` \(T001\) failed/s,
+  )
+  expect(night).toMatch(/Release: blocked.*5 of 6 tasks done · 4 proven/s)
 
   // The report's command brings back the best run's code, which was never committed.
   const sh = (command) => String(Bun.spawnSync(["sh", "-c", command], { cwd: shop, env: home.env }).stdout)
@@ -34,7 +40,8 @@ test("in a terminal it opens the TUI, and still writes the whole report when tha
   try {
     await terminal.shows("[~] T1 Record a baseline")
     terminal.type("\x03")
-    await terminal.shows("The agent's last words")
+    await terminal.shows(/✓ 1 Money +merged.*\n● 2 Refund route +working.*\n● 3 History route +working/)
+    await terminal.shows("To review it")
     expect(await terminal.exited).toBe(0)
   } finally {
     await terminal.close()

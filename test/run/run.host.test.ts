@@ -265,7 +265,7 @@ test("whatever a worker does to git, the plan's file or its own plan, the branch
   expect(result.code).toBe(0)
   expect(result.stderr).toContain("nothing will be proven")
   expect(result.stderr).not.toContain("\u001b")
-  expect(project.subjects()).toEqual(["Odd $(touch pwned) x", "Meddler"])
+  expect(project.subjects()).toEqual(["Odd $(touch pwned) `x`", "Meddler"])
   expect(project.filesOn()).toEqual(["PLAN.md", "a.txt", "b.txt", "c.txt"])
   expect(Bun.spawnSync(["git", "show", `${BRANCH}:PLAN.md`], { cwd: project.directory }).stdout).toEqual(
     Buffer.from(`\ufeff${plan.replaceAll("[ ]", "[x]")}`),

@@ -14,11 +14,11 @@ export interface Job {
   path: Task[]
 }
 
-/** In reading order. A heading above all of the plan divides nothing, so there each top-level task is a job. */
+/** In reading order. */
 export function jobsOf(plan: readonly Task[], size: JobSize = "section"): Job[] {
   const paths = new Map<string | null, Task[]>()
   const jobs: Job[] = []
-  const wrappers = headingsAboveAll(plan)
+  const wrappers = mereWrappers(plan)
   for (const { task } of outline(plan)) {
     const path = [...(paths.get(task.parent_id) ?? []), task]
     paths.set(task.id, path)
@@ -50,9 +50,11 @@ export function overlapTest(plan: readonly Task[]): (one: Job, other: Job) => bo
   }
 }
 
-function headingsAboveAll(plan: readonly Task[]): Set<string> {
+/** Kiro puts one heading above all of a plan, and divides that by tasks with subtasks. Those are its sections. */
+function mereWrappers(plan: readonly Task[]): Set<string> {
   const known = byID(plan)
   const work = withoutGroups(outline(plan).map(({ task }) => task))
+  if (work.every(({ parent_id }) => known.get(parent_id ?? "")?.group)) return new Set()
   const [aboveFirst, aboveLast] = [ancestors(plan, work.slice(0, 1)), ancestors(plan, work.slice(-1))]
   return new Set([...aboveFirst].filter((id) => aboveLast.has(id) && known.get(id)?.group))
 }
