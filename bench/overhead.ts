@@ -4,8 +4,9 @@
 // The run is the 20-task one, with each change in a round of its own. A machine's speed drifts by more than the
 // difference sought, so the two hosts take turns round by round. A start lasts from the launch of the server to the end
 // of a first turn, since the host loads plugins only when they are needed; the TUI's, until it shows a reply.
+import { join } from "node:path"
+import { logbook } from "../test/harness/cli.ts"
 import { scratchHome } from "../test/harness/home.ts"
-import { pack, startRegistry } from "../test/harness/registry.ts"
 import { inTurns, median, relay, timed } from "./measure.ts"
 import { CHANGES, NATIVE, playTwenty, startWithFiles } from "./twenty-tasks.ts"
 
@@ -61,8 +62,11 @@ function figures(what, pairs, atMost) {
 }
 
 export default async function overhead() {
-  const [registry, home] = [startRegistry(), scratchHome()]
-  const hosts = [await startWithFiles(NATIVE), await startWithFiles({ plugin: pack(home), env: registry.env })]
+  const home = scratchHome()
+  const { code, stderr } = await logbook(["install"], { env: home.env })
+  if (code !== 0) throw new Error(stderr)
+  const plugin = join(home.env.XDG_DATA_HOME, "opencode-logbook/plugin")
+  const hosts = [await startWithFiles(NATIVE), await startWithFiles({ plugin })]
   const starts = (start) =>
     inTurns(
       STARTS,
@@ -78,7 +82,6 @@ export default async function overhead() {
     ]
   } finally {
     await Promise.all(hosts.map((host) => host.stop()))
-    registry.stop()
     home.remove()
   }
 }

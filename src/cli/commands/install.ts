@@ -45,8 +45,10 @@ export function addUninstall(program: Command): void {
     .description("take the plugin out of OpenCode's config; plans and research stay")
     .option("--project", "out of this project's config, not the global one")
     .action(async ({ project }: Flags) => {
-      const { uninstall } = await import("../setup/install.ts")
-      const { changed, left } = await uninstall(process.cwd(), project ? "project" : "global")
+      const { hostVersions, uninstall } = await import("../setup/install.ts")
+      const found = hostVersions().map(majorOf)
+      const majors: Major[] = found.length > 0 ? found : [2, 1]
+      const { changed, left } = await uninstall(majors, process.cwd(), project ? "project" : "global")
       const none = `No ${project ? "config of this project" : "global config"} lists Logbook.`
       const rest = `Your plans and research stay. To remove the program too, run \`npm uninstall --global ${PACKAGE}\` and delete ${installFolder()}.`
       const lines = [

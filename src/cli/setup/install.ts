@@ -39,8 +39,12 @@ export async function install(majors: readonly Major[], directory: string, forPr
 }
 
 /** `left` are the configs that still list it for `directory`. */
-export async function uninstall(directory: string, scope: Scope): Promise<{ changed: string[]; left: string[] }> {
-  const configs = new Configs([2, 1], directory)
+export async function uninstall(
+  majors: readonly Major[],
+  directory: string,
+  scope: Scope,
+): Promise<{ changed: string[]; left: string[] }> {
+  const configs = new Configs(majors, directory)
   configs.remove([...configs.entries("server", scope), ...configs.entries("terminal", scope)])
   return { changed: await configs.save(), left: configs.entries("server").map(({ source }) => source) }
 }
