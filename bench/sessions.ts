@@ -4,13 +4,13 @@
 // `logbook --watch --json`; then the watcher's CPU time, from /proc, over thirty seconds in which nothing happens.
 // Under load: real OpenCode 2 holds 2 and then 200 sessions in mid-turn, each with a plan of 20 tasks, while one of them
 // updates its plan about ten times a second. The figure is the watcher's CPU time for each of those updates.
-import { Database } from "bun:sqlite"
 import { logbookCommand, startLogbook } from "../test/harness/cli.ts"
 import { scratchHome } from "../test/harness/home.ts"
 import { startHost } from "../test/harness/host.ts"
 import { call } from "../test/harness/model.ts"
 import { until } from "../test/harness/until.ts"
-import { alter, begin, times, working } from "../test/sessions/scenes.ts"
+import { begin, times, working } from "../test/sessions/scenes.ts"
+import { multiply } from "./multiply.ts"
 import { idleCPU, median } from "./measure.ts"
 
 const RUNS = 5
@@ -19,23 +19,6 @@ const TURNS = 10
 const SETTLING_SECONDS = 10
 const QUIET_SECONDS = 30
 const BUSY_SECONDS = 10
-
-function multiply(seed, file, sessions) {
-  alter(seed, ["VACUUM INTO ?", [file]])
-  const database = new Database(file)
-  const copy = (table, changed) => {
-    const columns = database.query(`SELECT name FROM pragma_table_info('${table}')`).values().flat()
-    database.run(`
-      WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < ${sessions - 1})
-      INSERT INTO ${table} SELECT ${columns.map((name) => changed[name] ?? name)} FROM copies, ${table}`)
-  }
-  const earlier = { time_created: "time_created - n * 60000", time_updated: "time_updated - n * 60000" }
-  copy("session_v2", { id: "id || n", ...earlier })
-  copy("session_message", { id: "id || n", session_id: "session_id || n", ...earlier })
-  database.run("PRAGMA journal_mode = WAL")
-  database.close()
-  return file
-}
 
 function measure(command, options) {
   const start = performance.now()

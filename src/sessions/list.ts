@@ -3,6 +3,7 @@ import { join, resolve, sep } from "node:path"
 import { realPath } from "../common/project.ts"
 import type { SessionRow } from "./database/layouts/layout.ts"
 import type { Where } from "./database/locations.ts"
+import { ownTasks } from "./own-tasks.ts"
 import { isRunning, type Session, type State, type Unreadable } from "./session.ts"
 import { type Survey, withSurvey } from "./survey.ts"
 
@@ -12,7 +13,7 @@ export interface Query extends Where {
   /** Only sessions in this directory or below it. */
   dir?: string
   states?: readonly State[]
-  /** Words that must all be in the title, the directory or the id, in any letter case. */
+  /** Words that must all be in the title, the directory, the id or one task's id and summary, in any letter case. */
   search?: string
   /** Also subagents' sessions. */
   children?: boolean
@@ -110,10 +111,11 @@ function rowFilter(query: Query): (row: Pick<SessionRow, "id" | "title" | "direc
   const { children, dir, cwd = ".", search = "" } = query
   const inDir = dir ? isInFolder(resolve(cwd, dir)) : () => true
   const words = search.toLowerCase().split(/\s+/).filter(Boolean)
+  const hasWords = (text: string) => words.every((word) => text.toLowerCase().includes(word))
+  const isFound = (id: string, about: string) =>
+    hasWords(about) || ownTasks(id, query.env).some((task) => hasWords(`${about} ${task.id} ${task.summary}`))
   return ({ id, title, directory, parentID }) =>
-    (children || parentID === null) &&
-    inDir(directory) &&
-    words.every((word) => `${title} ${directory} ${id}`.toLowerCase().includes(word))
+    (children || parentID === null) && inDir(directory) && isFound(id, `${title} ${directory} ${id}`)
 }
 
 /** A test for whether a directory is `folder` or lies below it. `folder` may be named through a symlink. */

@@ -26,6 +26,18 @@ export function useReports() {
       return reports.page
     },
     texts: (selector) => reports.page.locator(selector).allInnerTexts(),
+    /** The headings that end a printed page, on pages of these heights in mm. It needs pdftotext. */
+    async strandedHeadings(heights) {
+      const headings = await reports.texts("h2, .panel :is(h3, h4), aside > p, .panel > header > p")
+      const stranded = []
+      for (const height of heights) {
+        const pdf = await reports.page.pdf({ width: "210mm", height: `${height}mm` })
+        const pages = String(Bun.spawnSync(["pdftotext", "-layout", "-", "-"], { stdin: pdf }).stdout).split("\f")
+        const lastLines = pages.map((text) => text.trim().split("\n").at(-1).trim())
+        stranded.push(...lastLines.filter((line) => line.split(/ {3,}/).every((part) => headings.includes(part))))
+      }
+      return stranded
+    },
     /** How much wider than the window the page is. */
     overflow: () => reports.page.evaluate(() => document.documentElement.scrollWidth - innerWidth),
   }

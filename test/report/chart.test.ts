@@ -100,6 +100,24 @@ describe.skipIf(!CHROMIUM)("the charts in Chromium", () => {
     expect(y > 0 && y < 800).toBe(true)
   })
 
+  test("where points crowd, a click opens the run that the tooltip names, and Back returns to that point", async () => {
+    const runs = Array.from({ length: 126 }, (_, index) => [`Try ${index}`, 1000 - index + (index % 3), 5])
+    const directory = writeJournal(project().directory, tuningEvents({ runs, moreMetrics: 0 }))
+    const page = await reports.open(await reports.write(directory, home.env), { width: 375 })
+    for (const index of [20, 61, 62, 100]) {
+      const mark = page.locator(".main-chart .mark").nth(index)
+      await mark.scrollIntoViewIfNeeded()
+      const { x, y, width, height } = await mark.boundingBox()
+      await page.mouse.move(x + width / 2, y + height / 2)
+      const [named] = await texts(".tooltip:visible b")
+      await page.mouse.down()
+      await page.mouse.up()
+      expect((await texts("tr:target"))[0]).toMatch(new RegExp(`${/Try \d+/.exec(named)}\\b`))
+      await page.goBack()
+      expect(await page.locator(".main-chart .mark:focus").getAttribute("aria-label")).toStartWith(`${named}\n`)
+    }
+  })
+
   test("a chart is one stop for Tab, the arrows move along it, and Enter goes to the row", async () => {
     const page = await reports.open(tuning)
     await page.locator(".cards a").last().focus()

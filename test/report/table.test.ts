@@ -85,12 +85,40 @@ describe.skipIf(!CHROMIUM)("the table in Chromium", () => {
     expect((await numbers()).slice(0, 2)).toEqual([21, 20])
   })
 
+  test("sorting from the sticky heading shows the first rows", async () => {
+    const page = await reports.open(tuning)
+    await page.locator("tbody tr").last().scrollIntoViewIfNeeded()
+    const { x, y } = await page.getByRole("button", { name: "length" }).boundingBox()
+    expect((await page.locator("tbody tr").first().boundingBox()).y).toBeLessThan(0)
+    await page.mouse.click(x + 5, y + 5)
+    const first = await page.locator("tbody tr").first().boundingBox()
+    expect([(await numbers())[0], first.y > 0 && first.y < 100]).toEqual([21, true])
+  })
+
+  test("a typed hyphen finds a minus sign", async () => {
+    const page = await reports.open(tuning)
+    const [change] = /−[\d.]+%/.exec((await texts("#run-2"))[0])
+    await page.getByRole("searchbox").fill(change.replace("−", "-"))
+    expect(await numbers()).toEqual([2])
+  })
+
   test("print says which filter is on", async () => {
     const page = await reports.open(tuning)
     await page.getByRole("combobox").selectOption("failure")
     await page.getByRole("searchbox").fill("opt")
     await page.emulateMedia({ media: "print" })
     expect(await texts(".controls > :visible:not(.hint)")).toEqual(["1 of 21", "Filtered by failed and “opt”"])
+  })
+
+  test.skipIf(!Bun.which("pdftotext"))("no printed page ends in a heading", async () => {
+    const findings = ["insight", "decision", "blocker"].map((type) => ({
+      type,
+      title: `One ${type}`,
+      description: "Why",
+    }))
+    const directory = writeJournal(project().directory, [...tuningEvents(), ...findings])
+    await reports.open(await reports.write(directory, home.env), { media: "print" })
+    expect(await reports.strandedHeadings([130, 150, 230, 297])).toEqual([])
   })
 
   test.skipIf(!Bun.which("pdftotext"))("each printed page of the table has its headings", async () => {

@@ -23,7 +23,7 @@ export function addSessions(program: Command): void {
     .description("list the sessions of all projects (the default)")
     .option("--dir <dir>", "only sessions in this directory or below it")
     .option("--state <states>", `only these, separated by commas: ${STATES.join(", ")}`, parseStates)
-    .option("--search <words>", "only sessions with these words in their title, directory or id")
+    .option("--search <words>", "only sessions with these words in their title, directory, id or a task")
     .option("--children", "also subagents' sessions")
     .option("--limit <count>", "at most this many; 0 is all", parseLimit, DEFAULT_LIMIT)
     .addOption(projectOption())

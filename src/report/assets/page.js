@@ -2,6 +2,11 @@
 
 const NEAR_PX = 30
 
+/** The page has true minus signs, and a keyboard has none. */
+function asTyped(text) {
+  return text.toLowerCase().replaceAll("−", "-")
+}
+
 function enableFilter(table, controls) {
   const rows = [...table.tBodies[0].rows]
   const tags = rows.map((row) => row.dataset.tags.split(","))
@@ -10,12 +15,13 @@ function enableFilter(table, controls) {
     const parts = [...row.cells].flatMap((cell) => [...cell.childNodes]).filter((node) => node.className !== "narrow")
     return [...tags[index], ...parts.map((node) => node.textContent)].join(" ").toLowerCase()
   })
+  const typed = texts.map(asTyped)
   const [search, outcome, tally, printed] = controls.children
 
   function filter() {
-    const words = search.value.toLowerCase().split(/\s+/)
+    const words = asTyped(search.value).split(/\s+/)
     rows.forEach((row, index) => {
-      const fits = words.every((word) => texts[index].includes(word))
+      const fits = words.every((word) => typed[index].includes(word))
       row.hidden = !fits || (outcome.value !== "" && !tags[index].includes(outcome.value))
     })
     tally.value = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`
@@ -28,7 +34,7 @@ function enableFilter(table, controls) {
   /** A link must not lead to a row that the filter hides. */
   function revealTarget({ target }) {
     const link = target.closest("a[href^='#run-']")
-    if (!link || !document.querySelector(link.hash).hidden) return
+    if (!link || !document.getElementById(link.hash.slice(1))?.hidden) return
     search.value = ""
     outcome.value = ""
     filter()
@@ -57,6 +63,8 @@ function enableSorting(table) {
     const compare = heading.matches(".number") ? (a, b) => a - b : new Intl.Collator("en", { numeric: true }).compare
     const sign = order === "ascending" ? 1 : -1
     body.append(...[...rows].sort((a, b) => !key(a) - !key(b) || sign * compare(key(a), key(b))))
+    // The headings stick to the window's top, so the first rows may lie far above them.
+    if (table.getBoundingClientRect().top < 0) table.scrollIntoView()
   }
 
   headings[0].setAttribute("aria-sort", "ascending")
@@ -78,7 +86,7 @@ function enableStickyHeadings(table) {
   for (const element of [box, table]) observer.observe(element)
 }
 
-function enablePlot(plot) {
+function enablePlot(plot, plotIndex) {
   const marks = [...plot.querySelectorAll(".mark")]
   const tooltip = plot.appendChild(Object.assign(document.createElement("div"), { className: "tooltip", hidden: true }))
   const title = tooltip.appendChild(document.createElement("b"))
@@ -94,7 +102,10 @@ function enablePlot(plot) {
     return least <= NEAR_PX ? marks[distances.indexOf(least)] : undefined
   }
 
+  let described
+
   function describe(mark) {
+    described = mark
     tooltip.hidden = !mark
     if (!mark) return
     ;[title.textContent, detail.textContent] = mark.ariaLabel.split("\n")
@@ -119,9 +130,22 @@ function enablePlot(plot) {
     makeTabStop(target)
     describe(target)
   })
-  // A finger has no hover, so a tap beside a mark only describes it.
+  // Where marks overlap, the one on top is not always the nearest. A click means the one that the tooltip names.
+  plot.addEventListener("mousedown", (event) => event.preventDefault())
   plot.addEventListener("click", (event) => {
-    if (event.pointerType === "mouse" && !marks.includes(event.target)) markNear(event)?.click()
+    const isOnMark = marks.includes(event.target)
+    const meant = event.detail > 0 ? (described ?? markNear(event)) : event.target
+    if (isOnMark && meant === event.target) {
+      history.replaceState({ plotIndex, markIndex: marks.indexOf(meant) }, "")
+      return
+    }
+    event.preventDefault()
+    // A finger has no hover, so a tap beside a mark only describes it.
+    if (isOnMark || event.pointerType === "mouse") meant?.click()
+  })
+  // After Back, once the browser has moved the focus itself.
+  addEventListener("popstate", ({ state }) => {
+    if (state?.plotIndex === plotIndex) setTimeout(() => marks[state.markIndex].focus({ preventScroll: true }))
   })
   for (const type of ["pointermove", "pointerdown"]) plot.addEventListener(type, (event) => describe(markNear(event)))
   for (const type of ["mouseleave", "focusout"]) plot.addEventListener(type, () => describe(undefined))
@@ -135,3 +159,7 @@ if (table) {
   enableStickyHeadings(table)
 }
 document.querySelectorAll(".plot").forEach(enablePlot)
+// On paper nothing can be unfolded. A patch is printed if the reader has opened it.
+addEventListener("beforeprint", () => {
+  for (const fold of document.querySelectorAll("details:not(.patch)")) fold.open = true
+})
