@@ -31,7 +31,11 @@ function copyState(from, to, id, sessions) {
     const copies = numbers.map((n) => copy(text, n))
     if (name.includes(id)) for (const n of numbers) writeFileSync(file.replace(id, id + n), copies[n - 1])
     else if (name.endsWith(".runs.jsonl")) writeFileSync(file, copies.toReversed().join("") + text)
-    else if (text.startsWith("[") && text.includes(id)) write(file, [text, ...copies].flatMap((list) => JSON.parse(list)))
+    else if (text.startsWith("[") && text.includes(id))
+      write(
+        file,
+        [text, ...copies].flatMap((list) => JSON.parse(list)),
+      )
   }
   return to
 }

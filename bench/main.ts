@@ -13,6 +13,7 @@ const AREAS = [
   "stalls",
   "sessions",
   "summary",
+  "accounts",
   "sharing",
 ]
 

@@ -10,8 +10,8 @@ import { startHost } from "../test/harness/host.ts"
 import { call } from "../test/harness/model.ts"
 import { until } from "../test/harness/until.ts"
 import { begin, times, working } from "../test/sessions/scenes.ts"
-import { multiply } from "./multiply.ts"
 import { idleCPU, median } from "./measure.ts"
+import { multiply } from "./multiply.ts"
 
 const RUNS = 5
 const TURNS = 10
