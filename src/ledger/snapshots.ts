@@ -1,7 +1,7 @@
 // Before and after each step, OpenCode saves the worktree as a tree in a git repository of its own: the snapshot store.
 import { createHash } from "node:crypto"
 import { existsSync, readdirSync } from "node:fs"
-import { dirname, join } from "node:path"
+import { delimiter, dirname, join } from "node:path"
 import { git } from "../common/git.ts"
 import { groupBy } from "../common/group-by.ts"
 import type { Step } from "./steps.ts"
@@ -91,7 +91,7 @@ export function findSnapshotStores(dataFolder: string, directory: string): strin
 export async function diffSnapshots(
   stores: readonly SnapshotStore[],
   edits: readonly FileEdit[],
-  stat?: "stat" | "numstat",
+  stat?: "numstat",
 ): Promise<{ patch: Buffer; lost: string[] }> {
   const groups = groupBy(await withoutInterruptions(stores, edits), ({ start, end }) => `${start} ${end}`)
   const lost = new Set<string>()
@@ -100,12 +100,12 @@ export async function diffSnapshots(
     const paths = group.map(({ path }) => path)
     while (paths.length > 0) {
       const some = paths.splice(0, MOST_PATHS)
-      const patch = await inAnyStore(stores, [...DIFF, ...pair.split(" "), "--", ...some])
+      const patch = await inStores(stores, [...DIFF, ...pair.split(" "), "--", ...some])
       if (patch === undefined) for (const path of some) lost.add(path)
       text += patch ?? ""
     }
   }
-  if (stat && text) text = (await inAnyStore(stores, ["apply", `--${stat}`, "--whitespace=nowarn"], text)) ?? ""
+  if (stat && text) text = (await inStores(stores, ["apply", `--${stat}`, "--whitespace=nowarn"], text)) ?? ""
   return { patch: Buffer.from(text, "latin1"), lost: [...lost] }
 }
 
@@ -119,13 +119,9 @@ async function withoutInterruptions(stores: readonly SnapshotStore[], edits: rea
   const names = edits.flatMap(({ path, pauses = [] }) =>
     path.includes("\n") ? [] : pauses.flatMap(({ start, end }) => [`${start}:${path}`, `${end}:${path}`]),
   )
-  const blobs = new Map<string, string>()
-  for (const store of names.length > 0 ? stores : []) {
-    const input = Buffer.from(names.join("\n")).toString("latin1")
-    const lines = (await inAnyStore([store], ["cat-file", "--batch-check=%(objectname)"], input))?.split("\n") ?? []
-    for (const [index, name] of names.entries())
-      if (OBJECT_ID.test(lines[index] ?? "")) blobs.set(name, lines[index] ?? "")
-  }
+  const input = Buffer.from(names.join("\n")).toString("latin1")
+  const found = input ? await inStores(stores, ["cat-file", "--batch-check=%(objectname)"], input) : undefined
+  const blobs = new Map(found?.split("\n").flatMap((id, index) => (OBJECT_ID.test(id) ? [[names[index], id]] : [])))
   return edits.flatMap(({ path, start, end, pauses = [] }) => {
     const cuts = pauses.filter((pause) => blobs.get(`${pause.start}:${path}`) !== blobs.get(`${pause.end}:${path}`))
     return [...cuts, { start: end }].map((cut, index) => ({
@@ -136,24 +132,19 @@ async function withoutInterruptions(stores: readonly SnapshotStore[], edits: rea
   })
 }
 
-/** Undefined if no store has what it takes. */
-async function inAnyStore(
+/** Runs git with the objects of all the stores, as two snapshots may be of two worktrees. Undefined if one is missing. */
+async function inStores(
   stores: readonly SnapshotStore[],
   args: readonly string[],
   input?: string,
 ): Promise<string | undefined> {
-  for (const store of stores) {
-    const output = await git(store.folder, args, { env: envOf(store), input, encoding: "latin1" }).catch(
-      () => undefined,
-    )
-    if (output !== undefined) return output
-  }
-  return undefined
-}
-
-/** The store's own configuration names a worktree and a repository that may be gone. */
-function envOf({ folder, repository }: SnapshotStore): Record<string, string> {
-  // Quoted, as the variable is a list and the path may hold its separator.
-  const borrowed = repository && { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(repository, "objects")) }
-  return { GIT_DIR: folder, GIT_WORK_TREE: folder, GIT_LITERAL_PATHSPECS: "1", GIT_DIFF_OPTS: "", ...borrowed }
+  const folder = stores[0]?.folder
+  if (!folder) return undefined
+  const lenders = new Set(stores.flatMap((store) => [store.folder, store.repository ?? []].flat()))
+  // Quoted, as the variable is a list and a path may hold its separator.
+  const borrowed = [...lenders].map((lender) => JSON.stringify(join(lender, "objects"))).join(delimiter)
+  // A store's own configuration names a worktree and a repository that may be gone.
+  const places = { GIT_DIR: folder, GIT_WORK_TREE: folder, GIT_ALTERNATE_OBJECT_DIRECTORIES: borrowed }
+  const env = { ...places, GIT_LITERAL_PATHSPECS: "1", GIT_DIFF_OPTS: "" }
+  return git(folder, args, { env, input, encoding: "latin1" }).catch(() => undefined)
 }

@@ -1,5 +1,4 @@
 // All that bears on the proof of one plan's tasks: its history, its ledger, and its project's runs.
-import { groupBy } from "../common/group-by.ts"
 import type { Ledger } from "../ledger/ledger.ts"
 import type { Change } from "../plan/history/history.ts"
 import { taskKeys } from "../plan/history/identity.ts"
@@ -9,6 +8,7 @@ import { commandsToRun } from "./check.ts"
 import { type CheckHistory, checkHistories } from "./check-history.ts"
 import { type LedgerRun, type LedgerRuns, ledgerRuns } from "./runs/ledger-runs.ts"
 import { hasPassed, inOrder, type Run, runKey, type Site } from "./runs/run.ts"
+import { indexRuns } from "./runs/run-index.ts"
 import type { TaskRuns } from "./standing.ts"
 import { type Tick, ticksIn } from "./ticks.ts"
 
@@ -45,10 +45,7 @@ export function gatherEvidence(
   const histories = checkHistories(changes)
   if (histories.size === 0 && !site.planFile) return { site, tasks: new Map(), runs: [] }
   const filed = ledger ? ledgerRuns(ledger, site) : NO_LEDGER
-  const runs = inOrder([...[...filed.runs.values()].flat(), ...projectRuns()])
-  const here = runs.filter(({ folder }) => folder === site.folder)
-  const byCommand = groupBy(here, ({ command }) => command)
-  const inFile = runsForFile(here, site.planFile)
+  const { runs, byCommand, inFile } = indexRuns(projectRuns(), [...filed.runs.values()].flat(), site)
   const [keys, ticks] = [taskKeys(changes), ticksIn(changes)]
 
   const evidence = tasks.flatMap((planned): TaskEvidence | [] => {
@@ -86,13 +83,6 @@ export function runsThatMatter({ tasks }: Evidence): Run[] {
     done.flatMap(({ task, of }) => commandsToRun(task).map((each) => [each, of(each)] as const)),
   )
   return [...byCommand.values()].flat()
-}
-
-/** Ids differ between sessions, so a run knows a file's task by its words. */
-function runsForFile(runs: readonly Run[], planFile: string | undefined): Map<string, { check: string; run: Run }[]> {
-  const own = planFile ? runs.filter((run) => run.planFile === planFile) : []
-  const named = own.flatMap((run) => (run.tasks ?? []).map((task) => ({ ...task, run })))
-  return groupBy(named, ({ summary }) => summaryKey(summary))
 }
 
 /** A check that no history tells of stands in a person's file. */

@@ -54,7 +54,7 @@ export interface AccountSubject extends Subject, Pick<Account, "title" | "file" 
 export async function drawUp(subject: AccountSubject, parts: Part[], proofs: Proofs, where: Where): Promise<Account> {
   const { title, file, worktree, project, branch, run, warning } = subject
   const takenOut = await linesTakenOutOfTests(parts, where)
-  const commits = run?.commits ?? (await commitsOfParts(parts, subject.commits ?? [], where))
+  const commits = run?.commits ?? (await commitsOfParts(parts, subject.commits ?? [], worktree, where))
   const committed = filesOfLoneTasks(commits)
   const tasks = (await accountTasks(subject, parts, proofs, commits)).map((task) => ({
     ...task,

@@ -1,6 +1,5 @@
 // One look at a project's sessions, from which any number of accounts are drawn. Each session is read once.
 import { projectOf } from "../../common/project.ts"
-import type { Change } from "../../plan/history/history.ts"
 import { readHistory } from "../../plan/reader.ts"
 import { rememberingFiles } from "../../proof/code.ts"
 import { Catalog } from "../../sessions/database/catalog.ts"
@@ -20,8 +19,7 @@ export class Books implements Disposable {
   /** It reads each checkout once. */
   readonly proofs = new Proofs(rememberingFiles())
   private readonly survey: Survey
-  private readonly roster: Roster
-  private readonly participants: Map<string, Participant>
+  private readonly participants: Map<string, Participant & { roster: Roster }>
   private readonly shares = new Map<string, Share>()
   private readonly stints = new Map<Share, Stint[]>()
   /** By session id, the paths of the files that it has worked on. */
@@ -32,8 +30,8 @@ export class Books implements Disposable {
     where: Where = {},
   ) {
     this.where = { cwd: directory, ...where }
-    this.roster = Roster.of(directory)
-    this.participants = new Map(this.roster.all().map((each) => [each.sessionID, each]))
+    const participants = Roster.allOf(directory).flatMap((roster) => roster.all().map((each) => ({ ...each, roster })))
+    this.participants = new Map(participants.map((each) => [each.sessionID, each]))
     const facts = new Facts(where.env)
     this.catalog = new Catalog(databaseFiles(where))
     this.survey = new Survey(this.catalog, facts, directory)
@@ -72,7 +70,7 @@ export class Books implements Disposable {
   private read(id: string): Share {
     const participant = this.participants.get(id)
     const stored = this.survey.stored(id)
-    if (!stored && participant && !this.catalog.get(id)) return readDeletedShare(this.roster, participant)
+    if (!stored && participant && !this.catalog.get(id)) return readDeletedShare(participant.roster, participant)
     return readShare(this.survey, stored ?? storedSession(this.catalog, id), participant)
   }
 
@@ -94,7 +92,7 @@ export class Books implements Disposable {
   private pathsOf(id: string): string[] {
     const participant = this.participants.get(id)
     if (participant?.jobOf) return [participant.jobOf]
-    const changes: readonly Change[] = participant ? deletedHistory(this.roster, id) : readHistory(id)
+    const changes = participant ? deletedHistory(participant.roster, id) : readHistory(id)
     return changes.flatMap(({ file }) => file?.path ?? [])
   }
 }

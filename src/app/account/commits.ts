@@ -44,11 +44,22 @@ export async function runCommits(worktree: string, tip: string, names: readonly 
 export async function commitsOfParts(
   parts: readonly Part[],
   ofRuns: readonly PlanCommit[],
+  worktree: string,
   where: Where,
 ): Promise<PlanCommit[]> {
-  const commits = [...ofRuns]
-  for (const { directory, work, jobOf } of new Set(parts.map(({ share }) => share))) {
-    if (!jobOf) commits.push(...(await commitsOf(nearestLeft(directory, where), work.stored, work.steps)))
+  const lists = [ofRuns]
+  for (const { share, steps } of parts.filter(({ share }) => !share.jobOf)) {
+    const messages = new Set(steps.map(({ message }) => message))
+    const stored = share.work.stored.filter(({ place }) => messages.has(place.message))
+    lists.push(await commitsOf(nearestLeft(share.directory, where), stored, steps))
   }
-  return [...new Map(commits.map((commit) => [commit.hash, commit])).values()]
+  const commits = [...new Map(lists.flat().map((commit) => [commit.hash, commit])).values()]
+  return lists.filter((list) => list.length > 0).length > 1 ? byTime(commits, worktree) : commits
+}
+
+async function byTime(commits: readonly PlanCommit[], worktree: string): Promise<PlanCommit[]> {
+  const input = commits.map(({ hash }) => `${hash}\n`).join("")
+  const listing = await askGit(worktree, ["rev-list", "--no-walk", "--timestamp", "--stdin"], { input })
+  const times = new Map(Array.from(listing?.matchAll(/(\d+) (\w+)/g) ?? [], ([, time, hash]) => [hash, Number(time)]))
+  return commits.toSorted((a, b) => (times.get(a.hash) ?? 0) - (times.get(b.hash) ?? 0))
 }

@@ -2,7 +2,6 @@
 import { devNull } from "node:os"
 import { Refusal } from "../../common/errors.ts"
 import { git } from "../../common/git.ts"
-import { groupBy } from "../../common/group-by.ts"
 import { quote } from "../../common/loose.ts"
 import { some } from "../../common/words.ts"
 import { diffSnapshots, editsIn } from "../../ledger/snapshots.ts"
@@ -11,12 +10,10 @@ import type { Where } from "../../sessions/database/locations.ts"
 import { cutOffWarning } from "../work/session-work.ts"
 import { snapshotStoresOf } from "../work/snapshot-stores.ts"
 import type { Account } from "./account.ts"
-import { NO_TASK, type Part } from "./parts.ts"
+import type { Part } from "./parts.ts"
 
 const MOST_NAMED = 5
 const NO_SNAPSHOTS = "OpenCode takes no snapshots outside git, or with snapshots off"
-/** No task has this id. */
-const ELSEWHERE = "\0"
 
 export interface Patch {
   /** As `git diff` prints it. Empty if nothing has changed. */
@@ -67,56 +64,25 @@ async function fromSnapshots(
   ids: ReadonlySet<string> | undefined,
   where: Where,
 ): Promise<Patch> {
-  const all = parts.flatMap(({ steps, share }) => steps.flatMap((step) => (ids || !step.from ? { step, share } : [])))
-  if (parts.length > 1) all.sort((a, b) => Date.parse(a.step.at) - Date.parse(b.step.at))
-  const keys = ids ?? new Set([NO_TASK])
+  const steps = parts.flatMap((part) => part.steps).filter(({ from }) => ids || !from)
+  if (parts.length > 1) steps.sort((a, b) => Date.parse(a.at) - Date.parse(b.at))
+  const { edits, mixed, withoutSnapshots } = editsIn(steps, ids)
+  const stores = [...new Set(parts.map(({ share }) => share.directory))].flatMap((each) => snapshotStoresOf(each, where))
+  const { patch, lost } = await diffSnapshots(stores, edits)
   const isWanted = (tasks: readonly string[]) => !ids || tasks.some((id) => ids.has(id))
-  const editors = all.filter(({ step }) => step.files.some(({ tasks }) => isWanted(tasks)))
-
-  // Each directory has its own snapshots. An edit there ends where another directory's work changes the same file.
-  const found = [...new Set(editors.map(({ share }) => share.directory))].map((directory) => {
-    const steps = all.map(({ step, share }) => {
-      const tasks = share.directory !== directory ? [ELSEWHERE] : ids ? undefined : [NO_TASK]
-      return tasks ? { ...step, files: step.files.map((file) => ({ ...file, tasks })) } : step
-    })
-    return { directory, ...editsIn(steps, keys) }
-  })
-  const begun = new Map(
-    editors
-      .flatMap(({ step }) => step.files.map(({ path }) => [`${step.snapshots?.start} ${path}`, step.at] as const))
-      .reverse(),
-  )
-  const edits = found
-    .flatMap(({ directory, edits }) => edits.map((edit) => ({ ...edit, directory })))
-    .map((edit) => ({ ...edit, at: Date.parse(begun.get(`${edit.start} ${edit.path}`) ?? "") || 0 }))
-    .sort((a, b) => (found.length > 1 ? a.at - b.at : 0))
-
-  let stretch = 0
-  const inOneDirectory = groupBy(edits.entries(), ([index, { directory }]) =>
-    directory === edits[index - 1]?.directory ? stretch : ++stretch,
-  )
-  const [patches, lost]: [Buffer[], string[]] = [[], []]
-  for (const entries of inOneDirectory.values()) {
-    const own = entries.map(([, edit]) => edit)
-    const result = await diffSnapshots(snapshotStoresOf(own[0]?.directory ?? "", where), own)
-    patches.push(result.patch)
-    lost.push(...result.lost)
-  }
-
-  const withoutSnapshots = found.flatMap((each) => each.withoutSnapshots)
   const missing = [
-    cutOffWarning(all.map(({ step }) => step)),
+    cutOffWarning(steps),
     withoutSnapshots.length > 0 &&
       `There is no patch for ${some(withoutSnapshots, MOST_NAMED)}: ${NO_SNAPSHOTS}, and OpenCode 1 none after an interrupt.`,
     lost.length > 0 &&
       `There is no patch for ${some(lost, MOST_NAMED)}: OpenCode has cleared away its snapshots, or the project has moved. If it has, run this in its new folder.`,
     withoutSnapshots.length === 0 &&
-      all.some(({ step }) => step.unseenChanges && isWanted(step.tasks)) &&
+      steps.some((step) => step.unseenChanges && isWanted(step.tasks)) &&
       `What commands changed is not known: ${NO_SNAPSHOTS}.`,
     ids &&
-      all.length > 0 &&
-      all.every(({ step }) => step.tasks.length === 0) &&
+      steps.length > 0 &&
+      steps.every((step) => step.tasks.length === 0) &&
       "Logbook recorded no step for any task. Leave out the task to see the whole patch.",
   ].filter((text) => typeof text === "string")
-  return { patch: Buffer.concat(patches), missing, mixed: found.flatMap(({ mixed }) => mixed) }
+  return { patch, missing, mixed }
 }

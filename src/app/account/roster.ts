@@ -8,6 +8,7 @@ import { fileError } from "../../common/errors.ts"
 import { fileName, namesIn, PRIVATE_FOLDER } from "../../common/files.ts"
 import { lockFile } from "../../common/lock.ts"
 import { projectOf } from "../../common/project.ts"
+import { whereabouts } from "../../common/whereabouts.ts"
 import { linkTo } from "../../plan/mirror/link.ts"
 import { planFiles, planFolder } from "../../plan/paths.ts"
 
@@ -38,13 +39,26 @@ export class Roster {
 
   /** The roster of any project that has the session. */
   static having(sessionID: string): Roster | undefined {
-    const rosters = namesIn(rostersFolder()).map((name) => new Roster(join(rostersFolder(), name)))
-    return rosters.find((roster) => roster.get(sessionID))
+    return Roster.every().find((roster) => roster.get(sessionID))
+  }
+
+  /** The project's own comes last. Any before it were begun while the project's folder had another name. */
+  static allOf(directory: string): Roster[] {
+    const [own, { root }] = [Roster.of(directory), projectOf(directory)]
+    const wasOurs = ({ folder }: Roster) => {
+      const [first] = recordsIn(folder)
+      const then = first?.directory
+      return then !== undefined && !existsSync(then) && whereabouts(then, { cwd: directory })?.root === root
+    }
+    return [...Roster.every().filter((roster) => roster.folder !== own.folder && wasOurs(roster)), own]
+  }
+
+  private static every(): Roster[] {
+    return namesIn(rostersFolder()).map((name) => new Roster(join(rostersFolder(), name)))
   }
 
   all(): Participant[] {
-    const names = namesIn(this.folder).filter((name) => name.endsWith(RECORD_ENDING))
-    return names.flatMap((name) => readRecord(join(this.folder, name)) ?? [])
+    return [...recordsIn(this.folder)]
   }
 
   get(sessionID: string): Participant | undefined {
@@ -92,6 +106,13 @@ export function joinAccount(directory: string, planPath: string, sessionID: stri
 
 function rostersFolder(): string {
   return join(planFolder(), "accounts")
+}
+
+function* recordsIn(folder: string): Generator<Participant> {
+  for (const name of namesIn(folder)) {
+    const record = name.endsWith(RECORD_ENDING) && readRecord(join(folder, name))
+    if (record) yield record
+  }
 }
 
 /** A damaged record is none. It is written anew when its session next stops. */
