@@ -1,8 +1,12 @@
 // Decides which tasks a step, and each call in it, worked for. Tasks are named by their keys.
+import { nodesIn, parseShell, wordsOf } from "../common/shell.ts"
 import { kindOf } from "../common/tool-kinds.ts"
 import { isPlanTool } from "../plan/present/notes.ts"
-import type { ObservedCall } from "./observed.ts"
+import { commandOf, type ObservedCall } from "./observed.ts"
 import type { Phase, StartedNext } from "./work-log.ts"
+
+/** A bare `cat` passes on a commit's message. */
+const HANDING_IN = /^(?:git (?:-[cC] \S+ )*(?:add|commit|push|status|log|diff|show)\b|cd |cat$)/
 
 /** The plan's work over the time of one step. */
 export interface Work {
@@ -58,10 +62,11 @@ export function begins(
   calls: readonly ObservedCall[],
   owners: readonly (readonly string[])[],
 ): boolean {
-  return calls.some(({ id, tool, input }, index) => {
+  return calls.some((call, index) => {
+    const { id, tool, input } = call
     // A task with subtasks owns no call.
     const isForIt = owners[index]?.includes(started.key) || owners[index]?.length === 0
-    if (!isPlanTool(tool)) return kindOf(tool) !== "ask" && isForIt
+    if (!isPlanTool(tool)) return kindOf(tool) !== "ask" && isForIt && !handsIn(commandOf(call))
     const isStarter = id === started.call && message === started.place?.message
     return (
       !isStarter &&
@@ -70,6 +75,15 @@ export function begins(
         .includes(started.id)
     )
   })
+}
+
+/** An agent that commits after its last `done` has not begun the next task. */
+function handsIn(command: string | undefined): boolean {
+  const script = command?.includes("git") ? parseShell(command) : undefined
+  const parts = script
+    ? nodesIn(script).flatMap((node) => (node.type === "Command" ? wordsOf(node).join(" ") : []))
+    : []
+  return parts.length > 0 && parts.every((part) => HANDING_IN.test(part))
 }
 
 function stops(phase: Phase, tasks: readonly string[]): boolean {

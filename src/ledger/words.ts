@@ -11,6 +11,9 @@ export function costText({ cost, tokens }: Pick<Spending, "cost" | "tokens">): s
 
 /** Such as `$0.31` and `4m`, without what is zero. */
 export function spendingTexts(spending: Spending): string[] {
-  const time = spending.seconds < 0.5 ? "<1s" : duration(spending.seconds * 1000)
-  return [costText(spending) ?? [], spending.seconds > 0 ? time : []].flat()
+  return [costText(spending) ?? [], spending.seconds > 0 ? timeText(spending.seconds) : []].flat()
+}
+
+export function timeText(seconds: number): string {
+  return seconds < 0.5 ? "<1s" : duration(seconds * 1000)
 }

@@ -1,7 +1,7 @@
 // A plan's tasks, each with a bar for when it was worked on or blocked, over an axis of time.
 import { scaleTime } from "d3-scale"
 import { mask } from "../common/secrets.ts"
-import { duration } from "../common/words.ts"
+import { timeText } from "../ledger/words.ts"
 import type { Span } from "../plan/history/timeline.ts"
 import type { TaskRow } from "../plan/present/row.ts"
 import { type Html, html, legend, percent } from "./html.ts"
@@ -39,7 +39,7 @@ export function taskTimeline(rows: readonly TimelineRow[], hasNotes = false): Ht
         <b data-tone="${marker.tone}" role="img" aria-label="${marker.words}">${marker.symbol}</b>
         <div>${!task.group && html`<code class="name">${task.id}</code> `}<span>${mask(label)}</span>${hasNotes && task.note && html`<small>${mask(task.note)}</small>`}</div></div>
       ${spans.length > 0 && html`<span class="track">${lines}${bars}</span>`}
-      <span class="spent">${spentMs !== undefined && duration(spentMs)}</span></li>`
+      <span class="spent">${spentMs !== undefined && timeText(spentMs / 1000)}</span></li>`
   })
   if (spans.length === 0) return html`<ul class="timeline untimed">${items}</ul>`
 

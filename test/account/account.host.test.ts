@@ -79,11 +79,11 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     runGit(a, "merge", "b")
     await session(a, "Showing", [
       open(start("T005")),
-      shell(host, `mkdir locales && for f in ${LABELS.join(" ")}; do echo {} > $f; done`),
+      shell(host, `mkdir locales && for f in ${LABELS.join(" ")}; do echo {} > $f; done; seq 30000 > ${LABELS[0]}`),
       done("T005"),
       [writing("src/balance.ts"), done("T006")],
       update("T007", "blocked", { note: "It needs a token" }),
-      commit("Show the balance"),
+      commit("Add the overview"),
       WORDS,
     ])
     git("merge", "a")
@@ -106,8 +106,8 @@ describe.each([2, 1])("OpenCode %i", (version) => {
       ["T006", "claimed", ["src/balance.ts"]],
       ["T007", "blocked", []],
     ])
-    const lastOf = ({ sessions }) => sessions.at(-1)
-    expect(tasks.slice(0, 6).map(lastOf)).toEqual([reading, reading, storing, storing, showing, showing])
+    const doers = [reading, reading, storing, storing, showing, showing, showing]
+    expect(tasks.map(({ sessions }) => sessions)).toEqual(doers.map((id) => [id]))
     expect(tasks.flatMap(({ id, doubts }) => (doubts.length > 0 ? id : []))).toEqual(["T004"])
 
     expect(account.files).toEqual(git("diff", "--name-only", base, "--", `:!${SPEC}`).split("\n"))
@@ -131,7 +131,7 @@ describe.each([2, 1])("OpenCode %i", (version) => {
       expect(each.match(/Blocked|Doubts|Done and proven/g)).toEqual(["Blocked", "Doubts", "Done and proven"])
       for (const { summary, group } of account.tasks) if (!group) expect(each.split(summary)).toHaveLength(2)
     }
-    expect(text).toMatch(/locales\/ +12 files: T005/)
+    expect(text).toMatch(/locales\/ +12 files: T005\n +src\/balance.ts +T006/)
     expect(markdown).toStartWith("## Import bank statements\n")
     expect(markdown).not.toContain(host.home.root)
     const folds = fromMarkdown(markdown).children.filter(({ type }) => type === "html")
@@ -175,13 +175,16 @@ describe.each([2, 1])("OpenCode %i", (version) => {
         expect(await page.locator("[data-task=T004] ins").isVisible()).toBe(false)
         await page.locator("[data-task=T004] summary").click()
         expect((await texts("[data-task=T004] :is(del, ins)")).map(oneLine)).toEqual(["-two ", "+<b>three</b> "])
+        const widths = await page.$$eval(".items li > div", (all) =>
+          all.map((each) => each.offsetWidth).filter(Boolean),
+        )
+        expect(Math.min(...widths)).toBeGreaterThan(200)
         expect([await reports.overflow(), reports.troubles]).toEqual([0, []])
       }
       if (Bun.which("pdftotext")) expect(await reports.strandedHeadings([70, 90])).toEqual([])
-      if (process.env.SHOTS) {
-        for (const [name, view] of Object.entries({phone:{width:375}, wide:{width:1200, colorScheme:"dark"}})) { const p = await reports.open(url, view); await p.locator("[data-task=T004] summary").click(); await p.screenshot({path:`/tmp/account-${name}.png`, fullPage:true}) }
-        console.log((await logbook(["summary"], {env:{...host.home.env,COLUMNS:"80"},cwd:host.project})).stdout, await printed("summary",SPEC,"--markdown"), await printed("diff",SPEC,"--stat"))
-      } // SHOTS
+      expect(await reports.page.locator("[data-task=T005] details").textContent()).toMatch(
+        /^\+30,?011 −0 in 12 files.*Left out: the page holds 100 kB for a task/s,
+      )
       expect(await reports.page.content()).not.toContain("made-up-0123456789abcdef")
     })
 
@@ -221,6 +224,7 @@ describe.each([2, 1])("OpenCode %i", (version) => {
       expect(after).toMatchObject({ sessions: ids, files: account.files, commits: account.commits })
       expect(after.tasks).toEqual(account.tasks)
     }
+    expect((await printed("summary")).match(/\d of \d tasks/g)).toEqual(["6 of 7 tasks"])
     expect(await printed("diff", "specs/done.md", "T004")).toBe(patch)
     expect(await printed("summary", "specs/done.md")).toMatch(/Storing .* deleted/)
 
@@ -255,6 +259,30 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     const [doors, walls, whole] = JSON.parse(await here("summary", "doors.md", "walls.md", both, "--json"))
     expect([doors.files, walls.files]).toEqual([["doors"], ["walls"]])
     expect(doors.totalCost + walls.totalCost).toBeCloseTo(whole.totalCost, 9)
+  })
+
+  test("two sessions and a fork in one folder count each task and each step once", async () => {
+    const directory = host.home.project("together")
+    const here = async (...args) =>
+      JSON.parse((await logbook([...args, "--json"], { env: host.home.env, cwd: directory })).stdout)
+    write(join(directory, "TODO.md"), "- [ ] T1 Wash\n- [ ] T2 Dry\n- [ ] T3 Fold\n")
+    const [first, second] = [await host.create({ directory }), await host.create({ directory })]
+    const opening = (id) => call("tasks", { open: "TODO.md", ...start(id) })
+    await play(host, first, [opening("T1"), [writing("washed"), done("T1")]])
+    await play(host, second, [opening("T3"), update("T3", "blocked", { note: "No table" })])
+    const fork = await host.fork(first)
+    await play(host, fork, [update("T2", "in_progress"), [writing("dried"), done("T2")]])
+
+    const { tasks, totalCost } = await here("summary", "TODO.md")
+    expect(tasks.map(({ status, sessions, files }) => [status, sessions, files])).toEqual([
+      ["done", [first], ["washed"]],
+      ["done", [fork], ["dried"]],
+      ["blocked", [second], []],
+    ])
+    expect(totalCost).toBeCloseTo(
+      (await here("summary")).reduce((sum, share) => sum + share.totalCost, 0),
+      9,
+    )
   })
 
   test.if(version === 2)("a run's branch is read without a checkout, with its workers' shares", async () => {

@@ -60,7 +60,7 @@ export class Books implements Disposable {
     // The roster lacks a session that is in its first turn, or last ran under version 0.2.
     this.paths ??= new Map([...this.sessionsSince(0), ...this.participants.keys()].map((id) => [id, this.pathsOf(id)]))
     const ids = [...this.paths].flatMap(([id, paths]) => (paths.some((path) => names.includes(path)) ? id : []))
-    return ids.flatMap((id) => this.stintsOf(id)).filter(({ path }) => path && names.includes(path))
+    return ids.flatMap((id) => this.stintsOf(id)).filter(({ paths }) => paths.some((path) => names.includes(path)))
   }
 
   [Symbol.dispose](): void {

@@ -35,7 +35,9 @@ export async function accountOfFile(books: Books, directory: string, name: strin
   const link = linkTo(directory, name)
   const { worktree, path } = link
   const project = projectOf(worktree)
-  const names = [path, ...(await earlierNames(worktree, path))]
+  // Git misses the renaming of a short file whose boxes were ticked in the same commit. A session that saw it does not.
+  const byGit = [path, ...(await earlierNames(worktree, path))]
+  const names = [...new Set([...byGit, ...books.stintsOn(byGit).flatMap(({ paths }) => paths)])]
   const branchName = branch ?? (await branchOfRun(worktree, path))
   const run = branchName === undefined ? undefined : await readBranch(worktree, branchName, names)
   const document = run ? parseMirror(link, await fileOnBranch(worktree, run, path)) : readMirror(link).document

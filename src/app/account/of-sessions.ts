@@ -1,12 +1,13 @@
 // The accounts that sessions lead to: one session's share, or every plan that some sessions worked on.
 import { existsSync } from "node:fs"
-import { join } from "node:path"
+import { extname } from "node:path"
 import { Refusal } from "../../common/errors.ts"
 import { groupBy } from "../../common/group-by.ts"
 import { projectOf } from "../../common/project.ts"
+import { addedInPlaceOf, earlierNames } from "../../common/renames.ts"
 import { whereabouts } from "../../common/whereabouts.ts"
 import { readContinuation } from "../../plan/continuation.ts"
-import { inEffect } from "../../plan/history/history.ts"
+import { type FileLink, inEffect } from "../../plan/history/history.ts"
 import { readMirror } from "../../plan/mirror/disk.ts"
 import { type Plan, warningOf } from "../../plan/plan.ts"
 import { readPlan } from "../../plan/reader.ts"
@@ -41,16 +42,18 @@ export async function plansOf(books: Books, ids: readonly string[]): Promise<Acc
     accounts.push(account)
   }
 
-  for (const [path, own] of groupBy(stints, ({ path }) => path)) {
-    const checkout = path && furthestCheckout(books.directory, path, own)
-    if (checkout && !own.every(({ tasks }) => counted.has(tasks))) take(await accountOfFile(books, checkout, path))
+  for (const [path, own] of groupBy(stints, ({ paths }) => paths[0])) {
+    if (!path || own.every(({ tasks }) => counted.has(tasks))) continue
+    const file = furthestCopy(books.directory, path, own) ?? (await renamedCopy(books.directory, path))
+    if (file) take(await accountOfFile(books, file.worktree, file.path))
   }
   // A plan that was taken over is told where it was continued.
   const isContinued = ({ share }: Stint) => Number(readContinuation(share.id) !== undefined)
   const rest = [...groupBy(stints, isContinued)].sort(([a], [b]) => a - b).flatMap(([, own]) => own)
   for (const stint of rest) {
     if (counted.has(stint.tasks)) continue
-    const plan = !stint.path && stint.changes === stint.share.changes ? readPlan(stint.share.id) : undefined
+    const plan =
+      stint.paths.length === 0 && stint.changes === stint.share.changes ? readPlan(stint.share.id) : undefined
     const last = plan ? { ...stint, tasks: plan.tasks, changes: plan.changes } : stint
     take(await accountOfStints(books, last, takenOver(books, stint), plan))
   }
@@ -85,20 +88,29 @@ function takenOver(books: Books, { share, changes }: Stint, seen = new Set([shar
   })
 }
 
-/** Of this checkout and those of the sessions, the one whose copy of the file has the most ticks. */
-function furthestCheckout(directory: string, path: string, stints: readonly Stint[]): string | undefined {
+/** Of the file's copies in this checkout and in those of the sessions, the one with the most ticks. */
+function furthestCopy(directory: string, path: string, stints: readonly Stint[]): FileLink | undefined {
   const folders = new Set([directory, ...stints.flatMap(({ share }) => (share.jobOf ? [] : share.directory))])
   const worktrees = new Set([...folders].filter(existsSync).map((folder) => projectOf(folder).worktree))
-  const copies = [...worktrees]
-    .filter((worktree) => existsSync(join(worktree, path)))
-    .flatMap((worktree) => {
-      try {
-        const { tasks } = readMirror({ worktree, path }).document
-        return { worktree, ticks: tasks.filter(({ status }) => status === "done").length }
-      } catch (error) {
-        if (error instanceof Refusal) return []
-        throw error
-      }
-    })
-  return copies.sort((a, b) => b.ticks - a.ticks)[0]?.worktree
+  const copies = [...worktrees].map((worktree) => ({ worktree, path, ticks: countTicks({ worktree, path }) }))
+  return copies.filter(({ ticks }) => ticks >= 0).sort((a, b) => b.ticks - a.ticks)[0]
+}
+
+async function renamedCopy(directory: string, gone: string): Promise<FileLink | undefined> {
+  const { worktree } = projectOf(directory)
+  for (const path of await addedInPlaceOf(worktree, gone)) {
+    const isPlan = extname(path) === extname(gone) && countTicks({ worktree, path }) >= 0
+    if (isPlan && (await earlierNames(worktree, path)).includes(gone)) return { worktree, path }
+  }
+  return undefined
+}
+
+/** -1 for a file that is missing, or cannot be read as a plan. */
+function countTicks(link: FileLink): number {
+  try {
+    return readMirror(link).document.tasks.filter(({ status }) => status === "done").length
+  } catch (error) {
+    if (error instanceof Refusal) return -1
+    throw error
+  }
 }

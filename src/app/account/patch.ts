@@ -67,7 +67,9 @@ async function fromSnapshots(
   const steps = parts.flatMap((part) => part.steps).filter(({ from }) => ids || !from)
   if (parts.length > 1) steps.sort((a, b) => Date.parse(a.at) - Date.parse(b.at))
   const { edits, mixed, withoutSnapshots } = editsIn(steps, ids)
-  const stores = [...new Set(parts.map(({ share }) => share.directory))].flatMap((each) => snapshotStoresOf(each, where))
+  const stores = [...new Set(parts.map(({ share }) => share.directory))].flatMap((each) =>
+    snapshotStoresOf(each, where),
+  )
   const { patch, lost } = await diffSnapshots(stores, edits)
   const isWanted = (tasks: readonly string[]) => !ids || tasks.some((id) => ids.has(id))
   const missing = [

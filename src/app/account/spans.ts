@@ -26,9 +26,10 @@ export function spansOf({ parts }: Account): Map<string, EndedSpan[]> {
   for (const { changes, pairs, touchedAt } of parts) {
     const ended = endedSpans(changes)
     for (const [id, own] of pairs) {
-      const blocked = touchedAt.has(own.id)
-        ? (ended.get(own.id) ?? []).filter(({ status }) => status === "blocked")
-        : []
+      const blocked =
+        touchedAt.has(own.id) && !own.group
+          ? (ended.get(own.id) ?? []).filter(({ status }) => status === "blocked")
+          : []
       if (blocked.length > 0) spans.set(id, [...(spans.get(id) ?? []), ...blocked])
     }
   }

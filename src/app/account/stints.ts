@@ -3,14 +3,15 @@ import type { Step } from "../../ledger/steps.ts"
 import { type Spending, sumOf } from "../../ledger/tally.ts"
 import { type Change, inEffect, replay } from "../../plan/history/history.ts"
 import { taskKeys } from "../../plan/history/identity.ts"
+import { opensFile } from "../../plan/mirror/link.ts"
 import type { Task } from "../../plan/model/task.ts"
 import type { Plan } from "../../plan/plan.ts"
 import type { Share } from "./share.ts"
 
 export interface Stint {
   share: Share
-  /** Of the plan's file, if it has one. */
-  path?: string
+  /** The paths that the plan's file has had during the stint, latest first. None if it has no file. */
+  paths: string[]
   /** As the stint left them. */
   tasks: readonly Task[]
   /** The session's history up to the stint's end. */
@@ -22,21 +23,23 @@ export interface Stint {
 
 /** All of a session's work, whatever plans it had before this one. */
 export function wholeStint(share: Share, { tasks, changes }: Pick<Plan, "tasks" | "changes">): Stint {
-  return { share, tasks, changes, steps: share.work.steps, total: share.work.total }
+  return { share, paths: [], tasks, changes, steps: share.work.steps, total: share.work.total }
 }
 
 /** Oldest first. What came before the first file, such as writing it, counts towards that file. */
 export function stintsOf(share: Share): Stint[] {
   const { changes, work, jobOf } = share
-  const turns = inEffect(changes).filter(({ file }) => file !== undefined)
-  if (turns.length === 0) return [{ ...wholeStint(share, { tasks: replay(changes), changes }), path: jobOf }]
+  const turns = inEffect(changes).filter(opensFile)
+  if (turns.length === 0)
+    return [{ ...wholeStint(share, { tasks: replay(changes), changes }), paths: jobOf ? [jobOf] : [] }]
 
   const plans = turns
-    .map(({ file, at }, index) => {
+    .map(({ revision: start, at }, index) => {
       const end = turns[index + 1]?.revision
       const own = end === undefined ? changes : changes.filter(({ revision }) => revision < end)
       const keys = new Set(taskKeys(own).values())
-      return { path: file?.path, since: at, tasks: replay(own), changes: own, keys, steps: [] as Step[] }
+      const paths = inEffect(own, start - 1).flatMap(({ file }) => file?.path ?? [])
+      return { paths: paths.reverse(), since: at, tasks: replay(own), changes: own, keys, steps: [] as Step[] }
     })
     .filter(({ tasks }, index) => index === 0 || tasks.length > 0)
   for (const step of work.steps) {
@@ -45,10 +48,10 @@ export function stintsOf(share: Share): Stint[] {
     plan?.steps.push(step)
   }
   const later = plans.slice(1).flatMap(({ steps }) => steps)
-  return plans.map(({ path, tasks, changes, steps }, index) => {
+  return plans.map(({ paths, tasks, changes, steps }, index) => {
     // What is no step, such as the making of a title, goes to the first.
     const total = index === 0 ? without(work.total, later) : sumOf(steps)
-    return { share, path, tasks, changes, steps, total }
+    return { share, paths, tasks, changes, steps, total }
   })
 }
 

@@ -16,12 +16,23 @@ export function byFolder(owners: ReadonlyMap<string, readonly string[]>, most: n
 
   const folders = foldersAt(depth)
   const shown = folders.length > most ? folders.slice(0, most - 1) : folders
-  const items = shown.map(([folder, files]) => {
-    const ids = plain(some([...new Set(files.flatMap((path) => owners.get(path) ?? []))], MOST_OWNERS))
-    const [only] = files
-    if (only && files.length === 1) return { name: plain(only), text: ids }
-    return { name: plain(folder), text: [count(files.length, "file"), ids].filter(Boolean).join(": ") }
-  })
+  // The smallest folders are listed file by file, as far as there is room.
+  let room = most - folders.length
+  const unfolded = new Set<string>()
+  for (const [folder, { length }] of shown.toSorted(([, a], [, b]) => a.length - b.length)) {
+    if (length > 1 && length - 1 > room) break
+    room -= length - 1
+    unfolded.add(folder)
+  }
+  const ownersOf = (files: string[]) => {
+    const ids = new Set(files.flatMap((path) => owners.get(path) ?? []))
+    return plain(some([...ids].sort(new Intl.Collator("en", { numeric: true }).compare), MOST_OWNERS))
+  }
+  const items = shown.flatMap(([folder, files]) =>
+    unfolded.has(folder)
+      ? files.map((path) => ({ name: plain(path), text: ownersOf([path]) }))
+      : { name: plain(folder), text: [count(files.length, "file"), ownersOf(files)].filter(Boolean).join(": ") },
+  )
   const left = folders.slice(shown.length).flatMap(([, files]) => files).length
   return left > 0 ? [...items, { text: `and ${left} more` }] : items
 }

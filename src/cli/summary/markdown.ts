@@ -19,9 +19,8 @@ export function accountMarkdown(account: Account): string[] {
   const { title, file, sessions } = account
   const states = sessions.flatMap(({ session }) => session?.state ?? [])
   const state = states.some(isRunning) ? "**still running**" : states.at(-1) === "interrupted" ? "**interrupted**" : []
-  const lastWords = quoted(mask(sessions.at(-1)?.lastWords ?? ""))
-  // Of several sessions, the last one's words are about its own part.
-  const wordsPart = isOneSessions(account) ? headed : folded
+  // They close one conversation, and would pass for the end of the whole plan.
+  const lastWords = isOneSessions(account) ? quoted(mask(sessions[0]?.lastWords ?? "")) : []
   return [
     `## ${inline(plain(mask(title)) || "(untitled)")}`,
     "",
@@ -29,7 +28,7 @@ export function accountMarkdown(account: Account): string[] {
     ...sections(account, mask)
       .filter(({ kind }) => kind !== "paths")
       .flatMap(sectionLines),
-    ...(lastWords.length > 0 ? wordsPart("The agent's last words", lastWords) : []),
+    ...(lastWords.length > 0 ? headed("The agent's last words", lastWords) : []),
   ]
 }
 
