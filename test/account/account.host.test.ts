@@ -273,6 +273,7 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     const fork = await host.fork(first)
     await play(host, fork, [update("T2", "in_progress"), [writing("dried"), done("T2")]])
 
+    await until(() => host.plan(fork).at(-1).status === "pending")
     const { tasks, totalCost } = await here("summary", "TODO.md")
     expect(tasks.map(({ status, sessions, files }) => [status, sessions, files])).toEqual([
       ["done", [first], ["washed"]],

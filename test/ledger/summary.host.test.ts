@@ -51,16 +51,16 @@ for (const version of [2, 1]) {
       ).toEqual([
         "## Add a cache",
         expect.stringMatching(/^2 of 4 tasks done · 1 proven · 1 file · \d+ tokens/),
-        "### Doubts",
-        "- **T2** Integration tests pass\n  - its last command `exit 1` failed (exit 1)",
-        "### Done and proven",
-        `- **T1** Write the cache\n  - \`${CHECK}\` passed on the present files`,
-        "### Done on the agent's word",
-        "- **T2** Integration tests pass\n  - see the doubt above",
         "### Blocked",
         "- **T3** Deploy\n  - No token",
+        "### Doubts",
+        "- `T2` its last command `exit 1` failed (exit 1)",
         "### Still open",
         "- **T4** Announce it\n  - waits for T3",
+        "### Done and proven",
+        `- **T1** Write the cache\n  - the agent's check \`${CHECK}\` passed on the present code`,
+        "### Done on the agent's word",
+        "- **T2** Integration tests pass\n  - see its doubt",
         "### Files",
         "- `cache.ts` T1",
         "### Spent outside these tasks",
@@ -71,7 +71,7 @@ for (const version of [2, 1]) {
 
       write(join(directory, "cache.ts"), "changed")
       const text = (await summary()).stdout
-      expect(text).toMatch(/\[✓\] T1 +Write the cache .*tokens.*\n.*passed; files have changed since/)
+      expect(text).toMatch(/\[x\] T1 +Write the cache .*tokens.*\n.*passed earlier; the code has changed since/)
       expect(text).not.toContain("$")
 
       const [json] = JSON.parse((await summary("--json", "--since", "1h")).stdout)
@@ -80,7 +80,8 @@ for (const version of [2, 1]) {
       expect(Object.keys(json)).toEqual([...Object.keys(listed), ...added])
       expect(json.tasks[0]).toEqual({
         ...host.plan(id)[0],
-        ...{ cost: 0, seconds: expect.any(Number), files: ["cache.ts"], shared: false, doubts: [] },
+        ...{ cost: 0, seconds: expect.any(Number), files: ["cache.ts"], outside: [], shared: false, doubts: [] },
+        standing: "passed_earlier",
         proof: { command: CHECK, exit: 0, at: expect.any(String), changedSince: true },
       })
       expect((await summary("--json", "--since", "0.001s")).stdout).toBe("[]\n")
@@ -88,7 +89,7 @@ for (const version of [2, 1]) {
 
       const fork = await host.fork(id)
       await play(host, fork, [])
-      expect((await summary(fork)).stdout).toMatch(/Done and proven\n.*T1/)
+      expect((await summary(fork)).stdout).toMatch(/Done, and passed earlier\n.*T1/)
     })
 
     test("a model's text stays text, in a narrow terminal and in Markdown", async () => {
@@ -115,6 +116,7 @@ for (const version of [2, 1]) {
       const id = await host.create()
       await play(host, id, [setPlan(...PLAN), [writing("saved.ts"), done("T1")]])
       const file = planFiles(id, host.home.env).ledger
+      await until(() => readFileSync(file, "utf8").includes("put_back"))
       const [text, before] = [readFileSync(file, "utf8"), await summaryOf(host, id)]
       write(file, Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n\r\n").trimEnd()}`, "utf16le"))
       expect((await summaryOf(host, id)).tasks).toEqual(before.tasks)
@@ -137,8 +139,9 @@ for (const version of [2, 1]) {
       const id = await host.create()
       const held = gate(writing("background.ts"))
       const { name, input } = host.delegate("Later", "Work in the background")
+      const onToT2 = call("tasks", { done: "T1", update: [{ id: "T2", status: "in_progress" }] })
       host.model.scriptPrompt(input.prompt, [held.reply])
-      host.model.script(id, [setPlan(...PLAN), call(name, { ...input, background: true }), done("T1"), "Waiting."])
+      host.model.script(id, [setPlan(...PLAN), call(name, { ...input, background: true }), onToT2, "Waiting."])
       await host.send(id, "Go on.")
       await held.reached
       await until(() => stepsOf(host, id).length === 4)

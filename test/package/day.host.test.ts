@@ -13,7 +13,7 @@ import { askingForChanges, asService, begin } from "../sessions/scenes.ts"
 
 const PAGE = readFileSync(join(ROOT, "docs/day.md"), "utf8")
 const blocks = (language) => [...PAGE.matchAll(RegExp(`\`\`\`${language}\n([^]*?)\`\`\``, "g"))].map(([, text]) => text)
-const withoutFigures = (text) => text.replace(/ses_\w+|<?\$[\d.]+|<?\d+[smh]\b/g, "").replace(/\s+/g, " ")
+const withoutFigures = (text) => text.replace(/(?<=Sessions\n +)\w+|<?\$[\d.]+|<?\d+[smh]\b/g, "").replace(/\s+/g, " ")
 
 test("the day that the manual walks through goes as it says", async () => {
   const [[spec], [alert, summary], [answering, reading, reviewing, goingOn]] = ["markdown", "text", "sh"].map(blocks)

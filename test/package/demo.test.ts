@@ -18,7 +18,7 @@ test("without a terminal the demo prints the plan as it changes, names its repor
   // A later task breaks two earlier ones, and the final pass reopens them.
   expect(output).toMatch(/passed earlier: node --test.*\[~\] +T2\.3 Batch lookups\n +check failed[^$]*?\[x\] T3 /s)
   expect(output).toContain(`Wrote ${report}\n\n$ logbook summary\n`)
-  expect(output.split("$ logbook summary")[1]).toMatch(/Done and proven.*T2\.3.*agent's word.*Needs a deploy token/s)
+  expect(output.split("$ logbook summary")[1]).toMatch(/Needs a deploy token.*Done and proven.*T2\.3.*agent's word/s)
   expect(readFileSync(report, "utf8")).toContain("Batch the price lookups")
 
   const night = output.split("$ logbook run ")[1]

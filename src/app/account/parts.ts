@@ -90,5 +90,11 @@ function touchTimes({ changes, share }: Stint): Map<string, string> {
   const own = inEffect(changes).filter(
     ({ by, at, mirrored, takesOver }) => by !== "outside" && !mirrored && !takesOver && at >= share.createdAt,
   )
-  return new Map(own.flatMap(({ at, add = [], set = [] }) => [...add, ...set].map(({ id }) => [id, at] as const)))
+  const times = new Map<string, string>()
+  for (const { at, add = [], set = [], putBack } of own) {
+    for (const { id } of [...add, ...set]) times.set(id, at)
+    // Logbook started it and nobody took it up, which must not hide that another session has blocked it.
+    if (putBack) times.delete(putBack)
+  }
+  return times
 }
