@@ -42,10 +42,13 @@ export interface Opened {
   sessionID?: string
 }
 
-export async function openNotebook({ dir, session, metric: named, better }: Filters): Promise<Opened> {
+export async function openNotebook(
+  { dir, session, metric: named, better }: Filters,
+  { masked = false } = {},
+): Promise<Opened> {
   const cwd = projectDirectory(dir)
   await putBackJournals(projectOf(cwd))
-  const whole = readNotebook(cwd)
+  const whole = readNotebook(cwd, { masked })
   warnOfSkipped(whole)
   const sessionID = session === undefined ? undefined : await sessionNamed(whole, session, cwd)
   const part = sessionID === undefined ? whole : ofSession(whole, sessionID)

@@ -2,6 +2,8 @@
 // its issuer's prefix, never by looking random: so do commit hashes and ids. Every pattern takes linear time.
 
 const MASK = "[masked]"
+/** A page has thousands of numbers and single words, which need no search. */
+const SHORTEST_WITH_SECRET = 7
 
 const PASSWORD_NAME = /(?:password|passwd|passphrase|_pass|_pwd|_pw|sshpass)$/
 const KEY_NAME =
@@ -23,7 +25,7 @@ const NAME = /(?<![\w-])([\w-]{2,80})(?:\\?["']\]?)?([ \t]{0,40}(?::=|=>|[=:])(?
 
 /** In each, the first group stays and the rest of the match is the secret. */
 const PLACES = [
-  /(:\/\/[^\s/:@]{0,256}:)(?!\d+[/?#])[^\s/"'`]{1,512}(?=@)/g,
+  /(:\/\/[^\s/:@]{0,256}:)(?!\d+[/?#])[^\s/"'`]{1,512}(?=[@…])/g,
   /(https?:\/\/)[\w-]{20,256}(?=@)/g,
   /([?&](?:key|sig|signature|auth|x-amz-signature|x-goog-signature)=)[\w%.~+/=-]{16,}/gi,
   /(\bauthorization\\?["']?[:=] ?\\?["']?(?:bearer|basic|token|apikey|bot) )[\w.~+/=:-]{4,}/gi,
@@ -59,6 +61,7 @@ let environmentSecrets: string[] | undefined
 
 /** The text with `[masked]` for each secret. Call it before text is cut or escaped, which can hide what marks a secret. */
 export function mask(text: string): string {
+  if (text.length < SHORTEST_WITH_SECRET) return text
   environmentSecrets ??= secretValues(process.env)
   let masked = text
   for (const value of environmentSecrets) masked = masked.replaceAll(value, MASK)
@@ -66,6 +69,14 @@ export function mask(text: string): string {
     masked = masked.replace(place, (all, kept: string) => (NO_VALUE.test(all.slice(kept.length)) ? all : kept + MASK))
   }
   return maskNamedValues(masked).replace(ISSUED_TOKEN, MASK)
+}
+
+/** A copy of JSON data with every text masked, and each value under a secret's name, as in `{"api_key": "…"}`. */
+export function maskData<Data>(data: Data): Data {
+  return JSON.parse(JSON.stringify(data), (name, value) => {
+    if (typeof value !== "string") return value
+    return isSecretName(name) && isSecretValue(name, ":", value, true) ? MASK : mask(value)
+  })
 }
 
 /** Whether a file's name says that it holds secrets, as `.env` and `id_rsa` do and `.env.example` does not. */

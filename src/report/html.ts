@@ -1,4 +1,5 @@
-// Markup is written only through the `html` tag, which escapes everything that is put into it.
+// Markup is written only through the `html` tag, which escapes everything that is put into it and masks its secrets.
+import { mask } from "../common/secrets.ts"
 
 export class Html {
   constructor(readonly source: string) {}
@@ -18,7 +19,7 @@ function render(content: Content): string {
   if (content instanceof Html) return content.source
   if (content === false || content === undefined) return ""
   if (typeof content === "object") return content.map(render).join("")
-  return withoutControls(String(content)).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? "")
+  return mask(withoutControls(String(content))).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? "")
 }
 
 export function withoutControls(text: string): string {

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test"
 import fc from "fast-check"
 import { isSecretFile, mask } from "../../src/common/secrets.ts"
+import { ROOT } from "../harness/home.ts"
 
 const RANDOM = "q7Zk2Lm9Xw4Rt6Yb1Nc8Vd3Hf5Js0PgAeUiO"
 
@@ -23,6 +24,7 @@ const WITH_SECRETS = [
   'curl -H "Authorization: Basic ‹dXNlcjpwYXNz›" -H "Cookie: ‹sid=abc; a=b›"',
   "401 for bearer ‹abc123def456›",
   "psql postgres://app:‹p@ss:w0rd›@db.example:5432/shop",
+  "psql postgres://app:‹cut-off›…",
   "redis://:‹secret›@localhost",
   `git clone https://‹${RANDOM}›@git.example/shop.git`,
   `https://maps.example/v1?q=x&key=‹${RANDOM}›&access_token=‹abc›&page=2`,
@@ -69,6 +71,13 @@ test("a secret is masked whatever lines stand around it", () => {
     expect(mask(text.replace(/[‹›]/g, ""))).toBe(text.replace(/‹[^›]*›/g, "[masked]"))
   })
   fc.assert(property, { seed: 20 })
+})
+
+test("the value of a secret variable is masked wherever it stands, unless it is a plain word", () => {
+  const script = `import { mask } from "./src/common/secrets.ts"; console.log(mask("postgres refused ${RANDOM}"))`
+  const env = { SHOP_TOKEN: RANDOM, POSTGRES_PASSWORD: "postgres" }
+  const { stdout } = Bun.spawnSync([process.execPath, "-e", script], { cwd: ROOT, env })
+  expect(stdout.toString()).toBe("postgres refused [masked]\n")
 })
 
 test("knows the files that hold secrets from their samples", () => {

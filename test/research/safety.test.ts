@@ -157,6 +157,25 @@ describe("the notebook", () => {
   })
 })
 
+test("exports and the report mask secrets, and the journal and the terminal keep them", async () => {
+  const { directory, file, measure, note } = lab()
+  const params = { api_key: "made-up-one", population: 50 }
+  await measure("loss 1", undefined, { command: "DB_PASSWORD=made-up-two POP=50 ./bench", params })
+  await note("It is faster against postgres://ci:made-up-three@db/shop")
+  const print = async (...args) => (await logbook(args, { env: home.env, cwd: directory })).stdout
+  for (const args of [
+    ["research", "--json"],
+    ["research", "--csv"],
+    ["report", "--out", "-"],
+  ]) {
+    const text = await print(...args)
+    expect(text).not.toMatch(/made-up-(one|two|three)/)
+    expect(text).toContain("DB_PASSWORD=[masked] POP=50 ./bench")
+  }
+  expect(await print("research")).toContain("made-up-three")
+  expect(readFileSync(file, "utf8")).toContain("made-up-two")
+})
+
 describe("a snapshot", () => {
   /** All that a mirror push sends. */
   function pushed({ directory, git }) {

@@ -75,10 +75,13 @@ async function contents(name: string | undefined, options: Flags): Promise<Conte
     return { directory: account.project, notebook: emptyNotebook(), accounts: [account] }
   }
 
-  const { cwd, directory, notebook, sessionID } = await openNotebook({
-    ...options,
-    session: named?.sessionID ?? session,
-  })
+  const { cwd, directory, notebook, sessionID } = await openNotebook(
+    {
+      ...options,
+      session: named?.sessionID ?? session,
+    },
+    { masked: true },
+  )
   using books = new Books(cwd, { cwd })
   const accounts = await (sessionID ? workOf(books, sessionID) : recentWork(books, since, hasFindings(notebook)))
   if (hasFindings(notebook) || accounts.length > 0) return { directory, notebook, accounts }

@@ -19,7 +19,7 @@ export function addResearch(program: Command): void {
     .option("--json", "print the notebook as JSON")
     .addOption(new Option("--csv", "print the experiments as CSV").conflicts("json"))
     .action(async (options: Filters & { all?: boolean; json?: boolean; csv?: boolean }) => {
-      const { directory, notebook, sessionID } = await openNotebook(options)
+      const { directory, notebook, sessionID } = await openNotebook(options, { masked: options.json || options.csv })
       if (sessionID && !hasFindings(notebook)) {
         throw new Refusal(
           `${sessionID} has no findings in this project. Leave out --session, or give --dir its directory.`,

@@ -9,10 +9,10 @@ import { NotebookReader } from "./reader.ts"
 import { ofSession } from "./select.ts"
 
 /** `directory` is any folder of the project. */
-export function readNotebook(directory: string): Notebook {
+export function readNotebook(directory: string, { masked = false } = {}): Notebook {
   const project = projectOf(directory)
   const listed = atOnce(listJournals(journalFolders(project), undefined, sparesToRead(project)))
-  return atOnce(new NotebookReader().read(listed ?? [])).notebook
+  return atOnce(new NotebookReader(masked).read(listed ?? [])).notebook
 }
 
 /** What one session logged. */

@@ -1,5 +1,6 @@
 // Keeps a notebook in step with its journals, reading only what is new. It writes nothing.
 import { groupBy } from "../../common/group-by.ts"
+import { maskData } from "../../common/secrets.ts"
 import type { Steps } from "../../common/slices.ts"
 import { Journal, MOST_LOCATED, type OrderedEntry } from "../journal/journal.ts"
 import type { Listed } from "../journal/listing.ts"
@@ -10,7 +11,10 @@ export class NotebookReader {
   private readonly journals = new Map<string, Journal>()
   /** For each name that several files have, the entries that were taken from any of them. */
   private readonly copies = new Map<string, Copies>()
-  private latest = Number.NEGATIVE_INFINITY;
+  private latest = Number.NEGATIVE_INFINITY
+
+  /** With `masked`, the notebook holds no secret, and can be sent on. */
+  constructor(private readonly masked = false) {}
 
   *read(listed: readonly Listed[]): Steps<NotebookBuilder> {
     if (!(yield* this.catchUp(listed))) {
@@ -47,7 +51,7 @@ export class NotebookReader {
     this.latest = Math.min(Math.max(entries[0]?.order ?? 0, this.latest), Date.now())
     // Taken off the list, so that each can be freed as the notebook grows.
     for (let entry = entries.pop(); entry; entry = entries.pop()) {
-      this.builder.take(entry)
+      this.builder.take(this.masked ? { ...entry, event: maskData(entry.event) } : entry)
       yield
     }
     return true
