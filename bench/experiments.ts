@@ -73,7 +73,7 @@ export async function costOfExperiments(price) {
   return [
     { name: "20 experiments, research_log with a start and an end", value: log, unit: "×" },
     { name: "20 experiments, research_log with an end alone", value: logOnce, unit: "×" },
-    { name: "20 experiments, research_run", value: run, unit: "×" },
+    { name: "20 experiments, research_run", value: run, unit: "×", atMost: 1.1 },
     {
       name: "What research_run adds, against a start and an end",
       value: (run - 1) / (log - 1),

@@ -10,7 +10,7 @@ interface EventTypes {
   "files.touched": [{ sessionID: string }]
   /** A run of a check has been recorded, by any process and for any project. */
   "check.ran": []
-  "research.logged": [{ sessionID: string }]
+  "research.changed": [{ sessionID: string }]
   /** A session's state, or the tool that it runs, has changed. */
   "session.changed": [ActivityChange]
   "session.deleted": [{ sessionID: string }]

@@ -16,6 +16,7 @@ import { editAsPerson, type PersonEdit } from "./plans/person-edit.ts"
 import { type PlanUpdate, planUpdate, type Version } from "./plans/plan-update.ts"
 import type { Plans } from "./plans/plans.ts"
 import type { Research } from "./research/research.ts"
+import { researchViews } from "./research/views.ts"
 import type { Ledgers } from "./work/ledgers.ts"
 import type { ShownFacts } from "./work/shown-facts.ts"
 
@@ -90,6 +91,7 @@ export function createViews({ plans, ledgers, facts, research }: ViewNeeds, sett
       const { after } = await (await plans.store(sessionID)).edit((plan) => ({ write: takenBack(plan, revision) }))
       return { revision: after.revision }
     },
+    ...researchViews(research),
     settings: async (_: Session): Promise<Settings> => settings,
     research: async ({ sessionID }: Session): Promise<{ view: ResearchView | null }> => ({
       view: (await research?.view(sessionID)) ?? null,

@@ -70,7 +70,7 @@ class Message {
   readonly lost = new AbortController()
 
   /** Rejects if the message is given up or the turn is `interrupted`. */
-  async waitFor(moments: readonly Moment[], interrupted?: AbortSignal): Promise<void> {
+  async waitFor(moments: readonly { comes: Promise<unknown> }[], interrupted?: AbortSignal): Promise<void> {
     const signal = AbortSignal.any([this.lost.signal, ...(interrupted ? [interrupted] : [])])
     if (!signal.aborted) await Promise.race([Promise.all(moments.map(({ comes }) => comes)), once(signal, "abort")])
     signal.throwIfAborted()

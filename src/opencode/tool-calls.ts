@@ -29,6 +29,8 @@ export class ToolCalls {
   /** Our tools that may need a command's result. A message's later calls wait for them. */
   private readonly holders: Set<string>
   private readonly running = new Set<RunningCall>()
+  /** By session and command. */
+  private readonly inBackground = new Map<string, Promise<unknown>>()
 
   constructor(private readonly app: Surroundings) {
     this.observer = new Observer(projectOf(app.directory))
@@ -69,6 +71,25 @@ export class ToolCalls {
     const asked = this.askedOf(this.order.find(call)) ?? command
     if (asked !== command) this.observer.rememberObstacle(sessionID, asked, { rewrittenTo: command })
     await this.app.checker.commandEnded({ sessionID, place, execution })
+  }
+
+  /** A person has moved a shell call to the background. Whoever asks for its runs waits for this one. */
+  commandGoesOn(call: HostCall, input: unknown, place: Place, result: () => Promise<CommandResult>): void {
+    const { sessionID, tool } = call
+    const command = this.commandOf(tool, input)
+    const [running, ...twins] = this.runningAs(call)
+    if (!running?.watch || twins.length > 0 || command === undefined) return
+    const { watch, work } = running
+    const key = `${sessionID} ${command}`
+    const ending = this.app.attempt("follow a command in the background", async () => {
+      const execution = await watch.end(command, await result())
+      this.observer.rememberRun(sessionID, execution, work)
+      await this.app.checker.commandEnded({ sessionID, place, execution })
+    })
+    this.inBackground.set(
+      key,
+      ending.finally(() => this.inBackground.delete(key)),
+    )
   }
 
   /** The host is done with the call. `error` says why it refused or failed it, unless the turn was interrupted. */
@@ -124,6 +145,8 @@ export class ToolCalls {
       seen: async (command) => {
         await waitForEarlierCalls()
         if (own) await this.runAhead(own, command, isCheck, interrupted)
+        const ending = this.inBackground.get(`${call.sessionID} ${command}`)
+        if (ending) await own?.message.waitFor([{ comes: ending }], interrupted)
         return this.observer.runsOf(call.sessionID, command, isCheck)
       },
     }

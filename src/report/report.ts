@@ -4,6 +4,7 @@ import type { Account } from "../app/account/account.ts"
 import { isOneSessions } from "../app/account/outline.ts"
 import { count } from "../common/words.ts"
 import { hasFindings, type Notebook } from "../research/notebook/notebook.ts"
+import type { Drift } from "../research/present/code.ts"
 import { joined } from "../research/present/phrases.ts"
 import { accountPanels, workCards } from "./accounts.ts"
 import { html, period, type ReportSection, section } from "./html.ts"
@@ -19,6 +20,7 @@ export async function renderReport(
   directory: string,
   notebook: Notebook,
   accounts: readonly Account[],
+  drift?: Drift,
 ): Promise<string> {
   const { sessions, skipped } = notebook
   const shares = accounts.flatMap((account) => account.sessions)
@@ -27,7 +29,7 @@ export async function renderReport(
   const otherSessions = [...sessions.keys()].filter((id) => !summarised.has(id))
   const runs = new Runs(notebook)
   const researchTimes = timesOf(notebook)
-  const cards = hasFindings(notebook) && researchCards(notebook, runs, spanOf(researchTimes))
+  const cards = hasFindings(notebook) && researchCards(notebook, runs, spanOf(researchTimes), drift)
 
   const work = section("sessions", accounts.every(isOneSessions) ? "Sessions" : "Plans", await accountPanels(accounts))
   const sections: (ReportSection | undefined | false)[] = [

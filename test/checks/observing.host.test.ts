@@ -147,6 +147,16 @@ describe.each([2, 1])("OpenCode %i", (version) => {
       expect(stale).toContain(command)
     })
 
+    test.if(version === 2)("waits for a run that a person has sent to the background", async () => {
+      const slow = "touch .git/began; until test -e .git/go; do sleep 0.05; done; echo loss 0.5"
+      const id = await host.create()
+      const answers = host.run(id, [[shell(host, slow), measure({ command: slow })]])
+      await until(() => existsSync(join(host.project, ".git/began")))
+      await host.api("POST", `/session/${id}/background`)
+      write(join(host.project, ".git/go"), "")
+      expect(await answers).toEqual([expect.stringContaining("background"), expect.stringMatching(/E\d+: loss 0.5/)])
+    })
+
     test("logs a run that failed", async () => {
       const calls = [shell(host, "exit 3"), measure({ command: "exit 3", repeat: 2 })]
       expect((await host.run(await host.create(), [calls]))[1]).toContain("it exited with 3, in run 1 of 2")

@@ -1,8 +1,10 @@
 import { afterAll, expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
+import { logbook } from "../harness/cli.ts"
 import { ROOT, scratchHome } from "../harness/home.ts"
 import { openTerminal } from "../harness/terminal.ts"
+import { filesIn } from "../research/files.ts"
 
 const home = scratchHome()
 afterAll(home.remove)
@@ -27,11 +29,20 @@ test("without a terminal the demo prints the plan as it changes, names its repor
   )
   expect(night).toMatch(/Release: blocked.*5 of 6 tasks done · 4 proven/s)
 
-  // The report's command brings back the best run's code, which was never committed.
+  // The best run's code was never committed. The report's command brings it back over other work, and that comes back too.
   const sh = (command) => String(Bun.spawnSync(["sh", "-c", command], { cwd: shop, env: home.env }).stdout)
-  expect(sh("git restore . && node bench.js")).toBe("p95_ms: 412\n")
-  const [restore] = /git restore --source=[^<"]*/.exec(readFileSync(report, "utf8"))
-  expect(sh(`${restore} && node bench.js`)).toBe("p95_ms: 84\n")
+  const research = async (...args) => (await logbook(["research", ...args], { env: home.env, cwd: shop })).stdout
+  const best = filesIn(shop)
+  const [, id] = /logbook research restore (\w+)/.exec(readFileSync(report, "utf8"))
+  expect(await research("diff", id)).toMatch(/p95_ms +412 +84 +-79\.6%, better.*\n\+export const settings.*batch: 100/s)
+  expect(
+    sh("git restore . && rm migration.sql && printf 'a\\r\\n' | tee -a search.test.js > notes.txt && node bench.js"),
+  ).toBe("p95_ms: 412\n")
+  const mine = filesIn(shop)
+  expect(await research("restore", id)).toContain("It ran as: node bench.js")
+  expect([filesIn(shop), sh("node bench.js")]).toEqual([best, "p95_ms: 84\n"])
+  await research("restore", "--undo")
+  expect(filesIn(shop)).toEqual(mine)
 })
 
 test("in a terminal it opens the TUI, and still writes the whole report when that is quit early", async () => {

@@ -2,6 +2,7 @@ import { beforeAll, describe, expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { CHROMIUM } from "../harness/browser.ts"
+import { logbook } from "../harness/cli.ts"
 import { makeRepository, runGit } from "../harness/git.ts"
 import { write } from "../harness/home.ts"
 import { projects } from "../research/project.ts"
@@ -89,7 +90,8 @@ describe.skipIf(!CHROMIUM)("a report with a goal, in Chromium", () => {
   test("its command restores the best run's code, and no row names a commit that lacks its code", async () => {
     await reports.open(url)
     const [command] = await texts(".restore pre")
-    expect(Bun.spawnSync(["sh", "-c", command], { cwd: directory, env: home.env }).exitCode).toBe(0)
+    expect((await texts(".restore p"))[0]).toContain("it is not the code that is there now: plan.js differs")
+    expect((await logbook(command.split(" ").slice(1), { cwd: directory, env: home.env })).code).toBe(0)
     expect(readFileSync(code, "utf8")).toBe("the best")
     expect(await texts("#run-22 .id")).toEqual(["measured · series 2 · main · uncommitted"])
   })

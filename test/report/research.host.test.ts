@@ -3,6 +3,7 @@ import { describe, expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { CHROMIUM } from "../harness/browser.ts"
+import { logbook } from "../harness/cli.ts"
 import { write } from "../harness/home.ts"
 import { call } from "../harness/model.ts"
 import { useHost } from "../host/helpers.ts"
@@ -29,7 +30,8 @@ describe.skipIf(!CHROMIUM)("OpenCode 2", () => {
     expect(await reports.texts("td.outcome")).toEqual(["succeeded", "best", "past a limit"])
     expect(await reports.page.locator(".limit").count()).toBe(1)
 
-    Bun.spawnSync(["sh", "-c", ...(await reports.texts(".restore pre"))], { cwd: host.project, env: host.home.env })
+    const [command] = await reports.texts(".restore pre")
+    await logbook(command.split(" ").slice(1), { cwd: host.project, env: host.home.env })
     expect(readFileSync(join(host.project, "bench.sh"), "utf8")).toContain("length 100")
   })
 })

@@ -29,6 +29,14 @@ function scratch() {
 }
 
 describe("the command", () => {
+  test("finds pi-autoresearch's log where version 1.6 keeps it, with its old name or with none", async () => {
+    const { directory, run } = scratch()
+    expect((await run("import")).stderr).toContain("has no .auto/log.jsonl or autoresearch.jsonl")
+    write(join(directory, ".auto/log.jsonl"), LINES)
+    expect((await run("import", "autoresearch.jsonl")).stdout).toStartWith("Imported")
+    expect((await run("import")).stdout).toStartWith("Nothing is new")
+  })
+
   test("imports a table, where a discarded run and a crash's 0 are never best", async () => {
     const { directory, run, json } = scratch()
     write(join(directory, "results.tsv"), TABLE)

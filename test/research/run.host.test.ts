@@ -59,16 +59,44 @@ test("edits and runs in one message are measured in order, judged by the goal, s
   expect(runGit(directory, "status", "--porcelain")).toBe("?? bench.sh")
 
   const tui = host.tui(id)
-  await tui.shows(/◎ min length, time < 2000.*★ length +200 → 100.*measured in E2/s)
+  await tui.shows(/◎ min length, time < 2000.*★ length +200 → 100.*measured in E2.*not the code that is there now/s)
   tui.type("/research")
   await tui.shows("Open the research notebook")
   tui.type(KEYS.enter)
   await tui.shows(/Goal.*min length, time < 2000.*! E3 annealing/s)
-  await tui.close()
-
   runGit(directory, "gc", "--prune=now")
-  runGit(directory, ...(await cli(directory)).match(/git (restore .*)/)[1].split(" "))
-  expect(readFileSync(join(directory, "bench.sh"), "utf8")).toContain("length 100")
+  const code = () => readFileSync(join(directory, "bench.sh"), "utf8")
+  async function press(key, dialog, outcome) {
+    tui.type(key)
+    await tui.shows(dialog)
+    tui.type(KEYS.enter)
+    await tui.shows(outcome)
+  }
+  await press("d", "Compare with the baseline", /length +200 +100.*-echo "length 200".*\+echo "length 100"/s)
+  await press("r", "your files are kept", /Restored the code of E2.*modified +bench\.sh.*It ran as: sh bench\.sh/s)
+  expect(code()).toContain("length 100")
+  tui.type(KEYS.escape)
+  await tui.shows("it is the code that is there now")
+  tui.type("u")
+  await tui.shows("Undid the restore of E2")
+  expect(code()).toContain("length 50")
+  await tui.close()
+})
+
+test("a run that is sent to the background is waited for, and one that another session edits has no code", async () => {
+  const directory = host.home.project("busy")
+  write(join(directory, "size.txt"), "5")
+  const command = "until test -e .git/go; do sleep 0.05; done; echo size $(cat size.txt)"
+  const id = await host.create({ directory })
+  const results = host.run(id, [[run("slow", { command, goal: "min size" }), run("next", { command: "echo size 3" })]])
+  await until(() => started(directory, id).length)
+  await host.api("POST", `/session/${id}/background`)
+  await host.run(await host.create({ directory }), [call("write", { path: "size.txt", content: "4" })])
+  expect(started(directory, id)).toHaveLength(1)
+  write(join(directory, ".git/go"), "")
+  const [slow, next] = await results
+  expect(slow).toMatch(/E1: size 4 is the baseline\. Warning: its code is unknown, since size\.txt changed/)
+  expect(next).toMatch(/E2: size 3 is a new best(?!.*unknown)/)
 })
 
 test("in a worktree, a benchmark that prints as hyperfine does and leaves a log is measured, and known again", async () => {

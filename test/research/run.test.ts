@@ -142,7 +142,13 @@ describe("a snapshot", () => {
     expect(existsSync(at("hooked"))).toBe(false)
     runGit(directory, "gc", "--prune=now")
     const [experiment] = experiments()
-    expect(filesOf(directory, experiment)).toEqual([".gitignore", "kept", '"new dir/-\\303\\251.txt"', "staged"])
+    expect(filesOf(directory, experiment)).toEqual([
+      ".gitignore",
+      "kept",
+      "nested",
+      '"new dir/-\\303\\251.txt"',
+      "staged",
+    ])
     expect(runGit(directory, "show", `${experiment.snapshot}:kept`)).toBe("new")
     expect(runGit(directory, "rev-parse", `${experiment.snapshot}^`)).toBe(runGit(directory, "rev-parse", "HEAD"))
   })

@@ -11,7 +11,7 @@ export interface CommandOptions {
 }
 
 export interface CommandResult {
-  /** Null if the command timed out, was killed, or was moved to the background. */
+  /** Null if the command timed out or was killed. */
   exit: number | null
   timedOut: boolean
   /** Both streams. */

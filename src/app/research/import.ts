@@ -1,6 +1,6 @@
 // Brings another tool's log of experiments into the project's notebook, as a journal of its own that mirrors the log.
-import { readFileSync, statSync } from "node:fs"
-import { basename } from "node:path"
+import { existsSync, readFileSync, statSync } from "node:fs"
+import { basename, join } from "node:path"
 import { fileError, Refusal } from "../../common/errors.ts"
 import { namesIn, readText } from "../../common/files.ts"
 import { LineReader } from "../../common/lines.ts"
@@ -17,6 +17,8 @@ import { journalFile, journalFolder, notebookDirectory } from "../../research/jo
 import { keepJournals } from "../../research/journal/spares.ts"
 
 const MOST_MEGABYTES = 16
+/** Where pi-autoresearch 1.6 keeps its log, and where earlier versions did. */
+const PI_LOGS = [".auto/log.jsonl", "autoresearch.jsonl"]
 const IMPORT_JOURNAL = /^import-[0-9a-f]+\.jsonl$/
 
 export interface Imported extends ForeignLog {
@@ -30,6 +32,16 @@ export interface Imported extends ForeignLog {
 interface EarlierImport {
   sessionID: string
   times: Map<string, number>
+}
+
+/** The file to import. pi-autoresearch's log is found under either of its names, whichever was `given`. */
+export function logFile(directory: string, given: string | undefined): string {
+  const name = PI_LOGS.find((each) => given?.endsWith(each))
+  if (given !== undefined && (!name || existsSync(given))) return given
+  const folders = given && name ? [given.slice(0, -name.length)] : [directory, projectOf(directory).worktree]
+  const found = folders.flatMap((folder) => PI_LOGS.map((each) => join(folder, each))).find(existsSync) ?? given
+  if (!found) throw new Refusal(`${directory} has no ${PI_LOGS.join(" or ")}. Name the file to import.`)
+  return found
 }
 
 /** `file` may be a pipe. Nothing is written unless the whole log can be taken. */

@@ -1,5 +1,5 @@
 // Reads the numbers of an experiment's runs, and tells a run that failed from one that gave a result.
-import { open } from "node:fs/promises"
+import { readEnd } from "../../common/file-end.ts"
 import { inSlices } from "../../common/slices.ts"
 import { duration } from "../../common/words.ts"
 import type { RunCall } from "../../research/input/read-run.ts"
@@ -62,18 +62,18 @@ function whyCrashed({ result: { exit, timedOut }, seconds }: Execution, mayFail:
   return exit === 0 || (mayFail && exit < SHELL_EXITS) ? undefined : `it exited with ${exit}`
 }
 
-async function wholeOutput({ output, truncated, outputFile }: CommandResult) {
-  const file = truncated && outputFile && (await open(outputFile).catch(() => undefined))
-  if (!file) return { text: output, searched: truncated ? "the end of the output" : "the output" }
-  try {
-    const { size } = await file.stat()
-    const position = Math.max(0, size - MOST_MEGABYTES * 2 ** 20)
-    const { buffer, bytesRead } = await file.read({ buffer: Buffer.alloc(size - position), position })
-    return {
-      text: buffer.toString("utf8", position && (buffer.indexOf("\n") + 1 || bytesRead), bytesRead),
-      searched: position > 0 ? `only the output's last ${MOST_MEGABYTES} MB are read, and that part` : "the output",
-    }
-  } finally {
-    await file.close()
+/** `searched` says which part of the output that is. */
+async function wholeOutput({
+  output,
+  truncated,
+  outputFile,
+}: CommandResult): Promise<{ text: string; searched: string }> {
+  const end = truncated && outputFile && (await readEnd(outputFile, MOST_MEGABYTES * 2 ** 20).catch(() => undefined))
+  if (!end) return { text: output, searched: truncated ? "the end of the output" : "the output" }
+  if (!end.truncated) return { text: end.text, searched: "the output" }
+  // Its first line has lost its start.
+  return {
+    text: end.text.replace(/^.*/, ""),
+    searched: `only the output's last ${MOST_MEGABYTES} MB are read, and that part`,
   }
 }

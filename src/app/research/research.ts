@@ -1,5 +1,6 @@
 // A project's research, as the plugin uses it: log, recall, remind and show.
 import { randomUUID } from "node:crypto"
+import { codeID } from "../../common/code/id.ts"
 import { Refusal } from "../../common/errors.ts"
 import type { Fields } from "../../common/loose.ts"
 import { type Project, projectOf } from "../../common/project.ts"
@@ -9,18 +10,19 @@ import { checkSize, type LogCall, readCall } from "../../research/input/read-cal
 import { stamped } from "../../research/journal/append.ts"
 import { readCheckout } from "../../research/journal/code.ts"
 import type { AgentEvent } from "../../research/journal/event.ts"
-import { Outputs } from "../../research/journal/outputs.ts"
 import { journalFolder, journalsOf, notebookDirectory } from "../../research/journal/paths.ts"
 import { Recorder } from "../../research/journal/recorder.ts"
 import { distrustJournals, keepJournals } from "../../research/journal/spares.ts"
 import { NotebookBuilder } from "../../research/notebook/builder.ts"
+import { bestOf } from "../../research/notebook/code.ts"
 import { isSmall, LARGEST_TEXT, LiveNotebook } from "../../research/notebook/live.ts"
 import { hasFindings, type Notebook } from "../../research/notebook/notebook.ts"
 import { resolve } from "../../research/notebook/resolve.ts"
 import { Answers, heading } from "../../research/present/answer.ts"
+import type { Drift } from "../../research/present/code.ts"
 import { digest, pointer } from "../../research/present/digest.ts"
 import { joined } from "../../research/present/phrases.ts"
-import { recall } from "../../research/present/recall.ts"
+import { readQuery, recall } from "../../research/present/recall.ts"
 import {
   type NotebookPage,
   notebookPage,
@@ -30,6 +32,8 @@ import {
   researchView,
 } from "../../research/present/view.ts"
 import type { Events } from "../events.ts"
+import { driftFromBest } from "./code.ts"
+import { Outputs } from "./outputs.ts"
 
 export class Research {
   readonly project: Project
@@ -37,6 +41,9 @@ export class Research {
   readonly recorder: Recorder
   readonly outputs: Outputs
   private readonly live: LiveNotebook
+  private latestDrift?: { key: string; drift: Drift }
+  /** The sessions whose views say whether the best run is the present code, which an edit may change. */
+  private readonly shownDrift = new Set<string>()
   private readonly answers = new Answers()
   /** While the journals are too large to read, this stands in for the notebook. It has only what was logged since. */
   private readonly standIn = new NotebookBuilder(`-${randomUUID().slice(0, 4)}-`)
@@ -49,8 +56,12 @@ export class Research {
   ) {
     this.project = projectOf(directory)
     this.recorder = new Recorder(this.project, always)
-    this.outputs = new Outputs(this.project.worktree)
+    this.outputs = new Outputs(this.project)
     this.live = LiveNotebook.of(this.project)
+    events.on("files.touched", () => {
+      for (const sessionID of this.shownDrift.keys()) events.emit("research.changed", { sessionID })
+      this.shownDrift.clear()
+    })
   }
 
   /** Where the journals are written. */
@@ -87,15 +98,27 @@ export class Research {
   }
 
   recall(sessionID: string, input: unknown): Promise<string> {
+    return this.withNotebook(async (notebook) => {
+      const query = readQuery(input)
+      if (query || !hasFindings(notebook)) return inSlices(recall(notebook, sessionID, query))
+      return digest(notebook, sessionID, false, await this.drift(notebook, sessionID))
+    })
+  }
+
+  /** Refuses if the notebook is too large to read. */
+  withNotebook<Result>(work: (notebook: Notebook) => Result | Promise<Result>): Promise<Result> {
     return this.inTurn((builder) => {
       if (builder === this.standIn) throw new Refusal(this.tooLarge())
-      return inSlices(recall(builder.notebook, sessionID, input))
+      return work(builder.notebook)
     })
   }
 
   /** For a model that has lost its context. */
   digest(sessionID: string, canRecall: boolean): Promise<string | undefined> {
-    return this.describe((notebook) => digest(notebook, sessionID, canRecall), String)
+    return this.describe(
+      async (notebook) => digest(notebook, sessionID, canRecall, await this.drift(notebook, sessionID)),
+      String,
+    )
   }
 
   /** For a session that has logged nothing yet, in a project where others have. It never waits for a large notebook. */
@@ -111,13 +134,19 @@ export class Research {
   async view(sessionID: string): Promise<ResearchView | undefined> {
     if (journalsOf(this.project, sessionID).length === 0 && !isSmall(this.project)) return undefined
     return this.describe(
-      (notebook) => (notebook.sessions.has(sessionID) ? researchView(notebook, sessionID) : undefined),
+      async (notebook) =>
+        notebook.sessions.has(sessionID)
+          ? researchView(notebook, sessionID, await this.drift(notebook, sessionID))
+          : undefined,
       noticeView,
     )
   }
 
   page(sessionID?: string): Promise<NotebookPage | undefined> {
-    return this.describe((notebook) => notebookPage(notebook, sessionID), noticePage)
+    return this.describe(
+      async (notebook) => notebookPage(notebook, sessionID, await this.drift(notebook, sessionID)),
+      noticePage,
+    )
   }
 
   /** The session was deleted. Its journal may have been left open by an earlier process. */
@@ -143,7 +172,7 @@ export class Research {
     const line = { ...stamped(sessionID, "agent", event), ...extra }
     checkSize(line)
     this.recorder.write(line)
-    this.events.emit("research.logged", { sessionID })
+    this.events.emit("research.changed", { sessionID })
     if (before !== this.standIn) return this.read()
     before.take({ ...line, line: 0, event })
     return before
@@ -154,13 +183,25 @@ export class Research {
     return builder === this.standIn ? this.tooLarge() : undefined
   }
 
+  /** Git is not asked while the session's experiment runs, which that would slow. */
+  private async drift(notebook: Notebook, sessionID?: string): Promise<Drift> {
+    const snapshot = bestOf(notebook, sessionID)?.snapshot
+    const latest = notebook.experiments.at(-1)
+    if (!snapshot || (latest?.status === "running" && latest.session_id === sessionID)) return undefined
+    if (sessionID) this.shownDrift.add(sessionID)
+    const key = `${snapshot} ${await codeID(this.project)} ${notebook.outputs.size}`
+    if (this.latestDrift?.key !== key)
+      this.latestDrift = { key, drift: await driftFromBest(this.project, notebook, sessionID) }
+    return this.latestDrift.drift
+  }
+
   private async read(): Promise<NotebookBuilder> {
     return (await this.live.read(this.project)) ?? this.standIn
   }
 
   /** Undefined if nothing has been logged. */
   private describe<Shown>(
-    show: (notebook: Notebook) => Shown,
+    show: (notebook: Notebook) => Shown | Promise<Shown>,
     showNotice: (notice: string) => Shown,
   ): Promise<Shown | undefined> {
     return this.inTurn((builder) => {

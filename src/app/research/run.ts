@@ -4,17 +4,19 @@ import { messageOf, Refusal } from "../../common/errors.ts"
 import { type RunCall, readRun } from "../../research/input/read-run.ts"
 import { type Code, keepCode, limitWarnings, readCode } from "../../research/journal/code.ts"
 import { type AgentEvent, type Goal, goalEvent } from "../../research/journal/event.ts"
-import type { FileVersions } from "../../research/journal/outputs.ts"
 import { goalOf } from "../../research/notebook/notebook.ts"
 import { resolve, withKnownKeys } from "../../research/notebook/resolve.ts"
 import { summarize } from "../../research/output/measurement.ts"
 import { goalText, joined, pairs } from "../../research/present/phrases.ts"
-import { outputEnd, runResult, runVerdict } from "../../research/present/run-answer.ts"
+import { outputEnd, runResult, runVerdict, unknownCodeWarning } from "../../research/present/run-answer.ts"
 import type { Execution } from "../commands/execution.ts"
 import type { Call } from "../tools/tool.ts"
 import { measure } from "./measure.ts"
+import type { Aftermath } from "./outputs.ts"
 import type { Research } from "./research.ts"
 import { takeRuns } from "./seen-runs.ts"
+
+const MOST_FILES_LOGGED = 20
 
 export async function runExperiment(research: Research, input: unknown, call: Call): Promise<string> {
   const run = readRun(input)
@@ -23,18 +25,24 @@ export async function runExperiment(research: Research, input: unknown, call: Ca
   const seen = call.seen && takeRuns(await call.seen(run.command), await codeID(project), run)
   if (!seen && !call.execute) throw new Refusal("This agent may not run commands. Log results with research_log.")
 
-  const [code, untracked] = await Promise.all([readCode(project), outputs.untracked(seen?.[0]?.startedAt)])
-  const record = new RunRecord(research, call.sessionID, run, code, untracked)
+  const [code, before] = await Promise.all([readCode(project), seen?.[0]?.before ?? codeID(project)])
+  const record = new RunRecord(research, call.sessionID, run, code)
   const goal = await record.goal()
-  const { runs, failure, shown } = await measure(seen ?? executions(call, run, () => record.start()), run, goal).catch(
-    async (error) => {
-      await record.interrupt()
-      throw error
-    },
-  )
+  const { runs, failure, shown, made } = await measure(
+    seen ?? executions(call, run, () => record.start()),
+    run,
+    goal,
+  ).catch(async (error) => {
+    await record.interrupt()
+    throw error
+  })
 
   const result = { status: failure ? "failure" : "success", summary: failure, ...summarize(runs) }
-  const verdict = await record.end(result).catch((error) => {
+  const after = made.at(-1)?.after ?? (await codeID(project))
+  const disturbed = made.some((execution) => execution.disturbed)
+  const aftermath =
+    before && after ? await outputs.after({ command: run.command, before, after, disturbed }) : undefined
+  const verdict = await record.end(result, aftermath).catch((error) => {
     throw new Error(`${messageOf(error)} The run is not logged. It gave ${pairs(result.metrics ?? {})}.`)
   })
   return joined("\n", outputEnd(shown.output, shown.truncated ? shown.outputFile : undefined, !failure), verdict)
@@ -46,6 +54,13 @@ async function* executions(
   onStart: () => void,
 ): AsyncIterable<Execution> {
   for (let done = 0; execute && done < repeat; done++) yield execute(command, { timeout, onStart })
+}
+
+function codeFields(snapshot: string | undefined, aftermath: Aftermath | undefined): Partial<AgentEvent> {
+  const { wrote = [], edited = [], codeID } = aftermath ?? {}
+  const listed = (paths: string[]) => (paths.length > 0 ? paths.slice(0, MOST_FILES_LOGGED) : undefined)
+  const code = edited.length > 0 ? { edited: listed(edited), start_snapshot: snapshot } : { snapshot, code_id: codeID }
+  return { ...code, wrote: listed(wrote) }
 }
 
 interface Started {
@@ -63,7 +78,6 @@ class RunRecord {
     private readonly sessionID: string,
     private readonly run: RunCall,
     private readonly code: Code,
-    private readonly untracked: FileVersions,
   ) {}
 
   /** The goal that the run is judged by. */
@@ -80,7 +94,7 @@ class RunRecord {
     this.started.catch(() => {})
   }
 
-  async end(result: Partial<AgentEvent>): Promise<string> {
+  async end(result: Partial<AgentEvent>, aftermath?: Aftermath): Promise<string> {
     const { research, sessionID, code } = this
     this.started ??= this.saveStart()
     const { id, snapshot, warnings } = await this.started
@@ -89,14 +103,19 @@ class RunRecord {
       experiment_id: id,
       ...result,
       measured: true,
-      snapshot,
-      code_id: code.tree && (await research.outputs.codeID(code.tree, this.untracked, code.leftOut)),
+      ...codeFields(snapshot, aftermath),
       ...code.checkout,
     }
     return research.inTurn(async (before) => {
       const after = await research.save(before, sessionID, end)
       const declined = research.declined(after)
-      return joined(" ", declined ? runResult(end) : runVerdict(after, sessionID, end), declined, ...warnings)
+      return joined(
+        " ",
+        declined ? runResult(end) : runVerdict(after, sessionID, end),
+        declined,
+        unknownCodeWarning(end),
+        ...warnings,
+      )
     })
   }
 

@@ -12,25 +12,29 @@ export const RESEARCH_GUIDANCE =
 const texts = (names: string) => Object.fromEntries(names.split(" ").map((name) => [name, text]))
 
 // Some providers make a model write fields in the schema's order. One that the description names earlier would be lost.
+// The description explains each of these. The journal's rarer fields, such as `severity`, are taken all the same.
 const LOG_FIELDS = {
   type: { type: "string", enum: JOURNAL_EVENT_TYPES },
   ...texts("id experiment_id blocker_id title name text key"),
   value: { type: "number" },
-  ...texts("unit question choice from to reason fix status description"),
+  ...texts("question choice reasoning from to reason fix status description"),
   params: { type: "object" },
   metrics: { type: "object" },
   better: { type: "string", enum: ["lower", "higher"] },
-  ...texts("summary approach_id hypothesis_id parent_id from_approach_id to_approach_id"),
-  alternatives: { type: "array", items: text },
-  ...texts("reasoning evidence severity impact"),
+  ...texts("summary approach_id parent_id evidence"),
 }
 
-const LOG_DESCRIPTION =
-  "Log an event. approach: title, status (active|succeeded|failed|paused). " +
-  "hypothesis, insight: text. goal (new baseline): text. experiment_start: name, params. " +
-  "experiment_end: experiment_id, status (success|failure|partial|discarded), metrics, better (for the first). " +
-  "metric: key, value. decision: question, choice. direction: from, to, reason. blocker: title. " +
-  "blocker_resolved: blocker_id, fix. Reuse an id to update."
+const LOG_DESCRIPTION = `Keep a finding for later sessions. Send type and only its fields; a known id updates.
+insight: text, evidence. hypothesis: text
+decision: question, choice, reasoning
+approach (groups runs): id, title, status active|succeeded|failed, description, parent_id
+direction (a pivot): from, to, reason
+blocker: title. blocker_resolved: blocker_id, fix
+goal (starts a new baseline): text
+Only if not using research_run:
+experiment_start: name, params, approach_id
+experiment_end: experiment_id or name, status success|failure|discarded (retracts any run), metrics {loss:0.3}, summary
+metric: key, value, better`
 
 const RUN_FIELDS = {
   ...texts("name command goal"),
@@ -39,13 +43,12 @@ const RUN_FIELDS = {
   repeat: { type: "integer" },
 }
 
-const RUN_DESCRIPTION =
-  "For an experiment, not shell: runs command after the message's earlier calls, logs output lines like " +
-  '`loss: 0.3` and the code, ranks it. Give goal once, like "min loss, time < 2000". repeat measures noise.'
+const WHAT_A_RUN_DOES =
+  'logs output like `loss: 0.3`, keeps the code in git, ranks it. Give goal once, like "min loss, time < 2000".'
 
-const OBSERVING_DESCRIPTION =
-  "Run an experiment in shell, then send that exact command here (same message): logs output lines like " +
-  '`loss: 0.3` and the code, ranks it. Give goal once, like "min loss, time < 2000". repeat: runs you made.'
+const RUN_DESCRIPTION = `For an experiment, not shell: runs command after the message's earlier calls, ${WHAT_A_RUN_DOES} repeat: 5 tests noise.`
+
+const OBSERVING_DESCRIPTION = `Run an experiment in shell, then send that exact command here (same message): ${WHAT_A_RUN_DOES} repeat: runs you made.`
 
 export function researchTools(research: Research): Tool[] {
   return [

@@ -2,20 +2,13 @@ import type { Command } from "commander"
 import { Books } from "../../app/account/books.ts"
 import { idsBelow, patchOf, statOf } from "../../app/account/patch.ts"
 import { Unavailable } from "../../common/errors.ts"
-import { spelledOut } from "../../common/unseen.ts"
 import { some } from "../../common/words.ts"
-import { withoutBinaryData } from "../../ledger/snapshots.ts"
 import { examples, SESSION } from "../options.ts"
-import { paint, print, type Style, warn } from "../output.ts"
+import { warn } from "../output.ts"
+import { printPatch } from "../render/patch.ts"
 import { namedAccount } from "../summary/named.ts"
 
 const MOST_NAMED = 5
-const STYLES: [opening: RegExp, style: Style][] = [
-  [/^(diff --git|\+\+\+|---) /, "bold"],
-  [/^@@/, "cyan"],
-  [/^\+/, "green"],
-  [/^-/, "red"],
-]
 
 export function addDiff(program: Command): void {
   program
@@ -39,14 +32,6 @@ export function addDiff(program: Command): void {
 
       const patch = stat ? await statOf(found.patch) : found.patch
       if (patch.length === 0) warn(`The ${taskID ? "task" : account.file ? "plan" : "session"} has changed no file.`)
-      // A pipe gets git's own bytes, so that the patch applies.
-      else if (process.stdout.isTTY)
-        print(withoutBinaryData(patch.toString()).trimEnd().split(/\r?\n/).map(forTerminal))
-      else process.stdout.write(patch)
+      else printPatch(patch)
     })
-}
-
-function forTerminal(line: string): string {
-  const style = STYLES.find(([opening]) => opening.test(line))?.[1]
-  return style ? paint(style, spelledOut(line)) : spelledOut(line)
 }

@@ -5,6 +5,7 @@ import type { Account } from "../../app/account/account.ts"
 import { Books } from "../../app/account/books.ts"
 import { readAccount } from "../../app/account/of-file.ts"
 import { plansOf, sharesOf } from "../../app/account/of-sessions.ts"
+import { driftFromBest } from "../../app/research/code.ts"
 import { fileError, Refusal } from "../../common/errors.ts"
 import { excludeFromGit } from "../../common/git-exclude.ts"
 import { projectOf, realPath } from "../../common/project.ts"
@@ -48,7 +49,8 @@ export function addReport(program: Command): void {
     .action(async (name: string | undefined, options: Flags, command: Command) => {
       const { directory, notebook, accounts } = await contents(name, options)
       const { renderReport } = await import("../../report/report.ts")
-      const page = await renderReport(directory, notebook, accounts)
+      const drift = await driftFromBest(projectOf(projectDirectory(options.dir)), notebook)
+      const page = await renderReport(directory, notebook, accounts, drift)
       if (options.out === "-") return print(page)
       const file = resolve(options.out)
       if (command.getOptionValueSource("out") === "default") refuseLinkOutOfProject(file)

@@ -13,23 +13,21 @@ export function addResearchImport(research: Command): void {
   research
     .command("import")
     .description("add another tool's log of experiments to the notebook")
-    .argument("<file>", "pi-autoresearch's autoresearch.jsonl, or a table such as results.tsv")
+    .argument("[file]", "pi-autoresearch's log, which is the default, or a table such as results.tsv")
     .option("--metric <key>", "the metric to improve, where the log does not make that clear")
     .addOption(new Option("--better <direction>", "which way it improves").choices(["lower", "higher"]))
     .option("--dir <dir>", "the project (default: the one you are in)")
     .option("--json", "print what was imported as JSON")
     .addHelpText(
       "after",
-      examples(
-        "logbook research import autoresearch.jsonl",
-        "logbook research import results.tsv --metric score --better higher",
-      ),
+      examples("logbook research import", "logbook research import results.tsv --metric score --better higher"),
     )
-    .action(async (file: string, _, command: Command) => {
+    .action(async (file: string | undefined, _, command: Command) => {
       // `research` has flags of the same names, and commander gives them to it.
       const options = command.optsWithGlobals<Filters & { json?: boolean }>()
-      const { importResearch } = await import("../../app/research/import.ts")
-      const imported = await importResearch(projectDirectory(options.dir), file, options)
+      const { importResearch, logFile } = await import("../../app/research/import.ts")
+      const directory = projectDirectory(options.dir)
+      const imported = await importResearch(directory, logFile(directory, file), options)
       const { series, skipped, lacksVerdicts, added, journal } = imported
       if (lacksVerdicts) warn(NO_VERDICTS)
       if (skipped.length > 0)

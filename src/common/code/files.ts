@@ -3,7 +3,7 @@ import type { Stats } from "node:fs"
 import { cp, lstat } from "node:fs/promises"
 import { join, sep } from "node:path"
 import { errorCode } from "../errors.ts"
-import { git } from "../git.ts"
+import { askGit, git } from "../git.ts"
 
 /** A larger file that git does not track is data or a build's output, not code. OpenCode's own snapshots agree. */
 const LARGEST_NEW_FILE = 2 * 2 ** 20
@@ -68,6 +68,21 @@ export class Index {
     })
   }
 
+  /** Lifts the marks that hide a file's edits from git. */
+  async unhideEdits(): Promise<{ submodules: RawPath[] }> {
+    const [entries, sparse] = await Promise.all([
+      this.git(["ls-files", "-z", "--stage", "-v"]),
+      askGit(this.worktree, ["config", "--bool", "core.sparseCheckout"]),
+    ])
+    const records = `\0${entries}`
+    const pathsOf = (start: string) =>
+      Array.from(records.matchAll(new RegExp(`\0${start}[^\t]*\t([^\0]+)`, "g")), ([, path = ""]) => path)
+    await this.update(["--no-assume-unchanged"], pathsOf("[hs] "))
+    // In a sparse checkout the mark stands for a file that is left out, and git itself lifts it from one that is there.
+    if (sparse !== "true") await this.update(["--no-skip-worktree"], pathsOf("[Ss] "))
+    return { submodules: pathsOf(". 160000") }
+  }
+
   /** As records. A repository inside the worktree is one record, which ends in a slash. */
   listUntracked(): Promise<string> {
     return this.git(["ls-files", "-z", "--others", "--exclude-standard", ...CODE_PATHS])
@@ -86,6 +101,11 @@ export async function statFiles(worktree: string, paths: readonly RawPath[]): Pr
     await Promise.all(batch)
   }
   return files
+}
+
+/** `a/` and `a/b/`, for `a/b/c`. */
+export function foldersOf(path: RawPath): RawPath[] {
+  return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1))
 }
 
 export function isLarge({ size }: Stats): boolean {

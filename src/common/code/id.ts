@@ -5,7 +5,8 @@ import { basename, dirname, join, posix, sep } from "node:path"
 import QuickLRU from "quick-lru"
 import { git } from "../git.ts"
 import { type Project, projectOf } from "../project.ts"
-import { fromRaw, MOST_PATH_ARGUMENTS, type RawPath, splitRecords, statFiles, toRaw } from "./files.ts"
+import { MOST_PATH_ARGUMENTS, type RawPath, splitRecords, statFiles, toRaw } from "./files.ts"
+import { repositoryAt } from "./repositories.ts"
 import { scanFiles } from "./scan.ts"
 import { allTrees, inStore, type Store } from "./store.ts"
 import { editTree, type TreeEdits, treeEntry } from "./trees.ts"
@@ -99,12 +100,9 @@ async function wholeTree(project: Project, store: Store, worktree: string, gitFo
     edits.set(path, standIn(`${size} ${mtimeMs}`, scan.tree))
   }
   const nested = [...scan.submodules, ...scan.clones].map(async (path) => {
-    const top = join(worktree, fromRaw(path))
-    const inner = projectOf(top)
-    // A submodule may not be checked out, and a linked worktree is other work on the same code.
-    if (!inner.git || inner.worktree !== top) return
-    if ([project, projectOf(worktree)].some((outer) => outer.root === inner.root)) return
-    const tree = await wholeTree(project, store, top, inner.git.own)
+    const inner = repositoryAt(project, worktree, path)
+    if (!inner) return
+    const tree = await wholeTree(project, store, inner.worktree, inner.git.own)
     edits.set(path, tree.length === scan.tree.length ? treeEntry(tree) : standIn(tree, scan.tree))
   })
   await Promise.all(nested)

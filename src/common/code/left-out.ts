@@ -1,11 +1,10 @@
-// What a snapshot leaves out of the files that git does not ignore. It has no copy of those, so whoever puts a snapshot
-// back must leave them alone: both the files that it left out, and those that a snapshot of the present would.
+// What a snapshot leaves out of the files that git does not ignore. It has no copy of those, so a restore deletes none.
 import type { Stats } from "node:fs"
 import { posix } from "node:path"
 import { git } from "../git.ts"
 import { groupBy } from "../group-by.ts"
 import { isSecretFile } from "../secrets.ts"
-import { CODE_PATHS, type Index, isLarge, type RawPath, splitRecords, statFiles } from "./files.ts"
+import { CODE_PATHS, foldersOf, type Index, isLarge, type RawPath, splitRecords, statFiles } from "./files.ts"
 
 /** Of untracked files, in one snapshot. */
 export const MOST_NEW = { files: 2000, megabytes: 32 }
@@ -19,10 +18,13 @@ export interface LeftOut {
 }
 
 /** Divides the untracked files. Past the limit the biggest heaps go, such as a data folder, so that new source files stay. */
-export async function chooseNewFiles(index: Index): Promise<{ taken: RawPath[]; leftOut: LeftOut[] }> {
+export async function chooseNewFiles(
+  index: Index,
+  untracked: readonly RawPath[],
+): Promise<{ taken: RawPath[]; leftOut: LeftOut[] }> {
   const leftOut: LeftOut[] = []
   const wanted: NewFile[] = []
-  for (const [path, stats] of await statFiles(index.worktree, splitRecords(await index.listUntracked()))) {
+  for (const [path, stats] of await statFiles(index.worktree, untracked)) {
     if (isSecretFile(path)) leftOut.push({ path, reason: "secret" })
     else if (isLarge(stats)) leftOut.push({ path, reason: "large" })
     else wanted.push({ path, stats })
@@ -83,9 +85,4 @@ async function heapsOf(index: Index, files: readonly NewFile[]): Promise<[name: 
 function shareOfLimit(files: readonly NewFile[]): number {
   const bytes = files.reduce((sum, { stats }) => sum + stats.size, 0)
   return Math.max(files.length / MOST_NEW.files, bytes / (MOST_NEW.megabytes * 2 ** 20))
-}
-
-/** `a/` and `a/b/`, for `a/b/c`. */
-function foldersOf(path: RawPath): RawPath[] {
-  return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1))
 }

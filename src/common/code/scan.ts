@@ -6,7 +6,6 @@ import { existsSync } from "node:fs"
 import { mkdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises"
 import { join } from "node:path"
 import { fingerprint, namesIn } from "../files.ts"
-import { askGit } from "../git.ts"
 import {
   fromRaw,
   Index,
@@ -123,21 +122,12 @@ async function findChanges(index: Index, real: Index): Promise<Changes> {
 async function startAfresh(index: Index, gitFolder: string): Promise<Omit<Scan, "index" | "tree">> {
   const origin = fingerprint(join(gitFolder, "index"))
   await index.copyFromRepository(gitFolder)
-  const [entries, own, sparse] = await Promise.all([
-    index.git(["ls-files", "-z", "--stage", "-v"]),
-    index.git(["ls-files", "-z", "--", ...OWN_FILES.map((glob) => `:(glob)${glob}`)]),
-    askGit(index.worktree, ["config", "--bool", "core.sparseCheckout"]),
-  ])
-  const records = `\0${entries}`
-  const pathsOf = (start: string) =>
-    Array.from(records.matchAll(new RegExp(`\0${start}[^\t]*\t([^\0]+)`, "g")), ([, path = ""]) => path)
-  await index.update(["--no-assume-unchanged"], pathsOf("[hs] "))
-  // In a sparse checkout the mark stands for a file that is left out, and git itself lifts it from one that is there.
-  if (sparse !== "true") await index.update(["--no-skip-worktree"], pathsOf("[Ss] "))
+  const { submodules } = await index.unhideEdits()
+  const own = await index.git(["ls-files", "-z", "--", ...OWN_FILES.map((glob) => `:(glob)${glob}`)])
   await index.update(["--force-remove"], splitRecords(own))
   // Git writes a split or sparse index out in full, so that it can be read without the repository's objects.
   await index.git(["update-index", "--force-write-index"])
-  return { origin, untracked: "", deleted: [], large: [], clones: [], submodules: pathsOf(". 160000") }
+  return { origin, untracked: "", deleted: [], large: [], clones: [], submodules }
 }
 
 type Lists = Pick<Scan, "untracked" | "deleted" | "large" | "clones">

@@ -1,11 +1,13 @@
 // Tells `ToolCalls` what OpenCode 2's hooks and events say of each call.
 import type { Plugin } from "@opencode/plugin"
 import type { App } from "../../app/app.ts"
+import { COMMAND_TIMEOUT_MS } from "../../app/commands/execution.ts"
 import { kindOf } from "../../common/tool-kinds.ts"
 import type { ToolCalls } from "../tool-calls.ts"
+import { resultInBackground, shellOf, stillRunning } from "./background.ts"
 import type { Guards } from "./guards.ts"
 import type { Places } from "./places.ts"
-import { commandResult, outputFiles } from "./shell.ts"
+import { commandResult } from "./shell.ts"
 
 const REJECTED = "The user rejected another call of this message, so nothing was run for this one."
 const EVENT_TYPES = [
@@ -19,6 +21,7 @@ const EVENT_TYPES = [
   "permission.replied",
   "form.cancelled",
   "shell.created",
+  "shell.exited",
 ] as const
 
 interface Parts {
@@ -34,16 +37,22 @@ export async function followCalls(ctx: Plugin.Context, { calls, guards, places, 
   })
   await ctx.tool.hook("execute.after", async (call) => {
     if (kindOf(call.tool) === "run" && call.status === "completed") {
-      await attempt("follow a command", async () =>
-        calls.commandReturned(call, call.input, await places.of(call.messageID), commandResult(call.result.output)),
-      )
+      await attempt("follow a command", async () => {
+        const { output } = call.result
+        const [shell, place] = [stillRunning(output), await places.of(call.messageID)]
+        if (!shell) return calls.commandReturned(call, call.input, place, commandResult(output))
+        calls.commandGoesOn(call, call.input, place, () =>
+          resultInBackground(shell, COMMAND_TIMEOUT_MS, calls.order.closed),
+        )
+      })
     }
     await calls.ended(call, call.status === "error" ? call.error.message : undefined)
   })
 
   void attempt("follow the tool calls", async () => {
     for await (const { type, data } of ctx.event.subscribe({ types: EVENT_TYPES, signal: calls.order.closed })) {
-      if (type === "shell.created") outputFiles.set(data.info.id, data.info.file)
+      if (type === "shell.created") shellOf(data.info.id).file = data.info.file
+      else if (type === "shell.exited") shellOf(data.id).exited(data.exit ?? null)
       else if (type === "session.execution.interrupted" || type === "session.execution.succeeded")
         void calls.turnEnded(data.sessionID)
       else if (type === "permission.replied" || type === "form.cancelled") {

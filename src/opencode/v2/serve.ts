@@ -12,7 +12,7 @@ export async function serveViews(ctx: Plugin.Context, app: App): Promise<void> {
   const { events } = await ctx.rpc.register(Logbook, { plan, edit: (input, context) => refusing(edit)(input, context) })
   // It fails only while the host shuts down.
   const announce = ({ sessionID }: { sessionID: string }) => void events.emit("changed", { sessionID }).catch(() => {})
-  app.events.on("plan.changed", announce).on("research.logged", announce)
+  app.events.on("plan.changed", announce).on("research.changed", announce)
 }
 
 /** The host hides the message of an error that is thrown, so it is returned as the error `refused`. */

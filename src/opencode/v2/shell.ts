@@ -1,10 +1,10 @@
 // Runs a command through OpenCode's own shell tool, so that its permission rules, prompts and interrupts all hold.
 import type { Plugin } from "@opencode/plugin"
 import type { ToolContext } from "@opencode/plugin/promise/tool"
-import QuickLRU from "quick-lru"
 import { COMMAND_TIMEOUT_MS, type CommandOptions, type CommandResult } from "../../app/commands/execution.ts"
 import { Refusal } from "../../common/errors.ts"
 import { isFields } from "../../common/loose.ts"
+import { resultInBackground, shellOf, stillRunning } from "./background.ts"
 
 /** What the shell tool adds to a command's own output. */
 const NO_OUTPUT = /^\(no output\)/
@@ -17,9 +17,6 @@ interface ShellOutput {
   timeout?: boolean
   truncated: boolean
 }
-
-/** By shell id. The host keeps each command's output in a file, and names it only in the event `shell.created`. */
-export const outputFiles = new QuickLRU<string, string>({ maxSize: 256 })
 
 /** `input` and `context` are those of our own tool's call. */
 export async function runInShell(
@@ -43,9 +40,11 @@ export async function runInShell(
   }
   // No event tells of this inner call. signals.ts reads these two reports, to show its permission and find a loop.
   await context.progress({ command })
-  const result = commandResult((await shell.execute({ command, timeout }, { ...context, progress })).output)
+  const { output } = await shell.execute({ command, timeout }, { ...context, progress })
+  const running = stillRunning(output)
+  const result = running ? await resultInBackground(running, timeout, context.signal) : commandResult(output)
   await context.progress({ command, exit: result.exit, output: result.output })
-  return { ...result, outputFile: result.outputFile ?? outputFiles.get(String(shellID)) }
+  return { ...result, outputFile: result.outputFile ?? shellOf(String(shellID)).file }
 }
 
 /** Reads the `output` of the shell tool's result. */

@@ -14,7 +14,7 @@ interface Circumstances extends Pick<Run, "command" | "folder"> {
   /** Of the changed files, those that git tracks. */
   tracked: ReadonlySet<string>
   /** The command's run before this one. */
-  previous?: Run
+  previous?: Pick<Run, "changed">
 }
 
 /** `paths` changed while the command ran. */

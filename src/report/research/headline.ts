@@ -1,9 +1,11 @@
 // The cards at the top of a report on research.
 import { groupBy } from "../../common/group-by.ts"
+import { mask } from "../../common/secrets.ts"
 import { shellWord } from "../../common/shell-word.ts"
 import { count, duration } from "../../common/words.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
 import { type Notebook, openBlockers } from "../../research/notebook/notebook.ts"
+import { type Drift, driftText, restoreCommand, unknownCodeText } from "../../research/present/code.ts"
 import * as say from "../../research/present/phrases.ts"
 import { gainText, MOST_TIES } from "../../research/present/standing.ts"
 import { card, type Html, html, minus, shareBar } from "../html.ts"
@@ -12,7 +14,7 @@ import { type ChartedRun, OUTCOME_WORDS, type Runs, runLink } from "./runs.ts"
 
 const MOST_SMALL_CARDS = 3
 
-export function researchCards(notebook: Notebook, runs: Runs, span: number): Html {
+export function researchCards(notebook: Notebook, runs: Runs, span: number, drift?: Drift): Html {
   const { approaches, insights, decisions } = notebook
   const outcomes = [...groupBy(runs.all, ({ outcome }) => outcome)].sort((a, b) => b[1].length - a[1].length)
   const gains = runs.main ? stepsOf(runs.main).length : 0
@@ -43,7 +45,7 @@ export function researchCards(notebook: Notebook, runs: Runs, span: number): Htm
   const best = runs.of(main?.best?.experiment)
   return html`${main?.goal && html`<p class="goal">Goal <b>${say.goalText(main.goal)}</b></p>`}
     <div class="cards">${main && bestCard(main, runs)}${cards.filter(Boolean).slice(0, MOST_SMALL_CARDS)}</div>
-    ${best && restoreNote(best)}`
+    ${best && restoreNote(best, drift)}`
 }
 
 function bestCard(metric: Metric, runs: Runs): Html | undefined {
@@ -103,18 +105,18 @@ function tiesLine({ ties }: Metric, runs: Runs): Html | false {
 }
 
 /** How to get the best run's code back, or why that cannot be done. Nothing for a run outside git. */
-function restoreNote({ experiment, code, label }: ChartedRun): Html | undefined {
-  const { snapshot, commit, dirty, command } = experiment
-  const restore = code && say.restoreCommand(experiment)
-  if (!restore) {
-    const reason = dirty ? "it ran on uncommitted changes" : "other runs name the same commit"
-    return commit && (dirty || !code)
-      ? html`<p class="panel restore quiet">The code of ${label} is not known: ${reason}. An experiment that goes through <code>research_run</code> keeps its code.</p>`
+function restoreNote({ experiment, code, label }: ChartedRun, drift: Drift): Html | undefined {
+  const { snapshot, commit, dirty, edited, command } = experiment
+  if (!code) {
+    const isInGit = commit || edited
+    return isInGit
+      ? html`<p class="panel restore quiet">The code of ${label} is not known: ${unknownCodeText(experiment)}</p>`
       : undefined
   }
+  const state = driftText(drift)
   const caveat =
-    !snapshot && dirty === undefined && " The journal does not say whether the run had changes on top of that commit."
-  return html`<div class="panel restore"><h3>Restore the code of ${label}</h3><pre><code>${restore}</code></pre>
-    <p class="quiet">This overwrites uncommitted changes, in new files too, so commit yours first.${caveat}
-    ${command && html`It ran as <code>${say.oneLine(command, 300)}</code>`}</p></div>`
+    !snapshot && dirty === undefined && " The journal does not say whether the run had changes on top of its commit."
+  return html`<div class="panel restore"><h3>Restore the code of ${label}</h3><pre><code>${restoreCommand(experiment)}</code></pre>
+    <p class="quiet">${state && `As of this report, ${state}. `}Your files are kept, and <code>--undo</code> goes back.${caveat}
+    ${command && html`It ran as <code>${say.oneLine(mask(command), 300)}</code>`}</p></div>`
 }

@@ -1,11 +1,11 @@
 // A run is an experiment as the page shows it. Its label is the same in the headline, the charts and the table.
 import { groupBy } from "../../common/group-by.ts"
 import type { Goal } from "../../research/journal/event.ts"
+import { knownCode } from "../../research/notebook/code.ts"
 import type { Breach } from "../../research/notebook/limits.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
 import {
   branchToName,
-  codeOf,
   type Experiment,
   keysOf,
   type Notebook,
@@ -104,12 +104,10 @@ function runsOf(notebook: Notebook, allSeries: readonly Metric[]): ChartedRun[] 
   const idsWillDo = ids.size === notebook.experiments.length
   let [series] = allSeries
   return notebook.experiments.map((experiment) => {
-    const { number, status, discarded, snapshot, dirty, commit } = experiment
+    const { number, status, discarded, commit } = experiment
     // A run that gave no value belongs with the one before it.
     series = seriesOf.get(experiment) ?? series
     const breaches = status === "success" ? (series?.breaches(experiment) ?? []) : []
-    // Older journals do not say whether the files differed from the commit. If several runs name it, they likely did.
-    const isDoubtful = !snapshot && dirty === undefined && byCommit.get(commit)?.length !== 1
     return {
       experiment,
       number,
@@ -119,7 +117,7 @@ function runsOf(notebook: Notebook, allSeries: readonly Metric[]): ChartedRun[] 
       series,
       breaches,
       branch: branchToName(notebook, experiment),
-      code: isDoubtful ? undefined : codeOf(experiment),
+      code: knownCode(experiment, () => byCommit.get(commit)?.length ?? 0),
     }
   })
 }

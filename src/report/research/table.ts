@@ -144,6 +144,7 @@ function description(
 
 /** A commit is named only if it holds the run's code. */
 function codeWords({ code, experiment }: ChartedRun): string | undefined {
+  if (experiment.edited) return "edited while it ran"
   return code ? code.slice(0, 7) : experiment.dirty ? "uncommitted" : undefined
 }
 

@@ -27,6 +27,7 @@ import {
 } from "./values.ts"
 
 const finite = v.pipe(v.number(), v.finite())
+const commit = v.pipe(v.string(), v.regex(/^[0-9a-f]{40,64}$/))
 const limit = v.object({ metric: v.string(), is: v.picklist(COMPARISONS), value: finite, unit: v.optional(v.string()) })
 
 /** Taken only in exactly this shape: in a line of another tool, such a key may mean something else. */
@@ -38,7 +39,10 @@ const EXACT_FIELDS = new Map(
     runs: v.pipe(v.number(), v.integer(), v.minValue(1)),
     ranges: v.record(v.string(), v.strictTuple([finite, finite])),
     samples: v.record(v.string(), v.array(finite)),
-    snapshot: v.pipe(v.string(), v.regex(/^[0-9a-f]{40,64}$/)),
+    snapshot: commit,
+    wrote: v.array(v.string()),
+    edited: v.array(v.string()),
+    start_snapshot: commit,
     code_id: v.string(),
     dirty: v.boolean(),
     branch: v.string(),

@@ -84,6 +84,11 @@ export interface OwnFields {
   snapshot?: string
   /** Equal for snapshots that differ only in what earlier runs wrote. */
   code_id?: string
+  /** The files that the run wrote itself. */
+  wrote?: string[]
+  /** The files that were edited while it ran. Its code is then unknown, and `start_snapshot` only holds that of its start. */
+  edited?: string[]
+  start_snapshot?: string
   /** The work tree differed from `commit`. */
   dirty?: boolean
   branch?: string

@@ -112,7 +112,9 @@ export class Experiments extends IdIndex<Experiment> {
   private begin(id: string, { session_id, ts }: Stamp, askedID = id): Experiment {
     const number = this.notebook.experiments.length + 1
     const blank = { params: {}, metrics: {}, measured: false, fingerprint: "" }
+    const namesake = this.find(session_id, id)
     const experiment = this.add({ id, session_id, ts, number, name: id, status: "running", ...blank })
+    if (namesake) namesake.sharesID = experiment.sharesID = true
     this.running.set(session_id, (this.running.get(session_id) ?? new Map()).set(experiment, askedID))
     return experiment
   }
@@ -120,7 +122,7 @@ export class Experiments extends IdIndex<Experiment> {
   /** Only the first end says which code ran. */
   private finish(
     experiment: Experiment,
-    { commit, dirty, branch, snapshot, code_id, measured, runs }: AgentEvent,
+    { commit, dirty, branch, snapshot, code_id, measured, runs, wrote = [], edited, start_snapshot }: AgentEvent,
     stamp: Stamp,
   ): void {
     Object.assign(experiment, {
@@ -134,6 +136,8 @@ export class Experiments extends IdIndex<Experiment> {
       runs,
     })
     experiment.measured = measured === true
+    if (edited) Object.assign(experiment, { edited, startSnapshot: start_snapshot })
+    for (const path of wrote) this.notebook.outputs.add(path)
     if (stamp.session_id !== experiment.session_id) experiment.endedBy = stamp.session_id
     if (branch) this.notebook.gitBranches.add(branch)
     this.running.get(experiment.session_id)?.delete(experiment)

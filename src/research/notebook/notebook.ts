@@ -58,6 +58,11 @@ export interface Experiment extends NotebookItem {
   snapshot?: string
   /** Equal for snapshots that differ only in what earlier runs wrote. */
   codeID?: string
+  /** The files that were edited while it ran, and the commit that holds the code from its start. */
+  edited?: string[]
+  startSnapshot?: string
+  /** Another experiment has its id. */
+  sharesID?: boolean
   /** Equal for repeats of one experiment. */
   fingerprint: string
 }
@@ -110,6 +115,8 @@ export interface Notebook {
   goal?: Goal
   /** The git branches that experiments ran on. */
   gitBranches: Set<string>
+  /** The files that runs wrote themselves. */
+  outputs: Set<string>
   decisions: Decision[]
   insights: Insight[]
   directions: Direction[]
@@ -126,6 +133,7 @@ export function emptyNotebook(): Notebook {
     experiments: [],
     metrics: new Map(),
     gitBranches: new Set(),
+    outputs: new Set(),
     decisions: [],
     insights: [],
     directions: [],
@@ -193,8 +201,8 @@ export function rankedMetrics(notebook: Notebook, sessionID?: string): Metric[] 
 }
 
 /** The commit that holds an experiment's code, if one is known to. */
-export function codeOf({ snapshot, commit, dirty }: Experiment): string | undefined {
-  return snapshot ?? (dirty ? undefined : commit)
+export function codeOf({ snapshot, commit, dirty, edited }: Experiment): string | undefined {
+  return snapshot ?? (dirty || edited ? undefined : commit)
 }
 
 /** An experiment's git branch, where the notebook has several to tell apart. */

@@ -10,6 +10,7 @@ import {
   openBlockers,
   rankedMetrics,
 } from "../notebook/notebook.ts"
+import { type Drift, driftText, restoreCommand } from "./code.ts"
 import * as say from "./phrases.ts"
 import { metricStanding } from "./standing.ts"
 
@@ -34,7 +35,7 @@ export function digestSection<Value>(
   return { title, size: values.length, line: (index) => text(values[index] as Value) }
 }
 
-export function digest(notebook: Notebook, sessionID: string, canRecall: boolean): string {
+export function digest(notebook: Notebook, sessionID: string, canRecall: boolean, drift?: Drift): string {
   const { experiments, insights, decisions, directions, hypotheses } = notebook
   const active = activeApproach(notebook, sessionID)
   const goal = goalOf(notebook, sessionID)
@@ -45,7 +46,10 @@ export function digest(notebook: Notebook, sessionID: string, canRecall: boolean
       say.experimentText(each, notebook, sessionID),
     )
   const best = main?.best?.experiment
-  const restore = best?.snapshot && say.restoreCommand(best)
+  const code = best?.snapshot && [
+    `git commit ${best.snapshot.slice(0, 12)}; \`${restoreCommand(best)}\` brings it back`,
+    say.joined("; ", driftText(drift), best.command && `it ran as: ${best.command}`),
+  ]
   const isFew = experiments.length <= FEW
   const sections = [
     // With a goal, the numbers that a command merely printed would crowd out the rest.
@@ -54,7 +58,7 @@ export function digest(notebook: Notebook, sessionID: string, canRecall: boolean
       metrics.filter(({ better }) => !goal || better),
       (metric) => metricStanding(metric, notebook),
     ),
-    digestSection("Code of the best", restore ? [restore] : [], String),
+    digestSection("Code of the best", (code || []).filter(Boolean), String),
     digestSection("Active approach", active ? [active] : [], say.approachText),
     digestSection("Open blockers", openBlockers(notebook).reverse(), say.blockerText),
     digestSection("Dead ends", deadEnds(notebook).reverse(), String),

@@ -22,12 +22,14 @@ export function notebookJSON(notebook: Notebook): object {
   }
 }
 
-function experimentJSON(experiment: Experiment): object {
-  // The last four serve only to build the notebook.
-  const { approach, hypothesis, ranges, samples, number, fingerprint, endedBy, codeID, ...stored } = experiment
+export function experimentJSON(experiment: Experiment): object {
+  // The last five serve only to build the notebook.
+  const { approach, hypothesis, ranges, samples, number, fingerprint, endedBy, codeID, sharesID, ...rest } = experiment
+  const { startSnapshot: start_snapshot, ...stored } = rest
   const links = { approach_id: approach?.id ?? null, hypothesis_id: hypothesis?.id ?? null }
   return {
     ...stored,
+    start_snapshot,
     ranges: ranges && Object.fromEntries(ranges),
     samples: samples && Object.fromEntries(samples),
     ...links,

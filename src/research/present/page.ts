@@ -1,6 +1,7 @@
 // The notebook as rows of text, laid out once for the `logbook` command and the TUI's panel.
 import { count } from "../../common/words.ts"
 import type { Goal } from "../journal/event.ts"
+import { codeIn } from "../notebook/code.ts"
 import type { Metric } from "../notebook/metric.ts"
 import {
   type ApproachNode,
@@ -12,6 +13,7 @@ import {
   openBlockers,
   rankedMetrics,
 } from "../notebook/notebook.ts"
+import { type Drift, driftText, restoreCommand, unknownCodeText } from "./code.ts"
 import * as say from "./phrases.ts"
 import { gainText, noiseText, tiesText } from "./standing.ts"
 
@@ -59,7 +61,7 @@ const LOOKS = {
 } satisfies Record<string, Look>
 
 /** Each section holds at most `most` items: of those that come in time, the latest. */
-export function pageSections(notebook: Notebook, most: number, sessionID?: string): PageSection[] {
+export function pageSections(notebook: Notebook, most: number, sessionID?: string, drift?: Drift): PageSection[] {
   const mostMetrics = Number.isFinite(most) ? Math.min(most, MOST_METRICS) : most
   const goal = goalOf(notebook, sessionID)
   const metrics = rankedMetrics(notebook, sessionID)
@@ -81,8 +83,16 @@ export function pageSections(notebook: Notebook, most: number, sessionID?: strin
   const resolved = notebook.blockers.filter(({ status }) => status === "resolved")
   return [
     first("Goal", goal ? [goal] : [], (each) => row(["◎", "warning"], say.goalText(each))),
-    first("Results", metrics, (metric) => metricRows(notebook, goal, metric, metric === main), mostMetrics),
-    latest("Earlier series", main?.previous?.series ?? [], (metric) => metricRows(notebook, goal, metric, false)),
+    first(
+      "Results",
+      metrics,
+      (metric) => [
+        ...metricRows(notebook, goal, metric),
+        ...(metric === main ? codeRows(notebook, metric, drift) : []),
+      ],
+      mostMetrics,
+    ),
+    latest("Earlier series", main?.previous?.series ?? [], (metric) => metricRows(notebook, goal, metric)),
     latest("Open blockers", openBlockers(notebook), (blocker) => row(["!", "error"], say.blockerText(blocker))),
     first("Approaches", approachTree(notebook), approachRow),
     latest("Hypotheses", notebook.hypotheses, ({ text, status }) => row(NOTE, text, status)),
@@ -98,7 +108,7 @@ function row([mark, tone]: Look, text: string, detail = "", depth = 0): Row {
   return { mark, tone, text: say.oneLine(text, TEXT_BYTES), detail: say.oneLine(detail, TEXT_BYTES), depth }
 }
 
-function metricRows(notebook: Notebook, goal: Goal | undefined, metric: Metric, isMain: boolean): Row[] {
+function metricRows(notebook: Notebook, goal: Goal | undefined, metric: Metric): Row[] {
   const { label, unit, better, baseline, best, range, counted } = metric
   const limits = goal?.limits.filter((limit) => limit.metric === metric.key).map(say.limitText) ?? []
   const direction = better
@@ -122,16 +132,25 @@ function metricRows(notebook: Notebook, goal: Goal | undefined, metric: Metric, 
   const winner = best?.experiment
   const credit =
     winner && say.joined(" ", `best: ${say.titled(winner)}`, say.onBranch(notebook, winner), `(${say.origin(winner)})`)
-  const restore = isMain && winner && (winner.snapshot || winner.dirty === false) && say.restoreCommand(winner)
   // Beside a goal, a number that a command merely printed gets one line.
   const isAside = goal && !better && limits.length === 0
-  const below = isAside
-    ? []
-    : [say.joined(" ", trend, credit), restore && `its code: ${restore}`, tiesText(metric), noiseText(metric)]
+  const below = isAside ? [] : [say.joined(" ", trend, credit), tiesText(metric), noiseText(metric)]
+  return [row(best ? LOOKS.record : NOTE, `${label} ${reached}`, isAside ? "" : direction), ...below.flatMap(asideRow)]
+}
+
+function codeRows(notebook: Notebook, { best }: Metric, drift: Drift): Row[] {
+  const winner = best?.experiment
+  if (!winner) return []
+  if (!codeIn(notebook, winner)) return asideRow(winner.edited && `its code is not known: ${unknownCodeText(winner)}`)
   return [
-    row(best ? LOOKS.record : NOTE, `${label} ${reached}`, isAside ? "" : direction),
-    ...below.flatMap((text) => (text ? [row([" ", "muted"], "", text)] : [])),
+    ...asideRow(winner.command && `it ran as: ${winner.command}`),
+    ...(drift?.length ? [row(["!", "warning"], "", driftText(drift))] : asideRow(driftText(drift))),
+    ...asideRow(drift?.length !== 0 && `to get it back: ${restoreCommand(winner)}`),
   ]
+}
+
+function asideRow(text: string | false | undefined): Row[] {
+  return text ? [row([" ", "muted"], "", text)] : []
 }
 
 function approachRow({ approach, depth, experiments }: ApproachNode): Row {

@@ -4,12 +4,12 @@ import { clip, some } from "../../common/words.ts"
 import type { Goal, Limit, Range } from "../journal/event.ts"
 import type { Breach } from "../notebook/limits.ts"
 import type { Metric, Point } from "../notebook/metric.ts"
+import type { Result } from "../notebook/noise.ts"
 import {
   type Approach,
   approachState,
   type Blocker,
   branchToName,
-  codeOf,
   type Decision,
   type Direction,
   type Experiment,
@@ -79,12 +79,6 @@ export function breachesText(breaches: readonly Breach[]): string {
   return some(breaches.map(text), 3)
 }
 
-/** The command that brings an experiment's code back into the work tree, from any folder of it. */
-export function restoreCommand(experiment: Experiment): string | undefined {
-  const commit = codeOf(experiment)
-  return commit && /^[0-9a-f]{4,64}$/.test(commit) ? `git restore --source=${commit.slice(0, 12)} :/` : undefined
-}
-
 export function valueText(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value)
 }
@@ -116,7 +110,7 @@ export function onBranch(notebook: Notebook, experiment: Experiment | undefined)
 }
 
 /** A value, and its range if it is the median of several runs. */
-export function valueWithRange({ label, unit }: Metric, { value, experiment }: Point): string {
+export function valueWithRange({ label, unit }: Metric, { value, experiment }: Result): string {
   const range = experiment?.ranges?.get(label)
   return joined(
     " ",

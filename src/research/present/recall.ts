@@ -1,7 +1,8 @@
-// Searches the notebook for a model, within a size bound.
+// Searches the notebook for a person, and within a size bound for a model.
 import { Refusal } from "../../common/errors.ts"
 import { type Fields, isFields, unstring } from "../../common/loose.ts"
 import type { Steps } from "../../common/slices.ts"
+import type { Stamp } from "../journal/event.ts"
 import { isTooDeep, readTextValue } from "../journal/values.ts"
 import type { Metric } from "../notebook/metric.ts"
 import {
@@ -14,15 +15,29 @@ import {
   type Notebook,
 } from "../notebook/notebook.ts"
 import { metricNamed, noSuch } from "../notebook/select.ts"
-import { type DigestSection, digest, digestSection, fit } from "./digest.ts"
+import { type DigestSection, digestSection, fit } from "./digest.ts"
 import * as say from "./phrases.ts"
 import { metricStanding } from "./standing.ts"
 
 const RECALL_BYTES = 4000
 const LINE_BYTES = 400
 const LONGEST_QUERY = 500
+export const PARTIAL_MATCH = "Nothing has all of those words. These have some:"
 
-export function* recall(notebook: Notebook, sessionID: string, input: unknown): Steps<string> {
+export interface Query {
+  query: string
+  approach?: string
+  metric?: string
+}
+
+/** Matches of one kind, the closest first. */
+export interface Matches extends DigestSection {
+  /** Where and when a match was logged. A metric's is that of its best or latest value. */
+  stamp(index: number): Stamp | undefined
+}
+
+/** Undefined if it asks for nothing in particular. */
+export function readQuery(input: unknown): Query | undefined {
   const given = unstring(input, "The input")
   if (isTooDeep(given)) throw new Refusal("query, approach and metric each take a text.")
   const fields: Fields = isFields(given) ? given : { query: given }
@@ -30,9 +45,28 @@ export function* recall(notebook: Notebook, sessionID: string, input: unknown): 
   const approach = readTextValue(fields.approach ?? fields.approach_id)
   const metric = readTextValue(fields.metric ?? fields.key)
   if (query.length > LONGEST_QUERY) throw new Refusal(`query is at most ${LONGEST_QUERY} characters. Send a few words.`)
-  if (!hasFindings(notebook)) return "Nothing has been logged in this project yet."
-  if (!query && !approach && !metric) return digest(notebook, sessionID, false)
+  return query || approach || metric ? { query, approach, metric } : undefined
+}
 
+export function* recall(notebook: Notebook, sessionID: string, query: Query | undefined): Steps<string> {
+  if (!query || !hasFindings(notebook)) return "Nothing has been logged in this project yet."
+  const { sections, isPartial } = yield* findMatches(notebook, query, sessionID)
+  if (sections.length === 0) return "Nothing in the research journal matches. Send {} for the digest."
+  const goal = query.metric ? metricNamed(notebook, query.metric).goal : goalOf(notebook, sessionID)
+  const heading = say.joined(
+    " ",
+    goal && `Goal: ${say.oneLine(say.goalText(goal), LINE_BYTES)}.`,
+    isPartial ? PARTIAL_MATCH : "Found in the research journal:",
+  )
+  return fit(heading, sections, RECALL_BYTES, LINE_BYTES)
+}
+
+/** What has all of the query's words or, if nothing does, what has some. */
+export function* findMatches(
+  notebook: Notebook,
+  { query, approach, metric }: Query,
+  sessionID?: string,
+): Steps<{ sections: Matches[]; isPartial: boolean }> {
   const scope = {
     sessionID,
     withNumbers: /[\d=]/.test(query),
@@ -43,18 +77,25 @@ export function* recall(notebook: Notebook, sessionID: string, input: unknown): 
     .toLowerCase()
     .split(/[\s,"]+/)
     .filter(Boolean)
-  const goal = scope.metric ? scope.metric.goal : goalOf(notebook, sessionID)
-  const lead = goal ? `Goal: ${say.oneLine(say.goalText(goal), LINE_BYTES)}. ` : ""
   const all = yield* search(notebook, scope, (text) => Number(words.every((word) => text.includes(word))))
-  if (all.some(({ size }) => size > 0))
-    return fit(`${lead}Found in the research journal:`, all, RECALL_BYTES, LINE_BYTES)
-  const any = yield* search(notebook, scope, (text) => words.filter((word) => text.includes(word)).length)
-  if (!any.some(({ size }) => size > 0)) return "Nothing in the research journal matches. Send {} for the digest."
-  return fit(`${lead}Nothing has all of those words. These have some:`, any, RECALL_BYTES, LINE_BYTES)
+  const isPartial = all.every(({ size }) => size === 0)
+  const found = isPartial
+    ? yield* search(notebook, scope, (text) => words.filter((word) => text.includes(word)).length)
+    : all
+  return { sections: found.filter(({ size }) => size > 0), isPartial }
+}
+
+function matches<Value extends Stamp | Metric>(
+  title: string,
+  values: readonly Value[],
+  text: (value: Value) => string,
+): Matches {
+  const stampOf = (value?: Stamp | Metric) => (value && "label" in value ? (value.best ?? value.counted.at(-1)) : value)
+  return { ...digestSection(title, values, text), stamp: (index) => stampOf(values[index]) }
 }
 
 interface Scope {
-  sessionID: string
+  sessionID?: string
   approaches?: Set<Approach>
   metric?: Metric
   /** Whether the query could match a number. Writing out a million of them takes a lot of memory. */
@@ -68,13 +109,13 @@ function* search(
   notebook: Notebook,
   { sessionID, approaches, metric, withNumbers }: Scope,
   score: Score,
-): Steps<DigestSection[]> {
-  function* found<Value>(
+): Steps<Matches[]> {
+  function* found<Value extends Stamp>(
     title: string,
     values: readonly Value[],
     text: (value: Value) => string,
-  ): Steps<DigestSection> {
-    return digestSection(title, yield* matching(values, text, score), text)
+  ): Steps<Matches> {
+    return matches(title, yield* matching(values, text, score), text)
   }
   const inScope = ({ approach }: { approach?: Approach }) => !approaches || (approach && approaches.has(approach))
   const standing = (each: Metric) => metricStanding(each, notebook)
@@ -88,9 +129,9 @@ function* search(
     const ranked = yield* ranking(metric, experiments)
     const withValue = (each: Experiment) => say.experimentText(each, { ...notebook, goal: metric.goal })
     return [
-      digestSection("Results", [metric], standing),
-      digestSection("Experiments", ranked, withValue),
-      digestSection("Earlier series", metric.previous?.series.reverse() ?? [], standing),
+      matches("Results", [metric], standing),
+      matches("Experiments", ranked, withValue),
+      matches("Earlier series", metric.previous?.series.reverse() ?? [], standing),
     ]
   }
   const linked = [
@@ -100,7 +141,7 @@ function* search(
       say.approachText,
     ),
     yield* found("Hypotheses", notebook.hypotheses.filter(inScope), say.hypothesisText),
-    digestSection("Experiments", experiments, (each) =>
+    matches("Experiments", experiments, (each) =>
       say.joined("; ", say.experimentText(each, notebook, sessionID), codeText(each)),
     ),
   ]
@@ -112,7 +153,7 @@ function* search(
     score,
   )
   return [
-    digestSection("Results", metrics, standing),
+    matches("Results", metrics, standing),
     ...linked,
     yield* found("Insights", notebook.insights, say.insightText),
     yield* found("Decisions", notebook.decisions, say.decisionText),

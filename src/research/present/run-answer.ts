@@ -1,6 +1,6 @@
 // What `research_run` answers: the end of the command's output, and one line on how the result stands.
 import { stripVTControlCharacters } from "node:util"
-import { clip } from "../../common/words.ts"
+import { clip, some } from "../../common/words.ts"
 import type { AgentEvent, Goal } from "../journal/event.ts"
 import { own, readMeasure } from "../journal/values.ts"
 import type { NotebookBuilder } from "../notebook/builder.ts"
@@ -26,6 +26,13 @@ export function outputEnd(output: string, file: string | undefined, succeeded: b
   while (Buffer.byteLength(shown.join("\n")) > most.bytes) shown.shift()
   const omitted = file ? `… (all of it is in ${file})` : shown.length < lines.length && "…"
   return say.joined("\n", omitted, ...shown)
+}
+
+export function unknownCodeWarning({ edited }: AgentEvent): string | undefined {
+  return (
+    edited &&
+    `Warning: its code is unknown, since ${some(edited, 3)} changed while it ran. Run it again to keep its code.`
+  )
 }
 
 /** What was measured, without any comparison. */

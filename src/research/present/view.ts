@@ -1,8 +1,10 @@
 // The notebook as the TUI shows it: plain JSON of a bounded size, since it crosses RPC at every change.
 
+import { bestOf } from "../notebook/code.ts"
 import type { Metric } from "../notebook/metric.ts"
 import { activeApproach, branchToName, type Notebook, openBlockers, rankedMetrics } from "../notebook/notebook.ts"
 import { itemsOfSession } from "../notebook/select.ts"
+import type { Drift } from "./code.ts"
 import { inventory } from "./digest.ts"
 import { type PageSection, pageSections } from "./page.ts"
 import * as say from "./phrases.ts"
@@ -22,6 +24,8 @@ export interface ResearchView {
   approach?: string
   running?: string
   metric?: MetricView
+  /** The best run is not the code that is there now. */
+  hasDrifted?: boolean
   blockers: string[]
   openBlockers: number
 }
@@ -50,7 +54,7 @@ export interface NotebookPage {
   sections: PageSection[]
 }
 
-export function researchView(notebook: Notebook, sessionID: string): ResearchView {
+export function researchView(notebook: Notebook, sessionID: string, drift?: Drift): ResearchView {
   const own = itemsOfSession(notebook, sessionID)
   // The standing is the project's, as in the tool's answers; the session only picks which metric to show.
   const metric = rankedMetrics(notebook, sessionID).find(
@@ -66,6 +70,7 @@ export function researchView(notebook: Notebook, sessionID: string): ResearchVie
     ...(approach && { approach: say.oneLine(approach.title, TEXT_BYTES) }),
     ...(running && { running: say.oneLine(running.name, TEXT_BYTES) }),
     ...(metric?.baseline && { metric: metricView(notebook, metric) }),
+    ...(drift?.length && metric?.best?.experiment === bestOf(notebook, sessionID) ? { hasDrifted: true } : {}),
     blockers: blockers.slice(-MOST_BLOCKERS).map(({ title }) => say.oneLine(title, TEXT_BYTES)),
     openBlockers: blockers.length,
   }
@@ -97,8 +102,8 @@ function isClearGain(metric: Metric): boolean {
   return !!baseline && !!best && metric.beats(best.value, baseline.value) && !metric.withinNoise(best, baseline)
 }
 
-export function notebookPage(notebook: Notebook, sessionID?: string): NotebookPage {
-  return { inventory: inventory(notebook), sections: pageSections(notebook, MOST_ROWS, sessionID) }
+export function notebookPage(notebook: Notebook, sessionID?: string, drift?: Drift): NotebookPage {
+  return { inventory: inventory(notebook), sections: pageSections(notebook, MOST_ROWS, sessionID, drift) }
 }
 
 /** The block and the panel of a notebook that is too large to read. */

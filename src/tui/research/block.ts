@@ -30,7 +30,7 @@ export function researchBlock({ screen, research }: TuiState, sessionID: string)
 }
 
 function body(
-  { goal, approach, running, metric, blockers, openBlockers, inventory }: ResearchView,
+  { goal, approach, running, metric, hasDrifted, blockers, openBlockers, inventory }: ResearchView,
   columns: number,
 ): Line[] {
   const unshown = openBlockers - blockers.length
@@ -44,6 +44,7 @@ function body(
     ...(running ? [line(toned("warning", `▸ ${plain(running)}`))] : []),
     ...(metric ? [...metricLines(metric, columns), originLine(metric)] : []),
     ...(metric?.ties ? [line(muted(`  ${plain(metric.ties)}`))] : []),
+    ...(hasDrifted ? [line(muted("  not the code that is there now"))] : []),
     ...blockers.map(blockerLine),
   ]
   return lines.length ? lines : [line(muted(inventory))]
