@@ -20,7 +20,9 @@ export function sideBySide(notebook: Notebook, pair: Pair): SideBySide[] {
     const [from = "", to = ""] = pair.map((experiment) => say.oneLine(cell(experiment) ?? "–", 300))
     return { label: say.oneLine(label, 60), from, to, change }
   }
-  const metrics = rankedMetrics(notebook).filter(({ label }) => pair.some((each) => numberIn(each, label) !== undefined))
+  const metrics = rankedMetrics(notebook).filter(({ label }) =>
+    pair.some((each) => numberIn(each, label) !== undefined),
+  )
   const params = [...new Set(pair.flatMap(({ params }) => Object.keys(params)))].map((key) =>
     row(key, ({ params }) => (own(params, key) === undefined ? undefined : say.valueText(params[key]))),
   )
