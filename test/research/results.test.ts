@@ -147,11 +147,14 @@ test("the baseline is the first experiment that started", async () => {
   expect(json(directory).metrics.acc.baseline).toEqual({ experiment: "E1", value: 80 })
 })
 
-test("research_log's schema has every field, in the order in which its description names them", () => {
+test("research_log's description explains every field of its schema, in the schema's order", () => {
   const { description, schema } = researchTools(project().research).find(({ name }) => name === "research_log")
   const order = Object.keys(schema.properties)
-  expect(order).toEqual(expect.arrayContaining(Object.values(FIELDS).flat()))
-  const lists = [...description.replace(/ \(.*?\)/g, "").matchAll(/: ([^.]*)\./g)].map(([, list]) => list.split(", "))
+  const lists = [...description.replace(/ \(.*?\)| \{.*?\}/g, "").matchAll(/: ([^.\n]*)/g)].map(([, list]) =>
+    list.split(", ").flatMap((item) => item.split(" or ").map((field) => field.split(" ")[0])),
+  )
+  expect(new Set(["type", ...lists.flat()])).toEqual(new Set(order))
+  for (const type of Object.keys(FIELDS)) expect(description).toContain(type)
   expect(lists.flat()).toContain("status")
   for (const list of lists) expect(list).toEqual(order.filter((field) => list.includes(field)))
 })
