@@ -165,7 +165,7 @@ describe.each([2, 1])("OpenCode %i", (version) => {
       task("T3", "Ship"),
     ]
     const old = await planned(host, plan, { directory, title: "Yesterday" })
-    await host.run(old, [shell(host, "test -d ."), done("T1")])
+    await host.run(old, [shell(host, "test -d ."), done("T1"), look()])
     setCheckAsPerson(host, old, "T3", "false")
     await idle(old)
 
@@ -240,7 +240,12 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     const first = await host.create({ directory: main, title: "Groundwork" })
     await host.run(first, [open(spec.name), update("T002", "in_progress")])
     const second = await host.create({ directory: side, title: "Endpoint" })
-    const [, , afterOne] = await host.run(second, [open(spec.name), update("T003", "in_progress"), done("T003")])
+    const [, , afterOne] = await host.run(second, [
+      open(spec.name),
+      update("T003", "in_progress"),
+      done("T003"),
+      look(),
+    ])
     expect(startedBy(afterOne)).toBe("T004")
     const [, afterType] = await host.run(first, [
       [writeFile("type.ts"), done("T002")],

@@ -171,6 +171,8 @@ export function ownWork(host) {
     await host.launch()
     await host.run(id)
     expect((await command(host, "diff", id, "T1")).stderr).toContain(warning)
+    const { totalCost, cost } = await summaryOf(host, id)
+    expect([inSteps(totalCost), inSteps(cost)]).toEqual([2 + TITLE, 2 + TITLE])
   })
 
   if (host.version === 1) return
