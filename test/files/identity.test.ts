@@ -1,14 +1,16 @@
 // A box is ticked for the task that was meant, wherever its line or its file has gone.
 import { describe, expect, test } from "bun:test"
-import { readFileSync, rmSync } from "node:fs"
+import { readFileSync, realpathSync, rmSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { App } from "../../src/app/app.ts"
 import { readOptions } from "../../src/app/options.ts"
+import { afterUndo } from "../../src/app/plans/mirror/restored.ts"
 import { editAsPerson } from "../../src/app/plans/person-edit.ts"
 import { wholeText } from "../../src/app/tools/tool.ts"
 import { readPlan } from "../../src/plan/reader.ts"
 import { runGit } from "../harness/git.ts"
 import { write } from "../harness/home.ts"
+import { until } from "../harness/until.ts"
 import { useScratchHome } from "../plan/support.ts"
 import { SPEC, ticked, work } from "./support.ts"
 
@@ -109,6 +111,27 @@ test("a task whose subtasks are all done is next, and holds back the others whil
   expect(await tasks({ done: "2.1" })).toBe("1/5 done. Now 2.")
   expect(await tasks({ done: "1" })).toBe("2/5 done. Now 2.")
   expect(await tasks({ done: "2" })).toBe("3/5 done. Now 3.")
+})
+
+test("after the host's undo, a tick is written again unless a person had taken it back", async () => {
+  const { app, tasks, save, text, directory } = await opened(SPEC)
+  await tasks({ open: "PLAN.md" }, "watching")
+  await tasks({ done: ["T002", "T003"] })
+  const saveLater = (next) => {
+    const now = Date.now()
+    return until(() => statSync(save(next)).mtimeMs > now + 1)
+  }
+  await saveLater(ticked(SPEC, "T003"))
+  await tasks({}, "watching")
+  const undo = async (message, files) =>
+    afterUndo(await app.plans.store(message), { message, since: 0, worktree: realpathSync(directory), files })
+
+  await saveLater(SPEC)
+  await tasks({}, "watching")
+  await undo("elsewhere", ["README.md"])
+  expect(text()).toBe(SPEC)
+  await undo("here", ["PLAN.md"])
+  expect(text()).toBe(ticked(SPEC, "T003"))
 })
 
 describe("a file that git has moved", () => {

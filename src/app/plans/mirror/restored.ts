@@ -4,13 +4,14 @@ import { setImmediate as nextTurn } from "node:timers/promises"
 import { Refusal } from "../../../common/errors.ts"
 import { groupBy } from "../../../common/group-by.ts"
 import { lockFile } from "../../../common/lock.ts"
-import { type Change, type FileLink, replay } from "../../../plan/history/history.ts"
+import { type Change, changesAfter, type FileLink, replay } from "../../../plan/history/history.ts"
 import { ownIDs } from "../../../plan/markdown/reading.ts"
 import { readMirror } from "../../../plan/mirror/disk.ts"
 import { fileOf, linkOf, openingChange } from "../../../plan/mirror/link.ts"
 import { membersFile, membersIn } from "../../../plan/mirror/members.ts"
 import { pairTasks } from "../../../plan/mirror/pair.ts"
 import { type FileChange, writeBack } from "../../../plan/mirror/write-back.ts"
+import type { Task } from "../../../plan/model/task.ts"
 import type { Restored } from "../../../plan/store/context-log.ts"
 import { StoredPlan } from "../../../plan/store/stored-plan.ts"
 import type { PlanStore } from "../store.ts"
@@ -29,6 +30,7 @@ interface Sharer {
 export async function afterUndo({ sessionID, context }: PlanStore, restored: Restored): Promise<void> {
   const { restored: earlier, keptUndo } = context.read()
   if ([earlier?.message, keptUndo].includes(restored.message)) return
+  if (!earlier && redoneFiles(restored)?.length === 0) return
   const all = { ...restored, since: Math.min(restored.since, earlier?.since ?? restored.since) }
   // The host moves a staged undo by first redoing it.
   const redone = earlier ? redoneFiles(earlier) : []
@@ -73,37 +75,46 @@ async function mend(sharers: readonly Sharer[], since: number): Promise<void> {
   using _shared = await lockFile(membersFile(link))
   const restoredAt = Math.floor(readMirror(link).savedAt)
   if (Date.now() - restoredAt > TOLD_WITHIN_MS) return
-  // A session may have seen the restored file already. The one that had the latest news before that has the last word.
+  // A session may have seen the restored file already.
   const isRestoring = ({ by, at }: Change) => by === "outside" && Date.parse(at) >= restoredAt
-  const before = sharers.map((sharer) => ({
-    ...sharer,
-    changes: sharer.changes.filter((change) => !isRestoring(change)),
-  }))
-  for (const sharer of before.sort((a, b) => lastChanged(a.changes) - lastChanged(b.changes))) {
-    await writeBack(link, writtenSince(sharer, since))
+  const before = sharers
+    .map((sharer) => ({ ...sharer, changes: sharer.changes.filter((change) => !isRestoring(change)) }))
+    .sort((a, b) => lastChanged(a.changes) - lastChanged(b.changes))
+  // An idle session may not know that a person has since taken its tick or its line back.
+  const latest = replay(before.at(-1)?.changes ?? [])
+  for (const sharer of before) await writeBack(link, erased(sharer, since, latest))
+}
+
+/** What a session has written and the file lacks, as far as it still stood in `latest`, the last news of the file. */
+function erased(sharer: Sharer, since: number, latest: readonly Task[]): FileChange {
+  const { marked, added } = writtenSince(sharer, since)
+  const { document } = readMirror(sharer.link)
+  const tasks = replay(sharer.changes)
+  const inFile = pairTasks(tasks, document.tasks, ownIDs(document))
+  const inLatest = pairTasks(tasks, latest, ownIDs(document))
+  const standing = tasks.flatMap((task) => {
+    const status = inLatest.get(task.id)?.status
+    return status ? { ...task, status: [status, task.status].includes("done") ? status : task.status } : []
+  })
+  return {
+    known: tasks.filter(({ id }) => inFile.has(id)),
+    marks: standing.filter(({ id }) => marked.has(id) && inFile.has(id)),
+    added: standing.filter(({ id }) => added.has(id) && !inFile.has(id)),
   }
 }
 
-/** The boxes that a session has marked, as its plan has them, and the lines that it has added and the file lacks. */
-function writtenSince({ link, changes, undoes }: Sharer, since: number): FileChange {
-  const opened = openingChange(changes)?.revision ?? 0
-  const recent = changes.filter(
-    ({ by, at, revision }) =>
-      revision > opened && Date.parse(at) >= since && (undoes ? by === "person" : by !== "outside"),
+/** The ids of the tasks whose boxes a session has marked, by its own undo too, and of those that it has added. */
+function writtenSince({ changes, undoes }: Sharer, since: number): Record<"marked" | "added", Set<string>> {
+  const recent = changesAfter(changes, openingChange(changes)?.revision ?? 0).filter(
+    ({ by, at }) => Date.parse(at) >= since && (undoes ? by === "person" : by !== "outside"),
   )
   const rewound = new Set(recent.flatMap(({ reverts = [], restores = [] }) => [...reverts, ...restores]))
   const marking = [...recent, ...changes.filter(({ revision }) => rewound.has(revision))]
-  const marked = new Set(marking.flatMap(({ boxes = [] }) => boxes.map(({ id }) => id)))
-  const own = new Set(
-    recent.flatMap(({ add = [], reverts, restores }) => (reverts || restores ? [] : add.map(({ id }) => id))),
-  )
-
-  const tasks = replay(changes)
-  const { document } = readMirror(link)
-  const present = new Set([...pairTasks(document.tasks, tasks, ownIDs(document)).values()].map(({ id }) => id))
-  const isLost = ({ id }: { id: string }) => own.has(id) && !present.has(id)
-  const known = tasks.filter((task) => !isLost(task))
-  return { known, marks: known.filter(({ id }) => marked.has(id)), added: tasks.filter(isLost) }
+  const adding = recent.filter(({ by }) => by === "agent" || by === "person")
+  return {
+    marked: new Set(marking.flatMap(({ boxes = [] }) => boxes.map(({ id }) => id))),
+    added: new Set(adding.flatMap(({ add = [] }) => add.map(({ id }) => id))),
+  }
 }
 
 function lastChanged(changes: readonly Change[]): number {
