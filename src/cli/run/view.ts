@@ -38,11 +38,11 @@ export interface Scene {
 
 export function viewLines(scene: Scene, { columns, rows }: { columns: number; rows: number }): string[] {
   const { statuses, notice, hasEnded } = scene
-  const asking = [...scene.lookout.sessions.values()].some(({ attention }) => attention?.request)
-  const hint = asking ? "Answer on the board: logbook --watch" : "Ctrl-C stops the run. The same command goes on."
-  const footer = hasEnded
-    ? []
-    : ["", ...wrap(plain(notice ?? hint), columns, 2).map((line) => paint(asking ? "yellow" : "dim", line))]
+  const asking = [...scene.lookout.sessions.values()].find(({ attention }) => attention?.request)?.attention
+  const hint = asking
+    ? `Answer on the board, with logbook --watch: ${spelledOutLine(asking.text)}`
+    : plain(notice ?? "Ctrl-C stops the run. The same command goes on.")
+  const footer = hasEnded ? [] : ["", ...wrap(hint, columns, 2).map((line) => paint(asking ? "yellow" : "dim", line))]
   const head = [...heading(scene, columns), ""]
   const room = hasEnded ? statuses.length : Math.max(3, rows - head.length - footer.length - 1)
   return [...head, ...fitted(jobRows(scene, columns), statuses, room), ...footer]

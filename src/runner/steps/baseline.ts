@@ -8,7 +8,7 @@ import { dueCommands, runChecks } from "./checks.ts"
 import type { RunContext } from "./context.ts"
 import { asPass, asProof } from "./gate.ts"
 
-/** Refuses unless `--check` and the checks of the ticked tasks pass on the branch's tip. */
+/** Refuses unless the set-up, `--check` and the checks of the ticked tasks pass on the branch's tip. */
 export async function checkBaseline(run: RunContext): Promise<void> {
   const { repository, agents } = run
   const state = run.state()
@@ -17,11 +17,12 @@ export async function checkBaseline(run: RunContext): Promise<void> {
   const due = dueCommands(checkedTasks(await repository.readPlan(commit), [...state.agentsChecks.values()]), run.checks)
   const known = state.sound?.commit === commit ? state.sound.passes : []
   for (const { command } of known) due.delete(command)
-  if (due.size === 0) return
+  if (due.size === 0 && state.live().length > 0) return
 
   const worktree = repository.worktree(lowestFree(new Set(state.live().map(({ worker }) => worker))))
   const { setupFailure } = await worktree.join(commit)
   if (setupFailure) throw new Refusal(baselineFailureText(setupFailure, "setup"))
+  if (due.size === 0) return
   const sessionID = agents.newID("session")
   run.record({ type: "baseline_started", sessionID })
   let passes = known
