@@ -33,7 +33,9 @@ export function git(directory: string, args: readonly string[], options: GitOpti
     const child = execFile("git", all, { env, encoding, windowsHide: true, ...limits }, (error, stdout, stderr) => {
       if (!error) return resolve(stdout)
       const tooSlow = error.killed && "it took over a minute"
-      const reason = errorCode(error) === "ENOENT" ? "git is not installed" : tooSlow || stderr.trim() || error.message
+      const ended = error.signal === "SIGXFSZ" ? "a file is too large for this process's limit" : error.signal
+      const cause = tooSlow || stderr.trim() || ended || error.message
+      const reason = errorCode(error) === "ENOENT" ? "git is not installed" : cause
       reject(new Error(`Cannot run git ${args[0]} in ${directory}: ${reason}`, { cause: error }))
     })
     // If git exits without reading its input, its exit code says why.

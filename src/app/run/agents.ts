@@ -12,7 +12,7 @@ import { runChecksPrompt } from "../../runner/present/prompts.ts"
 import { readBudgetRecord } from "../../sessions/budget/record.ts"
 import { joinAccount } from "../account/roster.ts"
 import type { Proofs } from "../proof/proofs.ts"
-import { type Connection, isMissing } from "./connection.ts"
+import { type Connection, isThere } from "./connection.ts"
 import { callPlugin, lackedIn, type WorkerChoice } from "./host-setup.ts"
 import { newID } from "./ids.ts"
 import type { Lookout } from "./lookout.ts"
@@ -62,10 +62,7 @@ export class OpenCodeAgents implements Agents {
   }
 
   exists(sessionID: string): Promise<boolean> {
-    return this.adopt(sessionID, true).then(
-      () => true,
-      (error) => (isMissing(error) ? false : Promise.reject(error)),
-    )
+    return isThere(this.adopt(sessionID, true))
   }
 
   async discard(sessionID: string): Promise<void> {
@@ -98,7 +95,10 @@ export class OpenCodeAgents implements Agents {
 
   async prompt(sessionID: string, id: string, text: string): Promise<void> {
     await this.adopt(sessionID)
-    await this.needs.host.request("POST", `/session/${sessionID}/prompt`, { body: { id, text } })
+    const { host } = this.needs
+    // A prompt that is sent again adds nothing, but OpenCode records an empty turn that hides how the last one ended.
+    if (await isThere(host.request("GET", `/session/${sessionID}/message/${id}`))) return
+    await host.request("POST", `/session/${sessionID}/prompt`, { body: { id, text } })
   }
 
   async turnEnd(sessionID: string): Promise<TurnEnd> {

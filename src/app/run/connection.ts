@@ -78,7 +78,13 @@ function findOpenCode2(): string {
   throw new Unavailable(`A run needs OpenCode 2, and ${has} on PATH. Install it with \`npm install -g @opencode/cli\`.`)
 }
 
-/** Whether the service said that there is no such thing. */
-export function isMissing(error: unknown): boolean {
-  return error instanceof ServiceRefusal && error.status === 404
+/** False if the service answers that there is no such thing. */
+export async function isThere(request: Promise<unknown>): Promise<boolean> {
+  try {
+    await request
+    return true
+  } catch (error) {
+    if (error instanceof ServiceRefusal && error.status === 404) return false
+    throw error
+  }
 }
