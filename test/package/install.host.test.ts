@@ -88,46 +88,73 @@ const offers = (host, isWanted) =>
   })
 const marked = (word) => (round) => JSON.stringify(round.tools).includes(`${word}. Keep the plan`)
 
-describe("the sidebar shows the rows, follows a second update and takes a click", () => {
-  test("on OpenCode 2, from a tarball", () => withHost({ plugin: specs["a tarball"], env: registry.env }, sidebarWorks))
+/** A host that lists the git URL, for tests that follow on from each other. */
+function useInstalled(version) {
+  const host = {}
+  beforeAll(async () => {
+    Object.assign(host, await startHost({ version, plugin: specs["a git URL"], env: registry.env }))
+    putOnPath(version === 2 ? await asService(host) : host)
+  })
+  afterAll(() => host.stop?.())
+  return host
+}
 
-  test("on OpenCode 2, from a git URL; and its running service follows a setup, an update, an option and an uninstall", () =>
-    withHost({ plugin: specs["a git URL"], env: registry.env }, async (host) => {
-      putOnPath(await asService(host))
-      const tui = await sidebarWorks(host)
-      const modules = join(host.home.root, "lib/node_modules")
-      // As npm leaves it when it is killed.
-      const left = write(join(modules, ".opencode-logbook-AbCd1234/package.json"), {})
-      await inShell(host, "npm run setup", join(home.root, "repository"))
-      expect(existsSync(left)).toBe(false)
-      for (const word of ["First", "Second"]) {
-        mark(join(modules, "opencode-logbook"), word)
-        await inShell(host, "logbook install")
-        await offers(host, marked(word))
-        await tui.shows(`▶ ${word} 1/3`)
-      }
-      expect(await inShell(host, "logbook doctor")).toMatch(/listed once.*both version.*All is well/s)
+const SIDEBAR_WORKS = "the sidebar shows the rows, follows a second update and takes a click"
 
-      await inShell(host, "logbook config --project todowrite false")
-      await offers(host, (round) => marked("Second")(round) && !toolNames(round).includes("todowrite"))
-      await inShell(host, "logbook uninstall && logbook uninstall --project")
-      await offers(host, (round) => !toolNames(round).includes("tasks"))
-    }))
+test(`on OpenCode 2, from a tarball, ${SIDEBAR_WORKS}`, () =>
+  withHost({ plugin: specs["a tarball"], env: registry.env }, async (host) => void (await sidebarWorks(host))))
 
-  test("on OpenCode 1, from a git URL, and after `logbook install`", () =>
-    withHost({ version: 1, plugin: specs["a git URL"], env: registry.env }, async (host) => {
-      putOnPath(host)
-      await (await sidebarWorks(host)).close()
-      await host.kill()
-      const said = await inShell(host, logbookCommand(["install"]).map(shellWord).join(" "))
-      expect(said).toMatch(/for OpenCode 1.*Wrote .*opencode.json.*Wrote .*tui.json/s)
-      await host.launch()
-      const id = await planned(host)
-      const tui = host.tui(id)
-      await tui.shows("Tasks 0/3")
-      await host.run(id, [update("T1", "done")])
-      await tui.shows("Tasks 1/3")
-    }))
+describe("on OpenCode 2's service, from a git URL", () => {
+  const host = useInstalled(2)
+  const modules = () => join(host.home.root, "lib/node_modules")
+  let tui
+
+  test(SIDEBAR_WORKS, async () => {
+    tui = await sidebarWorks(host)
+  })
+
+  test("npm run setup takes the entry over, also after npm was killed", async () => {
+    const left = write(join(modules(), ".opencode-logbook-AbCd1234/package.json"), {})
+    expect(await inShell(host, "npm run setup", join(home.root, "repository"))).toContain("Wrote")
+    expect(existsSync(left)).toBe(false)
+    expect(await inShell(host, "logbook doctor")).toMatch(/listed once.*both version/s)
+  })
+
+  test.each(["First", "Second"])("the running service and terminal take the update %s", async (word) => {
+    mark(join(modules(), "opencode-logbook"), word)
+    await inShell(host, "logbook install")
+    await offers(host, marked(word))
+    await tui.shows(`▶ ${word} 1/3`)
+  })
+
+  test("the running service takes a project's option, and an uninstall", async () => {
+    await inShell(host, "logbook config --project todowrite false")
+    await offers(host, (round) => marked("Second")(round) && !toolNames(round).includes("todowrite"))
+    await inShell(host, "logbook uninstall && logbook uninstall --project")
+    await offers(host, (round) => !toolNames(round).includes("tasks"))
+  })
+})
+
+describe("on OpenCode 1, from a git URL", () => {
+  const host = useInstalled(1)
+  const logbook = (...args) => inShell(host, logbookCommand(args).map(shellWord).join(" "))
+
+  test(SIDEBAR_WORKS, async () => {
+    await (await sidebarWorks(host)).close()
+  })
+
+  test("logbook install takes both entries over, and a project's entry loads the same", async () => {
+    await host.kill()
+    expect(await logbook("install")).toMatch(/for OpenCode 1.*Wrote .*opencode.json.*Wrote .*tui.json/s)
+    await logbook("config", "--project", "research", "false")
+    await host.launch()
+    const id = await planned(host)
+    expect(toolNames(lastRound(host, id))).not.toContain("research_log")
+    const tui = host.tui(id)
+    await tui.shows("Tasks 0/3")
+    await host.run(id, [update("T1", "done")])
+    await tui.shows("Tasks 1/3")
+  })
 })
 
 test("a TUI with another home shows and edits the server's plan", () =>
