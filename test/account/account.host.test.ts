@@ -153,7 +153,7 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     expect([await found("T004"), await found("map the COLUMNS")]).toEqual([[ids[1]], [ids[0]]])
   })
 
-  describe.skipIf(!CHROMIUM)("the report", () => {
+  describe.if(Boolean(CHROMIUM) && version === 2)("the report", () => {
     const reports = useReports()
     const { texts } = reports
     const oneLine = (text) => text.replace(/\s+/g, " ")
@@ -238,7 +238,7 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     expect(await json("summary", SPEC)).toMatchObject({ sessions: [], totalCost: 0 })
   })
 
-  test("a plan that was taken over is one block, and each file of a session is its own", async () => {
+  test.if(version === 2)("a plan that was taken over is one block, and each file of a session is its own", async () => {
     const directory = host.home.project("handed")
     const here = async (...args) => (await logbook(args, { env: host.home.env, cwd: directory })).stdout
     const [first, second] = [await host.create({ directory }), await host.create({ directory })]

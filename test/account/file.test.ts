@@ -2,7 +2,9 @@
 import { afterAll, expect, test } from "bun:test"
 import { join } from "node:path"
 import fc from "fast-check"
+import { withoutRepeats } from "../../src/app/account/stints.ts"
 import { byFolder } from "../../src/cli/summary/folders.ts"
+import { sumOf } from "../../src/ledger/tally.ts"
 import { logbook } from "../harness/cli.ts"
 import { scratchHome, write } from "../harness/home.ts"
 
@@ -44,4 +46,12 @@ test("folded files fit their lines, and each is counted once", () => {
     }),
     { seed: 21, numRuns: 100 },
   )
+})
+
+test("a subagent that has opened the file itself keeps its steps, and its parent is not charged for them too", () => {
+  const step = (message, subagent) => ({ message, subagent, cost: 1, tokens: 0, seconds: 0 })
+  const stint = (createdAt, steps) => ({ share: { createdAt }, steps, total: sumOf(steps) })
+  const parent = stint("2026-03-01T10:00:00Z", [step("a"), step("b", "child"), step("c", "other")])
+  const child = stint("2026-03-01T10:05:00Z", [step("b")])
+  expect(withoutRepeats([child, parent]).map(({ total }) => total.cost)).toEqual([1, 2])
 })
