@@ -1,5 +1,5 @@
 // What a run knows of one of its worktrees. It lies in that worktree's own git folder, and so goes when that does.
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs"
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { fileError } from "../../common/errors.ts"
 import { PRIVATE_FILE } from "../../common/files.ts"
@@ -37,4 +37,8 @@ export function writeMarker(gitFolder: string, marker: Marker): void {
   } catch (error) {
     throw fileError(`write ${file}`, error)
   }
+}
+
+export function removeMarker(gitFolder: string): void {
+  rmSync(join(gitFolder, NAME))
 }

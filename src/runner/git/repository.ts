@@ -15,12 +15,13 @@ import { digest } from "../log.ts"
 import type { Repository } from "../ports.ts"
 import { type CommittedPlan, readCommittedPlan, tasksOf, withTickedPlan } from "./plan-file.ts"
 import { checkoutOf, commitOf, isAncestor, makeCommit, moveBranch, tipOf } from "./refs.ts"
+import type { NotWork } from "./work.ts"
 import { GitWorktree, type WorktreeNeeds } from "./worktree.ts"
 
 /** A git command that a killed runner had begun is given this long to end by itself. */
 const LOCK_PATIENCE_MS = 2000
 
-export interface RepositoryNeeds extends Omit<WorktreeNeeds, "notCode"> {
+export interface RepositoryNeeds extends Omit<WorktreeNeeds, keyof NotWork> {
   link: FileLink
   branch: string
   /** The commit that the branch is at, or will be made at. */
@@ -70,7 +71,11 @@ export class GitRepository implements Repository {
   }
 
   worktree(worker: number): GitWorktree {
-    return new GitWorktree(this.prefix + worker, worker, { ...this.needs, notCode: () => this.notCode() })
+    return new GitWorktree(this.prefix + worker, worker, {
+      ...this.needs,
+      planFile: this.needs.link.path,
+      notCode: () => this.notCode(),
+    })
   }
 
   /** Removes every worktree but these. Work that one still holds is saved first. */

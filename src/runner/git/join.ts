@@ -1,0 +1,61 @@
+// Brings a worktree's files to a tip, with a job's work on top. Only the files that differ are written.
+import { rm } from "node:fs/promises"
+import { join } from "node:path"
+import { fromRaw, splitRecords } from "../../common/code/files.ts"
+import { git } from "../../common/git.ts"
+import type { WorktreeFiles } from "./files.ts"
+import { baseOfWork } from "./work.ts"
+
+/** Checking a large repository out may take longer than any other command of git's. */
+export const CHECKOUT = { timeout: 30 * 60_000 }
+/** What the conflict markers call the two sides. */
+const [OURS, THEIRS] = ["this job", "merged before"]
+
+/** HEAD is `tip` afterwards, and the work is staged. It returns the files in conflict. */
+export async function joinWork(
+  files: WorktreeFiles,
+  { tip, work, carried }: { tip: string; work?: string; carried: readonly string[] },
+): Promise<string[]> {
+  await releaseCarried(files, [tip, work ?? tip], carried)
+  for (const left of ["rebase-merge", "rebase-apply"])
+    await rm(join(files.gitFolder(), left), { recursive: true, force: true })
+  await git(files.top, ["checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", work ?? tip], CHECKOUT)
+  if (!work) return []
+
+  const base = await baseOfWork(files.top, work, tip)
+  const unmerged = base === tip ? [] : await merge(files, base, work, tip)
+  await git(files.top, ["update-ref", "--no-deref", "HEAD", tip])
+  // An agent may have left the markers of an earlier conflict in.
+  const markers = `-G^(<<<<<<< ${OURS}|>>>>>>> ${THEIRS})`
+  const marked = await files.index().git(["diff", "-z", "--cached", "--name-only", "--diff-filter=d", markers, tip])
+  return [...new Set([...unmerged, ...splitRecords(marked)])].map(fromRaw)
+}
+
+/** Git will not replace a file that it is told to skip. The others stay, so that OpenCode sees no change of its rules. */
+async function releaseCarried(files: WorktreeFiles, commits: string[], carried: readonly string[]): Promise<void> {
+  const index = files.index()
+  const skipped = await files.trackedAmong(Object.keys(files.marker().carried))
+  if (skipped.length === 0) return
+  const listings = await Promise.all(
+    commits.map((commit) => index.git(["diff", "-z", "--name-only", "--cached", commit])),
+  )
+  const replaced = new Set(listings.flatMap(splitRecords))
+  const stale = skipped.filter((path) => replaced.has(path) || !carried.includes(fromRaw(path)))
+  await index.update(["--no-skip-worktree"], stale)
+}
+
+/** The base is given, so that a commit which a person has taken off the branch does not come back. */
+async function merge(files: WorktreeFiles, base: string, work: string, tip: string): Promise<string[]> {
+  const index = files.index()
+  await files.delete(await files.strays())
+  const names = { [`GITHEAD_${work}`]: OURS, [`GITHEAD_${tip}`]: THEIRS }
+  try {
+    await index.git(["merge-recursive", base, "--", work, tip], [], names)
+    return []
+  } catch (error) {
+    const unmerged = [...new Set(splitRecords(await index.git(["diff-files", "-z", "--name-only", "--diff-filter=U"])))]
+    if (unmerged.length === 0) throw error
+    await index.update(["--add", "--remove"], unmerged)
+    return unmerged
+  }
+}
