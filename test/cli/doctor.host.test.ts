@@ -58,7 +58,7 @@ function useComparison(version, variables = () => ({})) {
   let host
   let projects = 0
   beforeAll(async () => {
-    host = await startHost({ version, home, env, plugin: false })
+    host = await startHost({ version, home, env, plugin: false, watchesFiles: true })
     // A list in one global file would hide those in the others from OpenCode 1.
     const file = join(home.config, "opencode.json")
     write(file, { ...JSON.parse(readFileSync(file, "utf8")), plugin: undefined, plugins: undefined })

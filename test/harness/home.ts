@@ -4,6 +4,7 @@ import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 
 export const ROOT = join(import.meta.dir, "../..")
+export const isTest = process.env.NODE_ENV === "test"
 
 export function write(file, content) {
   mkdirSync(dirname(file), { recursive: true })
@@ -29,6 +30,8 @@ export function scratchHome() {
     OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
     OPENCODE_PASSWORD: "scratch",
     OPENCODE_SERVER_PASSWORD: "scratch",
+    // Or each home would compile the same sources anew.
+    ...(isTest && { BUN_RUNTIME_TRANSPILER_CACHE_PATH: join(ROOT, "node_modules/.cache/bun") }),
   }
   mkdirSync(env.TMPDIR)
 

@@ -2,8 +2,8 @@
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { cacheBreaks } from "./cache.ts"
-import { ROOT, scratchHome } from "./home.ts"
-import { startModel, textOf } from "./model.ts"
+import { isTest, ROOT, scratchHome } from "./home.ts"
+import { startModel, TITLE, textOf } from "./model.ts"
 import { openTerminal } from "./terminal.ts"
 import { until } from "./until.ts"
 import { v1 } from "./v1.ts"
@@ -18,8 +18,11 @@ const QUICK_START = {
   BUN_JSC_thresholdForOptimizeAfterWarmUp: "10000",
   BUN_JSC_thresholdForOptimizeAfterLongWarmUp: "10000",
   BUN_JSC_thresholdForOptimizeSoon: "10000",
+  // Garbage is still collected as it grows, but not by the clock as well.
+  BUN_GC_TIMER_DISABLE: "1",
+  // The index for finding files by name, which no test asks.
+  OPENCODE_DISABLE_FFF: "1",
 }
-const isTest = process.env.NODE_ENV === "test"
 
 /**
  * `plugin` is what the config lists (false for none), `options` its options, `config` more of opencode.json.
@@ -27,6 +30,7 @@ const isTest = process.env.NODE_ENV === "test"
  * for a million tokens.
  * A `home` that is passed in is left for its owner to remove.
  * `snapshots` let undo restore the project's files. They take a third of a round's time, so a test has to ask.
+ * `watchesFiles` lets OpenCode 2 follow a config that changes. It then watches every file of the plugin, so the same holds.
  */
 export async function startHost({
   version = 2,
@@ -39,10 +43,12 @@ export async function startHost({
   home: given,
   env: extra,
   snapshots = !isTest,
+  watchesFiles = !isTest,
 } = {}) {
   const flavour = version === 1 ? v1 : v2
   const home = given ?? scratchHome()
-  const env = { ...home.env, ...(isTest && QUICK_START), ...extra }
+  const unwatched = !watchesFiles && { OPENCODE_DISABLE_FILEWATCHER: "1" }
+  const env = { ...home.env, ...(isTest && QUICK_START), ...unwatched, ...extra }
   const project = home.project("project")
   const model = startModel({ protocol, callID })
   const terminals = []
@@ -97,6 +103,8 @@ export async function startHost({
 
   return {
     ...client,
+    // Asking the model for the title takes most of a round's time. With a price it is part of the cost, so there it stays.
+    create: (session) => client.create({ ...(isTest && !price && { title: TITLE }), ...session }),
     version,
     binary: flavour.binary,
     tools: flavour.tools,

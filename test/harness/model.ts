@@ -5,6 +5,7 @@
 // A call may have its own `id`, and `after`: a function whose promise holds the stream back before that call.
 import { protocolNamed } from "./protocols/index.ts"
 
+export const TITLE = "Scripted session"
 const SUMMARY = "## Objective\nCarry on.\n\n## Work State\nSome work was done."
 
 export const call = (name, input = {}) => ({ name, input })
@@ -33,7 +34,7 @@ export function startModel({ protocol: name = "chat", callID } = {}) {
   let usual = "Done."
 
   function nextReply({ sessionID, messages, kind }) {
-    if (kind === "title") return "Scripted session"
+    if (kind === "title") return TITLE
     if (kind === "compaction") return SUMMARY
     for (const [prompt, replies] of byPrompt) {
       if (!messages.some((message) => message.role === "user" && textOf(message).includes(prompt))) continue

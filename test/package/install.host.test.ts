@@ -37,7 +37,7 @@ afterAll(() => {
 })
 
 async function withHost(settings, use) {
-  const host = await startHost(settings)
+  const host = await startHost({ ...settings, watchesFiles: true })
   try {
     await use(host)
   } finally {

@@ -35,7 +35,7 @@ export function researchScenarios(version) {
   }
 
   /** A new session in the host's own project, which is quicker than starting another. */
-  const another = async () => ({ directory: host.project, id: await host.create() })
+  const another = async (session) => ({ directory: host.project, id: await host.create(session) })
 
   /** The journal in short, once it ends as expected: events may follow the end of a turn. */
   async function told(directory, id, last) {
@@ -51,7 +51,7 @@ export function researchScenarios(version) {
   }
 
   test("routine work leaves no folder, and the guidance costs little and stays out of titles", async () => {
-    const { directory, id } = await another()
+    const { directory, id } = await another({ title: undefined })
     await host.run(id, [call("tasks", { tasks: [{ id: "T1", summary: "Fix the typo" }] })])
     expect(existsSync(join(directory, ".opencode"))).toBe(false)
     const [round] = host.model.rounds(id)

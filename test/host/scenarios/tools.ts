@@ -96,7 +96,7 @@ export function tools(host) {
   })
 
   test("the skill loads without its frontmatter, and stays out of title requests", async () => {
-    const id = await host.create()
+    const id = await host.create({ title: undefined })
     const [skill] = await host.run(id, [call("skill", { id: "task-planning", name: "task-planning" })])
     expect(skill).toContain("## Checks")
     expect(skill).not.toContain("description:")
