@@ -18,8 +18,14 @@ const QUICK_START = {
   BUN_JSC_thresholdForOptimizeAfterWarmUp: "10000",
   BUN_JSC_thresholdForOptimizeAfterLongWarmUp: "10000",
   BUN_JSC_thresholdForOptimizeSoon: "10000",
-  // Garbage is still collected as it grows, but not by the clock as well.
+  // Garbage is collected once there is plenty, and not by the clock.
   BUN_GC_TIMER_DISABLE: "1",
+  BUN_JSC_percentCPUPerMBForEdenTimer: "0.00001",
+  BUN_JSC_percentCPUPerMBForFullTimer: "0.00001",
+  BUN_JSC_largeHeapSize: String(256 * 2 ** 20),
+  BUN_JSC_smallHeapGrowthFactor: "4",
+  BUN_JSC_mediumHeapGrowthFactor: "4",
+  MIMALLOC_PURGE_DELAY: "-1",
   // The index for finding files by name, which no test asks.
   OPENCODE_DISABLE_FFF: "1",
 }
@@ -27,7 +33,7 @@ const QUICK_START = {
 /**
  * `plugin` is what the config lists (false for none), `options` its options, `config` more of opencode.json.
  * `protocol` names one of ./protocols, `callID` is an id for every call, and `price` is `{input, output}` in dollars
- * for a million tokens.
+ * for a million tokens. Each of `moreProtocols` gets a model of its own, which `speaking` leads to.
  * A `home` that is passed in is left for its owner to remove.
  * `snapshots` let undo restore the project's files. They take a third of a round's time, so a test has to ask.
  * `watchesFiles` lets OpenCode 2 follow a config that changes. It then watches every file of the plugin, so the same holds.
@@ -38,6 +44,7 @@ export async function startHost({
   options = {},
   config = {},
   protocol,
+  moreProtocols = [],
   callID,
   price,
   home: given,
@@ -50,11 +57,13 @@ export async function startHost({
   const unwatched = !watchesFiles && { OPENCODE_DISABLE_FILEWATCHER: "1" }
   const env = { ...home.env, ...(isTest && QUICK_START), ...unwatched, ...extra }
   const project = home.project("project")
-  const model = startModel({ protocol, callID })
+  /** By their provider's id. */
+  const models = { scripted: startModel({ protocol, callID }) }
+  for (const name of moreProtocols) models[`scripted-${name}`] = startModel({ protocol: name, callID })
   const terminals = []
   const uncached = new Set()
   const configure = (changes) =>
-    flavour.configure(home, { model, price, plugin, options, config, snapshots, ...changes })
+    flavour.configure(home, { models, price, plugin, options, config, snapshots, ...changes })
   let server
   let url
   let log = ""
@@ -97,14 +106,43 @@ export async function startHost({
     await server.exited
   }
 
+  /** What drives sessions on this provider's model. */
+  function sessionsOn(providerID) {
+    const model = models[providerID]
+    const client = flavour.client(http, project, { providerID, modelID: model.protocol.model })
+    return {
+      ...client,
+      model,
+      // Asking the model for the title takes most of a round's time. With a price it is part of the cost, so there it stays.
+      create: (session) => client.create({ ...(isTest && !price && { title: TITLE }), ...session }),
+      undo(sessionID, messageID) {
+        model.requests.push({ sessionID, kind: "undo", messages: [], tools: [] })
+        return client.undo(sessionID, messageID)
+      },
+
+      /** Plays one turn to its end, and returns the results of its tool calls as the model saw them, without notes. */
+      async run(sessionID, replies = [], prompt = "Go on.") {
+        const from = model.rounds(sessionID).length
+        model.script(sessionID, replies)
+        await client.send(sessionID, prompt)
+        await client.wait(sessionID)
+        const rounds = model.rounds(sessionID).slice(from)
+        const [earlier = [], ...later] = rounds.map(resultsIn)
+        const known = new Set(earlier.map(({ key }) => key))
+        return later.flat().flatMap(({ key, text }) => (!known.has(key) && known.add(key) ? text : []))
+      },
+    }
+  }
+
   configure()
   await launch()
-  const client = flavour.client(http, project, model.protocol.model)
 
   return {
-    ...client,
-    // Asking the model for the title takes most of a round's time. With a price it is part of the cost, so there it stays.
-    create: (session) => client.create({ ...(isTest && !price && { title: TITLE }), ...session }),
+    ...sessionsOn("scripted"),
+    /** This host, with its sessions on the model of one of `moreProtocols`. */
+    speaking(name) {
+      return { ...this, ...sessionsOn(`scripted-${name}`) }
+    },
     version,
     binary: flavour.binary,
     tools: flavour.tools,
@@ -112,34 +150,17 @@ export async function startHost({
     listing: flavour.listing,
     deny: flavour.deny,
     delegate: flavour.delegate,
-    undo(sessionID, messageID) {
-      model.requests.push({ sessionID, kind: "undo", messages: [], tools: [] })
-      return client.undo(sessionID, messageID)
-    },
     /** Exempts a session from the check of the cache that `stop` makes. */
     mayBreakCache: (sessionID) => void uncached.add(sessionID),
     home,
     env,
     project,
-    model,
     configure,
     kill,
     launch,
     pid: () => server.pid,
     url: () => url,
     log: () => log,
-
-    /** Plays one turn to its end, and returns the results of its tool calls as the model saw them, without notes. */
-    async run(sessionID, replies = [], prompt = "Go on.") {
-      const from = model.rounds(sessionID).length
-      model.script(sessionID, replies)
-      await client.send(sessionID, prompt)
-      await client.wait(sessionID)
-      const rounds = model.rounds(sessionID).slice(from)
-      const [earlier = [], ...later] = rounds.map(resultsIn)
-      const known = new Set(earlier.map(({ key }) => key))
-      return later.flat().flatMap(({ key, text }) => (!known.has(key) && known.add(key) ? text : []))
-    },
 
     /** The plan as it is stored. */
     plan: (sessionID) =>
@@ -160,9 +181,10 @@ export async function startHost({
 
     async stop() {
       await Promise.all([...terminals.map((terminal) => terminal.close()), kill()])
-      model.stop()
+      for (const model of Object.values(models)) model.stop()
       if (!given) home.remove()
-      const breaks = cacheBreaks(model.requests.filter(({ sessionID }) => !uncached.has(sessionID)))
+      const requests = Object.values(models).flatMap((model) => model.requests)
+      const breaks = cacheBreaks(requests.filter(({ sessionID }) => !uncached.has(sessionID)))
       if (breaks.length) throw new Error(`A request did not start with the one before it:\n${breaks.join("\n")}`)
     },
   }

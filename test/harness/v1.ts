@@ -20,33 +20,33 @@ export const v1 = {
   deny: (...tools) => ({ permission: Object.fromEntries(tools.map((tool) => [tool, "deny"])) }),
   delegate: (description, prompt, agent = "general") => call("task", { subagent_type: agent, description, prompt }),
 
-  configure(home, { model: { url, protocol }, price, plugin, options, config, snapshots }) {
+  configure(home, { models, price, plugin, options, config, snapshots }) {
+    const provider = ({ url, protocol }) => ({
+      name: "Scripted",
+      npm: protocol.v1,
+      options: { baseURL: url, apiKey: "none" },
+      models: {
+        [protocol.model]: {
+          name: "Scripted model",
+          cost: price,
+          modalities: { input: ["text", "image"], output: ["text"] },
+          limit: { context: 1_000_000, output: 32_000 },
+        },
+      },
+    })
     skipInstall(home.config)
     write(join(home.config, "tui.json"), { plugin: plugin ? [plugin] : [] })
     write(join(home.config, "opencode.json"), {
-      model: `scripted/${protocol.model}`,
+      model: `scripted/${models.scripted.protocol.model}`,
       snapshot: snapshots,
-      provider: {
-        scripted: {
-          name: "Scripted",
-          npm: protocol.v1,
-          options: { baseURL: url, apiKey: "none" },
-          models: {
-            [protocol.model]: {
-              name: "Scripted model",
-              cost: price,
-              modalities: { input: ["text", "image"], output: ["text"] },
-              limit: { context: 1_000_000, output: 32_000 },
-            },
-          },
-        },
-      },
+      provider: Object.fromEntries(Object.entries(models).map(([id, model]) => [id, provider(model)])),
       ...v1.listing(plugin, options),
       ...config,
     })
   },
 
-  client(http, project, modelID) {
+  client(http, project, { providerID, modelID }) {
+    const model = providerID === "scripted" ? undefined : { providerID, modelID }
     const directories = new Map()
     const agents = new Map()
     const turns = new Map()
@@ -64,7 +64,7 @@ export const v1 = {
       },
       async send(id, text, { image } = {}) {
         const parts = [{ type: "text", text }, ...(image ? [{ type: "file", mime: "image/png", url: image }] : [])]
-        const turn = api("POST", `/session/${id}/message`, { agent: agents.get(id), parts })
+        const turn = api("POST", `/session/${id}/message`, { agent: agents.get(id), model, parts })
         turn.catch(() => {}) // A killed host ends the turn's request; `wait` still reports it.
         turns.set(id, turn)
       },
@@ -73,7 +73,7 @@ export const v1 = {
         await until(async () => !(await api("GET", "/session/status", undefined, directories.get(id)))[id])
       },
       prompts: async (id) => (await api("GET", `/session/${id}/message`)).filter(isPrompt).map(({ info }) => info.id),
-      compact: (id) => api("POST", `/session/${id}/summarize`, { providerID: "scripted", modelID }),
+      compact: (id) => api("POST", `/session/${id}/summarize`, { providerID, modelID }),
       fork: async (id, messageID) => remember(await api("POST", `/session/${id}/fork`, { messageID })),
       undo: (id, messageID) => api("POST", `/session/${id}/revert`, { messageID }),
       redo: (id) => api("POST", `/session/${id}/unrevert`),

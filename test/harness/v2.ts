@@ -12,28 +12,28 @@ export const v2 = {
   deny: (...tools) => ({ permissions: tools.map((action) => ({ action, resource: "*", effect: "deny" })) }),
   delegate: (description, prompt, agent = "general") => call("subagent", { agent, description, prompt }),
 
-  configure(home, { model: { url, protocol }, price, plugin, options, config, snapshots }) {
+  configure(home, { models, price, plugin, options, config, snapshots }) {
+    const provider = ({ url, protocol }) => ({
+      name: "Scripted",
+      package: `@opencode/ai/providers/${protocol.v2}`,
+      settings: { baseURL: url, apiKey: "none" },
+      models: {
+        [protocol.model]: { name: "Scripted model", cost: price, limit: { context: 1_000_000, output: 32_000 } },
+      },
+    })
     const hint = "opencode/latest/tui/plugin.opencode.sidebar.footer.getting-started.json"
     write(join(home.env.XDG_STATE_HOME, hint), { dismissed: true })
     write(join(home.config, "opencode.json"), {
-      model: `scripted/${protocol.model}`,
+      model: `scripted/${models.scripted.protocol.model}`,
       snapshots,
-      providers: {
-        scripted: {
-          name: "Scripted",
-          package: `@opencode/ai/providers/${protocol.v2}`,
-          settings: { baseURL: url, apiKey: "none" },
-          models: {
-            [protocol.model]: { name: "Scripted model", cost: price, limit: { context: 1_000_000, output: 32_000 } },
-          },
-        },
-      },
+      providers: Object.fromEntries(Object.entries(models).map(([id, model]) => [id, provider(model)])),
       ...v2.listing(plugin, options),
       ...config,
     })
   },
 
-  client(http, project) {
+  client(http, project, { providerID, modelID }) {
+    const model = providerID === "scripted" ? undefined : { providerID, id: modelID }
     const api = async (method, path, body) => {
       const reply = await http(method, `/api${path}`, body)
       return reply?.data ?? reply
@@ -44,7 +44,7 @@ export const v2 = {
       api,
       wait,
       create: async ({ directory = project, ...rest } = {}) =>
-        (await api("POST", "/session", { location: { directory }, ...rest })).id,
+        (await api("POST", "/session", { location: { directory }, model, ...rest })).id,
       send: (id, text, { image } = {}) =>
         api("POST", `/session/${id}/prompt`, { text, files: image && [{ uri: image }] }),
       prompts: async (id) => (await messages(id)).filter(({ type }) => type === "user").map(({ id }) => id),

@@ -1,18 +1,28 @@
 // The scenarios that depend on what a request looks like, on each protocol but chat, which all the others use.
-import { describe, expect, test } from "bun:test"
+import { beforeAll, describe, expect, test } from "bun:test"
 import { PROTOCOL_NAMES } from "../../harness/protocols/index.ts"
 import { useHost } from "../helpers.ts"
 import { cache } from "./cache.ts"
 import { notes } from "./notes.ts"
 import { placement } from "./placement.ts"
 
+const PROTOCOLS = PROTOCOL_NAMES.filter((name) => name !== "chat")
+
 export function providers(version) {
-  describe.each(PROTOCOL_NAMES.filter((name) => name !== "chat"))(`OpenCode ${version} on %s`, (protocol) => {
-    const host = useHost({ version, protocol })
-    for (const group of [placement, notes, cache]) describe(group.name, () => group(host))
+  const host = useHost({ version, moreProtocols: PROTOCOLS })
+  const speakers = Object.fromEntries(PROTOCOLS.map((name) => [name, { version }]))
+  beforeAll(() => {
+    for (const name of PROTOCOLS) Object.assign(speakers[name], host.speaking(name))
+  })
+
+  describe(`OpenCode ${version}'s cache`, () => cache(host, speakers))
+
+  describe.each(PROTOCOLS)(`OpenCode ${version} on %s`, (protocol) => {
+    const speaker = speakers[protocol]
+    for (const group of [placement, notes]) describe(group.name, () => group(speaker))
 
     test("no round was refused, and each had one system message", () => {
-      const rounds = host.model.requests.filter(({ kind }) => kind === "round")
+      const rounds = speaker.model.requests.filter(({ kind }) => kind === "round")
       expect(rounds.length).toBeGreaterThan(0)
       expect(rounds.flatMap(({ refusal }) => refusal ?? [])).toEqual([])
       const systemMessages = rounds.map(({ messages }) => messages.filter(({ role }) => role === "system").length)
