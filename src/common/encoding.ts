@@ -15,8 +15,8 @@ export function encodingOf(bytes: Buffer): Encoding {
 export function decodeText(bytes: Buffer, name = "the file"): string {
   const encoding = encodingOf(bytes)
   const text = new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes)
-  // No text has a NUL, while UTF-16 without its mark is full of them. A byte that is no character does not come back.
-  const sound = encodeText(text.split("\0", 1).join(), encoding)
+  // A byte that is no character does not survive the way back. UTF-16 without its mark would, but starts with a NUL.
+  const sound = encodeText(text.slice(0, 2).includes("\0") ? "" : text, encoding)
   if (sound.equals(bytes)) return text.replace(/^\ufeff/, "")
   const firstBad = bytes.findIndex((byte, index) => byte !== sound[index])
   const line = new TextDecoder(encoding).decode(bytes.subarray(0, firstBad)).split(/\r\n?|\n/).length

@@ -11,7 +11,7 @@ afterAll(home.remove)
 const utf16 = (text) => Buffer.from(text, "utf16le")
 
 test("text reads the same in UTF-8, and in UTF-16 with a byte order mark", () => {
-  const text = "- “x” café 漢😀 \ufffd"
+  const text = "- “x” café 漢😀 \ufffd \0"
   const marked = `\ufeff${text}`
   const saved = [Buffer.from(text), Buffer.from(marked), utf16(marked), utf16(marked).swap16()]
   expect(saved.map((bytes) => decodeText(bytes))).toEqual(saved.map(() => text))

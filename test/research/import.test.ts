@@ -120,6 +120,7 @@ describe("a table's verdicts", () => {
   test("that cannot be read cost their row, and are named", () => {
     const { skipped } = readForeignLog(table("result", "pass", "unsure", "fail", "pass"), {})
     expect(skipped).toEqual(['row 3: its result is "unsure", not keep, discard or crash'])
+    expect(readForeignLog(table("correctness", "pass", "so-so", "so-so", "so-so"), {}).skipped).toHaveLength(3)
   })
 
   test("are not sought among measurements, and the command says when it found none", async () => {

@@ -30,7 +30,7 @@ export interface VerdictColumn {
   read(cell: string): ImportedStatus | undefined
 }
 
-/** The column as one of verdicts, if it `isStatus` or most of its cells read as verdicts. */
+/** The column as one of verdicts, if it `isStatus` or half of its cells read so. Under a telling heading, one is enough. */
 export function verdictColumn(
   { index, heading }: Omit<VerdictColumn, "read">,
   cells: readonly string[],
@@ -46,7 +46,8 @@ export function verdictColumn(
     return question && answer && ANSWERS[question][answer]
   }
   const known = filled.filter((cell) => answered(cell) ?? verdictNamed(cell) ?? troubleIn(cell))
-  if (!isStatus && known.length * 2 <= filled.length) return undefined
+  const enough = question && isBinary ? 1 : filled.length / 2
+  if (!isStatus && (known.length === 0 || known.length < enough)) return undefined
   const read = (cell: string) => answered(cell) ?? readVerdict(cell) ?? troubleIn(cell)
   // A column that only names what went wrong is blank for a good run.
   const isBlankGood = !isStatus && !filled.some((cell) => read(cell) === "keep")
