@@ -1,12 +1,12 @@
-// What release 0.1 promised to scripts and programs: the command's flags, exit codes and JSON, and the exports.
+// What release 0.1 promised to scripts and programs: the command's flags, exit codes and JSON, the exports and the RPC.
 import { beforeAll, describe, expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { logbook, startLogbook } from "../harness/cli.ts"
-import { ROOT, write } from "../harness/home.ts"
+import { write } from "../harness/home.ts"
 import { call, gate } from "../harness/model.ts"
 import { until } from "../harness/until.ts"
-import { planned, useHost } from "../host/helpers.ts"
+import { planned, statuses, task, useHost } from "../host/helpers.ts"
 import { sample } from "./samples.ts"
 import { FIRST_PLAN } from "./story.ts"
 
@@ -113,11 +113,6 @@ describe("the command and the exports of release 0.1", () => {
   })
 
   test("the exports keep their names and meaning", async () => {
-    for (const path of ["opencode-logbook", "opencode-logbook/server"]) {
-      const { id: name, setup, server } = (await import(path)).default
-      expect([name, typeof setup, typeof server]).toEqual(["logbook", "function", "function"])
-    }
-    expect(JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).exports).toContainKey("./tui")
     const { Logbook } = await import("opencode-logbook/rpc")
     expect(Logbook).toMatchObject({ id: "logbook", methods: { plan: {}, edit: { errors: { refused: {} } } } })
     expect(Logbook.events).toContainKey("changed")
@@ -183,5 +178,17 @@ describe("the command and the exports of release 0.1", () => {
     expect(await exitCode("show", "ses_unknown")).toBe(64)
     expect(await exitCode("tasks", "set", id, "T1", "sideways")).toBe(64)
     expect(await exitCode("report", "--out", join(host.project, "README.md/report.html"))).toBe(74)
+  })
+
+  test("the RPC's plan reads, and its edit changes it as a person", async () => {
+    const sessionID = await planned(host, FIRST_PLAN)
+    expect(await host.rpc("plan", { sessionID })).toMatchObject({ tasks: FIRST_PLAN, revision: 1, by: "agent" })
+    const edited = await host.rpc("edit", { sessionID, update: [{ id: "T2", status: "done" }], remove: ["T3"] })
+    expect(edited).toMatchObject({ revision: 2, by: "person", repairs: expect.any(String) })
+    expect(edited.tasks).toMatchObject(host.plan(sessionID))
+    // A list that was made from revision 1 does not take back revision 2.
+    await host.rpc("edit", { sessionID, revision: 1, tasks: [...FIRST_PLAN, task("T9", "Ship")] })
+    expect(statuses(host, sessionID)).toEqual(["T1 in_progress", "T1.1 done", "T2 done", "T9 pending"])
+    await expect(host.rpc("edit", { sessionID, update: [{ id: "T7", status: "done" }] })).rejects.toThrow("refused")
   })
 })

@@ -1,11 +1,11 @@
-// What release 0.1 promised of the plugin: its tools' arguments, its options and its RPC. Wording is free to change.
+// What release 0.1 promised of the plugin: its tools' arguments and its options. Wording is free to change.
 import { describe, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { ROOT, write } from "../harness/home.ts"
 import { call, textOf } from "../harness/model.ts"
 import { until } from "../harness/until.ts"
-import { definition, lastRound, planned, sessionWith, statuses, task, toolNames, useHost } from "../host/helpers.ts"
+import { definition, lastRound, sessionWith, statuses, task, toolNames, useHost } from "../host/helpers.ts"
 import { storedFiles } from "./samples.ts"
 import { FIRST_PLAN } from "./story.ts"
 
@@ -97,21 +97,5 @@ describe.each([1, 2])("the plugin of release 0.1 on OpenCode %d", (version) => {
     expect(system.map(textOf).join()).toContain("Measure the build")
     expect(existsSync(storedFiles({ ...host, project: directory }, id)["journal.jsonl"])).toBe(true)
     expect(host.log()).not.toMatch(/There is no option| takes .*, not /)
-  })
-})
-
-describe("the RPC of release 0.1", () => {
-  const host = useHost({ version: 2 })
-
-  test("plan reads, and edit changes it as a person", async () => {
-    const sessionID = await planned(host, FIRST_PLAN)
-    expect(await host.rpc("plan", { sessionID })).toMatchObject({ tasks: FIRST_PLAN, revision: 1, by: "agent" })
-    const edited = await host.rpc("edit", { sessionID, update: [{ id: "T2", status: "done" }], remove: ["T3"] })
-    expect(edited).toMatchObject({ revision: 2, by: "person", repairs: expect.any(String) })
-    expect(edited.tasks).toMatchObject(host.plan(sessionID))
-    // A list that was made from revision 1 does not take back revision 2.
-    await host.rpc("edit", { sessionID, revision: 1, tasks: [...FIRST_PLAN, task("T9", "Ship")] })
-    expect(statuses(host, sessionID)).toEqual(["T1 in_progress", "T1.1 done", "T2 done", "T9 pending"])
-    await expect(host.rpc("edit", { sessionID, update: [{ id: "T7", status: "done" }] })).rejects.toThrow("refused")
   })
 })

@@ -1,10 +1,10 @@
 // Calls as models really send them, through the real hosts, which parse and check a call before we see it.
-import { describe, expect, test } from "bun:test"
-import { logbook } from "../harness/cli.ts"
-import { write } from "../harness/home.ts"
-import { call } from "../harness/model.ts"
-import { statuses, useHost } from "../host/helpers.ts"
-import { drawn, task } from "./support.ts"
+import { expect, test } from "bun:test"
+import { logbook } from "../../harness/cli.ts"
+import { write } from "../../harness/home.ts"
+import { call } from "../../harness/model.ts"
+import { drawn, task } from "../../plan/support.ts"
+import { statuses } from "../helpers.ts"
 
 const OLD = [task("T1", "Keep me")]
 const TWO = ["[x] T1 Pack", "[ ] T2 Ship"]
@@ -25,8 +25,8 @@ const LISTS = {
   "two wrappers and JSON text": { data: { todos: JSON_TEXT } },
 }
 
-describe.each([1, 2])("OpenCode %d", (version) => {
-  const host = useHost({ version })
+export function inputs(host) {
+  const { version } = host
   const onlyV2 = test.if(version === 2) // OpenCode 1 keeps its own todowrite.
 
   async function send(before, ...calls) {
@@ -149,4 +149,4 @@ describe.each([1, 2])("OpenCode %d", (version) => {
     const { stdout, stderr } = await logbook(["tasks", id, "--json"], { env: host.home.env, runtime: "node" })
     expect([stderr, JSON.parse(stdout)]).toEqual(["", chain])
   })
-})
+}
