@@ -15,18 +15,19 @@ export function providers(version) {
     for (const name of PROTOCOLS) Object.assign(speakers[name], host.speaking(name))
   })
 
+  describe.each(PROTOCOLS)(`OpenCode ${version} on %s`, (protocol) => {
+    for (const group of [placement, notes]) describe(group.name, () => group(speakers[protocol]))
+  })
   describe(`OpenCode ${version}'s cache`, () => cache(host, speakers))
 
-  describe.each(PROTOCOLS)(`OpenCode ${version} on %s`, (protocol) => {
-    const speaker = speakers[protocol]
-    for (const group of [placement, notes]) describe(group.name, () => group(speaker))
-
-    test("no round was refused, and each had one system message", () => {
-      const rounds = speaker.model.requests.filter(({ kind }) => kind === "round")
+  test.each(PROTOCOLS)(
+    `OpenCode ${version} had no round refused on %s, and each had one system message`,
+    (protocol) => {
+      const rounds = speakers[protocol].model.requests.filter(({ kind }) => kind === "round")
       expect(rounds.length).toBeGreaterThan(0)
       expect(rounds.flatMap(({ refusal }) => refusal ?? [])).toEqual([])
       const systemMessages = rounds.map(({ messages }) => messages.filter(({ role }) => role === "system").length)
       expect([...new Set(systemMessages)]).toEqual([1])
-    })
-  })
+    },
+  )
 }
