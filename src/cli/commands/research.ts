@@ -25,7 +25,9 @@ export function addResearch(program: Command): void {
     .option("--json", "print the notebook as JSON")
     .addOption(new Option("--csv", "print the experiments as CSV").conflicts(["json", "search"]))
     .action(async (options: Filters & { search?: string[]; all?: boolean; json?: boolean; csv?: boolean }) => {
-      const { cwd, directory, notebook, sessionID } = await openNotebook(options, { masked: options.json || options.csv })
+      const { cwd, directory, notebook, sessionID } = await openNotebook(options, {
+        masked: options.json || options.csv,
+      })
       if (sessionID && !hasFindings(notebook)) {
         throw new Refusal(
           `${sessionID} has no findings in this project. Leave out --session, or give --dir its directory.`,

@@ -176,7 +176,8 @@ function catchUp(plan: Plan, known: number, isMisled: boolean, tool: PlanTool): 
     ? "The plan's file changed"
     : "The user edited the plan"
   // A worker is told its job once, by the list.
-  const news = edit && !untold.every(({ job }) => job) ? `${cause}: ${clip(describeDiff(edit, byID(seen)), 600)}.\n` : ""
+  const news =
+    edit && !untold.every(({ job }) => job) ? `${cause}: ${clip(describeDiff(edit, byID(seen)), 600)}.\n` : ""
   return { text: `${news}Current plan: ${brief(plan, tool)}`, covers }
 }
 
