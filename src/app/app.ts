@@ -43,7 +43,10 @@ export class App {
     const { events, plans, ledgers, proofs, research, attempt } = this
     this.checker = new Checker({ directory, ledgers, proofs, attempt, readPlan: (sessionID) => plans.read(sessionID) })
     const facts = new ShownFacts(directory, ledgers, proofs, events)
-    this.views = createViews({ plans, ledgers, facts, research }, { options, warnings: settings.warnings })
+    this.views = createViews(
+      { plans, ledgers, facts, research },
+      { options, warnings: settings.warnings, ...(settings.budget && { budget: settings.budget }) },
+    )
     const editPlan: EditPlan = (call, input, parse) => editAsAgent(this, call, input, parse)
     this.tools = [
       ...(options.tasks ? [tasksTool(editPlan)] : []),

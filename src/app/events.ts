@@ -13,6 +13,8 @@ interface EventTypes {
   "research.changed": [{ sessionID: string }]
   /** A session's state, or the tool that it runs, has changed. */
   "session.changed": [ActivityChange]
+  /** By a person, or for a subagent by its parent. */
+  "session.prompted": [{ sessionID: string }]
   "session.deleted": [{ sessionID: string }]
   /** A fault that did not stop the work. */
   warning: [message: string]

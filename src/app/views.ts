@@ -3,11 +3,14 @@
 import { type Import, merge } from "../plan/edit/merge.ts"
 import { type AuthoredWrite, replay } from "../plan/history/history.ts"
 import { linkOf, linkTo } from "../plan/mirror/link.ts"
+import { progress } from "../plan/model/progress.ts"
 import { repairTree } from "../plan/model/tree.ts"
 import { type Plan, warningOf } from "../plan/plan.ts"
 import { describeHistory, type HistoryLine } from "../plan/present/describe.ts"
 import type { NotebookPage, ResearchView } from "../research/present/view.ts"
 import type { PlanReply } from "../rpc.ts"
+import { markSeen, type Seen } from "../sessions/attention/seen.ts"
+import type { BudgetView } from "../sessions/budget/view.ts"
 import type { Settings } from "./options.ts"
 import { takeOver } from "./plans/handover/take-over.ts"
 import { importTasks } from "./plans/import.ts"
@@ -92,6 +95,14 @@ export function createViews({ plans, ledgers, facts, research }: ViewNeeds, sett
       return { revision: after.revision }
     },
     ...researchViews(research),
+    async budget({ sessionID }: Session): Promise<BudgetView> {
+      return (await import("../sessions/budget/view.ts")).budgetView(sessionID)
+    },
+    /** The session has stopped, and is on screen. */
+    async seen({ sessionID, how }: Session & Pick<Seen, "how">): Promise<object> {
+      if (progress((await plans.read(sessionID)).tasks).open > 0) markSeen(sessionID, how)
+      return {}
+    },
     settings: async (_: Session): Promise<Settings> => settings,
     research: async ({ sessionID }: Session): Promise<{ view: ResearchView | null }> => ({
       view: (await research?.view(sessionID)) ?? null,

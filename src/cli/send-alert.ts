@@ -1,7 +1,8 @@
 // Sends an alert from the command, to the receivers that the plugin's option `notify` names.
 import type { Alert } from "../app/notify/alert.ts"
-import { deliver } from "../app/notify/deliver.ts"
+import { send } from "../app/notify/deliver.ts"
 import { readNotify } from "../app/notify/setting.ts"
+import { logWarning } from "../app/warnings.ts"
 import type { Session } from "../sessions/session.ts"
 import { checkPlugin } from "./doctor/plugin.ts"
 import { warn } from "./output.ts"
@@ -13,6 +14,8 @@ export async function sendAlert(directory: string, alert: Alert, session?: Sessi
   const paths = configPaths(2, directory)
   const { loaded } = checkPlugin({ major: 2, paths, ...readListings(paths, directory) })
   const setting = loaded && readNotify(withVariables(loaded.options.notify, loaded.source), warn)
-  for (const { receiver, failure } of setting ? await deliver(setting, alert, session) : [])
-    if (failure) warn(`Could not send an alert to ${receiver}: ${failure}.`)
+  for (const warning of setting ? await send(setting, alert, session) : []) {
+    warn(warning)
+    logWarning(warning)
+  }
 }

@@ -6,10 +6,14 @@ import type { Host } from "../app/host.ts"
 import type { Notifier } from "../app/notify/notifier.ts"
 import type { Settings } from "../app/options.ts"
 import { keepResearchSafe } from "../app/research/safekeeping.ts"
+import { logWarning } from "../app/warnings.ts"
 import { noteWhereabouts } from "../common/whereabouts.ts"
+import { progress } from "../plan/model/progress.ts"
+import { freeTasks } from "../plan/present/shared.ts"
 import { Activity, type Signal } from "../sessions/presence/activity.ts"
 import { Presence } from "../sessions/presence/presence.ts"
 import { isRunning } from "../sessions/session.ts"
+import { BackgroundWaits } from "./background-waits.ts"
 import { Caps } from "./caps.ts"
 import { AutoContinue } from "./conversation/auto-continue.ts"
 import { type Briefing, briefingFor, type Round } from "./conversation/briefing.ts"
@@ -22,6 +26,7 @@ export class LogbookPlugin {
   readonly app: App
   readonly autoContinue: AutoContinue
   readonly caps: Caps
+  readonly backgroundWaits = new BackgroundWaits((signal) => this.activity.take(signal))
   private readonly presence = new Presence()
   private readonly activity = new Activity((change) => this.app.events.emit("session.changed", change))
   private notifier: Notifier | undefined
@@ -34,7 +39,9 @@ export class LogbookPlugin {
     if (settings.notify) {
       // Loaded on demand, as it brings in all that reads OpenCode's database.
       const { Notifier } = await import("../app/notify/notifier.ts")
-      plugin.notifier = new Notifier(settings.notify, plugin.app.events)
+      const notifier = new Notifier(settings.notify, plugin.app.events)
+      plugin.notifier = notifier
+      void plugin.app.attempt("watch for a crash", () => notifier.watchRunningTurns((id) => host.owns(id)))
     }
     return plugin
   }
@@ -50,6 +57,7 @@ export class LogbookPlugin {
     const { events, attempt } = this.app
     this.caps = new Caps(settings.budget, host, attempt)
     events.on("warning", withoutRepeats(log))
+    events.on("warning", withoutRepeats(logWarning))
     // The journal listens first: whoever waits on the presence file then finds the journal complete.
     journalSessions(this.app, host)
     events.on("session.changed", ({ sessionID, state, reasons }) => {
@@ -74,16 +82,25 @@ export class LogbookPlugin {
   }
 
   /** A signal of one of this project's sessions. */
-  take(signal: Signal): void {
-    this.activity.take(signal)
+  async take(signal: Signal): Promise<void> {
+    if (signal.type === "ended" && signal.outcome === "idle") await this.takeStop(signal)
+    else this.backgroundWaits.take(signal)
     this.autoContinue.take(signal)
     if (signal.type !== "deleted") return
     this.app.events.emit("session.deleted", { sessionID: signal.sessionID })
     this.removeFiles(signal.sessionID)
   }
 
+  private async takeStop(signal: Extract<Signal, { type: "ended" }>): Promise<void> {
+    const plan = await this.app.attempt("read the plan", () => this.app.plans.read(signal.sessionID))
+    const { total, open, workable } = progress(plan ? freeTasks(plan) : [])
+    this.backgroundWaits.take({ ...signal, workLeft: workable || undefined }, total > 0 && open === 0)
+  }
+
   /** A prompt has been sent that is no automatic message. */
   async prompted(sessionID: string, prompt: { id: string; text: string }): Promise<void> {
+    this.backgroundWaits.leaveRunning(sessionID)
+    this.app.events.emit("session.prompted", { sessionID })
     await this.caps.prompted(sessionID)
     await this.autoContinue.prompted(sessionID, prompt)
   }
@@ -113,6 +130,7 @@ export class LogbookPlugin {
   async close(): Promise<void> {
     this.stopWatching()
     this.stopKeeping?.()
+    this.backgroundWaits.close()
     void this.app.attempt("end the journals", () => this.app.research?.recorder.close())
     void this.app.attempt("release the presence files", () => this.presence.close())
     await this.notifier?.close()

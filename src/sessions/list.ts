@@ -4,7 +4,8 @@ import { realPath } from "../common/project.ts"
 import type { SessionRow } from "./database/layouts/layout.ts"
 import type { Where } from "./database/locations.ts"
 import { ownTasks } from "./own-tasks.ts"
-import { isRunning, type Session, type State, type Unreadable } from "./session.ts"
+import { hasLabel, isTelling, type Label } from "./label.ts"
+import { DAY_MS, isRunning, type Session, type Unreadable } from "./session.ts"
 import { type Survey, withSurvey } from "./survey.ts"
 
 export const DEFAULT_LIMIT = 50
@@ -12,7 +13,8 @@ export const DEFAULT_LIMIT = 50
 export interface Query extends Where {
   /** Only sessions in this directory or below it. */
   dir?: string
-  states?: readonly State[]
+  /** States, or the other words that the list shows, such as `unfinished`. */
+  states?: readonly Label[]
   /** Words that must all be in the title, the directory, the id or one task's id and summary, in any letter case. */
   search?: string
   /** Also subagents' sessions. */
@@ -45,22 +47,27 @@ export function describe(id: string, where: Where = {}): Session | undefined {
 
 /** A listing's sessions are among the survey's candidates or the newest, so no others are read. */
 export function select(survey: Survey, query: Query): Session[] {
-  const { children = false, limit = DEFAULT_LIMIT } = query
+  const { children = false, limit = DEFAULT_LIMIT, states = [] } = query
   const fits = rowFilter(query)
   const chosen = new Map<string, Session>()
   const choose = (id: string) => {
     const stored = survey.stored(id)
-    const wanted = stored && fits(stored) && hasState(query, survey.state(stored).state)
-    if (wanted && !chosen.has(id)) chosen.set(id, survey.session(stored))
-    return wanted
+    if (!stored || !fits(stored)) return false
+    // A state is quicker to tell than all the rest of a session.
+    if (states.length > 0 && !states.some(isTelling) && !states.includes(survey.state(stored).state)) return false
+    const session = chosen.get(id) ?? survey.session(stored)
+    if (hasLabel(session, states)) chosen.set(id, session)
+    return chosen.has(id)
   }
 
   for (const id of survey.candidates) choose(id)
-  if (!query.states?.length || !query.states.every(isRunning)) {
-    const filtered = Boolean(query.dir || query.search || query.states?.length)
+  const stopped = states.filter((label) => label !== "working" && label !== "waiting")
+  if (states.length === 0 || stopped.length > 0) {
+    const filtered = Boolean(query.dir || query.search || states.length)
+    const oldest = states.length > 0 && stopped.every(isTelling) ? Date.now() - DAY_MS : Number.NEGATIVE_INFINITY
     let room = limit || Number.POSITIVE_INFINITY
     for (const row of survey.catalog.newest({ children, limit: filtered ? 0 : limit })) {
-      if (fits(row) && choose(row.id) && --room === 0) break
+      if (row.updatedAt < oldest || (fits(row) && choose(row.id) && --room === 0)) break
     }
   }
   return byUrgency([...chosen.values()]).slice(0, limit || undefined)
@@ -68,7 +75,7 @@ export function select(survey: Survey, query: Query): Session[] {
 
 export function sessionFilter(query: Query): (session: Session) => boolean {
   const fits = rowFilter(query)
-  return (session) => fits(session) && hasState(query, session.state)
+  return (session) => fits(session) && hasLabel(session, query.states)
 }
 
 /** Those that wait for an answer, others that need a person, those that run, the rest; each group newest first. */
@@ -101,10 +108,6 @@ export function tallyAll(query: Query): { counts: SessionCounts; unreadable: Unr
     const sessions = [...survey.candidates].flatMap((id) => survey.describe(id) ?? []).filter(sessionFilter(query))
     return { counts: tally(sessions), unreadable: survey.catalog.unreadable }
   })
-}
-
-function hasState({ states }: Query, state: State): boolean {
-  return !states?.length || states.includes(state)
 }
 
 function rowFilter(query: Query): (row: Pick<SessionRow, "id" | "title" | "directory" | "parentID">) => boolean {

@@ -11,6 +11,8 @@ import type { PlanSummary } from "./session.ts"
 export interface ListedPlan {
   summary: PlanSummary | null
   blocked: Task[]
+  /** Some task can be worked on, and no other session has taken the plan over. */
+  workable?: boolean
   /** Only if a done task has a check. */
   checked?: Plan
   file?: MirroredFile
@@ -20,16 +22,15 @@ export function readListedPlan(id: string, env?: NodeJS.ProcessEnv): ListedPlan 
   try {
     const plan = readPlan(id, env)
     const { tasks, file } = plan
-    const { done, total, active, open, blocked } = progress(tasks)
+    const { done, total, active, open, blocked, workable } = progress(tasks)
+    // A plan that was taken over is the new session's to answer for.
+    const isOwn = open > 0 && !readContinuation(id, env)
     return {
       file,
       checked: tasks.some(({ status, check }) => status === "done" && check) ? plan : undefined,
       summary: total > 0 ? { done, total, current: active ? label(active) : null, open, blocked } : null,
-      // A plan that was taken over is the new session's to answer for.
-      blocked:
-        blocked > 0 && !readContinuation(id, env)
-          ? withoutGroups(tasks).filter(({ status }) => status === "blocked")
-          : [],
+      blocked: isOwn ? withoutGroups(tasks).filter(({ status }) => status === "blocked") : [],
+      workable: isOwn && workable,
     }
   } catch {
     return { summary: null, blocked: [] } // One plan must not spoil the list. `logbook show` names the cause.

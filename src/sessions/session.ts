@@ -16,6 +16,8 @@ export const ATTENTION_KINDS = [
 ] as const
 
 export const DAY_MS = 24 * 60 * 60 * 1000
+/** Nobody is taken to have sat through a turn that was longer than this. */
+export const LONG_TURN_MS = 60_000
 
 export type State = (typeof STATES)[number]
 export type StoppedState = Exclude<State, "working" | "waiting">
@@ -69,6 +71,8 @@ export interface Session {
   messages: number
   /** In US dollars, without the cost of its subagents. */
   cost: number
+  /** Only if its subagents, at any depth, have cost anything. */
+  subagentCost?: number
   /** Only for a top-level session that was last prompted under a budget. */
   budget?: BudgetUse
   createdAt: string

@@ -6,6 +6,9 @@ import { isRunning, type Source, type State } from "./session.ts"
 /** An open turn that no living process confirms counts as interrupted after this long without a write. */
 export const SILENCE_MS = 10 * 60 * 1000
 
+/** A session that waits for a background command counts as working for this long. */
+export const LONGEST_WAIT_MS = 10 * 60 * 1000
+
 export interface StateReading {
   state: State
   confirmed: boolean
@@ -15,6 +18,8 @@ export interface StateReading {
 
 /** `alive` is whether the file's process still runs: undefined when that cannot be seen from here. */
 export type CheckedPresence = PresenceRecord & { alive: boolean | undefined }
+
+const CRASHED: StateReading = { state: "interrupted", confirmed: true, crashed: true }
 
 export function stateOf(
   { turn, source }: { turn: Turn; source: Source },
@@ -27,10 +32,16 @@ export function stateOf(
   if (presence.alive && !presence.released) return certain(presence.state)
 
   // The file says that the session runs, but nobody is known to keep the file current.
+  if (presence.awaits && turn.promptedAt <= Date.parse(presence.awaits.since)) {
+    // The database has that turn as closed.
+    if (presence.alive === false) return presence.released ? certain(turn.state) : CRASHED
+    if (now < Date.parse(presence.awaits.since) + LONGEST_WAIT_MS)
+      return { state: "working", confirmed: !!presence.alive }
+  }
   if (!isRunning(turn.state)) return certain(turn.state)
   // A host without the plugin has taken the session up. Not so on OpenCode 1, where a prompt can join a running turn.
   if (promptedSince && source === "v2") return fromDatabase(turn, now)
-  if (presence.alive === false) return { ...certain("interrupted"), ...(!presence.released && { crashed: true }) }
+  if (presence.alive === false) return presence.released ? certain("interrupted") : CRASHED
   return fromDatabase(presence.released ? turn : { ...turn, state: presence.state }, now)
 }
 

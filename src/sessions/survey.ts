@@ -13,13 +13,16 @@ import {
 } from "./attention/attention.ts"
 import { readHidden } from "./attention/hidden.ts"
 import type { OpenRequest } from "./attention/request.ts"
+import { readSeen } from "./attention/seen.ts"
+import { unfinished, unfinishedFrom } from "./attention/unfinished.ts"
 import { budgetUse } from "./budget/spent.ts"
 import { type Catalog, type StoredSession, withCatalog } from "./database/catalog.ts"
 import type { SessionRow } from "./database/layouts/layout.ts"
 import { databaseFiles, type Where } from "./database/locations.ts"
 import { Facts } from "./facts.ts"
+import type { Reasons } from "./presence/presence.ts"
 import { type Attention, DAY_MS, isoTime, isRunning, type Session } from "./session.ts"
-import { SILENCE_MS, type StateReading, stateOf, withSubagents } from "./state.ts"
+import { LONGEST_WAIT_MS, SILENCE_MS, type StateReading, stateOf, withSubagents } from "./state.ts"
 
 /** A background subagent's end wakes its parent. For this long the parent counts as working, though it is not yet. */
 const WAKING_MS = 5000
@@ -50,9 +53,9 @@ export class Survey {
     private readonly cwd?: string,
   ) {
     this.candidates = new Set(facts.unsettled(catalog))
-    for (const [id, { state, updatedAt }] of facts.presence) {
+    for (const [id, { state, updatedAt, workLeft }] of facts.presence) {
       const justEnded = this.now < Date.parse(updatedAt) + WAKING_MS
-      if (state !== "idle" || justEnded || facts.plan(id).blocked.length > 0 || facts.budget(id).stopped)
+      if (state !== "idle" || justEnded || workLeft || facts.plan(id).blocked.length > 0 || facts.budget(id).stopped)
         this.candidates.add(id)
     }
     for (const id of [...this.candidates]) this.consider(id)
@@ -77,7 +80,12 @@ export class Survey {
   session(stored: StoredSession): Session {
     const { id, title, directory, parentID, source, messages, cost } = stored
     const { state, confirmed } = this.state(stored)
-    const budget = budgetUse(this.catalog, id, this.facts.budget(id))
+    const totals = this.catalog.familySpent(id)
+    const subagentCost = Object.entries(totals).reduce(
+      (sum, [member, { cost }]) => (member === id ? sum : sum + cost),
+      0,
+    )
+    const budget = budgetUse(this.catalog, totals, this.facts.budget(id))
     return {
       id,
       title,
@@ -90,6 +98,7 @@ export class Survey {
       attention: this.attention(stored) ?? null,
       messages,
       cost,
+      ...(subagentCost > 0 && { subagentCost }),
       ...(budget && { budget }),
       createdAt: isoTime(stored.createdAt),
       updatedAt: isoTime(stored.updatedAt),
@@ -111,11 +120,29 @@ export class Survey {
     )
   }
 
+  /** The background commands that a working session has stopped to wait for. */
+  awaits(stored: StoredSession): Reasons["awaits"] {
+    const { reading, presence } = this.evidence(stored)
+    return reading.state === "working" && !isRunning(stored.turn.state) ? presence?.awaits : undefined
+  }
+
+  /** The time from which the session has the attention `unfinished`, unless it has another. It may lie ahead. */
+  private unfinishedFrom(stored: StoredSession): number | undefined {
+    const evidence = this.evidence(stored)
+    if (stored.parentID || !evidence.presence?.workLeft || !this.facts.plan(stored.id).workable) return undefined
+    return unfinishedFrom(evidence, readSeen(stored.id, this.facts.env))
+  }
+
+  private afterStopping(stored: StoredSession): Attention[] {
+    const others = afterStopping(this.evidence(stored), this.facts.plan(stored.id).blocked, this.now)
+    const from = others.length > 0 ? undefined : this.unfinishedFrom(stored)
+    if (from === undefined) return others
+    return from > this.now ? [] : [unfinished(from, this.catalog.lastWords(stored))]
+  }
+
   private attention(stored: StoredSession): Attention | undefined {
     const reading = this.state(stored)
-    const all = isRunning(reading.state)
-      ? this.family(stored).flatMap(whileRunning)
-      : afterStopping(this.evidence(stored), this.facts.plan(stored.id).blocked, this.now)
+    const all = isRunning(reading.state) ? this.family(stored).flatMap(whileRunning) : this.afterStopping(stored)
     const hidden = all.length > 0 ? readHidden(stored.id, this.facts.env) : []
     return mostPressing(all.filter((attention) => !hidden.includes(attentionKey(attention))))
   }
@@ -139,6 +166,8 @@ export class Survey {
     if (isRunning(stored.turn.state) || isRunning(state)) this.running.push(id)
     if (!isRunning(state)) this.expireAt(stoppedAt(evidence) + DAY_MS)
     else if (!confirmed) this.expireAt(stored.turn.writtenAt + SILENCE_MS)
+    if (evidence.presence?.awaits) this.expireAt(Date.parse(evidence.presence.awaits.since) + LONGEST_WAIT_MS)
+    this.expireAt(this.unfinishedFrom(stored) ?? 0)
 
     const running = isRunning(state) ? evidence : this.wakingParent(stored, evidence)
     if (!running || !stored.parentID) return

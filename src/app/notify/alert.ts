@@ -1,5 +1,6 @@
 // The words of an alert. Title and message each start with a word of ours, so neither can be taken for a flag.
 import { basename } from "node:path"
+import { mask } from "../../common/secrets.ts"
 import { plain } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
 import { clip, duration } from "../../common/words.ts"
@@ -34,7 +35,7 @@ export function alertAbout(
 ): Alert {
   const place = basename(project) + (branch ? ` (${branch})` : "")
   return {
-    title: clip(`${heading}: ${plain(title) || "(untitled)"}`, LONGEST_TITLE_BYTES),
-    message: clip(`In ${plain(place)}: ${spelledOutLine(text)}`, LONGEST_MESSAGE_BYTES),
+    title: clip(`${heading}: ${plain(mask(title)) || "(untitled)"}`, LONGEST_TITLE_BYTES),
+    message: clip(`In ${plain(mask(place))}: ${spelledOutLine(mask(text))}`, LONGEST_MESSAGE_BYTES),
   }
 }

@@ -1,12 +1,21 @@
 // Sends an alert to the receivers that the option `notify` names.
 import { spawn } from "node:child_process"
 import { unescape as decode } from "node:querystring"
+import { setTimeout as delay } from "node:timers/promises"
 import { errorCode } from "../../common/errors.ts"
+import { mask } from "../../common/secrets.ts"
 import type { Session } from "../../sessions/session.ts"
 import type { Alert } from "./alert.ts"
+import { argumentsFor, type LinkedAlert, postFor, sessionLink } from "./formats.ts"
 import type { NotifySetting } from "./setting.ts"
 
 const TIMEOUT_SECONDS = 20
+/** Before each further try, unless the receiver names its own pause. */
+const PAUSES_SECONDS = [1, 3, 9]
+const LONGEST_PAUSE_SECONDS = 300
+/** These say that the alert was not taken, and may be later. After any other failure it may have arrived. */
+const PASSING_STATUSES = [429, 502, 503]
+const PASSING_CODES = /^(?:ECONNREFUSED|ConnectionRefused|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH)$/
 
 export interface Delivery {
   /** The URL's host, or the program. The rest may be a secret, as an ntfy topic is. */
@@ -14,53 +23,83 @@ export interface Delivery {
   failure?: string
 }
 
-/** It never rejects. */
-export function deliver({ url, command }: NotifySetting, alert: Alert, session?: Session): Promise<Delivery[]> {
-  const outcome = (receiver: string, sending: Promise<string | undefined>) =>
-    sending.catch(reasonOf).then((failure) => ({ receiver, failure }))
+interface Failure {
+  reason: string
+  mayPass?: boolean
+  retryAfterSeconds?: number
+}
+
+/** Delivers it, and gives a warning for each receiver that it has not reached. It never rejects. */
+export async function send(setting: NotifySetting, alert: Alert, session?: Session): Promise<string[]> {
+  const deliveries = await deliver(setting, alert, session, PAUSES_SECONDS)
+  return deliveries.flatMap(({ receiver, failure }) =>
+    failure ? `Could not send an alert to ${receiver}: ${failure}.` : [],
+  )
+}
+
+/** Without `pauses` it tries once. It never rejects. */
+export function deliver(
+  { url, command, link }: NotifySetting,
+  words: Alert,
+  session?: Session,
+  pauses: readonly number[] = [],
+): Promise<Delivery[]> {
+  const alert = { ...words, link: link && session ? sessionLink(link, session.id) : undefined }
+  const outcome = async (receiver: string, attempt: () => Promise<Failure | undefined>): Promise<Delivery> => {
+    for (let tries = 0; ; tries++) {
+      const failure = await attempt().catch(failureOf)
+      const pause = pauses[tries]
+      if (!failure?.mayPass || pause === undefined) return { receiver, failure: failure?.reason }
+      await delay(Math.min(failure.retryAfterSeconds ?? pause, LONGEST_PAUSE_SECONDS) * 1000)
+    }
+  }
   return Promise.all([
-    ...(url ? [outcome(new URL(url).host, post(new URL(url), alert))] : []),
-    ...(command ? [outcome(command[0] ?? "", run(command, alert, session))] : []),
+    ...(url ? [outcome(new URL(url).host, () => post(new URL(url), alert))] : []),
+    ...(command ? [outcome(command[0] ?? "", () => run(command, alert, session))] : []),
   ])
 }
 
-async function post(url: URL, { title, message }: Alert): Promise<string | undefined> {
-  const headers = new Headers({ Title: headerText(title), "Content-Type": "text/plain; charset=utf-8" })
+async function post(url: URL, alert: LinkedAlert): Promise<Failure | undefined> {
+  const { headers, body } = postFor(url, alert)
   if (url.username || url.password) {
     // `fetch` takes no URL with a login in it.
-    headers.set("Authorization", `Basic ${Buffer.from(decode(`${url.username}:${url.password}`)).toString("base64")}`)
+    headers.Authorization = `Basic ${Buffer.from(decode(`${url.username}:${url.password}`)).toString("base64")}`
     url.username = url.password = ""
   }
   // A redirect would turn the POST into a GET, which succeeds and delivers nothing.
   const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000)
-  const response = await fetch(url, { method: "POST", headers, body: message, redirect: "manual", signal })
+  const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal })
   await response.body?.cancel()
-  return response.ok ? undefined : `it answered with HTTP ${response.status}`
+  if (response.ok) return undefined
+  return {
+    reason: `it answered with HTTP ${response.status}`,
+    mayPass: PASSING_STATUSES.includes(response.status),
+    retryAfterSeconds: Math.max(0, Number(response.headers.get("retry-after"))) || undefined,
+  }
 }
 
-/** A header holds only ASCII. Anything else goes as an encoded word (RFC 2047), which ntfy decodes. */
-function headerText(text: string): string {
-  return /^[ -~]*$/.test(text) && !text.includes("=?") ? text : `=?UTF-8?B?${Buffer.from(text).toString("base64")}?=`
-}
-
-function run([program = "", ...args]: string[], alert: Alert, session?: Session): Promise<string | undefined> {
+function run([program = "", ...args]: string[], alert: LinkedAlert, session?: Session): Promise<Failure | undefined> {
   return new Promise((resolve, reject) => {
-    const child = spawn(program, [...args, alert.title, alert.message], {
+    const child = spawn(program, [...args, ...argumentsFor(program, alert)], {
+      env: { ...process.env, LOGBOOK_LINK: alert.link },
       stdio: ["pipe", "ignore", "ignore"],
       signal: AbortSignal.timeout(TIMEOUT_SECONDS * 1000),
       killSignal: "SIGKILL",
       windowsHide: true,
     })
     child.on("error", reject)
-    child.on("exit", (code, signal) => resolve(code === 0 ? undefined : `it exited with ${code ?? signal}`))
+    child.on("exit", (code, signal) => resolve(code === 0 ? undefined : { reason: `it exited with ${code ?? signal}` }))
+    const json = JSON.stringify(session ?? null, (_, value) => (typeof value === "string" ? mask(value) : value))
     // Most programs do not read it.
-    child.stdin.on("error", () => {}).end(`${JSON.stringify(session ?? null)}\n`)
+    child.stdin.on("error", () => {}).end(`${json}\n`)
   })
 }
 
 /** Never the error's own message, which may quote the URL. */
-function reasonOf(error: Error): string {
-  if (error.name === "TimeoutError" || error.name === "AbortError") return `it took over ${TIMEOUT_SECONDS} seconds`
+function failureOf(error: Error): Failure {
+  if (error.name === "TimeoutError" || error.name === "AbortError")
+    return { reason: `it took over ${TIMEOUT_SECONDS} seconds` }
   const code = errorCode(error) ?? errorCode(error.cause) ?? error.name
-  return code === "ENOENT" ? "there is no such program" : `it could not be reached (${code})`
+  if (code === "ENOENT") return { reason: "there is no such program" }
+  return { reason: `it could not be reached (${code})`, mayPass: PASSING_CODES.test(code) }
 }

@@ -1,18 +1,36 @@
 // The option `notify`.
+import * as v from "valibot"
 import { isFields, quote } from "../../common/loose.ts"
 import { DAY_MS } from "../../sessions/session.ts"
 
-const FIELDS = ["url", "command", "after"]
 const DEFAULT_AFTER_SECONDS = 15
 const MOST_SECONDS = DAY_MS / 1000
+const WEB_URL = "must be a URL that starts with http:// or https://. It is not used."
+const WebURL = v.pipe(v.string(), v.url(), v.regex(/^\s*https?:/i))
 
-export { FIELDS as NOTIFY_FIELDS }
+/** Each field's schema, and what to say of a value that does not fit. */
+const FIELDS = {
+  url: [WebURL, WEB_URL],
+  command: [
+    v.tupleWithRest([v.pipe(v.string(), v.nonEmpty())], v.string()),
+    'must be a list of words, such as ["notify-send"]. It is not used.',
+  ],
+  after: [
+    v.pipe(v.number(), v.minValue(0), v.maxValue(MOST_SECONDS)),
+    `takes seconds, from 0 to ${MOST_SECONDS}. Using ${DEFAULT_AFTER_SECONDS}.`,
+  ],
+  link: [WebURL, WEB_URL],
+} satisfies Record<keyof NotifySetting, [v.GenericSchema, string]>
+
+export const NOTIFY_FIELDS = Object.keys(FIELDS)
 
 export interface NotifySetting {
   url?: string
   command?: string[]
   /** How many seconds an attention must have lasted. */
   after: number
+  /** The address of OpenCode's web app. */
+  link?: string
 }
 
 /** Whatever is usable of the option. A warning never quotes the URL or the command, which may hold a secret. */
@@ -22,29 +40,12 @@ export function readNotify(given: unknown, warn: (message: string) => void): Not
     warn('notify needs a url or a command, such as {"url": "https://ntfy.sh/TOPIC"}. No alerts are sent.')
     return undefined
   }
-  for (const name of Object.keys(given).filter((key) => !FIELDS.includes(key)))
-    warn(`notify has no field ${quote(name)}. Its fields are ${FIELDS.join(", ")}.`)
-
-  function field<Value>(name: string, fits: (value: unknown) => value is Value, advice: string): Value | undefined {
-    const value = isFields(given) ? given[name] : undefined
-    if (fits(value)) return value
-    if (value !== undefined) warn(`notify.${name} ${advice}`)
-    return undefined
+  const setting: NotifySetting = { after: DEFAULT_AFTER_SECONDS }
+  for (const [name, value] of Object.entries(given)) {
+    const [schema, advice] = new Map(Object.entries(FIELDS)).get(name) ?? []
+    if (!schema) warn(`notify has no field ${quote(name)}. Its fields are ${NOTIFY_FIELDS.join(", ")}.`)
+    else if (v.is(schema, value)) Object.assign(setting, { [name]: value })
+    else if (value !== undefined) warn(`notify.${name} ${advice}`)
   }
-  const url = field("url", isWebURL, "must be a URL that starts with http:// or https://. It is not used.")
-  const command = field("command", isCommand, 'must be a list of words, such as ["notify-send"]. It is not used.')
-  const after = field("after", isSeconds, `takes seconds, from 0 to ${MOST_SECONDS}. Using ${DEFAULT_AFTER_SECONDS}.`)
-  return url || command ? { url, command, after: after ?? DEFAULT_AFTER_SECONDS } : undefined
-}
-
-function isWebURL(value: unknown): value is string {
-  return typeof value === "string" && URL.canParse(value) && /^https?:$/.test(new URL(value).protocol)
-}
-
-function isCommand(value: unknown): value is string[] {
-  return Array.isArray(value) && Boolean(value[0]) && value.every((word) => typeof word === "string")
-}
-
-function isSeconds(value: unknown): value is number {
-  return typeof value === "number" && value >= 0 && value <= MOST_SECONDS
+  return setting.url || setting.command ? setting : undefined
 }

@@ -1,13 +1,14 @@
 // Gets a person's eye through the terminal: its bell, its desktop notification, and a count in its title.
 import { type Alert, attentionAlert } from "../../app/notify/alert.ts"
 import { attentionKey } from "../../sessions/attention/attention.ts"
+import { LOOK_RECORDED_MS } from "../../sessions/attention/unfinished.ts"
 import { tally } from "../../sessions/list.ts"
-import type { Session } from "../../sessions/session.ts"
+import type { AttentionKind, Session } from "../../sessions/session.ts"
 
 const BELL = "\x07"
 const END = "\x1b\\"
-/** Most retries succeed within seconds. */
-const RETRY_PATIENCE_MS = 15_000
+/** Most retries succeed within seconds, and a stop may prove to have been seen. */
+const PATIENCE_MS: Partial<Record<AttentionKind, number>> = { retrying: 15_000, unfinished: LOOK_RECORDED_MS }
 
 export class Alerts {
   /** Undefined at first: what is already there when the board opens is in plain sight. */
@@ -22,7 +23,7 @@ export class Alerts {
       const { id, parentID, attention } = session
       if (!attention || parentID) continue
       const key = `${id} ${attentionKey(attention)}`
-      const mayPass = attention.kind === "retrying" && Date.now() - Date.parse(attention.since) < RETRY_PATIENCE_MS
+      const mayPass = Date.now() - Date.parse(attention.since) < (PATIENCE_MS[attention.kind] ?? -Infinity)
       if (mayPass || this.rung.has(key)) continue
       this.rung.add(key)
       if (!first) sequences += BELL + notification(attentionAlert(session, attention))

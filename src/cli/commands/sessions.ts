@@ -2,8 +2,9 @@ import { existsSync } from "node:fs"
 import { resolve } from "node:path"
 import { type Command, InvalidArgumentError } from "commander"
 import { mainDatabase, projectDatabase } from "../../sessions/database/locations.ts"
+import { hasLabel, LABELS, type Label } from "../../sessions/label.ts"
 import { DEFAULT_LIMIT, type Listing, list, type Query, tally, tallyAll } from "../../sessions/list.ts"
-import { type Session, STATES, type State } from "../../sessions/session.ts"
+import type { Session } from "../../sessions/session.ts"
 import type { SessionEvent } from "../../sessions/watch/watch.ts"
 import { examples, type ProjectFlags, projectOption } from "../options.ts"
 import { columns, EXIT, paint, print, printJSON, warn } from "../output.ts"
@@ -12,7 +13,7 @@ import { sessionTable } from "../render/session-table.ts"
 import { tallyText, UNCONFIRMED } from "../render/session-words.ts"
 
 interface Flags extends ProjectFlags, Pick<Query, "dir" | "search" | "children"> {
-  state?: State[]
+  state?: Label[]
   limit: number
   watch?: boolean
 }
@@ -22,7 +23,7 @@ export function addSessions(program: Command): void {
     .command("sessions")
     .description("list the sessions of all projects (the default)")
     .option("--dir <dir>", "only sessions in this directory or below it")
-    .option("--state <states>", `only these, separated by commas: ${STATES.join(", ")}`, parseStates)
+    .option("--state <states>", `only these, separated by commas: ${LABELS.join(", ")}`, parseStates)
     .option("--search <words>", "only sessions with these words in their title, directory, id or a task")
     .option("--children", "also subagents' sessions")
     .option("--limit <count>", "at most this many; 0 is all", parseLimit, DEFAULT_LIMIT)
@@ -38,7 +39,7 @@ export function addSessions(program: Command): void {
       for (const file of project.map((directory) => projectDatabase(resolve(directory)))) {
         if (!existsSync(file)) warn(`There is no ${file}. Only the old Go OpenCode kept a database in each project.`)
       }
-      if (!watch) printListing(await withProof(list(query)), query, json)
+      if (!watch) printListing(await listWithProof(query), query, json)
       else if (!json && process.stdin.isTTY && process.stdout.isTTY)
         await (await import("../board/run.ts")).runBoard(query)
       else (await import("../../sessions/watch/watch.ts")).watch(json ? printEventJSON : eventPrinter(), query)
@@ -46,13 +47,16 @@ export function addSessions(program: Command): void {
 }
 
 /** Only a plan that seems unverified is worth the wait for git. */
-async function withProof(listing: Listing): Promise<Listing> {
+async function listWithProof(query: Query): Promise<Listing> {
+  const { states } = query
+  // Such a plan may turn out to be finished.
+  const listing = list({ ...query, states: states?.includes("finished") ? [...states, "unverified"] : states })
   if (!listing.sessions.some(({ plan }) => plan?.unverified)) return listing
   const { withPresentProof } = await import("../../app/proof/session-proof.ts")
   const sessions: Session[] = []
   for (const session of listing.sessions)
     sessions.push(session.plan?.unverified ? await withPresentProof(session) : session)
-  return { ...listing, sessions }
+  return { ...listing, sessions: sessions.filter((session) => hasLabel(session, states)) }
 }
 
 function printListing(listing: Listing, query: Query, json?: boolean): void {
@@ -97,10 +101,10 @@ function eventPrinter(): (event: SessionEvent) => void {
   return (event) => (event.type === "unreadable" ? warn(event.message) : print(linesFor(event)))
 }
 
-function parseStates(text: string, earlier: State[] = []): State[] {
+function parseStates(text: string, earlier: Label[] = []): Label[] {
   const states = text.split(",").map((word) => {
-    const state = STATES.find((known) => known === word.trim().toLowerCase())
-    if (!state) throw new InvalidArgumentError(`The states are ${STATES.join(", ")}.`)
+    const state = LABELS.find((known) => known === word.trim().toLowerCase().replace(/\?$/, ""))
+    if (!state) throw new InvalidArgumentError(`The states are ${LABELS.join(", ")}.`)
     return state
   })
   return [...earlier, ...states]

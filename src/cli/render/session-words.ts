@@ -3,8 +3,9 @@ import { basename } from "node:path"
 import { plain } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
 import { duration } from "../../common/words.ts"
+import { type Label, labelOf } from "../../sessions/label.ts"
 import type { SessionCounts } from "../../sessions/list.ts"
-import { type Attention, DAY_MS, type Session } from "../../sessions/session.ts"
+import type { Attention, Session } from "../../sessions/session.ts"
 import { paint, type Style } from "../output.ts"
 
 export const UNCONFIRMED = "? is a guess: no running Logbook plugin confirms it. See `logbook doctor`."
@@ -23,14 +24,7 @@ const LOOKS = {
   unfinished: ["◐", "cyan"],
   unverified: ["◐", "yellow"],
   idle: ["○", "dim"],
-} satisfies Record<string, [mark: string, style: Style]>
-
-/** The state, or a word that says more: why it needs a person, or how the last day's plan was left. */
-function labelOf({ state, attention, plan, updatedAt }: Session): keyof typeof LOOKS {
-  if (attention) return attention.kind === "permission" || attention.kind === "question" ? "waiting" : attention.kind
-  if (state !== "idle" || !plan || Date.now() - Date.parse(updatedAt) > DAY_MS) return state
-  return plan.open > 0 ? "unfinished" : plan.unverified ? "unverified" : "finished"
-}
+} satisfies Record<Label, [mark: string, style: Style]>
 
 export function stateText(session: Session): string {
   const label = labelOf(session)
@@ -38,7 +32,7 @@ export function stateText(session: Session): string {
 }
 
 export function stateStyle(session: Session): Style {
-  return LOOKS[labelOf(session)][1]
+  return session.attention?.kind === "unfinished" ? "yellow" : LOOKS[labelOf(session)][1]
 }
 
 /** One of the five states, as scripts know them. */

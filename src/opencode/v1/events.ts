@@ -33,7 +33,7 @@ export function eventHooks(plugin: LogbookPlugin, sessions: Sessions): Hooks {
     const resumed =
       nudge &&
       (await plugin.app.attempt("continue the agent", () => sessions.resume(sessionID, nudge).then(() => true)))
-    if (!resumed) plugin.take(signal)
+    if (!resumed) await plugin.take(signal)
   }
 
   async function followUndo(

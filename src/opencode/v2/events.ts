@@ -25,7 +25,7 @@ export async function followEvents(
     for (const signal of signalsOf(event)) {
       const { type, sessionID } = signal
       if (type === "deleted" ? sessions.disown(sessionID) : await sessions.owns(sessionID, event.location)) {
-        plugin.take(signal)
+        await plugin.take(signal)
       } else if (type === "deleted") plugin.removeFiles(sessionID) // Its own project may not be open.
     }
   }

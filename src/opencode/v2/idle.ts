@@ -1,4 +1,5 @@
-// Connects `autoContinue` to OpenCode 2, where a message that is added as the agent stops continues the same turn.
+// OpenCode 2 tells when an agent is about to stop, and what it leaves running. A message that `autoContinue` adds then
+// continues the same turn.
 import type { Plugin } from "@opencode/plugin"
 import * as v from "valibot"
 import type { LogbookPlugin } from "../plugin.ts"
@@ -25,6 +26,11 @@ export async function hookIdle(ctx: Plugin.Context, plugin: LogbookPlugin, sessi
       .catch(() => undefined)
 
   await ctx.session.hook("experimental.idle", async ({ sessionID, background }) => {
+    await plugin.app.attempt("follow the background commands", async () => {
+      const own = background.flatMap((work) => (work.kind === "shell" && work.sessionID === sessionID ? work : []))
+      const stop = own.length > 0 ? await sessions.howItStopped(sessionID) : undefined
+      plugin.backgroundWaits.stopping(sessionID, stop && !stop.subagent ? own : [], stop?.lastWords ?? "")
+    })
     const text = await plugin.autoContinue.stopped(sessionID, async () => {
       const stop = await sessions.howItStopped(sessionID)
       return stop && { ...stop, pending: background.length > 0, goal: await goalOf(sessionID) }

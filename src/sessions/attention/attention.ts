@@ -41,7 +41,7 @@ export function afterStopping(
   now: number,
 ): Attention[] {
   const { reading, turn, presence, capped } = evidence
-  if (reading.crashed) return [{ kind: "crashed", text: "OpenCode died in mid-turn.", since: isoTime(turn.writtenAt) }]
+  if (reading.crashed) return [crashed(turn.writtenAt)]
   if (capped) return [{ kind: "budget", text: capped.text, since: capped.since }]
   const recorded = presence?.state === reading.state ? presence : undefined
   // The database alone knows every session that ever failed, and a new user would be asked to see to them all.
@@ -54,6 +54,10 @@ export function afterStopping(
   if (reading.state !== "idle" || blocked.length === 0 || !hasRun) return []
   const text = blocked.map(({ summary, note }) => (note ? `${summary}: ${note}` : summary)).join("\n")
   return [{ kind: "blocked", text, since }]
+}
+
+export function crashed(at: number): Attention {
+  return { kind: "crashed", text: "OpenCode died in mid-turn.", since: isoTime(at) }
 }
 
 export function stoppedAt({ reading, turn, presence }: StopEvidence): number {

@@ -28,9 +28,14 @@ export function spentSince(before: BudgetRecord["before"], now: Record<string, S
   return Object.fromEntries(Object.entries(now).map(since))
 }
 
-export function budgetUse(catalog: Catalog, sessionID: string, { limit, before }: BudgetRecord): BudgetUse | undefined {
+/** `totals` are those of the session and its subagents. */
+export function budgetUse(
+  catalog: Catalog,
+  totals: Record<string, Spent>,
+  { limit, before }: BudgetRecord,
+): BudgetUse | undefined {
   if (!limit) return undefined
-  const family = spentSince(before, catalog.familySpent(sessionID))
+  const family = spentSince(before, totals)
   const spenders = limit.unit === "dollars" ? Object.keys(family).filter((id) => family[id]?.tokens) : []
   const unpriced = spenders.flatMap((id) => catalog.lastStep(id) ?? []).find(({ cost }) => cost === 0)?.model
   return { limit, spent: sumSpent(Object.values(family)), ...(unpriced && { unpriced }) }

@@ -97,6 +97,16 @@ export class Catalog {
     return this.ask(({ database, layout }) => (layout.lastStep ? database.all<LastStep>(layout.lastStep, id) : []))[0]
   }
 
+  /** The text of the model's latest message, if that has any. */
+  lastWords({ id, file, source }: StoredSession): string | undefined {
+    const [last] = this.ask(({ database, layout }) =>
+      layout.lastWords && layout.source === source && database.file === file
+        ? database.all<{ text: string | null }>(layout.lastWords, id)
+        : [],
+    )
+    return last?.text?.trim() || undefined
+  }
+
   unsettled(since: number): string[] {
     return this.ask(({ layout }) => layout.unsettled(since))
   }

@@ -23,7 +23,8 @@ export type Signal = { sessionID: string } & (
   | { type: "answered"; requestID: string }
   | { type: "retrying"; cause: string; attempt: number; at: number } // The attempt to come, and its time.
   | { type: "replying" } // The model's reply has begun to arrive.
-  | { type: "ended"; outcome: StoppedState; error?: string }
+  | { type: "awaiting"; commands: { shellID: string; command: string }[]; workLeft?: boolean } // In place of an end.
+  | { type: "ended"; outcome: StoppedState; error?: string; workLeft?: boolean }
   | { type: "deleted" }
 )
 
@@ -49,8 +50,13 @@ export class Activity {
     } else if (signal.type === "ended") {
       // Also without a known turn: it may have begun before the plugin was reloaded.
       this.turns.delete(sessionID)
-      const reasons = signal.error ? { error: clip(signal.error, LONGEST_MESSAGE_BYTES) } : {}
+      const reasons = { error: signal.error && clip(signal.error, LONGEST_MESSAGE_BYTES), workLeft: signal.workLeft }
       this.changed({ sessionID, state: signal.outcome, tool: turn?.tool, reasons })
+    } else if (signal.type === "awaiting") {
+      this.turns.delete(sessionID)
+      const text = clip(signal.commands.map(({ command }) => command).join("\n"), LONGEST_MESSAGE_BYTES)
+      const awaits = { text, since: new Date().toISOString(), shellIDs: signal.commands.map(({ shellID }) => shellID) }
+      this.changed({ sessionID, state: "working", tool: turn?.tool, reasons: { awaits, workLeft: signal.workLeft } })
     } else if (turn) {
       const before = turn.version()
       turn.take(signal)

@@ -15,14 +15,14 @@ export function presenceFolder(env?: NodeJS.ProcessEnv): string {
 export function presenceFiles(
   sessionID: string,
   env?: NodeJS.ProcessEnv,
-): Record<"presence" | "hidden" | "budget", string> {
+): Record<"presence" | "hidden" | "budget" | "seen", string> {
   const stem = join(presenceFolder(env), fileName(sessionID))
-  return { presence: `${stem}.json`, hidden: `${stem}.hidden`, budget: `${stem}.budget` }
+  return { presence: `${stem}.json`, hidden: `${stem}.hidden`, budget: `${stem}.budget`, seen: `${stem}.seen` }
 }
 
 /** The session that a file in the presence folder belongs to, if any. */
 export function sessionOfPresenceFile(name: string): string[] {
-  const stem = /^(.+)\.(?:json|hidden|budget)$/.exec(name)?.[1]
+  const stem = /^(.+)\.(?:json|hidden|budget|seen)$/.exec(name)?.[1]
   return stem ? [decodeName(stem)] : []
 }
 

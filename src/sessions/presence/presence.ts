@@ -11,8 +11,8 @@ import { DAY_MS, isRunning, STATES, type State } from "../session.ts"
 import { presenceFiles, presenceFolder, TroubleSchema, writePresenceFile } from "./files.ts"
 import { isAlive, ownIdentity, type ProcessIdentity } from "./process.ts"
 
-const OUR_FILE = /\.(json|hidden|budget)(\.\d+\.tmp)?$/
-/** A crash, an error or a blocked task that nobody has seen to for this long is taken as abandoned. */
+const OUR_FILE = /\.(json|hidden|budget|seen)(\.\d+\.tmp)?$/
+/** An attention that nobody has seen to for this long is taken as abandoned. */
 const ATTENTION_KEPT_MS = 30 * DAY_MS
 
 export interface Trouble {
@@ -27,6 +27,10 @@ export interface Reasons {
   loop?: Trouble
   /** The provider's message, after a failed turn. */
   error?: string
+  /** The agent has stopped to wait for these background commands. `text` has one a line. */
+  awaits?: Trouble & { shellIDs: string[] }
+  /** When the agent stopped, it had a task in progress, or one that it could have started. */
+  workLeft?: boolean
 }
 
 export interface PresenceRecord extends ProcessIdentity, Reasons {
@@ -51,6 +55,7 @@ const RecordSchema = v.object({
   retry: v.optional(TroubleSchema),
   loop: v.optional(TroubleSchema),
   error: v.optional(v.string()),
+  awaits: v.optional(v.object({ ...TroubleSchema.entries, shellIDs: v.array(v.string()) })),
 })
 
 /** Writes the presence files of one instance of the plugin. */
@@ -81,7 +86,7 @@ export class Presence {
       const stats = statSync(file, { throwIfNoEntry: false })
       const age = stats?.isFile() ? Date.now() - stats.mtimeMs : 0
       if (age < DAY_MS) continue
-      const record = readRecord(file.replace(/\.(hidden|budget)$/, ".json"))
+      const record = readRecord(file.replace(/\.(hidden|budget|seen)$/, ".json"))
       // A turn that a shutdown cut short is resumed at the next start, under the same budget.
       const least = file.endsWith(".budget") ? ATTENTION_KEPT_MS : 0
       if (age >= Math.max(least, record ? this.keptFor(record) : 0)) rmSync(file, { force: true })
@@ -96,10 +101,11 @@ export class Presence {
   }
 
   private keptFor(record: PresenceRecord): number {
-    const { sessionID, state, released } = record
+    const { sessionID, state, released, workLeft } = record
     if (isRunning(state) && !released) return isAlive(record) ? Number.POSITIVE_INFINITY : ATTENTION_KEPT_MS
     const needsPerson =
       state === "error" ||
+      workLeft ||
       readBudgetRecord(sessionID, this.env).stopped ||
       (state === "idle" && readListedPlan(sessionID, this.env).blocked.length > 0)
     return needsPerson ? ATTENTION_KEPT_MS : DAY_MS

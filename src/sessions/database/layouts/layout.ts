@@ -23,6 +23,8 @@ export interface Turn {
   error?: string
   /** What the `question` tool was given, while it waits. */
   questions?: unknown
+  /** The host has recorded that a person looked at its end. */
+  viewed?: boolean
 }
 
 /** The latest step that used any tokens. */
@@ -46,6 +48,8 @@ export interface Layout {
   spent?: string
   /** A query for the `LastStep` of a session. */
   lastStep?: string
+  /** A query for the `text` that the model last wrote to the person in a session. */
+  lastWords?: string
 }
 
 export function hasColumns(database: Database, table: string, names: string): boolean {

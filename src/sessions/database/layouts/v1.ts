@@ -37,6 +37,11 @@ const LAST_STEP = `
   SELECT ${field("providerID")} || '/' || ${field("modelID")} AS model, coalesce(${field("cost")}, 0) AS cost
   FROM message WHERE session_id = ? AND ${field("tokens.output")} > 0 ${LATEST}`
 
+const LAST_WORDS = `
+  SELECT group_concat(${field("text")}, char(10)) AS text FROM part WHERE ${field("type")} = 'text' AND message_id = (
+    SELECT id FROM message WHERE session_id = ? AND ${field("role")} = 'assistant' AND ${field("summary")} IS NOT 1 ${LATEST}
+  )`
+
 const PARTS = `
   SELECT time_updated AS writtenAt, ${field("tool")} AS tool, ${field("state.status")} AS status,
     ${field("state.error")} AS error, ${field("state.input.questions")} AS questions
@@ -75,6 +80,7 @@ export function v1(database: Database): Layout | undefined {
       SELECT id, parent_id AS parentID, time_updated AS updatedAt, ${cost} AS cost, ${tokensOf(database, "session")} AS tokens
       FROM session`,
     lastStep: LAST_STEP,
+    lastWords: hasParts ? LAST_WORDS : undefined,
     turn({ id, updatedAt }) {
       const [last] = database.all<Message>(LAST_MESSAGE, id)
       if (!last) return { state: "idle", promptedAt: 0, writtenAt: updatedAt }

@@ -11,6 +11,7 @@ interface Row {
   open: number
   outcome: string | null
   promptedAt: number | null
+  viewed: number | null
 }
 
 interface Message {
@@ -33,6 +34,13 @@ const LAST_STEP = `
   FROM session_message WHERE session_id = ? AND +type = 'assistant' AND ${field("tokens.output")} > 0
   ORDER BY seq DESC LIMIT 1`
 
+const LAST_WORDS = `
+  SELECT (
+    SELECT group_concat(item.value ->> 'text', char(10)) FROM json_each(${field("content")}) AS item
+    WHERE item.type = 'object' AND item.value ->> 'type' = 'text'
+  ) AS text
+  FROM session_message WHERE session_id = ? AND +type = 'assistant' ORDER BY seq DESC LIMIT 1`
+
 const TOTALS = `
   SELECT cost, (
     SELECT count(*) FROM session_message WHERE session_id = session_v2.id AND type IN ('user', 'assistant')
@@ -43,8 +51,9 @@ export function v2(database: Database): Layout | undefined {
   if (!hasColumns(database, "session_v2", SESSION)) return undefined
   if (!hasColumns(database, "session_message", "session_id type seq time_updated data")) return undefined
   const promptedAt = columnOr(database, "session_v2", "time_busy", "time_suspended")
+  const viewed = hasColumns(database, "session_v2", "time_viewed time_idle") ? "time_viewed >= time_idle" : "NULL"
   const turnRow = `
-    SELECT time_suspended IS NOT NULL AS open, idle_outcome AS outcome, ${promptedAt} AS promptedAt
+    SELECT time_suspended IS NOT NULL AS open, idle_outcome AS outcome, ${promptedAt} AS promptedAt, ${viewed} AS viewed
     FROM session_v2 WHERE id = ?`
   const unsettled = `
     SELECT id FROM session_v2 WHERE time_updated > ? AND (time_suspended IS NOT NULL OR idle_outcome = 'failed')`
@@ -57,7 +66,7 @@ export function v2(database: Database): Layout | undefined {
         time_created AS createdAt, time_updated AS updatedAt
       FROM session_v2`,
     turnVersions: `
-      SELECT id, json_array(time_suspended, idle_outcome, cost, (
+      SELECT id, json_array(time_suspended, idle_outcome, cost, ${viewed}, (
         SELECT seq || ' ' || time_updated FROM session_message WHERE session_id = session_v2.id ORDER BY seq DESC LIMIT 1
       )) AS version
       FROM session_v2`,
@@ -67,6 +76,7 @@ export function v2(database: Database): Layout | undefined {
       SELECT id, parent_id AS parentID, time_updated AS updatedAt, cost, ${tokensOf(database, "session_v2")} AS tokens
       FROM session_v2`,
     lastStep: LAST_STEP,
+    lastWords: LAST_WORDS,
     turn({ id, updatedAt }) {
       const [row] = database.all<Row>(turnRow, id)
       const [last] = database.all<Message>(LAST_MESSAGE, id)
@@ -78,6 +88,7 @@ export function v2(database: Database): Layout | undefined {
         promptedAt,
         writtenAt,
         error: last?.errorMessage ?? undefined,
+        viewed: Boolean(row?.viewed),
         questions: parseJSON(last?.questions),
       }
     },
