@@ -42,6 +42,8 @@ interface Target {
   family: string[]
   recorded: SessionRequest[]
   state: State
+  /** The background commands that it has stopped to wait for. */
+  awaited: string[]
 }
 
 export function answer(sessionID: string, reply: Reply, where: Where = {}): Promise<Answered> {
@@ -64,9 +66,11 @@ export function send(sessionID: string, text: string, where: Where = {}): Promis
   })
 }
 
-/** Stops its background subagents too. Returns the state that the session was in. */
+/** Stops its background subagents too, and the commands that it waits for. Returns the state that the session was in. */
 export function stop(sessionID: string, where: Where = {}): Promise<State> {
-  return act(sessionID, where, async ({ service, family, state }) => {
+  return act(sessionID, where, async ({ service, stored, family, state, awaited }) => {
+    for (const shellID of awaited) await service.endCommand(shellID, stored.directory)
+    if (awaited.length > 0) await effect(sessionID, where, (_, now) => now.turn.promptedAt !== stored.turn.promptedAt)
     const hasStopped = () => effect(sessionID, where, (survey, now) => !isRunning(survey.state(now).state))
     // The subagents first: the end of one wakes its parent. That may take a moment, and need a second interrupt.
     for (const id of family.toReversed()) await service.call("POST", id, ["interrupt"])
@@ -98,7 +102,14 @@ function targetOf(id: string, survey: Survey, { env }: Where): Target {
     throw new Unavailable(`The session runs in process ${presence.pid}, not in OpenCode's background service.`)
   const below = survey.running.filter((other) => survey.ancestors(other).includes(id))
   const { state } = survey.state(stored)
-  return { service, stored, family: [id, ...below], recorded: survey.requests(stored), state }
+  return {
+    service,
+    stored,
+    family: [id, ...below],
+    recorded: survey.requests(stored),
+    state,
+    awaited: survey.awaits(stored)?.shellIDs ?? [],
+  }
 }
 
 /** The service says which are open. The plugin's record of one is fuller: it has a command in one piece. */

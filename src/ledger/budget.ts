@@ -51,6 +51,10 @@ export function spentText(budget: Budget, { cost, tokens }: Spent): string {
   return `${spent} of ${budgetText(budget)}`
 }
 
+export function unpricedText(model: string): string {
+  return `${model} has no price, so a budget in dollars does not cap it.`
+}
+
 function tokensText(tokens: number): string {
   return costText({ cost: 0, tokens }) ?? "0 tokens"
 }

@@ -120,6 +120,13 @@ export class Survey {
     )
   }
 
+  /** What the agent wrote last, unless it is in mid-turn. */
+  lastWords(stored: StoredSession): string | undefined {
+    return isRunning(this.evidence(stored).reading.state) && !this.awaits(stored)
+      ? undefined
+      : this.catalog.lastWords(stored)
+  }
+
   /** The background commands that a working session has stopped to wait for. */
   awaits(stored: StoredSession): Reasons["awaits"] {
     const { reading, presence } = this.evidence(stored)

@@ -8,6 +8,10 @@ import type { StoppedState } from "../sessions/session.ts"
 import { createEffect, createRoot } from "./kit/runtime.ts"
 
 const TIMEOUT_MS = 2000
+/** With these flags OpenCode opens a session, or starts a turn, a moment after it has loaded us. */
+const SESSION_FLAG = /^(?:-s|-c|--session|--continue)(?:=|$)/
+const PROMPT_FLAG = /^--prompt(?:=|$)/
+const LAUNCH_MS = 15_000
 const OUTCOMES: Record<StoppedState, string> = { idle: "completed", interrupted: "interrupted", error: "error" }
 
 interface Shown {
@@ -21,6 +25,7 @@ interface Screen {
   current: () => Shown | undefined
   /** Subscribes to the signals of all sessions. */
   onSignal(listener: (signal: Signal) => void): () => void
+  askIsBusy(sessionID: string): Promise<boolean>
 }
 
 // Outside the function: the number must go on rising when the host sets the plugin up again.
@@ -33,7 +38,7 @@ function gmuxSocket({ GMUX_SOCKET, GMUX_SESSION_SOCK, GMUX_NO_AGENT_HOOK }: Node
 }
 
 /** Returns the function that stops it. */
-export function reportToGmux({ current, onSignal }: Screen): () => void {
+export function reportToGmux({ current, onSignal, askIsBusy }: Screen): () => void {
   const socket = gmuxSocket(process.env)
   if (!socket) return () => {}
   const send = sender(socket)
@@ -41,10 +46,31 @@ export function reportToGmux({ current, onSignal }: Screen): () => void {
   const running = new Set<string>()
   let reported: Shown | undefined
   let inTurn = false
+  /** A turn of the session on screen has been reported. */
+  let hasTold = false
+  /** The host has been asked for this session's state, and no turn of it has ended since. */
+  let asking: Shown | undefined
+  const hasFlag = (flag: RegExp) => process.argv.some((word) => flag.test(word))
+  /** gmux counts a program as busy from its launch, and takes the first "idle" for the end of its work. */
+  let awaitsPrompt = hasFlag(PROMPT_FLAG)
+
+  function reportIdle(): void {
+    if (!inTurn && !awaitsPrompt) send("PUT", "/status", { active: false })
+  }
+
+  async function reportState(session: Shown): Promise<void> {
+    asking = session
+    const isBusy = await askIsBusy(session.id).catch(() => false)
+    if (session.id !== reported?.id) return
+    if (isBusy && asking === session) running.add(session.id)
+    startTurn()
+    if (!hasTold) reportIdle()
+  }
 
   function startTurn(): void {
     if (inTurn || !reported || !running.has(reported.id)) return
-    inTurn = true
+    inTurn = hasTold = true
+    awaitsPrompt = false
     hook({ op: "turn", phase: "start", turn_seq: ++turnSeq })
   }
 
@@ -62,15 +88,26 @@ export function reportToGmux({ current, onSignal }: Screen): () => void {
     reported = { id, title, directory }
     // A session has no file of its own, so its id is also the reference that gmux keeps.
     hook({ op: "session", path: id, id, slug: title, name: title, cwd: directory, reason })
+    if (same) return
+    // gmux has cleared the status, as it does for each new path.
+    hasTold = false
     startTurn()
+    void reportState(reported)
   }
 
   hook({ op: "ready" })
-  send("PUT", "/status", { active: false }) // gmux counts a program as busy from its launch.
+  if (!hasFlag(SESSION_FLAG) && !current()) reportIdle()
+  const launching = setTimeout(() => {
+    // What the flags promised has not come.
+    const isOwed = awaitsPrompt || (hasFlag(SESSION_FLAG) && !reported)
+    awaitsPrompt = false
+    if (isOwed) reportIdle()
+  }, LAUNCH_MS).unref()
   const unsubscribe = onSignal((signal) => {
     if (signal.type === "started") running.add(signal.sessionID)
     if (signal.type !== "ended" && signal.type !== "deleted") return startTurn()
     running.delete(signal.sessionID)
+    if (signal.sessionID === asking?.id) asking = undefined
     if (signal.sessionID === reported?.id) endTurn(signal.type === "ended" ? signal.outcome : "interrupted")
   })
   return createRoot((dispose) => {
@@ -80,6 +117,7 @@ export function reportToGmux({ current, onSignal }: Screen): () => void {
     })
     return () => {
       dispose()
+      clearTimeout(launching)
       unsubscribe()
       endTurn("interrupted")
     }

@@ -1,9 +1,11 @@
 // Everything that Logbook puts on the screen. `v1/` and `v2/` give each part its place in their OpenCode.
 
+import { budgetBlock } from "./budget.ts"
 import { reportToGmux } from "./gmux.ts"
 import { box, type Element, keyed } from "./kit/elements.ts"
 import { createEffect, createMemo, createSignal, onCleanup, untrack } from "./kit/runtime.ts"
 import type { PanelFrame, PanelName, Screen, SessionInfo } from "./kit/screen.ts"
+import { reportLooks } from "./looks.ts"
 import { researchBlock } from "./research/block.ts"
 import { researchPanel } from "./research/panel.ts"
 import { TuiState } from "./state.ts"
@@ -34,17 +36,26 @@ export function createParts(screen: Screen): Parts {
     onCleanup(() => setFullViews((open) => open - 1))
     return element
   }
-  startGmux(screen, () => options() !== undefined)
+  const topOf = (sessionID: string | undefined): SessionInfo | undefined => {
+    const session = sessionID === undefined ? undefined : screen.session(sessionID)
+    return session?.parentID ? topOf(session.parentID) : session
+  }
+  const top = () => topOf(screen.current())
+  startGmux(screen, top, () => options() !== undefined)
+  reportLooks(screen, () => options() && top()?.id)
+  // Also with the sidebar off, for its toast.
+  state.budget.watch(() => state.settings()?.budget && top()?.id)
 
   return {
     blocks: [
+      (sessionID) => keyed(shown(sessionID), (id) => budgetBlock(state, id)),
       (sessionID) => fullView(keyed(shown(sessionID), (id) => tasksBlock(state, id))),
       (sessionID) => keyed(shown(sessionID), (id) => researchBlock(state, id)),
     ],
     statusLine: (sessionID) =>
       keyed(
         () => fullViews() === 0 && shown(sessionID)(),
-        (id) => box({ flexShrink: 0, paddingX: 2, children: statusLine(state, id) }),
+        (id) => box({ flexShrink: 0, paddingX: 2, children: [statusLine(state, id), budgetBlock(state, id, true)] }),
       ),
     panel: (name, frame) => (name === "tasks" ? fullView(tasksPanel(state, frame)) : researchPanel(state, frame)),
     open(name) {
@@ -59,14 +70,10 @@ export function createParts(screen: Screen): Parts {
 }
 
 /** Starts reporting to gmux once the plugin is known to be on, and goes on while the person changes sessions. */
-function startGmux(screen: Screen, isOn: () => boolean): void {
-  const topOf = (sessionID: string | undefined): SessionInfo | undefined => {
-    const session = sessionID === undefined ? undefined : screen.session(sessionID)
-    return session?.parentID ? topOf(session.parentID) : session
-  }
+function startGmux(screen: Screen, top: () => SessionInfo | undefined, isOn: () => boolean): void {
   const wasOn = createMemo<boolean>((before) => before || isOn(), false)
   createEffect(() => {
     if (wasOn())
-      onCleanup(untrack(() => reportToGmux({ current: () => topOf(screen.current()), onSignal: screen.onSignal })))
+      onCleanup(untrack(() => reportToGmux({ current: top, onSignal: screen.onSignal, askIsBusy: screen.askIsBusy })))
   })
 }

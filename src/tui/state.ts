@@ -5,9 +5,11 @@ import { applyUpdate, type PlanView } from "../app/plans/plan-update.ts"
 import type { Views } from "../app/views.ts"
 import { plain } from "../common/text.ts"
 import { clip, some } from "../common/words.ts"
+import { unpricedText } from "../ledger/budget.ts"
 import { withoutGroups } from "../plan/model/groups.ts"
 import { byID } from "../plan/model/task.ts"
 import { type PlanRows, planRows } from "../plan/present/row.ts"
+import type { BudgetView } from "../sessions/budget/view.ts"
 import { Feed } from "./kit/feed.ts"
 import { createSignal, onCleanup } from "./kit/runtime.ts"
 import type { Screen } from "./kit/screen.ts"
@@ -17,6 +19,7 @@ export type ShownPlan = PlanView & PlanRows
 export class TuiState {
   readonly plans: Feed<ShownPlan>
   readonly research: Feed<Awaited<ReturnType<Views["research"]>>>
+  readonly budget: Feed<BudgetView>
   /** Undefined until the server half has answered, and while it is turned off. */
   readonly settings: () => Settings | undefined
   /** The id of the task that is selected in the panel. */
@@ -39,10 +42,20 @@ export class TuiState {
       (sessionID, plan, before) => this.announceBlocked(sessionID, plan, before),
     )
     this.research = new Feed(views.research)
+    this.budget = new Feed(views.budget, (_, { use }) => {
+      if (use?.unpriced) this.warnOnce([`${unpricedText(use.unpriced)} Cap tokens, as in "20M tokens".`])
+    })
+    // A step is paid for by the time that the next one starts, or its turn ends. It may be a subagent's.
+    onCleanup(
+      screen.onSignal(({ type }) => {
+        if (type === "ended" || (type === "started" && this.settings()?.budget)) void this.budget.refresh()
+      }),
+    )
     onCleanup(
       screen.onChange((sessionID) => {
         void this.plans.refresh(sessionID)
         void this.research.refresh(sessionID)
+        if (sessionID === undefined) void this.budget.refresh()
         if (sessionID === undefined || !this.settings()) void settings.refresh()
       }),
     )

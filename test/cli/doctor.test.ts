@@ -171,3 +171,18 @@ test("it names a state folder and a database that cannot be used", async () => {
   expect(state).toContain(`${home.env.XDG_STATE_HOME} is not a folder`)
   expect(database).toContain("it is damaged")
 })
+
+test("an unknown option is a problem, and so are dollars for a model that has no price", async () => {
+  const withOptions = (options, cost) => {
+    const providers = { own: { package: "@opencode/ai/providers/openai-compatible", models: { small: { cost } } } }
+    configure({ model: "own/small", providers, plugins: [{ package: ROOT, options }] })
+    return doctor(v2)
+  }
+  expect(await withOptions({ maxCost: 5, budget: 5 })).toMatchObject({
+    code: 1,
+    options: expect.stringMatching(/no option "maxCost".*budget/),
+    budget: expect.stringContaining("own/small has no price"),
+  })
+  expect(await withOptions({ budget: 5 }, { input: 1, output: 1 })).toMatchObject({ code: 0 })
+  expect(await withOptions({ budget: "20M tokens" })).toMatchObject({ code: 0 })
+})

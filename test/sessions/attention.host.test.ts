@@ -158,8 +158,8 @@ describe.each([2, 1])("OpenCode %d", (version) => {
   test("a row has the project and the branch, and tells finished work from unfinished", async () => {
     const directory = addWorktree(host.project, join(host.home.root, "elsewhere"), "fix-login")
     const plan = setPlan(task("T1", "Fix it"))
-    const id = await finished(host, "In a worktree", [plan], { directory })
-    await needsNothing(id, "idle")
+    const id = await finished(host, "In a worktree", [plan, "Shall I start?"], { directory })
+    await needs(id, "unfinished", "Shall I start?")
     expect(session(id)).toMatchObject({ project: host.project, branch: "fix-login" })
     expect((await run("--dir", directory)).stdout).toMatch(/◐ unfinished .* project:fix-login/)
     await host.run(id, [update("T1", "done")])

@@ -29,6 +29,10 @@ describe.each([2, 1])("OpenCode %d", (version) => {
     })
     expect(requestsOf(id)).toHaveLength(3)
 
+    // notify.host.test.ts has the sidebar of both hosts.
+    const tui = version === 2 ? host.tui(id) : undefined
+    await tui?.shows(/Budget \$3\.00 of \$3\.00.*\n.*Stopped\./)
+
     await host.compact(id)
     expect(requestsOf(id).map(({ kind }) => kind)).toEqual(["round", "round", "round", "compaction"])
 
@@ -36,6 +40,9 @@ describe.each([2, 1])("OpenCode %d", (version) => {
     await until(() => described(id).state === "idle")
     expect(described(id)).toMatchObject({ attention: null, budget: { spent: { cost: 2 } } })
     expect(described(id).budget.unpriced).toBeUndefined()
+    await tui?.shows("Budget $2.00 of $3.00")
+    await tui?.hides("Stopped.")
+    await tui?.close()
   })
 
   test("a subagent's spending counts, and its prompt starts nothing anew", async () => {

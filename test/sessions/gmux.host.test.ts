@@ -2,15 +2,19 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test"
 import { join } from "node:path"
 import { startHost } from "../harness/host.ts"
-import { call } from "../harness/model.ts"
+import { call, gate } from "../harness/model.ts"
+import { openTerminal } from "../harness/terminal.ts"
 import { until } from "../harness/until.ts"
-import { finished, subagent } from "./scenes.ts"
+import { finished, subagent, working } from "./scenes.ts"
 
 describe.each([
   [2, "GMUX_SOCKET"],
   [1, "GMUX_SESSION_SOCK"],
 ])("OpenCode %d with %s", (version, variable) => {
   const heard = []
+  /** As gmux would hold it, after each change. */
+  const statuses = []
+  let path
   let answers = true
   let host
   let runner
@@ -23,7 +27,12 @@ describe.each([
     runner = Bun.serve({
       unix,
       async fetch(request) {
-        heard.push({ route: `${request.method} ${new URL(request.url).pathname}`, ...(await request.json()) })
+        const message = await request.json()
+        heard.push({ route: `${request.method} ${new URL(request.url).pathname}`, ...message })
+        if (message.op === "session" && message.path !== path) statuses.push("cleared")
+        if (message.op === "session") path = message.path
+        if (message.op === "turn") statuses.push(message.outcome ?? "working")
+        if ("active" in message) statuses.push(message.active ? "working" : "idle")
         return answers ? new Response(null, { status: 204 }) : new Promise(() => {})
       },
     })
@@ -53,9 +62,10 @@ describe.each([
     const name = "Under gmux"
     expect(await next(3)).toEqual([
       { route, op: "ready" },
-      { route: "PUT /status", active: false },
       { route, op: "session", path: id, id, slug: name, name, cwd: host.project, reason: "startup" },
+      { route: "PUT /status", active: false },
     ])
+    expect(statuses).toEqual(["cleared", "idle"])
   })
 
   test("each turn starts and ends once, whatever subagents and other sessions do", async () => {
@@ -73,6 +83,36 @@ describe.each([
   test("a new title is passed on", async () => {
     await host.api("PATCH", `/session/${id}`, { title: "Renamed" })
     expect(await next(1)).toMatchObject([{ op: "session", id, name: "Renamed" }])
+  })
+
+  test("the first state is the host's: working when it attaches in mid-turn, or starts with a prompt", async () => {
+    const env = { ...host.home.env, [variable]: join(host.home.root, "gmux.sock") }
+    const follow = async (command, release, expected) => {
+      statuses.length = 0
+      const other = openTerminal(command, { cwd: host.project, env })
+      try {
+        await until(
+          () => statuses.includes("working"),
+          () => `work, in ${statuses}\n${other.text()}`,
+        )
+        await release()
+        await until(
+          () => statuses.includes(expected),
+          () => `${expected} in ${statuses}`,
+        )
+        expect(statuses).toEqual(["cleared", "working", expected])
+      } finally {
+        await other.close()
+        heard.length = 0
+      }
+    }
+    const { id: busy } = await working(host, "Busy")
+    await follow(host.tuiCommand(busy), () => host.interrupt(busy), "interrupted")
+
+    if (version === 1) return // It takes a prompt only as its own server, which is slow to start.
+    const held = gate()
+    host.model.scriptPrompt("Begin at once.", [held.reply])
+    await follow([host.binary, "--server", host.url(), "--prompt", "Begin at once."], held.release, "completed")
   })
 
   test("with GMUX_NO_AGENT_HOOK it says nothing", async () => {

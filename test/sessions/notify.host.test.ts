@@ -2,11 +2,25 @@
 import { afterAll, describe, expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
+import * as adapter from "../../src/sessions/index.ts"
 import { logbook } from "../harness/cli.ts"
 import { ROOT, scratchHome, write } from "../harness/home.ts"
+import { KEYS } from "../harness/terminal.ts"
 import { until } from "../harness/until.ts"
-import { useHost } from "../host/helpers.ts"
-import { alter, askingForChanges, begin, blockedPlan, finished, runAlone, shell, subagent, working } from "./scenes.ts"
+import { PLAN, setPlan, useHost } from "../host/helpers.ts"
+import {
+  alter,
+  askingForChanges,
+  begin,
+  blockedPlan,
+  finished,
+  hasExited,
+  runAlone,
+  shell,
+  subagent,
+  watchersOf,
+  working,
+} from "./scenes.ts"
 
 describe.each([2, 1])("OpenCode %d", (version) => {
   const posts = []
@@ -135,6 +149,50 @@ describe.each([2, 1])("OpenCode %d", (version) => {
     expect((await post("Blocked: Overnight")).body).toEndWith("Needs the staging password")
   })
 
+  test("someone who chats gets no alert, with or without focus, and dollars with no price are named", async () => {
+    // The TUI runs in the host's own project, which no other test here uses.
+    const project = { directory: host.project }
+    write(
+      join(host.project, "opencode.json"),
+      host.listing(ROOT, { notify: { url, after: 0 }, budget: 5, handoff: false }),
+    )
+    write(join(host.home.config, "tui.json"), { plugin: [ROOT] })
+    const id = await finished(host, "Chat", [], project)
+    const command = async (...args) =>
+      JSON.parse((await logbook([...args, "--json"], { env: host.home.env, cwd: project.directory })).stdout)
+    const attention = () => adapter.describe(id, { env: host.home.env }).attention
+    const tui = host.tui(id)
+    await tui.shows("Budget does not hold")
+    await tui.shows(/Cap[\s\S]*"20M/)
+    if (process.env.SHOW) console.log(tui.text()) // SHOW
+    expect((await command("doctor")).find(({ check }) => check === "budget")).toMatchObject({
+      status: "problem",
+      message: expect.stringMatching(/^scripted\/\S+ has no price/),
+    })
+    /** Alerts go out in order, so by the time of this later one, the chat's would have come. */
+    const afterAnAlert = async (title) => {
+      await finished(host, title, [setPlan(...PLAN)], project)
+      await post(`Unfinished: ${title}`)
+    }
+
+    await host.run(id, [setPlan(...PLAN), "Is this plan right?"])
+    await tui.shows("Is this plan right?")
+    await afterAnAlert("Alone")
+    expect([attention(), titled("Unfinished: Chat")]).toEqual([null, []])
+
+    tui.type(KEYS.blur)
+    await host.run(id, [shell(host), "Shall I go on with T2?"])
+    expect((await post("Unfinished: Chat")).body).toEndWith(": Shall I go on with T2?")
+    tui.type("x")
+    await until(() => attention() === null)
+
+    tui.type(KEYS.focus)
+    await host.run(id, [shell(host), "And with T3?"])
+    await afterAnAlert("Alone again")
+    expect([attention(), titled("Unfinished: Chat").length]).toEqual([null, 1])
+    await tui.close()
+  })
+
   test.if(version === 2)("doctor checks the setting, and sends a test", async () => {
     const doctor = async (setting, ...flags) => {
       const options = { env: { ...host.home.env, TOPIC: url }, cwd: projectWith(setting).directory }
@@ -150,5 +208,19 @@ describe.each([2, 1])("OpenCode %d", (version) => {
     expect(await doctor({ command: ["no-such-program"] })).toMatchObject([{ status: "warning" }])
     expect(await doctor({ command: ["false"] }, "--test-notify")).toMatchObject([{ status: "problem" }])
     expect(await doctor(undefined, "--test-notify")).toMatchObject([{ message: "notify is not set." }])
+  })
+
+  test("a crash is told once and a shutdown is not, by a watcher that lives only while a turn runs", async () => {
+    await until(() => watchersOf(host).length === 0)
+    for (const signal of ["SIGTERM", "SIGKILL"]) {
+      const { id } = await working(host, signal, [], alerting())
+      const watcher = await until(() => watchersOf(host)[0])
+      await until(() => adapter.describe(id, { env: host.home.env }).confirmed)
+      await host.kill(signal)
+      await until(() => hasExited(watcher))
+      if (signal === "SIGTERM") await host.launch()
+    }
+    expect(posts.map(({ headers }) => headers.title).filter((title) => /SIG/.test(title))).toEqual(["Crashed: SIGKILL"])
+    expect(commandCalls().at(-1).session).toMatchObject({ state: "interrupted", attention: { kind: "crashed" } })
   })
 })

@@ -108,3 +108,14 @@ export function oldProject(directory, ...statements) {
   )
   return file
 }
+
+const ps = (...flags) => Bun.spawnSync(["ps", ...flags]).stdout.toString()
+
+/** The ids of the processes that watch the host for a crash. */
+export const watchersOf = (host) =>
+  ps("-Aww", "-o", "pid=,ppid=,args=")
+    .split("\n")
+    .map((line) => line.trim().split(/\s+/))
+    .flatMap(([pid, parent, ...args]) => (Number(parent) === host.pid() && /crash-watch/.test(args.at(-1)) ? pid : []))
+
+export const hasExited = (pid) => /^\s*(Z|$)/.test(ps("-o", "stat=", "-p", pid))

@@ -35,6 +35,10 @@ export interface Input {
 export class Board {
   readonly unreadable = new Map<string, string>()
   reading: RequestOnScreen | undefined
+  /** Of the selected session. */
+  lastWords: string | undefined
+  /** The background commands that it waits for. */
+  awaits: string | undefined
   input: Input | undefined
   notice: { text: string; failed?: boolean } | undefined
   private readonly known = new Map<string, Session>()
@@ -67,14 +71,14 @@ export class Board {
     else if (event.type === "readable") this.unreadable.delete(event.file)
     else this.known.set(event.session.id, event.session)
     if (!this.selected()) this.selectedID = this.all()[0]?.id
-    if (this.selected() !== before) this.loadRequest(event.type === "snapshot" ? 0 : REACTION_MS)
+    if (this.selected() !== before) this.loadSelected(event.type === "snapshot" ? 0 : REACTION_MS)
   }
 
   move(rows: number): void {
     const listed = this.listed()
     const row = listed.findIndex(({ id }) => id === this.selectedID) + rows
     this.selectedID = listed[Math.max(0, Math.min(row, listed.length - 1))]?.id
-    this.loadRequest(0)
+    this.loadSelected(0)
   }
 
   /** Lines wrap anew, so the request is read again from its start. */
@@ -82,19 +86,27 @@ export class Board {
     if (this.reading) Object.assign(this.reading, { top: 0, seen: 0 })
   }
 
-  private loadRequest(delayMs: number): void {
+  private loadSelected(delayMs: number): void {
     const session = this.selected()
-    const open = session?.state === "waiting" ? this.requestsOf(session.id) : []
-    const request = open.find(({ id }) => id === session?.attention?.request) ?? open[0]
+    const { open = [], lastWords, awaits } = (session && this.detailsOf(session.id)) ?? {}
+    Object.assign(this, { lastWords, awaits })
+    const asked = session?.state === "waiting" ? open : []
+    const request = asked.find(({ id }) => id === session?.attention?.request) ?? asked[0]
     if (request?.id === this.reading?.request.id) return
     const unread = { top: 0, shown: 0, total: Number.POSITIVE_INFINITY, seen: 0 }
     this.reading = request && { request, ...unread, answerableAt: Date.now() + delayMs, answers: [] }
   }
 
-  private requestsOf(id: string): SessionRequest[] {
+  private detailsOf(id: string): { open: SessionRequest[]; lastWords?: string; awaits?: string } | undefined {
     return withSurvey(this.query, (survey) => {
       const stored = survey.stored(id)
-      return stored ? survey.requests(stored) : []
+      return (
+        stored && {
+          open: survey.requests(stored),
+          lastWords: survey.lastWords(stored),
+          awaits: survey.awaits(stored)?.text,
+        }
+      )
     })
   }
 }

@@ -4,15 +4,16 @@ import { readPlanWithClaims } from "../../app/plans/read.ts"
 import { messageOf } from "../../common/errors.ts"
 import { plain, truncate, width, wrap } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
+import { count, dollars } from "../../common/words.ts"
 import { progress } from "../../plan/model/progress.ts"
 import { outline } from "../../plan/model/tree.ts"
 import { tally } from "../../sessions/list.ts"
 import type { Session } from "../../sessions/session.ts"
 import { paint, type Style } from "../output.ts"
 import { planLines } from "../render/plan.ts"
-import { attentionLines, requestLines } from "../render/request.ts"
+import { attentionLines, lastWordsLines, requestLines } from "../render/request.ts"
 import { boardTable } from "../render/session-table.ts"
-import { tallyText, titleOf, UNCONFIRMED } from "../render/session-words.ts"
+import { budgetLine, costOf, tallyText, titleOf, UNCONFIRMED, whereText } from "../render/session-words.ts"
 import type { Board, Input, RequestOnScreen } from "./board.ts"
 import type { Action } from "./keys.ts"
 import type { SelectedFacts } from "./plan-facts.ts"
@@ -20,6 +21,7 @@ import type { SelectedFacts } from "./plan-facts.ts"
 const MARGIN = "  "
 /** The header, the table's headings, a blank line and the rule. */
 const FIXED_ROWS = 4
+const LAST_WORDS_ROWS = 6
 
 interface Size {
   columns: number
@@ -38,9 +40,19 @@ export function boardLines(board: Board, actions: readonly Action[], { columns, 
     ...(input ? inputLines(input, room) : keyLines(actions, room)),
   ].map((line) => MARGIN + line)
   const height = Math.max(0, rows - footer.length)
-  const header = `${MARGIN}${paint("bold", "Logbook")}  ${tallyText(tally(board.all()))}`
-  const lines = [header, ...body(board, room, height - FIXED_ROWS)]
+  const lines = [MARGIN + header(board, room), ...body(board, room, height - FIXED_ROWS)]
   return [...Array.from({ length: height }, (_, row) => lines[row] ?? ""), ...footer].slice(0, rows)
+}
+
+function header(board: Board, columns: number): string {
+  const counts = `${paint("bold", "Logbook")}  ${tallyText(tally(board.all()))}`
+  const listed = board.listed()
+  // A listed subagent's cost is within its parent's.
+  const tops = listed.filter(({ parentID }) => !listed.some(({ id }) => id === parentID))
+  const cost = tops.reduce((sum, session) => sum + costOf(session), 0)
+  const total = `${dollars(cost)} in ${count(tops.length, "session")}`
+  const gap = columns - width(counts + total)
+  return cost > 0 && gap > 1 ? counts + " ".repeat(gap) + paint("dim", total) : counts
 }
 
 /** The table takes up to half of the rows. Of the rest, the plan gets what the request leaves. */
@@ -55,17 +67,39 @@ function body(board: Board, room: number, rows: number): string[] {
   const position = sessions.length > tableRows ? `${selected + 1} of ${sessions.length}` : ""
 
   const below = Math.max(0, rows - tableRows)
-  const needs = board.reading ? requestPane(board.reading, room, below) : attentionLines(session, room).slice(0, below)
+  const needs = board.reading
+    ? requestPane(board.reading, room, below)
+    : standingPane(board, session, room, below).slice(0, below)
   const gap = needs.length > 0 ? [""] : []
   const planRows = below - needs.length - gap.length
   return [
     MARGIN + headings,
     ...table.map((line, row) => (first + row === selected ? paint("bold", "❯ ") : MARGIN) + line),
     "",
-    rule(titleOf(session), position, room + MARGIN.length),
+    rule(
+      titleOf(session),
+      [truncate(whereText(session), room / 3), position].filter(Boolean).join(" · "),
+      room + MARGIN.length,
+    ),
     ...[...needs, ...gap, ...(planRows > 1 ? planPane(session, board.facts, room, planRows) : [])].map(
       (line) => MARGIN + line,
     ),
+  ]
+}
+
+/** What a session that asks nothing needs, has spent of its budget, waits for and said last. */
+function standingPane({ lastWords, awaits }: Board, session: Session, columns: number, rows: number): string[] {
+  const { attention, budget } = session
+  const note = (style: Style, text: string) => paint(style, truncate(text, columns))
+  const most = Math.min(LAST_WORDS_ROWS, Math.floor(rows / 3))
+  const words = lastWords ? lastWordsLines(lastWords, columns, most) : []
+  return [
+    ...attentionLines(session, columns, words),
+    ...(budget && attention?.kind !== "budget"
+      ? [note(budget.unpriced ? "red" : "dim", `Budget: ${budgetLine(budget)}`)]
+      : []),
+    ...(awaits ? [note("dim", `It waits for a background command: ${spelledOutLine(awaits)}`)] : []),
+    ...(words.length > 0 && attention?.kind !== "unfinished" ? [note("dim", "Its last words:"), ...words] : []),
   ]
 }
 

@@ -23,11 +23,13 @@ export function addDoctor(program: Command): void {
       const { checkSetup } = await import("./setup.ts")
       const { checkStorage } = await import("./storage.ts")
       const { checkJournals } = await import("./journals.ts")
+      const { checkWarnings } = await import("./warnings.ts")
       const directory = process.cwd()
       const findings = [
         ...(await checkSetup(directory, testNotify)),
         ...(await checkJournals(directory)),
         ...checkStorage(project),
+        ...checkWarnings(),
       ]
       if (json) printJSON(findings)
       else print([...findings.flatMap(findingLines), "", summary(findings)])

@@ -8,6 +8,7 @@ import { isLogbook, readListings } from "../setup/listings.ts"
 import { checkCommands } from "./commands.ts"
 import { type Finding, findingsOf } from "./finding.ts"
 import { checkNotify } from "./notify.ts"
+import { checkOptions } from "./options.ts"
 import { checkPlugin, checkSidebar, type Setup, whyIgnored } from "./plugin.ts"
 import { checkVersion } from "./version.ts"
 
@@ -28,6 +29,7 @@ export async function checkSetup(directory: string, testNotify = false): Promise
     ...checkReplaced(setup),
     ...(loaded ? [checkCommands(setup, loaded)] : []),
     ...checkSkill(paths.folders, directory),
+    ...(loaded ? checkOptions(loaded, paths, directory) : []),
     ...(await checkNotify(loaded, directory, testNotify)),
   ]
 }

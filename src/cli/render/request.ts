@@ -24,11 +24,22 @@ const HEADINGS: Record<AttentionKind, string> = {
   retrying: "It waits to try the provider again",
 }
 
-export function attentionLines(session: Session, columns: number): string[] {
+/** `lastWords` are the lines of the agent's last words, of which the text of `unfinished` is only the end. */
+export function attentionLines(session: Session, columns: number, lastWords: readonly string[] = []): string[] {
   const { attention } = session
   if (!attention) return []
   const heading = folded(`${HEADINGS[attention.kind]} (${age(attention.since)}):`, columns, stateStyle(session))
-  return [...heading, ...quoted(attention.text, columns)]
+  return [
+    ...heading,
+    ...(attention.kind === "unfinished" && lastWords.length > 0 ? lastWords : quoted(attention.text, columns)),
+  ]
+}
+
+/** The end of the agent's last words, in at most `most` lines. */
+export function lastWordsLines(words: string, columns: number, most: number): string[] {
+  const lines = quoted(words, columns)
+  if (lines.length <= most) return lines
+  return most > 1 ? [paint("dim", `${GUTTER}…`), ...lines.slice(1 - most)] : []
 }
 
 /** `columns` may be Infinity. */

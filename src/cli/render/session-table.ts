@@ -2,12 +2,15 @@
 
 import { bar, pad, plain, truncate, width } from "../../common/text.ts"
 import { dollars } from "../../common/words.ts"
+import { spentText } from "../../ledger/budget.ts"
 import type { Session } from "../../sessions/session.ts"
 import { paint } from "../output.ts"
-import { age, attentionLine, stateStyle, stateText, titleOf, whereText } from "./session-words.ts"
+import { age, attentionLine, costOf, stateStyle, stateText, titleOf, whereText } from "./session-words.ts"
 
 const GAP = "  "
 const BAR = 8
+/** On a narrower board a plan is only its counts. */
+const ROOM_FOR_BARS = 110
 /** An id starts with its time and ends at random, so its end tells it from the others. */
 const ID_END = 6
 
@@ -40,7 +43,18 @@ const COLUMNS = {
     text: ({ attention, plan }) => (attention ? attentionLine(attention) : plain(plan?.current ?? "")),
     paint: (cell, { attention }) => (attention ? cell : dim(cell)),
   },
-  cost: { heading: "COST", text: ({ cost }) => (cost > 0 ? dollars(cost) : ""), right: true, paint: dim },
+  cost: {
+    heading: "COST",
+    text: (session) => (costOf(session) > 0 ? dollars(costOf(session)) : ""),
+    right: true,
+    paint: dim,
+  },
+  budget: {
+    heading: "BUDGET",
+    text: ({ budget }) => (budget ? (budget.unpriced ? "no price" : spentText(budget.limit, budget.spent)) : ""),
+    right: true,
+    paint: (cell, { budget }) => (budget?.unpriced ? paint("red", cell) : dim(cell)),
+  },
   age: {
     heading: "AGE",
     text: ({ attention, updatedAt }) => age(attention?.since ?? updatedAt),
@@ -74,13 +88,14 @@ export function sessionTable(sessions: readonly Session[], room: number): string
 export function boardTable(sessions: readonly Session[], room: number, shown: readonly Session[]): string[] {
   const columns: Column[] = [
     COLUMNS.state,
-    { ...COLUMNS.id, dropOrder: 2 },
+    { ...COLUMNS.id, dropOrder: 1 },
     { ...COLUMNS.title, least: 20 },
-    { ...COLUMNS.project, least: 12, dropOrder: 4 },
-    { ...COLUMNS.plan, dropOrder: 3 },
-    { ...COLUMNS.now, least: 22, dropOrder: 5 },
-    { ...COLUMNS.cost, dropOrder: 1 },
-    { ...COLUMNS.age, dropOrder: 6 },
+    { ...COLUMNS.project, least: 12, dropOrder: 3 },
+    { ...COLUMNS.plan, dropOrder: 6, ...(room < ROOM_FOR_BARS && { text: planCounts }) },
+    { ...COLUMNS.now, least: 16, dropOrder: 4 },
+    { ...COLUMNS.cost, dropOrder: 5 },
+    { ...COLUMNS.budget, dropOrder: 2 },
+    { ...COLUMNS.age, dropOrder: 7 },
   ]
   return table(columns, sessions, room, shown)
 }
@@ -132,6 +147,11 @@ function aligned(text: string, column: { width: number; right?: boolean }): stri
   return column.right ? text.padStart(column.width) : pad(truncate(text, column.width), column.width)
 }
 
-function planText({ plan }: Session): string {
-  return plan ? `${bar(plan.done, plan.total, BAR).join("")} ${plan.done}/${plan.total}` : ""
+function planText(session: Session): string {
+  const { plan } = session
+  return plan ? `${bar(plan.done, plan.total, BAR).join("")} ${planCounts(session)}` : ""
+}
+
+function planCounts({ plan }: Session): string {
+  return plan ? `${plan.done}/${plan.total}` : ""
 }

@@ -3,9 +3,10 @@ import { basename } from "node:path"
 import { plain } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
 import { duration } from "../../common/words.ts"
+import { spentText, unpricedText } from "../../ledger/budget.ts"
 import { type Label, labelOf } from "../../sessions/label.ts"
 import type { SessionCounts } from "../../sessions/list.ts"
-import type { Attention, Session } from "../../sessions/session.ts"
+import type { Attention, BudgetUse, Session } from "../../sessions/session.ts"
 import { paint, type Style } from "../output.ts"
 
 export const UNCONFIRMED = "? is a guess: no running Logbook plugin confirms it. See `logbook doctor`."
@@ -41,6 +42,8 @@ export function stateWord({ state, confirmed }: Session): string {
 }
 
 export function attentionLine({ kind, text }: Attention): string {
+  // What the agent wants comes last, and a line is cut at its end.
+  if (kind === "unfinished") return plain(text.split(/\n|(?<=[.!]) (?=[^.!]*\?$)/).at(-1) ?? "")
   const lead = kind === "permission" ? "Allow? " : ""
   // More than any terminal is wide, and much less than a request may be long.
   return lead + spelledOutLine(text.length > 2000 ? `${text.slice(0, 2000)}…` : text)
@@ -52,6 +55,15 @@ export function tallyText({ attention, working }: SessionCounts): string {
     ...(working > 0 ? [paint("green", `${working} working`)] : []),
   ]
   return parts.join(paint("dim", " · ")) || paint("dim", "all quiet")
+}
+
+/** With its subagents. */
+export function costOf({ cost, subagentCost = 0 }: Session): number {
+  return cost + subagentCost
+}
+
+export function budgetLine({ limit, spent, unpriced }: BudgetUse): string {
+  return unpriced ? plain(unpricedText(unpriced)) : `${spentText(limit, spent)} since the last prompt`
 }
 
 export function titleOf({ title }: Session): string {

@@ -71,6 +71,21 @@ export function readListings(paths: ConfigPaths, directory: string): Listings {
   }
 }
 
+/** The server's configs, in the order in which they apply. `readListings` names those that cannot be read. */
+export function readConfigs(paths: ConfigPaths): Fields[] {
+  const readers = [
+    ...paths.server.map((file) => () => decodeText(readFileSync(file))),
+    () => process.env.OPENCODE_CONFIG_CONTENT ?? "",
+  ]
+  return readers.flatMap((read) => {
+    try {
+      return [parseConfig(read())]
+    } catch {
+      return []
+    }
+  })
+}
+
 /** The entries in a config's text. It throws if that is not JSON. */
 export function listingsIn(text: string, source: string): ConfigListing[] {
   const config = parseConfig(text)

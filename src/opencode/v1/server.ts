@@ -8,6 +8,8 @@ import { requestHooks } from "./requests.ts"
 import { Sessions } from "./sessions.ts"
 import { skillHooks, toolHooks } from "./tools.ts"
 
+const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const
+
 export async function server({ client, directory, worktree }: PluginInput, options?: unknown): Promise<Hooks> {
   const settings = readOptions(options)
   if (!settings.options.enabled) return {}
@@ -30,9 +32,16 @@ export async function server({ client, directory, worktree }: PluginInput, optio
   // A quitting host does not always dispose of its plugins.
   const close = (): Promise<void> => {
     process.off("exit", close)
+    for (const signal of STOP_SIGNALS) process.off(signal, stop)
     return plugin.close()
   }
   process.on("exit", close)
+  // The bare server handles no signal, so stopping it on purpose would be told as a crash.
+  const stop = (signal: NodeJS.Signals): void => {
+    void close()
+    if (process.listenerCount(signal) === 0) process.kill(process.pid, signal)
+  }
+  for (const signal of settings.notify ? STOP_SIGNALS : []) process.prependListener(signal, stop)
 
   const [tools, events] = [toolHooks(plugin.app, sessions, worktree), eventHooks(plugin, sessions)]
   return {

@@ -20,18 +20,21 @@ export const EVENT_TYPES = [
   "question.rejected",
 ] as const
 
-/** The server hook's published event type is older than the events that it gets, so any typed event is taken. */
-export function signals(): (event: { type: string }) => Signal[] {
+/**
+ * The server hook's published event type is older than the events that it gets, so any typed event is taken.
+ * With `mayJoinLate`, a turn whose start was not heard has an end too, and an end may repeat.
+ */
+export function signals({ mayJoinLate = false } = {}): (event: { type: string }) => Signal[] {
   // This host ends every turn with "idle", often twice. What came since the last "busy" tells how it ended.
   const endings = new Map<string, { outcome: StoppedState; error?: string }>()
 
   function expectEnding(sessionID: string | undefined, outcome: StoppedState, error?: string): void {
-    if (sessionID && endings.has(sessionID)) endings.set(sessionID, { outcome, error })
+    if (sessionID && (mayJoinLate || endings.has(sessionID))) endings.set(sessionID, { outcome, error })
   }
 
   function statusSignals({ sessionID, status }: PropertiesOf["session.status"]): Signal[] {
     if (status.type === "idle") {
-      const ending = endings.get(sessionID)
+      const ending = endings.get(sessionID) ?? (mayJoinLate ? { outcome: "idle" as const } : undefined)
       endings.delete(sessionID)
       return ending ? [{ type: "ended", sessionID, ...ending }] : []
     }

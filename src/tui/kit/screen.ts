@@ -31,6 +31,8 @@ export interface Screen {
   current(): string | undefined
   session(sessionID: string): SessionInfo | undefined
   isBusy(sessionID: string): boolean
+  /** From the host itself: `isBusy` is false for a moment after the TUI has started. */
+  askIsBusy(sessionID: string): Promise<boolean>
   children(sessionID: string): SessionInfo[]
   /** The top-level sessions of a session's project, in all its worktrees and subfolders, latest first. */
   projectSessions(sessionID: string, most: number): Promise<Pick<SessionInfo, "id" | "title">[]>

@@ -10,7 +10,7 @@ export function screenOf(api: TuiPluginApi, meta: TuiPluginMeta, toastOnPage: Sc
   const session = (sessionID: string): SessionInfo | undefined => state.session.get(sessionID)
 
   function onSignal(listener: Parameters<Screen["onSignal"]>[0]): () => void {
-    const signalsOf = signals()
+    const signalsOf = signals({ mayJoinLate: true })
     const stops = EVENT_TYPES.map((type) => api.event.on(type, (event) => signalsOf(event).forEach(listener)))
     return () => {
       for (const stop of stops) stop()
@@ -55,6 +55,10 @@ export function screenOf(api: TuiPluginApi, meta: TuiPluginMeta, toastOnPage: Sc
     current,
     session,
     isBusy: (sessionID) => (state.session.status(sessionID)?.type ?? "idle") !== "idle",
+    async askIsBusy(sessionID) {
+      const { data } = await api.client.session.status({}, { throwOnError: true })
+      return (data[sessionID]?.type ?? "idle") !== "idle"
+    },
     children: (sessionID) =>
       running()
         .flatMap((id) => session(id) ?? [])

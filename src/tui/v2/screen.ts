@@ -40,6 +40,7 @@ export function screenOf(ctx: Plugin.Context): Screen {
     },
     session,
     isBusy: (sessionID) => data.session.status(sessionID) === "running",
+    askIsBusy: async (sessionID) => sessionID in (await client.session.active()),
     children: (sessionID) =>
       data.session
         .family(sessionID)
