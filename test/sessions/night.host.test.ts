@@ -98,16 +98,13 @@ test("of five agents, each gives exactly the alerts that it should", async () =>
   await alerted("Finished: Waiter")
   expect(JSON.parse((await waiting.done).stdout)).toMatchObject({ state: "idle", plan: { open: 0 } })
 
-  // A reload in the middle of a long command must not leave it unwatched.
-  const [first] = watchersOf(host)
+  // A reload in the middle of a long command must leave it neither unwatched nor told twice.
   await host.reload()
-  const [watcher, ...others] = await until(
-    () => !watchersOf(host).includes(first) && watchersOf(host)[0] && watchersOf(host),
-  )
-  expect(others).toEqual([])
+  await host.rpc("plan", { sessionID: doomed })
+  const watchers = await until(() => watchersOf(host).length > 0 && watchersOf(host))
   await host.kill()
   expect((await alerted("Crashed: Doomed")).click).toEndWith(doomed)
-  await until(() => hasExited(watcher))
+  await until(() => watchers.every(hasExited))
   expect(titles()).toEqual([
     "Budget: Spender",
     "Crashed: Doomed",

@@ -164,7 +164,6 @@ describe.each([2, 1])("OpenCode %d", (version) => {
     const tui = host.tui(id)
     await tui.shows("Budget does not hold")
     await tui.shows(/Cap[\s\S]*"20M/)
-    if (process.env.SHOW) console.log(tui.text()) // SHOW
     expect((await command("doctor")).find(({ check }) => check === "budget")).toMatchObject({
       status: "problem",
       message: expect.stringMatching(/^scripted\/\S+ has no price/),

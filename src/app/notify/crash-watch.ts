@@ -12,7 +12,8 @@ const PROGRAM = fileURLToPath(new URL("../../../node/crash-watch.js", import.met
 export interface Watched {
   setting: NotifySetting
   sessionIDs: string[]
-  /** The host's. */
+  /** The host's process and its directory. */
+  pid: number
   cwd: string
 }
 
@@ -41,7 +42,12 @@ export class CrashWatch {
   private tell(): void {
     try {
       this.watcher ??= this.start()
-      const watched: Watched = { setting: this.setting, sessionIDs: [...this.running], cwd: process.cwd() }
+      const watched: Watched = {
+        setting: this.setting,
+        sessionIDs: [...this.running],
+        pid: process.pid,
+        cwd: process.cwd(),
+      }
       this.watcher.stdin?.write(`${JSON.stringify(watched)}\n`)
     } catch (error) {
       this.failed(error)

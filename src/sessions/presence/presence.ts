@@ -11,7 +11,7 @@ import { DAY_MS, isRunning, STATES, type State } from "../session.ts"
 import { presenceFiles, presenceFolder, TroubleSchema, writePresenceFile } from "./files.ts"
 import { isAlive, ownIdentity, type ProcessIdentity } from "./process.ts"
 
-const OUR_FILE = /\.(json|hidden|budget|seen)(\.\d+\.tmp)?$/
+const OUR_FILE = /\.(json|hidden|budget|seen)(\.\d+\.(tmp|told))?$/
 /** An attention that nobody has seen to for this long is taken as abandoned. */
 const ATTENTION_KEPT_MS = 30 * DAY_MS
 
