@@ -69,7 +69,11 @@ export function send(sessionID: string, text: string, where: Where = {}): Promis
 /** Stops its background subagents too, and the commands that it waits for. Returns the state that the session was in. */
 export function stop(sessionID: string, where: Where = {}): Promise<State> {
   return act(sessionID, where, async ({ service, stored, family, state, awaited }) => {
-    for (const shellID of awaited) await service.endCommand(shellID, stored.directory)
+    // The end of a command wakes the agent, and only then can it be interrupted. A command may have ended just now.
+    const { directory } = stored
+    await Promise.allSettled(
+      awaited.map((id) => service.request("DELETE", `/shell/${encodeURIComponent(id)}`, { directory })),
+    )
     if (awaited.length > 0) await effect(sessionID, where, (_, now) => now.turn.promptedAt !== stored.turn.promptedAt)
     const hasStopped = () => effect(sessionID, where, (survey, now) => !isRunning(survey.state(now).state))
     // The subagents first: the end of one wakes its parent. That may take a moment, and need a second interrupt.

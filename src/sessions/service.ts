@@ -76,12 +76,6 @@ export class Service {
     throw new ServiceRefusal(`OpenCode's service refused: ${reason.replace(/\.$/, "")}.`, status)
   }
 
-  /** Ends a background command, if it still runs. That wakes the agent that started it. */
-  async endCommand(shellID: string, directory: string): Promise<void> {
-    const path = `/api/shell/${encodeURIComponent(shellID)}?location[directory]=${encodeURIComponent(directory)}`
-    await this.send("DELETE", path).catch(() => {}) // The call that follows names the cause.
-  }
-
   // Not `fetch`, which on Bun would send the password through a proxy that the environment names.
   private send(method: string, url: URL, options: RequestOptions): Promise<{ status: number; reply: unknown }> {
     const { body, isLong } = options

@@ -89,11 +89,11 @@ async function runOutsideTurn(
 ): ReturnType<typeof runInShell> {
   const { agent } = await ctx.session.get({ sessionID })
   const context = { sessionID, agent, messageID, id, signal, progress: async () => {} } as unknown as ToolContext
-  plugin.take({ type: "started", sessionID })
-  plugin.take({ type: "tool", sessionID, callID: callID(messageID, id), name: "shell", input: { command } })
+  await plugin.take({ type: "started", sessionID })
+  await plugin.take({ type: "tool", sessionID, callID: callID(messageID, id), name: "shell", input: { command } })
   try {
     return await runInShell(ctx, { input: {}, context }, command, { onStart })
   } finally {
-    plugin.take({ type: "ended", sessionID, outcome: "idle" })
+    await plugin.take({ type: "ended", sessionID, outcome: "idle" })
   }
 }
