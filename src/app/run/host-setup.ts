@@ -5,6 +5,7 @@ import { quote } from "../../common/loose.ts"
 import { projectOf } from "../../common/project.ts"
 import { VERSION } from "../../common/version.ts"
 import { some } from "../../common/words.ts"
+import { asInCheckout } from "../../common/worker-path.ts"
 import type { Budget } from "../../ledger/budget.ts"
 import { Service, ServiceRefusal } from "../../sessions/service.ts"
 import type { Connection } from "./connection.ts"
@@ -122,11 +123,8 @@ async function rulesIn(host: Asker, directory: string): Promise<{ agents: Map<st
   // The first answer waits until the plugins are loaded, and the second does not.
   const agents = await host.request<Agent[]>("GET", "/agent", { directory })
   const plugins = await host.request<HostPlugin[]>("GET", "/plugin", { directory })
-  // A rule may name the directory's own checkout. One that a person wrote names theirs.
-  const top = JSON.stringify(projectOf(directory).worktree).slice(1, -1)
-  const neutral = (text: string) => text.replaceAll(top, top.replace(/\.logbook-\w+-\d+$/, ""))
   return {
-    agents: new Map(agents.map(({ id, permissions }) => [id, neutral(JSON.stringify(permissions))])),
+    agents: new Map(agents.map(({ id, permissions }) => [id, asInCheckout(JSON.stringify(permissions))])),
     plugins: plugins.flatMap(({ id, state }) => (id && state.status === "active" ? id : [])),
   }
 }

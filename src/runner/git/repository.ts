@@ -6,6 +6,7 @@ import { committedCode } from "../../common/code/commit.ts"
 import { fingerprint, namesIn } from "../../common/files.ts"
 import { git } from "../../common/git.ts"
 import { projectOf } from "../../common/project.ts"
+import { workerPrefix } from "../../common/worker-path.ts"
 import type { FileLink } from "../../plan/history/history.ts"
 import type { Task } from "../../plan/model/task.ts"
 import { notCode } from "../../proof/code.ts"
@@ -40,7 +41,7 @@ export class GitRepository implements Repository {
 
   constructor(private readonly needs: RepositoryNeeds) {
     this.top = needs.checkout.worktree
-    this.prefix = `${this.top}.logbook-${digest(`${needs.link.path}\0${needs.branch}`).slice(0, 4)}-`
+    this.prefix = workerPrefix(this.top, digest(`${needs.link.path}\0${needs.branch}`))
   }
 
   /** Makes the branch, or moves it up to `start`. Until then `tip` is `start`. */
