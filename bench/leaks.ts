@@ -5,6 +5,7 @@
 // The findings are the project's notebook, which outlives its sessions on purpose. They are deleted before each count.
 import { rmSync } from "node:fs"
 import { join } from "node:path"
+import { namesIn } from "../src/common/files.ts"
 import { journalFolder } from "../src/research/journal/paths.ts"
 import { ROOT } from "../test/harness/home.ts"
 import { startHost } from "../test/harness/host.ts"
@@ -36,7 +37,8 @@ async function growth(plugins, config, calls) {
       host.model.requests.length = 0
     }
     await Bun.sleep(SETTLING_MS)
-    rmSync(journalFolder(host.project), { recursive: true, force: true })
+    const folder = journalFolder(host.project)
+    for (const name of namesIn(folder)) if (name.endsWith(".jsonl")) rmSync(join(folder, name))
     await comeAndGo([]) // Its first round looks at the notebook, and finds it gone.
     await Bun.sleep(SETTLING_MS)
     return (await fetch("http://localhost/", { unix: socket })).json()

@@ -153,6 +153,13 @@ describe("a second import", () => {
     expect([best("val_bpb"), names().length]).toEqual([1.204, 6])
   })
 
+  test("of the same file counts a run once, though its number was corrected", async () => {
+    const { bring, names, best } = scratch()
+    await bring(TABLE.replace("1.204", "0.204"))
+    await bring(TABLE)
+    expect([names().length, best("val_bpb") > 1]).toEqual([6, true])
+  })
+
   test("of another log from the same baseline loses no run, and keeps that baseline", async () => {
     const { bring, names, directory } = scratch()
     await bring(TABLE)

@@ -230,7 +230,11 @@ describe("a snapshot", () => {
       return git(`rev-parse refs/logbook/${tree}`)
     })
     git("reset")
+    const end = { type: "experiment_end", experiment_id: "E1", status: "success", measured: true, snapshot: secret }
+    own.save(`${JSON.stringify(end)}\n`)
     await takeSecretsFromSnapshots(research.project)
+    await logbook(["research", "restore", "E1", "--branch", "best"], { env: home.env, cwd: own.directory })
+    expect(git("show best:new.js")).toBe("code")
     expect(pushed(own)).not.toContain("made-up-secret")
     git("gc --prune=now")
     for (const id of [plain, secret]) expect(git(`show ${id}:new.js`)).toBe("code")

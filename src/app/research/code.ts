@@ -1,6 +1,7 @@
 // What a person does with an experiment's code: compare it, bring it back, and take that back.
 import { differencesFrom, hasCommit, pathsOf } from "../../common/code/differences.ts"
 import { fromRaw } from "../../common/code/files.ts"
+import { currentSnapshot, takeSecretsFromSnapshots } from "../../common/code/old-snapshots.ts"
 import { patchBetween } from "../../common/code/patch.ts"
 import type { Repository } from "../../common/code/repositories.ts"
 import { type Restored, restoreFiles, type Undone, undoRestore } from "../../common/code/restore.ts"
@@ -30,6 +31,7 @@ export async function branchOfRun(
   experiment: Experiment,
   name: string,
 ): Promise<string> {
+  await takeSecretsFromSnapshots(project)
   const commit = await commitOf(project, notebook, experiment)
   await git(project.worktree, ["branch", "--no-track", "--", name, commit]).catch((error) => {
     const reason = /fatal: (.*?)\.?$/m.exec(messageOf(error))?.[1]
@@ -72,7 +74,8 @@ async function commitOf(project: Project, notebook: Notebook, experiment: Experi
   const { worktree } = inGit(project)
   const commit = codeIn(notebook, experiment)
   if (!commit) throw new Refusal(`The code of ${titled(experiment)} is not known: ${unknownCodeText(experiment)}`)
-  if (await hasCommit(worktree, commit)) return commit
+  const current = await currentSnapshot(worktree, commit)
+  if (await hasCommit(worktree, current)) return current
   const advice = "If it ran in another clone, fetch it from there: git fetch PATH 'refs/logbook/*:refs/logbook/*'"
   throw new Refusal(
     `The code of ${titled(experiment)} is commit ${commit.slice(0, 12)}, which this repository lacks. ${advice}`,

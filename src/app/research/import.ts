@@ -5,8 +5,8 @@ import { fileError, Refusal } from "../../common/errors.ts"
 import { namesIn, readText } from "../../common/files.ts"
 import { LineReader } from "../../common/lines.ts"
 import { lockFile } from "../../common/lock.ts"
-import { isFields } from "../../common/loose.ts"
-import { type Project, projectOf } from "../../common/project.ts"
+import { asText, isFields } from "../../common/loose.ts"
+import { type Project, projectOf, realPath } from "../../common/project.ts"
 import { clip } from "../../common/words.ts"
 import { journalEvents, type KeyedSeries, shortHash, withKeys } from "../../research/import/journal-lines.ts"
 import type { Choice, ForeignLog } from "../../research/import/log.ts"
@@ -32,6 +32,8 @@ export interface Imported extends ForeignLog {
 interface EarlierImport {
   sessionID: string
   times: Map<string, number>
+  /** A hash of the path that it was first imported from. */
+  source?: string
 }
 
 /** The file to import. pi-autoresearch's log is found under either of its names, whichever was `given`. */
@@ -47,14 +49,13 @@ export function logFile(directory: string, given: string | undefined): string {
 /** `file` may be a pipe. Nothing is written unless the whole log can be taken. */
 export async function importResearch(directory: string, file: string, choice: Choice): Promise<Imported> {
   const project = projectOf(directory)
-  const { log, savedAt } = readLog(file, choice)
+  const { log, savedAt, source } = readLog(file, choice)
   await keepJournals(project)
   const series = withKeys(log.series)
   const keys = new Set(series.flatMap(({ runs }) => runs.map(({ key }) => key)))
 
-  // An earlier import whose runs are all in this log was of this log, which has since grown or been corrected.
   const earlier = earlierImports(project)
-  const own = earlier.find(({ times }) => [...times.keys()].every((key) => keys.has(key)))
+  const own = earlier.find((each) => isOfLog(each, keys, source))
   const elsewhere = new Set(earlier.flatMap((each) => (each === own ? [] : [...each.times.keys()])))
   const added = [...keys].filter((key) => !elsewhere.has(key) && !own?.times.has(key)).length
   if (!own && added === 0) return { ...log, added }
@@ -63,17 +64,32 @@ export async function importResearch(directory: string, file: string, choice: Ch
   const events = journalEvents(without(series, elsewhere), ({ key, at }) =>
     Math.min(own?.times.get(key) ?? at ?? savedAt, Date.now()),
   )
-  const lines = events.map(({ at, event }) => stamped(sessionID, "agent", event, at))
+  const lines = events.map(({ at, event }) => ({
+    ...stamped(sessionID, "agent", event, at),
+    import_source: own ? own.source : source,
+  }))
   const journal = await saveJournal(project, sessionID, lines)
   await keepJournals(project)
   return { ...log, added, journal }
 }
 
-function readLog(file: string, choice: Choice): { log: ForeignLog; savedAt: number } {
+/**
+ * A log that has all of an import's runs is that log, grown. So is the same file with most of them and no fewer in all:
+ * the others were corrected. A file that starts afresh from the same baseline is another log.
+ */
+function isOfLog({ times, source }: EarlierImport, keys: ReadonlySet<string>, logSource: string | undefined): boolean {
+  const kept = [...times.keys()].filter((key) => keys.has(key)).length
+  const isSameFile = source !== undefined && source === logSource
+  return kept === times.size || (isSameFile && kept > times.size / 2 && keys.size >= times.size)
+}
+
+function readLog(file: string, choice: Choice): { log: ForeignLog; savedAt: number; source?: string } {
   try {
     const text = readText(file, MOST_MEGABYTES)
     if (text === undefined) throw new Refusal(`It is over ${MOST_MEGABYTES} MB. Split it, or keep its latest runs.`)
-    return { log: readForeignLog(text, choice), savedAt: statSync(file).mtimeMs }
+    const stats = statSync(file)
+    const source = stats.isFile() ? shortHash(realPath(file)) : undefined
+    return { log: readForeignLog(text, choice), savedAt: stats.mtimeMs, source }
   } catch (error) {
     throw error instanceof Refusal
       ? new Refusal(`Cannot import ${file}. ${error.message}`)
@@ -88,12 +104,14 @@ function earlierImports(project: Project): EarlierImport[] {
     const sessionID = basename(name, ".jsonl")
     const file = journalFile(directory, sessionID)
     const times = new Map<string, number>()
+    let source: string | undefined
     const line = (value: unknown) => {
+      if (isFields(value)) source ??= asText(value.import_source)
       const time = isFields(value) ? Date.parse(String(value.ts)) : Number.NaN
       if (isFields(value) && typeof value.import_key === "string" && time > 0) times.set(value.import_key, time)
     }
     if (statSync(file, { throwIfNoEntry: false })?.isFile()) new LineReader(file, { line, reset() {} }).read()
-    return times.size > 0 ? [{ sessionID, times }] : []
+    return times.size > 0 ? [{ sessionID, times, source }] : []
   })
 }
 

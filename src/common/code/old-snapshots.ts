@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs"
 import { mkdir, writeFile } from "node:fs/promises"
 import { dirname, join } from "node:path"
-import { git } from "../git.ts"
+import { askGit, git } from "../git.ts"
 import type { Project } from "../project.ts"
 import { mask } from "../secrets.ts"
 import { leftOutTrailers, unstageSecrets } from "./left-out.ts"
@@ -18,9 +18,12 @@ const DONE = "logbook/snapshots-without-secrets"
 export async function takeSecretsFromSnapshots(project: Project): Promise<void> {
   const { worktree, git: folders } = project
   if (!folders || existsSync(join(folders.shared, DONE))) return
-  const listing = await git(worktree, ["for-each-ref", "--format=%(refname) %(objectname) %(parent)", "refs/logbook"])
+  const format = "--format=%(refname) %(tree) %(objectname) %(parent)"
+  const listing = await git(worktree, ["for-each-ref", format, "refs/logbook"])
   for (const record of listing.split("\n").filter(Boolean)) {
-    const [ref = "", old = "", parent] = record.split(" ")
+    const [ref, tree, old = "", parent] = record.split(" ")
+    // Under other names lie later snapshots, and a submodule's own commits.
+    if (ref !== `refs/logbook/${tree}`) continue
     const clean = await withoutSecrets(worktree, old, parent || undefined)
     if (clean === old) continue
     const input = `update ${ref} ${clean} ${old}\nupdate refs/replace/${old} ${clean}\n`
@@ -29,6 +32,11 @@ export async function takeSecretsFromSnapshots(project: Project): Promise<void> 
   if (!listing) return
   await mkdir(dirname(join(folders.shared, DONE)), { recursive: true })
   await writeFile(join(folders.shared, DONE), "")
+}
+
+/** The commit that stands for a snapshot now. A branch must not bring the old one back. */
+export async function currentSnapshot(worktree: string, snapshot: string): Promise<string> {
+  return (await askGit(worktree, ["rev-parse", "--verify", "--quiet", `refs/replace/${snapshot}`])) ?? snapshot
 }
 
 /** The same commit, if it has none. */
