@@ -49,6 +49,7 @@ describe("the goal's metric", () => {
     ["[val] acc=0.7 loss=0.5\n[train] acc=0.9 loss=0.1", "min val_loss", "0.5"],
     ["val loss=0.5\ntrain loss=0.1\nMETRIC loss=0.3", "min loss", "0.3"],
     ["step 9/10 loss=0.5\nfinal loss=0.3", "min loss", "0.3"],
+    ["[trainer] loss=0.3 val_loss=0.4", "min loss", "0.3"],
     ["val loss=0.5\nval loss=0.4", "min loss", "0.4"],
     ["epoch  loss  acc\n1      0.9   0.5\n2      0.4   0.8", "min loss", "0.4"],
     ["| model | time (ms) | note |\n|---|---|---|\n| ours | 12 | warm |", "min time", "12 ms"],
@@ -59,7 +60,7 @@ describe("the goal's metric", () => {
 
   test.each([
     ["val loss=0.5\ntrain loss=0.1", "min loss", "val_loss or train_loss"],
-    ["val loss: 0.5\ntrain loss=0.1", "min loss", "val_loss"],
+    ["val loss: 0.5\ntrain loss=0.1", "min loss", "train_loss or val_loss"],
     ["val | loss 0.5\ntrain | loss 0.1", "min loss", "val_loss or train_loss"],
     ["loss=0.9\nEvaluation: loss=0.3", "min loss", "Evaluation_loss"],
     ["size 3\nload time=5\nsave time=7", "min size, time < 6", "load_time or save_time"],

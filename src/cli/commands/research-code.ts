@@ -30,7 +30,7 @@ export function addResearchDiff(research: Command): void {
     .addHelpText("after", examples("logbook research diff best", "logbook research diff E3 E7"))
     .action(async (id: string, other: string | undefined, _, command: Command) => {
       const flags = command.optsWithGlobals<Flags>()
-      const { cwd, notebook } = await openNotebook(flags)
+      const { cwd, notebook } = await openNotebook(flags, { masked: flags.json })
       const pair = pairNamed(notebook, id, other)
       const { patch, note } = await patchOfRuns(projectOf(cwd), notebook, pair)
       if (flags.json) {

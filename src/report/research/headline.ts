@@ -1,6 +1,5 @@
 // The cards at the top of a report on research.
 import { groupBy } from "../../common/group-by.ts"
-import { mask } from "../../common/secrets.ts"
 import { shellWord } from "../../common/shell-word.ts"
 import { count, duration } from "../../common/words.ts"
 import type { Metric } from "../../research/notebook/metric.ts"
@@ -118,5 +117,5 @@ function restoreNote({ experiment, code, label }: ChartedRun, drift: Drift): Htm
     !snapshot && dirty === undefined && " The journal does not say whether the run had changes on top of its commit."
   return html`<div class="panel restore"><h3>Restore the code of ${label}</h3><pre><code>${restoreCommand(experiment)}</code></pre>
     <p class="quiet">${state && `As of this report, ${state}. `}Your files are kept, and <code>--undo</code> goes back.${caveat}
-    ${command && html`It ran as <code>${say.oneLine(mask(command), 300)}</code>`}</p></div>`
+    ${command && html`It ran as <code>${say.oneLine(command, 300)}</code>`}</p></div>`
 }

@@ -50,9 +50,9 @@ export class Readings {
         const isExact = !of && reading === readings.at(-1)
         if (of || isExact) found.set(own, value)
         if (isExact) claims.get(spelling(name))?.exact.push(own)
-        const fullNames = of ? endings(`${of}_${name}`) : []
-        for (const alias of [name, ...fullNames, ...aliases]) claims.get(spelling(alias))?.fitting.add(own)
-        for (const ending of endings(name)) claims.get(spelling(ending))?.alike.add(own)
+        const fullNames = of ? endings(of).map((subject) => `${subject}_${name}`) : []
+        for (const alias of [name, ...fullNames, ...aliases]) claims.get(spelling(alias))?.fitting.set(own, reading)
+        for (const ending of endings(name)) claims.get(spelling(ending))?.alike.set(own, reading)
         yield
       }
     }
@@ -61,24 +61,32 @@ export class Readings {
   }
 }
 
-/** The numbers that one of the goal's metrics could mean. */
+/** The numbers that one of the goal's metrics could mean, by the names that they have been given. */
 class Claims {
   readonly exact: string[] = []
-  readonly fitting = new Set<string>()
+  readonly fitting = new Map<string, Reading>()
   /** Their names only end as the metric's does, so they are not taken for it. */
-  readonly alike = new Set<string>()
+  readonly alike = new Map<string, Reading>()
 
   constructor(private readonly metric: string) {}
 
   settle(found: Map<string, Found>): void {
     if (this.exact.length > 0) return
-    const among = [...new Set([...this.fitting, ...this.alike])]
-    const [sole] = this.fitting
-    const value = sole === undefined ? undefined : found.get(sole)
-    if (among.length > 1) found.set(this.metric, { among })
-    else if (sole !== undefined && value !== undefined) {
-      found.delete(sole)
-      found.set(this.metric, value)
+    const [first] = this.fitting
+    // In `[app] loss=1 val_loss=2`, the program itself tells the two apart.
+    const rivals = [...this.alike].filter(([, { of }]) => !first || (of || "") !== (first[1].of || ""))
+    const candidates = new Map([...this.fitting, ...rivals])
+    if (candidates.size > 1) {
+      const among = [...candidates].map(([own, { name, of, value }]) => {
+        if (!of || spelling(own) !== spelling(this.metric)) return own
+        found.delete(own)
+        found.set(`${of}_${name}`, value)
+        return `${of}_${name}`
+      })
+      found.set(this.metric, { among })
+    } else if (first) {
+      found.delete(first[0])
+      found.set(this.metric, first[1].value)
     }
   }
 }
