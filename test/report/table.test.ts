@@ -9,7 +9,8 @@ const { home, project } = projects()
 describe.skipIf(!CHROMIUM)("the table in Chromium", () => {
   const reports = useReports()
   const { texts } = reports
-  const numbers = async () => (await texts("tbody tr:visible td:first-child")).map(Number)
+  const numbers = () =>
+    reports.page.$$eval("tbody tr:not([hidden])", (rows) => rows.map(({ id }) => Number(id.slice("run-".length))))
   let tuning
   beforeAll(async () => {
     tuning = await reports.write(writeJournal(project().directory, tuningEvents({ moreMetrics: 10 })), home.env)
