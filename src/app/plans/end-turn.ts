@@ -10,7 +10,7 @@ import type { PlanStore } from "./store.ts"
 export async function endTurn(store: PlanStore, ledger: Ledger): Promise<void> {
   if (!store.hasHistory()) return
   if (store.context.read().offered) store.context.add({ type: "offer" })
-  if (!untouchedTask(store.read(), ledger)) return
+  if (!untouchedTask(store.readStored(), ledger)) return
 
   const { task } = await store.edit((plan) => {
     const task = untouchedTask(plan, ledger)

@@ -231,7 +231,7 @@ export class Plans {
     if (!entry && this.host && !(await this.host.owns(sessionID).catch(() => true))) return
     // Both are shown with the plan: the context log holds why `autoContinue` gave up, and the ledger time and proof.
     if (!entry || /\.(context|ledger)\.jsonl$/.test(file ?? "")) this.events.emit("plan.changed", { sessionID })
-    else void entry.store.recordOutsideEdits()
+    else if (!entry.store.isAnnounced()) void entry.store.recordOutsideEdits()
   }
 }
 

@@ -43,6 +43,7 @@ export class PlanStore {
   private readonly reader: PlanReader
   private readonly moved = new MovedFile()
   private announced: string | undefined
+  private announcedVersion: string | undefined
 
   /**
    * `changed` is told whenever this store finds or leaves the plan other than it last did. `title` gives the session's
@@ -74,6 +75,17 @@ export class PlanStore {
   /** The plan now, with who has taken what. Nothing is written. */
   read(): Plan {
     return withClaims(this.reader.read(), this.peers)
+  }
+
+  /** The plan as it is stored, with no look at its Markdown file. */
+  readStored(): Plan {
+    return this.stored.read()
+  }
+
+  /** Whether the stored plan is the one that was last announced, as it is after this store's own write. */
+  isAnnounced(): boolean {
+    const { revision, unrecorded, warning } = this.stored.read()
+    return !unrecorded && !warning && this.announcedVersion === `${revision} ${this.stored.fingerprint}`
   }
 
   /** Adds to the history what was edited in the plan's files. A fault of the disk becomes the plan's warning. */
@@ -255,6 +267,7 @@ export class PlanStore {
     ])
     const isNews = state !== this.announced
     this.announced = state
+    this.announcedVersion = plan.warning ? undefined : `${plan.revision} ${this.stored.fingerprint}`
     this.link = plan.file
     if (isNews) this.changed(plan)
     return plan

@@ -12,6 +12,7 @@ import { readHistory } from "../../plan/reader.ts"
 import { withCatalog } from "../../sessions/database/catalog.ts"
 import { databaseFiles } from "../../sessions/database/locations.ts"
 import { readStepsSince } from "../../sessions/database/steps.ts"
+import { readPresence } from "../../sessions/presence/presence.ts"
 import { DAY_MS } from "../../sessions/session.ts"
 import { hasCrashed } from "../plans/mirror/claims.ts"
 
@@ -57,7 +58,7 @@ function stepsBeside({ startedAt }: ObservedStep, { worktree }: Project): Doings
       .filter(({ directory }) => projectOf(directory).worktree === worktree)
       .flatMap((session) =>
         readStepsSince(session, startedAt)
-          .filter(({ endedAt }) => endedAt || !hasCrashed(session.id))
+          .filter(({ endedAt }) => endedAt || !hasCrashed(readPresence(session.id)))
           .map((step) => doingsOf(step, session.directory)),
       )
   })

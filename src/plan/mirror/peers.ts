@@ -1,5 +1,8 @@
 // The other sessions that have a plan's file open, in any worktree of the project.
-import { projectOf, worktreesOf } from "../../common/project.ts"
+import { join } from "node:path"
+import QuickLRU from "quick-lru"
+import { fingerprint } from "../../common/files.ts"
+import { type Project, projectOf } from "../../common/project.ts"
 import type { FileLink } from "../history/history.ts"
 import type { Task } from "../model/task.ts"
 import type { MirroredFile, Plan } from "../plan.ts"
@@ -15,6 +18,16 @@ export interface Peer extends Member {
   context: ContextLog
 }
 
+const checkouts = new QuickLRU<string, Project>({ maxSize: 256 })
+
+/** `projectOf` for the top of a checkout. Every tick asks for each of them, and a linked one's `.git` hardly ever changes. */
+export function checkoutAt(worktree: string): Project {
+  const stamp = fingerprint(join(worktree, ".git"))
+  const project = (stamp && checkouts.get(stamp + worktree)) || projectOf(worktree)
+  if (stamp && project.worktree === worktree) checkouts.set(stamp + worktree, project)
+  return project
+}
+
 export class Peers {
   private readonly plans = new Map<string, StoredPlan>()
 
@@ -26,8 +39,12 @@ export class Peers {
   /** Those that have ever opened the file, in a worktree that still exists. */
   members(link: FileLink): Member[] {
     const others = readMembers(link, this.env).filter(({ sessionID }) => sessionID !== this.sessionID)
-    const worktrees = others.length > 0 ? worktreesOf(projectOf(link.worktree)) : []
-    return others.filter(({ worktree }) => worktrees.includes(worktree))
+    const isLeft = (worktree: string) => {
+      const checkout = checkoutAt(worktree)
+      return checkout.worktree === worktree && checkout.root === root
+    }
+    const root = others.length > 0 && projectOf(link.worktree).root
+    return others.filter(({ worktree }) => worktree === link.worktree || isLeft(worktree))
   }
 
   /** Undefined if the session is deleted, has let go of the file, or has a history that cannot be read. */

@@ -1,14 +1,14 @@
 // Finds which tasks of a shared file are taken. No claim is stored: each follows from another session's plan and
 // presence, or from another worktree's copy of the file. So an undo, a deletion or a crash cannot leave one behind.
 import { basename } from "node:path"
-import { branchOf, projectOf } from "../../../common/project.ts"
+import { branchOf } from "../../../common/project.ts"
 import { readContinuation } from "../../../plan/continuation.ts"
 import { type Change, type FileLink, inEffect } from "../../../plan/history/history.ts"
 import { readMirror } from "../../../plan/mirror/disk.ts"
 import { openingChange } from "../../../plan/mirror/link.ts"
 import type { Member } from "../../../plan/mirror/members.ts"
 import { pairTasks } from "../../../plan/mirror/pair.ts"
-import type { Peer, Peers } from "../../../plan/mirror/peers.ts"
+import { checkoutAt, type Peer, type Peers } from "../../../plan/mirror/peers.ts"
 import type { Claim } from "../../../plan/model/claim.ts"
 import { withoutGroups } from "../../../plan/model/groups.ts"
 import type { Task } from "../../../plan/model/task.ts"
@@ -16,6 +16,8 @@ import type { MirroredFile, Plan } from "../../../plan/plan.ts"
 import { readPresence } from "../../../sessions/presence/presence.ts"
 import { isAlive } from "../../../sessions/presence/process.ts"
 import { DAY_MS, isRunning } from "../../../sessions/session.ts"
+
+type Presence = ReturnType<typeof readPresence>
 
 export function withClaims(plan: Plan, peers: Peers): Plan {
   const { file } = plan
@@ -41,7 +43,7 @@ export function findClaims(
   const claim = (worktree: string, peer: Peer | undefined, finished: boolean): Claim => ({
     ...(peer && { sessionID: peer.sessionID }),
     ...(peer?.title && { title: peer.title }),
-    ...(worktree !== file.worktree && { where: branchOf(projectOf(worktree)) ?? basename(worktree) }),
+    ...(worktree !== file.worktree && { where: branchOf(checkoutAt(worktree)) ?? basename(worktree) }),
     finished,
   })
 
@@ -77,7 +79,7 @@ export function lastingMembers(link: FileLink, peers: Peers): Member[] {
   const members = peers.members(link)
   const isRecent = (member: Member) => {
     const plan = peers.peer(member, link)?.plan
-    return plan && Date.now() - lastActive(member.sessionID, plan) < 7 * DAY_MS
+    return plan && Date.now() - lastActive(readPresence(member.sessionID), plan) < 7 * DAY_MS
   }
   const isLastThere = (member: Member) => member === members.findLast(({ worktree }) => worktree === member.worktree)
   return members.filter((member) => isRecent(member) || (member.worktree !== link.worktree && isLastThere(member)))
@@ -114,7 +116,8 @@ function pairing(tasks: readonly Task[], ownIDs: ReadonlySet<string>): (theirs: 
 
 /** False once it has crashed, has been idle for a day, or was continued in another session. */
 function isActive({ sessionID, plan, context }: Peer): boolean {
-  if (hasCrashed(sessionID) || Date.now() - lastActive(sessionID, plan) >= DAY_MS) return false
+  const presence = readPresence(sessionID)
+  if (hasCrashed(presence) || Date.now() - lastActive(presence, plan) >= DAY_MS) return false
   try {
     return !readContinuation(sessionID, undefined, context)
   } catch {
@@ -138,13 +141,11 @@ function tickedSinceOpened(changes: readonly Change[], byItself: boolean): Set<s
   return new Set(patches.flatMap(({ id, status }) => (status === "done" ? id : [])))
 }
 
-export function hasCrashed(sessionID: string): boolean {
-  const presence = readPresence(sessionID)
+export function hasCrashed(presence: Presence): boolean {
   return presence !== undefined && isRunning(presence.state) && isAlive(presence) === false
 }
 
-function lastActive(sessionID: string, { changes }: Plan): number {
-  const presence = readPresence(sessionID)
+function lastActive(presence: Presence, { changes }: Plan): number {
   if (presence && isRunning(presence.state) && !presence.released && isAlive(presence)) return Date.now()
   const changed = changes.findLast(({ by }) => by !== "outside")?.at
   return Math.max(Date.parse(presence?.updatedAt ?? "") || 0, Date.parse(changed ?? "") || 0)
