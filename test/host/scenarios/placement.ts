@@ -83,7 +83,7 @@ export function placement(host) {
     await host.compact(id)
     edit(id, `Return Vec<T> & "more" ${ending}`)
     await host.run(id)
-    rmSync(join(host.project, ".opencode/research"), { recursive: true })
+    rmSync(join(host.project, ".opencode/research", `${id}.jsonl`))
     const [carrier, ...others] = carriers(lastRound(host, id))
     const note = textOf(carrier).slice(textOf(carrier).lastIndexOf("<system-reminder>"))
     expect([carrier.role, others]).toEqual(["user", []])
