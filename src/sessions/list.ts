@@ -1,6 +1,8 @@
 // Which sessions a listing holds, and in which order.
 import { join, resolve, sep } from "node:path"
+import { groupBy } from "../common/group-by.ts"
 import { realPath } from "../common/project.ts"
+import { asInCheckout } from "../common/worker-path.ts"
 import type { SessionRow } from "./database/layouts/layout.ts"
 import type { Where } from "./database/locations.ts"
 import { hasLabel, isTelling, type Label } from "./label.ts"
@@ -88,6 +90,11 @@ export function byUrgency(sessions: readonly Session[]): Session[] {
   return sessions.toSorted((a, b) => rank(a) - rank(b) || order(b.updatedAt, a.updatedAt) || order(a.id, b.id))
 }
 
+/** Brings the sessions of each run together, at the place of its first. */
+export function groupedByRun(sessions: readonly Session[]): Session[] {
+  return [...groupBy(sessions, ({ id, project, run }) => (run ? `${project}\0${run.branch}` : id)).values()].flat()
+}
+
 /** Each top-level session counts once: one that needs a person does not count as working too. */
 export interface SessionCounts {
   attention: number
@@ -118,7 +125,9 @@ function rowFilter(query: Query): (row: Pick<SessionRow, "id" | "title" | "direc
   const isFound = (id: string, about: string) =>
     hasWords(about) || ownTasks(id, query.env).some((task) => hasWords(`${about} ${task.id} ${task.summary}`))
   return ({ id, title, directory, parentID }) =>
-    (children || parentID === null) && inDir(directory) && isFound(id, `${title} ${directory} ${id}`)
+    (children || parentID === null) &&
+    (inDir(directory) || inDir(asInCheckout(directory))) &&
+    isFound(id, `${title} ${directory} ${id}`)
 }
 
 /** A test for whether a directory is `folder` or lies below it. `folder` may be named through a symlink. */

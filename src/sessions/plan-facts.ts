@@ -1,6 +1,8 @@
 // What a listing needs of a session's plan.
 
 import { readContinuation } from "../plan/continuation.ts"
+import type { JobLink } from "../plan/history/history.ts"
+import { jobOf } from "../plan/history/job.ts"
 import { withoutGroups } from "../plan/model/groups.ts"
 import { progress } from "../plan/model/progress.ts"
 import { label, type Task } from "../plan/model/task.ts"
@@ -16,6 +18,7 @@ export interface ListedPlan {
   /** Only if a done task has a check. */
   checked?: Plan
   file?: MirroredFile
+  job?: JobLink
 }
 
 export function readListedPlan(id: string, env?: NodeJS.ProcessEnv): ListedPlan {
@@ -27,6 +30,7 @@ export function readListedPlan(id: string, env?: NodeJS.ProcessEnv): ListedPlan 
     const isOwn = open > 0 && !readContinuation(id, env)
     return {
       file,
+      job: jobOf(plan.changes),
       checked: tasks.some(({ status, check }) => status === "done" && check) ? plan : undefined,
       summary: total > 0 ? { done, total, current: active ? label(active) : null, open, blocked } : null,
       blocked: isOwn ? withoutGroups(tasks).filter(({ status }) => status === "blocked") : [],

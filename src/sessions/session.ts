@@ -62,6 +62,8 @@ export interface Session {
   project: string
   /** What the directory has checked out now. */
   branch: string | null
+  /** Only for a worker of `logbook run`: the plan's file, and the branch that the run makes. */
+  run?: { file: string; branch: string }
   parentID: string | null
   source: Source
   state: State

@@ -79,6 +79,7 @@ export class Survey {
 
   session(stored: StoredSession): Session {
     const { id, title, directory, parentID, source, messages, cost } = stored
+    const { job } = this.facts.plan(id)
     const { state, confirmed } = this.state(stored)
     const totals = this.catalog.familySpent(id)
     const subagentCost = Object.entries(totals).reduce(
@@ -91,6 +92,7 @@ export class Survey {
       title,
       directory,
       ...this.checkout(stored),
+      ...(job && { branch: job.branch, run: { file: job.file, branch: job.branch } }),
       parentID,
       source,
       state,

@@ -58,6 +58,7 @@ test("the budget holds though the runner is dead, and the job goes on in its ses
   await running.done
   held.release()
   await stage.host.wait(sessionID)
+  await until(() => alerts.some((alert) => /^Crashed: PLAN.md .*`logbook run` has died/.test(alert)))
   expect(stage.host.model.rounds(sessionID)).toHaveLength(2)
 
   const capped = await project.run("--budget", "0.4")

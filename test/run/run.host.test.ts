@@ -371,7 +371,7 @@ describe("a worker has the checkout's set-up", () => {
       expect(asking.attention).toMatchObject({ kind: "permission", text: expect.stringContaining(check) })
       expect((await project.logbook("answer", asking.id, "--allow")).code).toBe(0)
       await view.shows(/\? 1 Asker +needs you .* test -f PLAN.md && ls/)
-      await board.shows(/permission +\w+ +Asker/)
+      await board.shows(/waiting .*PLAN.md › Asker/)
       await board.shows(check)
       // The board takes no key for a request that has only just appeared.
       await until(async () => board.type("y") || project.subjects().length > 0)

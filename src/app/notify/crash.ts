@@ -5,6 +5,7 @@ import { crashed } from "../../sessions/attention/attention.ts"
 import { presenceFiles } from "../../sessions/presence/files.ts"
 import type { Session } from "../../sessions/session.ts"
 import { type Survey, withSurvey } from "../../sessions/survey.ts"
+import { deadRunnerOf } from "../run/lease.ts"
 import { logWarning } from "../warnings.ts"
 import { attentionAlert } from "./alert.ts"
 import type { Watched } from "./crash-watch.ts"
@@ -35,7 +36,8 @@ function cutShort(survey: Survey, sessionIDs: readonly string[]): Session[] {
     return stored && (survey.running.includes(id) || survey.state(stored).crashed)
   })
   const tops = new Set(lost.map((id) => survey.ancestors(id).at(-1) ?? id))
-  return [...tops].flatMap((id) => survey.describe(id) ?? [])
+  // A living runner starts the service again.
+  return [...tops].flatMap((id) => survey.describe(id) ?? []).filter((session) => !session.run || deadRunnerOf(session))
 }
 
 /** After a reload, two instances of the plugin can be alive, each with a watcher. */

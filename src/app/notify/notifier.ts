@@ -10,7 +10,8 @@ import { readAllPresence } from "../../sessions/presence/presence.ts"
 import { isRunning, LONG_TURN_MS, type Session } from "../../sessions/session.ts"
 import { withSurvey } from "../../sessions/survey.ts"
 import type { Events } from "../events.ts"
-import { type Alert, attentionAlert, turnEndAlert } from "./alert.ts"
+import { deadRunnerOf } from "../run/lease.ts"
+import { type Alert, alertAbout, attentionAlert, turnEndAlert } from "./alert.ts"
 import { CrashWatch } from "./crash-watch.ts"
 import { send } from "./deliver.ts"
 import type { NotifySetting } from "./setting.ts"
@@ -110,17 +111,24 @@ export class Notifier {
       })
       if (!top) return
       if (top.validUntil < Date.now() + FORESIGHT_MS) this.lookAt(top.validUntil, id)
-      const tellsOfEnd = this.tellsOfEnd(top.session)
-      if (tellsOfEnd || top.session.attention?.kind !== "unfinished") this.alertOfAttention(top.session)
-      if (tellsOfEnd) this.alertOfTurnEnd(top.session, top.promptedAt)
+      const { session, promptedAt } = top
+      if (session.run && !session.attention?.request) this.alertOfDeadRunner(session)
+      else {
+        this.alertOfAttention(session)
+        this.alertOfTurnEnd(session, promptedAt)
+      }
     } catch (error) {
       this.events.emit("warning", `Could not send an alert. ${messageOf(error)}`)
     }
   }
 
-  /** Whether to tell that the session has finished, or has stopped unfinished. Its other attentions are always told. */
-  private tellsOfEnd({ state }: Session): boolean {
-    return !isRunning(state)
+  /** A run tells of its workers' ends and troubles itself, unless it has been killed. */
+  private alertOfDeadRunner(session: Session): void {
+    const runner = isRunning(session.state) ? undefined : deadRunnerOf(session)
+    if (!runner || this.sent.has(`runner ${runner.pid}`)) return
+    this.sent.set(`runner ${runner.pid}`, true)
+    const about = { ...session, title: session.run?.file ?? "" }
+    this.send(alertAbout(about, "Crashed", "`logbook run` has died. The same command goes on."), session)
   }
 
   private alertOfAttention(session: Session): void {

@@ -4,7 +4,9 @@ import { join } from "node:path"
 import { Refusal } from "../../common/errors.ts"
 import { lockFile } from "../../common/lock.ts"
 import { shellWord } from "../../common/shell-word.ts"
+import { runFolder } from "../../runner/log.ts"
 import { isAlive, ownIdentity, type ProcessIdentity } from "../../sessions/presence/process.ts"
+import type { Session } from "../../sessions/session.ts"
 
 interface Lease {
   /** Missing until a run has begun. */
@@ -14,9 +16,13 @@ interface Lease {
 
 /** `folder` is the plan's `runFolder`. A runner that cannot be seen from here is taken to live. */
 export function readLease(folder: string): Lease {
+  const { branch, runner } = readStored(folder)
+  return { branch, runner: runner && isAlive(runner) !== false ? runner : undefined }
+}
+
+function readStored(folder: string): Lease {
   try {
-    const { branch, runner }: Lease = JSON.parse(readFileSync(leaseFile(folder), "utf8"))
-    return { branch, runner: runner && isAlive(runner) !== false ? runner : undefined }
+    return JSON.parse(readFileSync(leaseFile(folder), "utf8"))
   } catch {
     return {}
   }
@@ -40,4 +46,10 @@ export async function updateLease(folder: string, changes: Lease): Promise<void>
 
 function leaseFile(folder: string): string {
   return join(folder, "runner.json")
+}
+
+/** The process that last ran this worker's run, if it was killed. */
+export function deadRunnerOf({ project, run }: Session): ProcessIdentity | undefined {
+  const { runner } = run ? readStored(runFolder(project, run.file)) : {}
+  return runner && isAlive(runner) === false ? runner : undefined
 }

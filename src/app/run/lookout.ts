@@ -1,6 +1,7 @@
 // Looks at a run's live sessions: what they have spent, and whether they need anything.
 import { isDeepStrictEqual } from "node:util"
 import type { RunLog } from "../../runner/log.ts"
+import { hide } from "../../sessions/attention/hidden.ts"
 import { isRunning, type Session } from "../../sessions/session.ts"
 import { withSurvey } from "../../sessions/survey.ts"
 import { spentNow } from "./spending.ts"
@@ -25,6 +26,12 @@ export class Lookout {
       const isNews = spent.cost + spent.tokens > 0 && !isDeepStrictEqual(spent, state.spending.get(sessionID))
       if (isNews) this.log.add({ type: "spent", sessionID, spent })
     }
+  }
+
+  /** A session whose job has gone to another needs nobody any more. */
+  dismiss(sessionID: string | undefined): void {
+    const attention = sessionID && withSurvey({}, (survey) => survey.describe(sessionID)?.attention)
+    if (attention) hide(sessionID, attention)
   }
 
   /** Also while its turn has ended, and it waits for a subagent or a command in the background. */

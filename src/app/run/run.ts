@@ -180,6 +180,7 @@ export class Runner {
   private record(event: RunEvent): void {
     this.outline.log.add(event)
     this.listener.logged(event)
+    if (event.type === "started") this.lookout.dismiss(this.outline.log.read().jobs.get(event.job)?.sessions.at(-2))
   }
 
   private attempt(step: () => void): void {

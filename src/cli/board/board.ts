@@ -1,6 +1,6 @@
 // The board's state: its sessions, the selected one, and how much of that one's request the person has seen.
 
-import { byUrgency, type Query } from "../../sessions/list.ts"
+import { byUrgency, groupedByRun, type Query } from "../../sessions/list.ts"
 import type { Session } from "../../sessions/session.ts"
 import { type SessionRequest, withSurvey } from "../../sessions/survey.ts"
 import type { SessionEvent } from "../../sessions/watch/watch.ts"
@@ -51,7 +51,7 @@ export class Board {
 
   /** All that match the query, the most urgent first. */
   all(): Session[] {
-    return byUrgency([...this.known.values()])
+    return groupedByRun(byUrgency([...this.known.values()]))
   }
 
   listed(): Session[] {

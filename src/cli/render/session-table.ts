@@ -1,5 +1,6 @@
 // Sessions as a table that fits the terminal: text is cut first, then whole columns go.
 
+import { basename } from "node:path"
 import { bar, pad, plain, truncate, width } from "../../common/text.ts"
 import { dollars } from "../../common/words.ts"
 import { spentText } from "../../ledger/budget.ts"
@@ -30,7 +31,7 @@ const dim = (cell: string) => paint("dim", cell)
 const COLUMNS = {
   state: { heading: "STATE", text: stateText, paint: (cell, session) => paint(stateStyle(session), cell) },
   id: { heading: "ID", text: ({ id }) => plain(id.slice(-ID_END)), paint: dim },
-  title: { heading: "TITLE", text: (session) => (session.parentID ? "↳ " : "") + titleOf(session) },
+  title: { heading: "TITLE", text: (session) => leadOf(session) + titleOf(session) },
   project: { heading: "PROJECT", text: whereText, paint: (cell) => paint("cyan", cell) },
   plan: {
     heading: "PLAN",
@@ -145,6 +146,10 @@ function fitted<Sized extends Column & { width: number }>(columns: Sized[], room
 
 function aligned(text: string, column: { width: number; right?: boolean }): string {
   return column.right ? text.padStart(column.width) : pad(truncate(text, column.width), column.width)
+}
+
+function leadOf({ parentID, run }: Session): string {
+  return parentID ? "↳ " : run ? `${plain(basename(run.file))} › ` : ""
 }
 
 function planText(session: Session): string {
