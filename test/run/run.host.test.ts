@@ -374,7 +374,7 @@ describe("a worker has the checkout's set-up", () => {
       await board.shows(/waiting .*PLAN.md › Asker/)
       await board.shows(check)
       // The board takes no key for a request that has only just appeared.
-      await until(async () => board.type("y") || project.subjects().length > 0)
+      await until(async () => board.type("a") || project.subjects().length > 0)
       expect(await view.exited).toBe(0)
       await view.shows(`git log --reverse --patch HEAD..${BRANCH}`)
     } finally {
