@@ -1,6 +1,6 @@
 // The package as people install it. Under node_modules, the hosts and Node treat its TypeScript differently.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test"
-import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs"
+import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { shellWord } from "../../src/common/shell-word.ts"
 import { logbookCommand } from "../harness/cli.ts"
@@ -159,7 +159,8 @@ describe("on OpenCode 1, from a git URL", () => {
 
 test("a TUI with another home shows and edits the server's plan", () =>
   withHost({ env: registry.env }, async (host) => {
-    write(join(home.config, "cli.json"), { plugins: [specs["a tarball"]] })
+    await run(logbookCommand(["install"]), home.root, { ...home.env, PATH: "" })
+    renameSync(join(home.config, "opencode.json"), join(home.config, "cli.json"))
     const id = await planned(host)
     const tui = host.tui(id, { env: home.env })
     await tui.click("T2 Add tests")
