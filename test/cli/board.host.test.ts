@@ -70,11 +70,13 @@ test("all seven kinds show at once, and each is dealt with from the board", asyn
       await board.shows(/│ rm -rf dist && ls[\s\S]*\[~\] T3 Rebuild from scratch/)
       board.type("a")
       await until(() => !existsSync(join(session(id).directory, "dist")))
+      await hideUnfinished()
     },
     async question(id) {
       await board.shows("2. Postgres: Already there")
       board.type("2")
       await until(() => lastHeard(id).includes('="Postgres"'))
+      await hideUnfinished()
     },
     async blocked(id) {
       await board.shows("│ Run it on staging: Needs the staging password")
@@ -96,6 +98,11 @@ test("all seven kinds show at once, and each is dealt with from the board", asyn
       await stop(id)
     },
     retrying: stop,
+  }
+  /** Once it has its answer, the scripted agent stops with tasks open. */
+  async function hideUnfinished() {
+    await board.shows(/It has stopped with tasks open.*\n +│ Done\./)
+    board.type("h")
   }
   async function stop(id) {
     board.type("s")

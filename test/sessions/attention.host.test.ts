@@ -152,7 +152,7 @@ describe.each([2, 1])("OpenCode %d", (version) => {
     await host.permit(id, request, "once")
     await needs(id, "looping", `${fails} (failed 5 times in a row)`)
     held.release()
-    await needsNothing(id, "idle")
+    await needs(id, "unfinished")
   })
 
   test("a row has the project and the branch, and tells finished work from unfinished", async () => {

@@ -24,6 +24,9 @@ const LAST_ALERTS_MS = 3000
 const FORESIGHT_MS = 15 * 60 * 1000
 const MOST_REMEMBERED = 1000
 
+/** Shared, since after a reload in mid-turn two instances of the plugin hear of that turn. */
+const sent = new QuickLRU<string, true>({ maxSize: MOST_REMEMBERED })
+
 export class Notifier {
   /** The sessions that are to be looked at, each with its timer. */
   private readonly due = new Map<string, { at: number; timer: NodeJS.Timeout }>()
@@ -33,7 +36,6 @@ export class Notifier {
   private readonly awaiting = new QuickLRU<string, { startedAt: number }>({ maxSize: MOST_REMEMBERED })
   private readonly crashWatch: CrashWatch
   private readonly troubled = new Set<string>()
-  private readonly sent = new QuickLRU<string, true>({ maxSize: MOST_REMEMBERED })
   private readonly sending = new Set<Promise<unknown>>()
   private closing = false
 
@@ -136,9 +138,9 @@ export class Notifier {
     if (!attention) return
     const key = `${id} ${attentionKey(attention)}`
     const dueAt = Date.parse(attention.since) + this.setting.after * 1000
-    if (this.sent.has(key)) return
+    if (sent.has(key)) return
     if (Date.now() >= dueAt || (this.closing && !isRunning(state))) {
-      this.sent.set(key, true)
+      sent.set(key, true)
       this.send(attentionAlert(session, attention), session)
     } else this.lookAt(dueAt, id)
   }
