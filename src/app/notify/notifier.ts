@@ -127,8 +127,8 @@ export class Notifier {
   /** A run tells of its workers' ends and troubles itself, unless it has been killed. */
   private alertOfDeadRunner(session: Session): void {
     const runner = isRunning(session.state) ? undefined : deadRunnerOf(session)
-    if (!runner || this.sent.has(`runner ${runner.pid}`)) return
-    this.sent.set(`runner ${runner.pid}`, true)
+    if (!runner || sent.has(`runner ${runner.pid}`)) return
+    sent.set(`runner ${runner.pid}`, true)
     const about = { ...session, title: session.run?.file ?? "" }
     this.send(alertAbout(about, "Crashed", "`logbook run` has died. The same command goes on."), session)
   }
