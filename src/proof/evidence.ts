@@ -1,7 +1,10 @@
 // All that bears on the proof of one plan's tasks: its history, its ledger, and its project's runs.
+
+import { asInCheckout } from "../common/worker-path.ts"
 import type { Ledger } from "../ledger/ledger.ts"
 import type { Change } from "../plan/history/history.ts"
 import { taskKeys } from "../plan/history/identity.ts"
+import { jobOf } from "../plan/history/job.ts"
 import { summaryKey } from "../plan/model/same-work.ts"
 import type { Task } from "../plan/model/task.ts"
 import { commandsToRun } from "./check.ts"
@@ -47,6 +50,10 @@ export function gatherEvidence(
   const filed = ledger ? ledgerRuns(ledger, site) : NO_LEDGER
   const { runs, byCommand, inFile } = indexRuns(projectRuns(), [...filed.runs.values()].flat(), site)
   const [keys, ticks] = [taskKeys(changes), ticksIn(changes)]
+  // A worker's worktree goes on to other jobs. What fails in their unmerged work says nothing about this one's.
+  const job = asInCheckout(site.worktree) === site.worktree ? undefined : jobOf(changes)
+  const counts = (run: Run) => hasPassed(run) || run.worktree !== site.worktree || run.branch === job?.keptOn
+  const runsOf = (command: string) => byCommand.get(command) ?? []
 
   const evidence = tasks.flatMap((planned): TaskEvidence | [] => {
     const key = keys.get(planned.id) ?? ""
@@ -69,7 +76,7 @@ export function gatherEvidence(
       own,
       isRunning: filed.running.has(key),
       replaced: history.replaces.flatMap((other) => filed.runs.get(other) ?? []),
-      of: (command) => byCommand.get(command) ?? [],
+      of: job ? (command) => runsOf(command).filter(counts) : runsOf,
       speaksFor: (run) => ownKeys.has(runKey(run)) || run.at >= (tick?.at ?? ""),
     }
   })

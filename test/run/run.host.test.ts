@@ -49,6 +49,7 @@ describe("a night", () => {
   let shop
   let result
   let before
+  let whileBroken
   const checkoutState = () => [
     shop.git("status", "--porcelain"),
     shop.git("rev-parse", "HEAD"),
@@ -76,6 +77,11 @@ describe("a night", () => {
       "The cart is in.",
     )
     stage.script("Search", search.reply, "The search is in.", put("list.txt", "price\ncart\nsearch\n"), "Resolved.")
+    const mending = gate([
+      put("price.txt", "10, now 8\n"),
+      put("list.txt", "price\ncart\nsearch\nsale\n"),
+      done("T001, T002"),
+    ])
     stage.script(
       "Sale",
       [
@@ -85,12 +91,15 @@ describe("a night", () => {
         block("T006", "No key for the mail server"),
       ],
       "The sale is on.",
-      [put("price.txt", "10, now 8\n"), put("list.txt", "price\ncart\nsearch\nsale\n"), done("T001, T002")],
+      mending.reply,
       "Mended.",
     )
     const running = shop.start("--parallel", "2", "--check", "test -s list.txt")
     await until(() => running.output.stderr.includes("Cart: merged"))
     search.release()
+    await mending.reached
+    whileBroken = JSON.parse((await shop.logbook("--json", "--search", "Prices")).stdout)
+    mending.release()
     result = await resultOf(running)
   })
 
@@ -169,6 +178,10 @@ describe("a night", () => {
       "T001 done",
       "T002 done",
     ])
+  })
+
+  test("does not hold a later job's unmerged work against the session that had its worktree before", () => {
+    expect(whileBroken.map(({ plan }) => plan)).toEqual([{ done: 2, total: 2, current: null, open: 0, blocked: 0 }])
   })
 
   test("has an account that speaks of the branch, on which every check holds", async () => {

@@ -2,7 +2,7 @@
 import { createLogUpdate } from "log-update"
 import type { Lookout } from "../../app/run/lookout.ts"
 import type { RunOutline } from "../../app/run/outline.ts"
-import { plain } from "../../common/text.ts"
+import { plain, wrap } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
 import type { RunEvent } from "../../runner/events.ts"
 import { pauseText, setbackText } from "../../runner/present/reasons.ts"
@@ -67,7 +67,9 @@ export class Progress {
 
   private line(text: string): void {
     this.screen?.clear()
-    this.stream.write(`${paint("dim", new Date().toTimeString().slice(0, 8))} ${plain(text)}\n`)
+    const time = new Date().toTimeString().slice(0, 8)
+    const lines = this.screen ? wrap(plain(text), Math.max(20, this.stream.columns - time.length - 1)) : [plain(text)]
+    this.stream.write(`${paint("dim", time)} ${lines.join(`\n${" ".repeat(time.length + 1)}`)}\n`)
   }
 
   private draw(hasEnded = false): void {
