@@ -1,34 +1,13 @@
 // Starts a real OpenCode with a scripted model in a scratch home. Tests, demo and benchmark share it.
 import { existsSync, readFileSync } from "node:fs"
-import { join } from "node:path"
 import { cacheBreaks } from "./cache.ts"
 import { isTest, ROOT, scratchHome } from "./home.ts"
 import { startModel, TITLE, textOf } from "./model.ts"
 import { openTerminal } from "./terminal.ts"
+import { THRIFT } from "./thrift.ts"
 import { until } from "./until.ts"
 import { v1 } from "./v1.ts"
 import { v2 } from "./v2.ts"
-
-// For tests alone; the demo and the benchmark run the host as people do.
-const QUICK_START = {
-  // Reading the catalogue of real models is up to half of a start.
-  OPENCODE_MODELS_PATH: join(import.meta.dir, "no-models.json"),
-  // A test's host lives too briefly to earn back what the optimising compilers cost.
-  BUN_JSC_useFTLJIT: "0",
-  BUN_JSC_thresholdForOptimizeAfterWarmUp: "10000",
-  BUN_JSC_thresholdForOptimizeAfterLongWarmUp: "10000",
-  BUN_JSC_thresholdForOptimizeSoon: "10000",
-  // Garbage is collected once there is plenty, and not by the clock.
-  BUN_GC_TIMER_DISABLE: "1",
-  BUN_JSC_percentCPUPerMBForEdenTimer: "0.00001",
-  BUN_JSC_percentCPUPerMBForFullTimer: "0.00001",
-  BUN_JSC_largeHeapSize: String(256 * 2 ** 20),
-  BUN_JSC_smallHeapGrowthFactor: "4",
-  BUN_JSC_mediumHeapGrowthFactor: "4",
-  MIMALLOC_PURGE_DELAY: "-1",
-  // The index for finding files by name, which no test asks.
-  OPENCODE_DISABLE_FFF: "1",
-}
 
 /**
  * `plugin` is what the config lists (false for none), `options` its options, `config` more of opencode.json.
@@ -55,7 +34,7 @@ export async function startHost({
   const flavour = version === 1 ? v1 : v2
   const home = given ?? scratchHome()
   const unwatched = !watchesFiles && { OPENCODE_DISABLE_FILEWATCHER: "1" }
-  const env = { ...home.env, ...(isTest && QUICK_START), ...unwatched, ...extra }
+  const env = { ...home.env, ...(isTest && THRIFT), ...unwatched, ...extra }
   const project = home.project("project")
   /** By their provider's id. */
   const models = { scripted: startModel({ protocol, callID }) }
