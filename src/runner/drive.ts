@@ -4,7 +4,8 @@ import { type Action, type NextStep, nextSteps } from "./next.ts"
 import { setbackText } from "./present/reasons.ts"
 import type { JobState } from "./state.ts"
 import type { RunContext } from "./steps/context.ts"
-import { gate, land } from "./steps/gate.ts"
+import { gate } from "./steps/gate.ts"
+import { land } from "./steps/land.ts"
 import { close, prepare, resume, sendBack, start, work } from "./steps/work.ts"
 
 type Step = (run: RunContext, job: JobState) => JobEvent | Promise<JobEvent>

@@ -10,7 +10,9 @@ export type Setback =
   | { kind: "conflict"; files: string[] }
   | { kind: "failed"; failures: Failure[]; setAside: string[] }
   | { kind: "files_changed"; files: string[] }
-  /** Its session or its worktree was deleted. */
+  /** It wrote files that git ignores. The checks would see them, and the commit would not have them. */
+  | { kind: "ignored"; files: string[] }
+  /** Its session, its worktree or the branch with its work was deleted. */
   | { kind: "lost" }
 
 export interface Failure {
@@ -67,8 +69,8 @@ export type JobEvent =
   | Started
   | { type: "prompted"; promptID: string; text: string }
   | { type: "paused"; pause: Pause }
-  /** No task is left to work on. `report` is the agent's last words. */
-  | { type: "finished"; report?: string }
+  /** No task is left to work on. `report` is the agent's last words, and `hasWork` whether it changed a file. */
+  | { type: "finished"; report?: string; hasWork?: boolean }
   /** `joined` are the earlier tasks that have come into its plan. */
   | { type: "set_back"; setback: Setback; joined?: Addressed[] }
   | Gated

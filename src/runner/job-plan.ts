@@ -2,7 +2,7 @@
 import { renamed } from "../plan/edit/merge.ts"
 import { withNextStarted } from "../plan/edit/start-next.ts"
 import { withoutGroups } from "../plan/model/groups.ts"
-import { byID, isOpen, patched, type Task } from "../plan/model/task.ts"
+import { byID, idSource, isOpen, patched, type Task } from "../plan/model/task.ts"
 import { outline, settleGroups } from "../plan/model/tree.ts"
 import { type Addressed, addressesOf, byAddress } from "./address.ts"
 import type { AgentsCheck } from "./events.ts"
@@ -71,6 +71,29 @@ export function agentsChecksOf(plan: readonly Task[], job: JobState, workers: re
     const address = addresses.get(id) ?? `${job.sessionID} ${id}`
     const isAgents = !lines.get(address)?.check && (check || earlier.has(id))
     return status === "done" && isAgents ? { id, address, summary, check } : []
+  })
+}
+
+/** Gives a task that is to join a worker's plan a new id, where its own names other work in that plan or in the file's. */
+export function withFreeIDs(
+  checked: readonly CheckedTask[],
+  plan: readonly Task[],
+  workers: readonly Task[],
+): CheckedTask[] {
+  const [lines, own] = [addressesOf(plan), byID(workers)]
+  const taken = new Set(own.keys())
+  const freshID = idSource(
+    taken,
+    lines.keys(),
+    checked.map(({ task }) => task.id),
+  )
+  return checked.map((each) => {
+    const { task, address, isOwn } = each
+    const isOwnHeading = task.group && own.get(task.id)?.summary === task.summary
+    const isFree = !taken.has(task.id) && (lines.get(task.id) ?? address) === address
+    const id = isOwn || isOwnHeading || isFree ? task.id : freshID()
+    taken.add(id)
+    return { ...each, task: { ...task, id } }
   })
 }
 

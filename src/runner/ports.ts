@@ -31,6 +31,8 @@ export interface Worktree {
   lend(keptOn: string): void
   /** Puts that work on its branch. */
   save(): Promise<void>
+  /** Those of these files that are there after a `join` and are not in its tree, since git ignores them. */
+  leftOutAmong(paths: readonly string[]): Promise<string[]>
   /** Removes the new files that checks have written, and gives what else differs from the last `join`. */
   changesAfter(runs: readonly Run[]): Promise<string[]>
 }
@@ -59,6 +61,8 @@ export interface Agents {
   /** Opens these tasks in its plan, and adds those that it lacks. */
   reopen(sessionID: string, tasks: readonly Reopened[]): Promise<void>
   tasksOf(sessionID: string): readonly Task[]
+  /** What it and its subagents have written with an editing tool, from the top of its worktree. */
+  editedFiles(sessionID: string, directory: string): string[]
   /** By task id. */
   doubtsOf(sessionID: string, directory: string): Promise<Map<string, Doubt[]>>
   prompt(sessionID: string, promptID: string, text: string): Promise<void>
@@ -69,9 +73,8 @@ export interface Agents {
 }
 
 export interface Reopened {
+  /** Its id is either its own in the session's plan, or free there. */
   task: Task
-  /** It is an earlier job's. If the plan has other work under that id, that work gets another. */
-  isEarlier: boolean
   checkIsAgents: boolean
   failure: Run
 }

@@ -11,6 +11,10 @@ export interface JobState extends Omit<Started, "type"> {
   /** The earlier tasks that it broke. */
   joined: Started["tasks"]
   reports: string[]
+  /** Its branch held work when its agent last finished. */
+  hasWork?: boolean
+  /** Its agent has been told once that git ignores files which it wrote. It may have meant that. */
+  knowsOfIgnored?: boolean
   /** How many turns in a row the provider has cut short. */
   refusals: number
   /** Spent on it while a command ran, up to its last event. */
@@ -97,6 +101,8 @@ export class RunState {
     if (event.type === "prompted" && last.type === "set_back") job.attempts++
     if (last.type === "prompted") job.refusals = event.type === "paused" ? job.refusals + 1 : 0
     if (event.type === "finished" && event.report) job.reports.push(event.report)
+    if (event.type === "finished") job.hasWork = event.hasWork ?? job.hasWork
+    if (event.type === "set_back" && event.setback.kind === "ignored") job.knowsOfIgnored = true
     if (event.type === "set_back") job.joined.push(...(event.joined ?? []))
     if (event.type === "closed" && event.commit && last.type === "gated") {
       this.sound = last

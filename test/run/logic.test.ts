@@ -3,6 +3,7 @@ import { describe, expect, test } from "bun:test"
 import fc from "fast-check"
 import { endingOf } from "../../src/app/run/turn-end.ts"
 import { readDocument } from "../../src/plan/markdown/document.ts"
+import { checkedTasks, withFreeIDs } from "../../src/runner/job-plan.ts"
 import { MOST_ATTEMPTS, nextSteps } from "../../src/runner/next.ts"
 import { orderJobs } from "../../src/runner/order.ts"
 import { firstPrompt } from "../../src/runner/present/prompts.ts"
@@ -224,3 +225,16 @@ function simulate(shapes, mostParallel, amount, dice) {
   playCommand(undefined)
   expect([merged.size, state.live()]).toEqual([jobs.length, []])
 }
+
+test("an earlier task that joins a worker's plan takes no id that names other work", () => {
+  const plan = readDocument("- [x] first\n  - check: `test -f a`\n- [ ] second\n- [ ] third").tasks
+  // Each agent numbers the tasks that it adds after those of its own job.
+  const added = ["T2", "T3", "T7", "T7"].map((id, index) => ({
+    id,
+    address: `ses_${index} ${id}`,
+    summary: "extra",
+    check: "make",
+  }))
+  const joining = withFreeIDs(checkedTasks(plan, added), plan, [plan[1]])
+  expect(joining.map(({ task }) => task.id)).toEqual(["T1", "T8", "T9", "T7", "T10"])
+})

@@ -313,6 +313,17 @@ test("a check that passes at the second try is flaky, fewer tests are a doubt, a
   expect(project.git("log", "-1", "--format=%B", BRANCH)).toMatch(/Doubts:\n- .*flaky/s)
 })
 
+test("a worker is told once of work that git ignores, and the commit doubts what it lacks", async () => {
+  const project = stage.project({ "PLAN.md": "- [ ] T001 Ignored\n", ".gitignore": "lib/\n" })
+  stage.script("Ignored", [put("lib/a.js", "a"), done("T001")], "Done.", "I meant that.")
+  const { jobs } = await project.run()
+  expect(jobs).toMatchObject([{ state: "merged", attempts: 2 }])
+  expect(stage.prompts(jobs[0].sessionID).at(-1)).toContain("Git ignores lib/a.js")
+  expect(project.git("log", "-1", "--format=%(trailers:key=Logbook-Doubt)", BRANCH)).toMatch(
+    /wrote lib\/a.js, which git ignores.*\n.*changed no file/,
+  )
+})
+
 test("work that no commit can hold blocks its job, and is kept", async () => {
   const project = stage.project({ "PLAN.md": planOf("Nested") })
   stage.script("Nested", sh("git init -q lib && echo work > lib/x.txt"))

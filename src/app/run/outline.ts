@@ -17,7 +17,7 @@ import { flawAdvice, flawText } from "../../proof/present/flaw.ts"
 import { readUncommitted } from "../../runner/git/carry.ts"
 import { readMarker } from "../../runner/git/marker.ts"
 import { readCommittedPlan, tasksOf } from "../../runner/git/plan-file.ts"
-import { checkoutOf, commitOf, isAncestor, tipOf } from "../../runner/git/refs.ts"
+import { checkoutOf, commitOf, isAncestor, mergeBase, tipOf } from "../../runner/git/refs.ts"
 import { logFile, RunLog, runFolder } from "../../runner/log.ts"
 import { type OrderedJob, type Ordering, orderJobs } from "../../runner/order.ts"
 import { checkedOutText } from "../../runner/present/reasons.ts"
@@ -85,14 +85,14 @@ export async function outlineRun(directory: string, given: string, flags: RunFla
   const jobs = orderJobs(plan, flags, (key) => state.jobs.has(key))
   refuseCheckedOut(checkout, [branch, ...[...state.jobs.values()].map(({ keptOn }) => keptOn)], jobs)
 
-  const base = (await askGit(worktree, ["merge-base", head, start])) ?? head
+  const base = (await mergeBase(worktree, head, start)) ?? head
   const { carried, leftOut } = await readUncommitted(checkout, base)
   const planChanges = await git(worktree, ["diff-tree", "-r", "--name-only", base, head, "--", `:(literal)${path}`])
   const notes = [
     warningText(given, document.warnings),
     leftOut.length > 0 && `The run leaves out ${count(leftOut.length, "uncommitted file")}: ${some(leftOut, 5)}.`,
     planChanges &&
-      `${given} has changed here since ${branch} began. The run goes by the branch's copy: merge into it to take yours.`,
+      `${given} has changed here since ${branch} began. The run goes by the branch's copy: merge yours into it, or delete it to start anew.`,
     flags.checks.length === 0 &&
       !plan.some(({ check }) => check) &&
       "The plan has no check, so nothing will be proven unless the agents give their own. Add one with --check.",

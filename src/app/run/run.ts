@@ -13,12 +13,13 @@ import { checkBaseline } from "../../runner/steps/baseline.ts"
 import type { RunContext } from "../../runner/steps/context.ts"
 import { runInOwnShell } from "../commands/own-shell.ts"
 import { Proofs } from "../proof/proofs.ts"
-import { OpenCodeAgents, stopWorker } from "./agents.ts"
+import { OpenCodeAgents } from "./agents.ts"
 import { Connection } from "./connection.ts"
 import { chooseWorkers, startScript } from "./host-setup.ts"
 import { updateLease } from "./lease.ts"
 import { Lookout } from "./lookout.ts"
 import type { RunFlags, RunOutline } from "./outline.ts"
+import { stopWorker } from "./turns.ts"
 
 const LOOK_MS = 1000
 

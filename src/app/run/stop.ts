@@ -7,9 +7,9 @@ import { logFile, RunLog, runFolder } from "../../runner/log.ts"
 import { isAlive } from "../../sessions/presence/process.ts"
 import { isRunning } from "../../sessions/session.ts"
 import { withSurvey } from "../../sessions/survey.ts"
-import { stopWorker } from "./agents.ts"
 import { Connection } from "./connection.ts"
 import { readLease } from "./lease.ts"
+import { stopWorker } from "./turns.ts"
 
 const PATIENCE_MS = 60_000
 const POLL_MS = 25

@@ -1,11 +1,9 @@
 // What the runner writes into a worker's plan.
 import { Ledger } from "../../ledger/ledger.ts"
-import { renamed } from "../../plan/edit/merge.ts"
 import { withNextStarted } from "../../plan/edit/start-next.ts"
 import type { JobLink } from "../../plan/history/history.ts"
-import { taskKeys, usedIDs } from "../../plan/history/identity.ts"
-import { byID, idSource, patched, type Task } from "../../plan/model/task.ts"
-import type { Plan } from "../../plan/plan.ts"
+import { taskKeys } from "../../plan/history/identity.ts"
+import { byID, patched, type Task } from "../../plan/model/task.ts"
 import { readPlan } from "../../plan/reader.ts"
 import type { Doubt } from "../../proof/doubts/doubt.ts"
 import { reopen } from "../../proof/finish.ts"
@@ -24,16 +22,13 @@ export async function reopenTasks(sessionID: string, reopened: readonly Reopened
   if (reopened.length === 0) return
   const store = new PlanStore(sessionID)
   await store.edit((plan) => {
-    const tasks = withEarlier(plan, reopened)
+    const tasks = withEarlier(plan.tasks, reopened)
     const ids = new Set(reopened.map(({ task }) => task.id))
     const open = reopen(
       tasks,
       tasks.filter(({ id }) => ids.has(id)),
     )
-    const replaced = plan.tasks
-      .filter(({ id, summary }) => byID(tasks).get(id)?.summary !== summary)
-      .map(({ id }) => id)
-    return { write: { by: "person", job, replaced, tasks: withNextStarted(open) } }
+    return { write: { by: "person", job, tasks: withNextStarted(open) } }
   })
   // An agent's check stays one that an agent may change.
   const agents = new Map(reopened.flatMap(({ task, checkIsAgents }) => (checkIsAgents ? [[task.id, task.check]] : [])))
@@ -57,14 +52,11 @@ export async function doubtsOf(sessionID: string, directory: string, proofs: Pro
   return new Map([...observed].map(([id, { doubts }]) => [id, doubts]))
 }
 
-/** The plan with the earlier jobs' tasks that it lacks. A task that the agent added gives up its id to one of them. */
-function withEarlier({ tasks, changes }: Plan, reopened: readonly Reopened[]): Task[] {
+/** The plan with the earlier jobs' tasks that it lacks. */
+function withEarlier(tasks: readonly Task[], reopened: readonly Reopened[]): Task[] {
   const known = byID(tasks)
-  const missing = reopened.filter(({ task, isEarlier }) => isEarlier && known.get(task.id)?.summary !== task.summary)
-  const ids = missing.map(({ task }) => task.id)
-  const freshID = idSource(usedIDs(changes), ids)
-  const added = missing.map(({ task: { id, summary, note, check }, checkIsAgents }) =>
-    patched(undefined, { id, summary, note, check: checkIsAgents ? undefined : check }),
+  const added = reopened.flatMap(({ task: { id, summary, note, check }, checkIsAgents }) =>
+    known.has(id) ? [] : patched(undefined, { id, summary, note, check: checkIsAgents ? undefined : check }),
   )
-  return [...renamed(tasks, new Map(tasks.map(({ id }) => [id, ids.includes(id) ? freshID() : id]))), ...added]
+  return [...tasks, ...added]
 }

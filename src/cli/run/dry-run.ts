@@ -27,7 +27,10 @@ export async function dryRunLines(outline: RunOutline, flags: RunFlags): Promise
   const jobLines = statusOf(jobs, state, false).flatMap(({ job, state }, index) => {
     const aside = state === "merged" ? "merged" : afterText(job.after, jobs)
     const title = truncate(plain(job.title), room - aside.length - 2)
-    const tasks = job.tasks.map(({ id }) => INDENT + truncate(plain(`${id} ${known.get(id)?.summary}`), room))
+    const tasks = job.tasks.map(({ id }) => {
+      const mark = known.get(id)?.status === "blocked" ? " (blocked)" : ""
+      return INDENT + truncate(plain(`${id}${mark} ${known.get(id)?.summary}`), room)
+    })
     return [`${String(index + 1).padStart(3)}  ${paint("bold", title)}  ${paint("dim", aside)}`.trimEnd(), ...tasks]
   })
 

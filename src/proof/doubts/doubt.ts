@@ -7,6 +7,8 @@ export type Doubt =
   | { kind: "ticked_though_failed" | "flaky"; command: string }
   /** As the commit of its job has it. */
   | { kind: "of_gate"; text: string }
+  | { kind: "changed_nothing" }
+  | { kind: "wrote_ignored"; files: string[] }
   | { kind: "ticked_by_edit"; check: string }
   | { kind: "check_changed" | "check_cleared" | "check_taken_away" | "replaced_failed_task"; command: string }
   | { kind: "fewer_tests" | "more_skipped"; command: string; before: number; now: number }

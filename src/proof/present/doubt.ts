@@ -18,6 +18,10 @@ export function doubtText(doubt: Doubt): string {
       return `it is marked done, though its check ${code(doubt.command)} failed`
     case "of_gate":
       return plain(doubt.text)
+    case "changed_nothing":
+      return "its job changed no file, and has no check"
+    case "wrote_ignored":
+      return `its job wrote ${named(doubt.files)}, which git ignores: the checks saw that, and the commit lacks it`
     case "flaky":
       return `${code(doubt.command)} is flaky: it failed, and then passed on the same code`
     case "ticked_by_edit":

@@ -50,6 +50,12 @@ export class WorktreeFiles {
     return tracked.filter((path) => wanted.has(path))
   }
 
+  /** Those of the paths that are there, and that no commit of these files would hold. */
+  async untrackedAmong(paths: readonly string[]): Promise<string[]> {
+    const tracked = new Set(await this.trackedAmong(paths))
+    return paths.filter((path) => !tracked.has(toRaw(path)) && existsSync(join(this.top, path)))
+  }
+
   /** A test for the new files that are there on purpose and are no job's: the set-up's, OpenCode's and those carried in. */
   furnitureTest(): (path: string) => boolean {
     const { setUp, carried } = this.marker()

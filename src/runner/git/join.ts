@@ -1,7 +1,7 @@
 // Brings a worktree's files to a tip, with a job's work on top. Only the files that differ are written.
 import { rm } from "node:fs/promises"
 import { join } from "node:path"
-import { fromRaw, splitRecords } from "../../common/code/files.ts"
+import { fromRaw, type Index, type RawPath, splitRecords, statFiles } from "../../common/code/files.ts"
 import { git } from "../../common/git.ts"
 import type { WorktreeFiles } from "./files.ts"
 import { baseOfWork } from "./work.ts"
@@ -10,6 +10,8 @@ import { baseOfWork } from "./work.ts"
 export const CHECKOUT = { timeout: 30 * 60_000 }
 /** What the conflict markers call the two sides. */
 const [OURS, THEIRS] = ["this job", "merged before"]
+/** Git names a file so where the other side has a folder in its place. */
+const MOVED_ASIDE = new RegExp(`~(?:${OURS}|${THEIRS})$`)
 
 /** HEAD is `tip` afterwards, and the work is staged. It returns the files in conflict. */
 export async function joinWork(
@@ -25,10 +27,7 @@ export async function joinWork(
   const base = await baseOfWork(files.top, work, tip)
   const unmerged = base === tip ? [] : await merge(files, base, work, tip)
   await git(files.top, ["update-ref", "--no-deref", "HEAD", tip])
-  // An agent may have left the markers of an earlier conflict in.
-  const markers = `-G^(<<<<<<< ${OURS}|>>>>>>> ${THEIRS})`
-  const marked = await files.index().git(["diff", "-z", "--cached", "--name-only", "--diff-filter=d", markers, tip])
-  return [...new Set([...unmerged, ...splitRecords(marked)])].map(fromRaw)
+  return [...new Set([...unmerged, ...(await unresolved(files.index(), tip))])].map(fromRaw)
 }
 
 /** Git will not replace a file that it is told to skip. The others stay, so that OpenCode sees no change of its rules. */
@@ -55,7 +54,17 @@ async function merge(files: WorktreeFiles, base: string, work: string, tip: stri
   } catch (error) {
     const unmerged = [...new Set(splitRecords(await index.git(["diff-files", "-z", "--name-only", "--diff-filter=U"])))]
     if (unmerged.length === 0) throw error
-    await index.update(["--add", "--remove"], unmerged)
+    await index.update(["--force-remove"], unmerged)
+    const moved = splitRecords(await index.listUntracked()).filter((path) => MOVED_ASIDE.test(path))
+    await index.update(["--add", "--replace"], [...(await statFiles(files.top, [...unmerged, ...moved])).keys()])
     return unmerged
   }
+}
+
+/** The staged files that show a conflict, also an earlier one that the agent has left in. */
+async function unresolved(index: Index, tip: string): Promise<RawPath[]> {
+  const staged = async (...filters: string[]) =>
+    splitRecords(await index.git(["diff", "-z", "--cached", "--name-only", "--diff-filter=d", ...filters, tip]))
+  const [marked, all] = await Promise.all([staged(`-G^(<{7,} ${OURS}|>{7,} ${THEIRS})`), staged()])
+  return [...marked, ...all.filter((path) => MOVED_ASIDE.test(path))]
 }

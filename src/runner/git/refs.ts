@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { askGit, git } from "../../common/git.ts"
+import { isFields } from "../../common/loose.ts"
 import { branchOf, type Project, projectOf, worktreesOf } from "../../common/project.ts"
 
 /** For a repository whose owner has set no name. */
@@ -9,8 +10,22 @@ const OWN_IDENTITY = ["user.name=Logbook", "user.email=logbook@localhost"]
 
 const identities = new Map<string, Promise<string[]>>()
 
+/** Undefined only where git says no. Taking a git that was killed, as by Ctrl-C, for a missing branch would lose work. */
+async function answerOf(directory: string, args: readonly string[]): Promise<string | undefined> {
+  try {
+    return (await git(directory, args)).trim()
+  } catch (error) {
+    if (error instanceof Error && isFields(error.cause) && error.cause.code === 1) return undefined
+    throw error
+  }
+}
+
+export function mergeBase(directory: string, one: string, other: string): Promise<string | undefined> {
+  return answerOf(directory, ["merge-base", one, other])
+}
+
 export function commitOf(directory: string, name: string): Promise<string | undefined> {
-  return askGit(directory, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`])
+  return answerOf(directory, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`])
 }
 
 export function tipOf(directory: string, branch: string): Promise<string | undefined> {
@@ -18,7 +33,7 @@ export function tipOf(directory: string, branch: string): Promise<string | undef
 }
 
 export async function isAncestor(directory: string, commit: string, of: string): Promise<boolean> {
-  return (await askGit(directory, ["merge-base", "--is-ancestor", commit, of])) !== undefined
+  return (await answerOf(directory, ["merge-base", "--is-ancestor", commit, of])) !== undefined
 }
 
 /** It fails unless the branch is at `from`, or with no `from` is new. */

@@ -2,11 +2,11 @@
 import { rm } from "node:fs/promises"
 import { join } from "node:path"
 import { fromRaw, type Index, splitRecords } from "../../common/code/files.ts"
-import { askGit, git } from "../../common/git.ts"
+import { git } from "../../common/git.ts"
 import { isSecretFile } from "../../common/secrets.ts"
 import { digestOf } from "./carry.ts"
 import { HOSTS_OWN, type WorktreeFiles } from "./files.ts"
-import { commitOf, makeCommit, moveBranch, tipOf } from "./refs.ts"
+import { commitOf, makeCommit, mergeBase, moveBranch, tipOf } from "./refs.ts"
 
 /** Marks a commit of unmerged work. Its first parent is the commit that the work began from. */
 const TRAILER = "Logbook-Unmerged: true"
@@ -30,8 +30,9 @@ export interface NotWork {
 export async function saveWork(files: WorktreeFiles, branch: string, notWork: NotWork): Promise<Uncommittable> {
   const { top } = files
   const marker = files.marker()
-  const [parted, kept] = await Promise.all([askGit(top, ["merge-base", "HEAD", marker.base]), tipOf(top, branch)])
-  const base = parted ?? marker.base
+  const [head, kept] = await Promise.all([commitOf(top, "HEAD"), tipOf(top, branch)])
+  // The worker may have switched to an older commit, or to a branch with none.
+  const base = (head && head !== marker.base && (await mergeBase(top, head, marker.base))) || marker.base
   const index = files.index("saved-index")
   await rm(`${index.file}.lock`, { force: true })
   await index.copyFromRepository(files.gitFolder())
@@ -53,8 +54,12 @@ export async function saveWork(files: WorktreeFiles, branch: string, notWork: No
 
 /** The commit that the work on a job's branch began from. A person may have committed on top of it. */
 export async function baseOfWork(top: string, work: string, tip: string): Promise<string> {
-  const saved = await askGit(top, ["rev-list", "-1", "--first-parent", `--grep=^${TRAILER}$`, work, "--not", tip])
-  return (saved && (await commitOf(top, `${saved}^`))) || ((await askGit(top, ["merge-base", work, tip])) ?? tip)
+  const latestSave = ["-1", "--parents", "--first-parent", `--grep=^${TRAILER}$`, work, "--not", tip]
+  const [, parent] = (await git(top, ["rev-list", ...latestSave])).trim().split(" ")
+  const base = parent ?? (await mergeBase(top, work, tip))
+  if (!base)
+    throw new Error(`The job's branch at ${work} shares no history with the run's. Delete it to do the job anew.`)
+  return base
 }
 
 async function stageWork(files: WorktreeFiles, index: Index, base: string, notWork: NotWork): Promise<Uncommittable> {

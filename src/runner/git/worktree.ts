@@ -1,6 +1,7 @@
 // One of a run's worktrees. It lies beside the person's checkout, so the folders above it are the same.
 import { cp, mkdir, rm } from "node:fs/promises"
 import { join } from "node:path"
+import pLimit from "p-limit"
 import { fromRaw, splitRecords } from "../../common/code/files.ts"
 import { Refusal } from "../../common/errors.ts"
 import { PRIVATE_FOLDER } from "../../common/files.ts"
@@ -17,6 +18,9 @@ import { removeMarker, writeMarker } from "./marker.ts"
 import { tipOf } from "./refs.ts"
 import { afterSetUp, manifestsDigest } from "./set-up.ts"
 import { type NotWork, saveWork, type Uncommittable } from "./work.ts"
+
+/** `git worktree` fails if it reads another worktree's record while that is being written. */
+const oneAtATime = pLimit(1)
 
 export interface WorktreeNeeds extends NotWork {
   /** The person's. */
@@ -80,6 +84,10 @@ export class GitWorktree implements Worktree {
     return [...splitRecords(modified).map(fromRaw), ...added].filter((path) => !notCode.has(path))
   }
 
+  leftOutAmong(paths: readonly string[]): Promise<string[]> {
+    return this.files.untrackedAmong(paths)
+  }
+
   /** The commits that a worker has made in it. */
   async ownCommits(): Promise<string[]> {
     const entries = this.exists() ? await askGit(this.top, ["reflog", "--format=%H %gs", "HEAD"]) : undefined
@@ -96,14 +104,16 @@ export class GitWorktree implements Worktree {
     }
     await this.needs.forget(this.directory)
     await rm(top, { recursive: true, force: true, maxRetries: 3 })
-    await askGit(this.needs.checkout.worktree, ["worktree", "remove", "--force", "--force", top])
+    await oneAtATime(() => askGit(this.needs.checkout.worktree, ["worktree", "remove", "--force", "--force", top]))
   }
 
   private async create(tip: string): Promise<void> {
     const { top, worker, files } = this
     const { worktree: checkout } = this.needs.checkout
     await this.remove()
-    await git(checkout, ["worktree", "add", "--quiet", "--detach", "--force", "--force", top, tip], CHECKOUT)
+    const add = ["worktree", "add", "--quiet", "--detach", "--no-checkout", "--force", "--force", top, tip]
+    await oneAtATime(() => git(checkout, add))
+    await git(top, ["reset", "--quiet", "--hard", "--no-recurse-submodules"], CHECKOUT)
     await mkdir(this.directory, { recursive: true })
     await copyIncluded(checkout, top)
     const failure = await this.needs.setUp(top, worker)

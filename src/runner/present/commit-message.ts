@@ -18,10 +18,11 @@ const ITEM_BYTES = 600
 export interface CommitFacts {
   job: Pick<JobState, "title" | "sessions" | "attempts">
   file: string
-  done: readonly { task: Task; doubts: readonly Doubt[] }[]
+  done: readonly { task: Task; isChecked: boolean; doubts: readonly Doubt[] }[]
   /** The earlier tasks that it broke, and made pass again. */
   mended: readonly { id: string; doubts: readonly Doubt[] }[]
-  blocked?: string
+  /** Why tasks of the job, or of the agent's own making, are not done. */
+  leftOpen: readonly string[]
   runs: readonly GateRun[]
   /** Those that are about the whole job. */
   doubts: readonly Doubt[]
@@ -30,19 +31,18 @@ export interface CommitFacts {
 }
 
 export function commitMessage(facts: CommitFacts): string {
-  const { job, file, done, mended, blocked, runs, leftOut, spent } = facts
+  const { job, file, done, mended, leftOpen, runs, leftOut, spent } = facts
   const ofTasks = [...done.map(({ task: { id }, doubts }) => ({ id, doubts })), ...mended].flatMap(({ id, doubts }) =>
     doubts.map((doubt) => ({ id, text: doubtText(doubt) })),
   )
   const ofJob = facts.doubts.map(doubtText).filter((text) => !ofTasks.some((each) => each.text === text))
-  const proven = new Set(runs.flatMap(({ checked }) => checked.map(({ task }) => task.summary)))
   const paragraphs = [
     truncate(clean(job.title), COLUMNS),
     list(
       "Tasks",
-      done.map(({ task: { id, summary } }) => `${id} ${summary}${proven.has(summary) ? "" : " (no check)"}`),
+      done.map(({ task: { id, summary }, isChecked }) => `${id} ${summary}${isChecked ? "" : " (no check)"}`),
     ),
-    list("Left open", blocked ? [blocked] : []),
+    list("Left open", leftOpen),
     list("Checks that passed on this commit's code", runs.map(checkText)),
     list("Doubts", [...ofTasks.map(({ id, text }) => `${id}: ${text}`), ...ofJob]),
     list("Not committed, as it may hold secrets", leftOut),

@@ -27,7 +27,7 @@ export function firstPrompt({ file, title, earlier, hasKeptWork, joined }: Assig
   const own = [
     `Do the tasks in your plan, and no others. They are the part ${quoted(title)} of ${quoted(file)}; read that for context.`,
     "Nobody is watching, so do not ask. If a task cannot be done, mark it blocked with a note: that is an honest way out.",
-    "Do not commit, switch branch or edit that file. End with a few lines that the next agent should know.",
+    "Do not commit, stash, switch branch or edit that file. End with a few lines that the next agent should know.",
     hasKeptWork && "The files hold the unmerged work of an earlier attempt.",
     joined.conflicts.length > 0 && `First resolve the conflicts in ${named(joined.conflicts)}.`,
     joined.setupFailure && `Setting up with ${quoted(joined.setupFailure.command)} failed.`,
@@ -52,12 +52,14 @@ export function setbackPrompt(setback: Setback): string {
     case "loop":
       return `You were stopped in a loop: ${quoted(setback.text, REPORT_BYTES)}. Try another way, or mark the task blocked with a note.`
     case "conflict":
-      return `Other work has been merged into your files, with a conflict in ${named(setback.files)}. Resolve it so that both sides work, and leave no conflict marker. Do not commit.`
+      return `Other work has been merged into your files, with a conflict in ${named(setback.files)}. Resolve it so that both sides work, and leave no conflict marker. A binary or deleted file has none: HEAD holds the other side. Do not commit.`
+    case "ignored":
+      return `Git ignores ${named(setback.files)}, which you wrote, so that would not be merged. If it is part of the work, change .gitignore. If you made it only for yourself, delete it.`
     case "files_changed":
       return `Not merged: ${named(setback.files)} changed while the checks ran. Look at that change, which is in your files now. The checks must pass without altering the code.`
     case "failed":
       return [
-        "Not merged: your files now hold all that is merged so far, and there",
+        "Not merged. Your files now hold all that is merged so far, and on them:",
         ...setback.failures.slice(0, MOST_FAILURES).map(describeFailure),
         ...(setback.setAside.length > 0 ? [`${named(setback.setAside)} may hold secrets, and was taken out.`] : []),
         "Mend the cause, and finish the tasks that are open in your plan.",
@@ -75,7 +77,10 @@ export function runChecksPrompt(commands: readonly string[]): string {
 
 function describeFailure({ run, tasks }: Failure): string {
   const whose = tasks.length > 0 ? `, the check of ${named(tasks)},` : ""
-  const lines = [...run.output.split("\n"), ...(run.outputFile ? [`(all of it is in ${run.outputFile})`] : [])]
+  const lines = [
+    ...run.output.split("\n"),
+    ...(run.output && run.outputFile ? [`(all of it is in ${run.outputFile})`] : []),
+  ]
   const output = lines.filter(Boolean).map((line) => `\n  ${line}`)
   return `- \`${clip(plain(run.command), REPORT_BYTES)}\`${whose} ${howItEnded(run)}${output.join("")}`
 }

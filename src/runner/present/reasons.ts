@@ -19,10 +19,12 @@ export function setbackText(setback: Setback): string {
       return `It conflicts with the branch in ${named(setback.files)}.`
     case "files_changed":
       return `${named(setback.files)} changed while the checks ran.`
+    case "ignored":
+      return `It wrote ${named(setback.files)}, which git ignores.`
     case "failed":
       return some(setback.failures.map(failureText), MOST_NAMED, " ")
     case "lost":
-      return "Its session or its worktree was deleted."
+      return "Its session, its worktree or its branch was deleted."
   }
 }
 
@@ -41,6 +43,12 @@ export function blockedReason(open: readonly Task[], reworded: readonly Task[]):
     ...reworded.map(({ id }) => `The line of ${short(id)} was changed on the branch meanwhile.`),
   ]
   return some(sentences, MOST_NAMED, " ") || "Its tasks were closed on the branch meanwhile."
+}
+
+/** For a job that the plan's file itself holds back. */
+export function blockedInFileReason(open: readonly Task[], branch: string): string {
+  const cure = open.length > 0 ? ` To run it, empty the box and commit that on ${branch}.` : ""
+  return blockedReason(open, []) + cure
 }
 
 export function strandedReason({ stranded, asideIn }: Joined): string {

@@ -1,20 +1,33 @@
 // The gate: a job's work is joined with the branch's tip, and every check must pass on exactly that code.
-import { setTimeout as delay } from "node:timers/promises"
+import { withoutGroups } from "../../plan/model/groups.ts"
 import type { Task } from "../../plan/model/task.ts"
 import type { Doubt } from "../../proof/doubts/doubt.ts"
 import { doubtsOfCounts } from "../../proof/doubts/of-tests.ts"
 import { hasPassed } from "../../proof/runs/run.ts"
-import type { Gated, JobEvent, Pass, Setback } from "../events.ts"
-import { agentsChecksOf, checkedTasks, sortOut, withTicks } from "../job-plan.ts"
-import type { Joined, Reopened } from "../ports.ts"
+import type { JobEvent, Pass, Setback } from "../events.ts"
+import { agentsChecksOf, checkedTasks, sortOut, withFreeIDs, withTicks } from "../job-plan.ts"
+import { MOST_ATTEMPTS } from "../next.ts"
+import type { Joined } from "../ports.ts"
 import { commitMessage } from "../present/commit-message.ts"
-import { blockedReason, checkedOutText, forbiddenText, strandedReason } from "../present/reasons.ts"
+import { blockedReason, forbiddenText, strandedReason } from "../present/reasons.ts"
 import type { JobState } from "../state.ts"
 import { dueCommands, type GateRun, runChecks } from "./checks.ts"
 import type { RunContext } from "./context.ts"
-import { close } from "./work.ts"
+import { close, stoppedEarly } from "./work.ts"
 
-const LOOK_AGAIN_MS = 250
+/** A job at the gate, once its work has been joined with `parent`. */
+interface Candidate {
+  job: JobState
+  parent: string
+  /** The file's plan at `parent`, and the worker's. */
+  plan: readonly Task[]
+  workers: readonly Task[]
+  done: ReturnType<typeof sortOut>["done"]
+  blocked?: string
+  joined: Joined
+  /** Files that its agent wrote, and that git ignores. */
+  ignored: string[]
+}
 
 export async function gate(run: RunContext, job: JobState): Promise<JobEvent> {
   const { repository, agents } = run
@@ -23,9 +36,13 @@ export async function gate(run: RunContext, job: JobState): Promise<JobEvent> {
   // A person may have prompted it while it stood in line.
   await agents.turnEnd(sessionID)
   await worktree.save()
+  if (job.hasWork && !(await repository.hasBranch(job.keptOn))) return setBack({ kind: "lost" })
 
   const parent = await repository.tip()
   const [plan, workers] = [await repository.readPlan(parent), agents.tasksOf(sessionID)]
+  // A gate that was killed may have reopened a task without logging it.
+  const unfinished = stoppedEarly(workers)
+  if (unfinished) return unfinished
   const { done, open, reworded } = sortOut(plan, job, workers)
   const blocked = open.length + reworded.length > 0 || done.length === 0 ? blockedReason(open, reworded) : undefined
   if (blocked && done.length === 0) return close(run, job, "blocked", blocked)
@@ -35,48 +52,67 @@ export async function gate(run: RunContext, job: JobState): Promise<JobEvent> {
   if (joined.conflicts.length > 0) return setBack({ kind: "conflict", files: joined.conflicts })
   if (joined.setupFailure)
     return setBack({ kind: "failed", failures: [{ run: joined.setupFailure, tasks: [] }], setAside: [] })
+  const ignored = await worktree.leftOutAmong(agents.editedFiles(sessionID, worktree.directory))
+  if (ignored.length > 0 && !job.knowsOfIgnored && job.attempts < MOST_ATTEMPTS)
+    return setBack({ kind: "ignored", files: ignored })
+  return checkAndCommit(run, { job, parent, plan, workers, done, blocked, joined, ignored })
+}
 
+async function checkAndCommit(run: RunContext, candidate: Candidate): Promise<JobEvent> {
+  const { repository, agents } = run
+  const { job, parent, plan, workers, done, blocked, joined } = candidate
   const agentsChecks = agentsChecksOf(plan, job, workers)
   const allAgentsChecks = [...run.state().agentsChecks.values(), ...agentsChecks]
   const checked = checkedTasks(withTicks(plan, done), allAgentsChecks, [...job.tasks, ...job.joined, ...agentsChecks])
-  const runs = await runChecks(agents, sessionID, dueCommands(checked, run.checks))
-  const changed = await worktree.changesAfter(Array.isArray(runs) ? runs.map((each) => each.run) : [])
+  const runs = await runChecks(agents, job.sessionID, dueCommands(checked, run.checks))
+  const made = Array.isArray(runs) ? runs.map((each) => each.run) : []
+  const changed = await repository.worktree(job.worker).changesAfter(made)
   if (!Array.isArray(runs))
     return runs.kind === "paused"
       ? { type: "paused", pause: runs.pause }
       : close(run, job, "blocked", forbiddenText(runs))
   const failures = runs.filter((each) => !hasPassed(each.run))
-  if (failures.length > 0) return sendFailuresBack(run, job, failures, joined)
+  if (failures.length > 0) return sendFailuresBack(run, candidate, failures)
   if (changed.length > 0) return setBack({ kind: "files_changed", files: changed })
 
-  const doubts = await agents.doubtsOf(sessionID, worktree.directory)
-  const message = commitMessage({
-    job,
-    file: run.file.path,
-    done: done.map((task) => ({ task, doubts: doubts.get(task.workersID) ?? [] })),
-    mended: job.joined.map(({ id }) => ({ id, doubts: doubts.get(id) ?? [] })),
-    blocked,
-    runs,
-    doubts: doubtsOfGate(runs, run.state().sound?.passes ?? []),
-    leftOut: joined.secrets,
-    spent: run.state().spent(job.sessions),
-  })
+  const message = await messageFor(run, candidate, runs)
   const commit = await repository.commit({ tree: joined.tree, parent, ticks: done.map(({ id }) => id), message })
   await repository.keepProof(commit, runs.map(asProof))
   return { type: "gated", commit, parent, passes: runs.map(asPass), agentsChecks, blocked }
 }
 
-export async function land(run: RunContext, { keptOn, last }: JobState): Promise<JobEvent> {
-  const { commit, parent, blocked } = last as Gated
-  for (let isTold = false; ; isTold = true) {
-    const result = await run.repository.land(commit, parent)
-    if (result === "overtaken") return { type: "finished" }
-    if (result === "landed") break
-    if (!isTold) run.needsPerson(checkedOutText(run.branch, result.checkedOutIn))
-    await delay(LOOK_AGAIN_MS, undefined, { signal: run.signal })
-  }
-  await run.repository.deleteBranch(keptOn)
-  return { type: "closed", state: blocked ? "blocked" : "merged", commit, reason: blocked }
+async function messageFor(run: RunContext, candidate: Candidate, runs: readonly GateRun[]): Promise<string> {
+  const { job, workers, done, blocked, joined, ignored } = candidate
+  const doubts = await run.agents.doubtsOf(job.sessionID, run.repository.worktree(job.worker).directory)
+  const checkedIDs = new Set(
+    runs.flatMap(({ checked }) => checked.flatMap(({ task, isOwn }) => (isOwn ? task.id : []))),
+  )
+  const blockedExtras = withoutGroups(workers).filter(
+    ({ id, status }) => status === "blocked" && !job.tasks.some((given) => given.id === id),
+  )
+  const ofJob = doubtsOfRuns(runs, run.state().sound?.passes ?? [])
+  if (ignored.length > 0) ofJob.push({ kind: "wrote_ignored", files: ignored })
+  if (job.hasWork === false && checkedIDs.size === 0) ofJob.push({ kind: "changed_nothing" })
+  return commitMessage({
+    job,
+    file: run.file.path,
+    done: done.map((task) => ({
+      task,
+      isChecked: checkedIDs.has(task.workersID),
+      doubts: doubts.get(task.workersID) ?? [],
+    })),
+    mended: job.joined.map(({ id }) => ({ id, doubts: doubts.get(id) ?? [] })),
+    leftOpen: [
+      ...(blocked ? [blocked] : []),
+      ...blockedExtras.map(({ summary, note }) =>
+        [`The agent's own task "${summary}" is blocked`, note].filter(Boolean).join(": "),
+      ),
+    ],
+    runs,
+    doubts: ofJob,
+    leftOut: joined.secrets,
+    spent: run.state().spent(job.sessions),
+  })
 }
 
 export function asProof({ run, checked }: GateRun): { run: GateRun["run"]; tasks: Task[] } {
@@ -94,19 +130,21 @@ function setBack(setback: Setback): JobEvent {
 /** For each failed command, the job's own tasks are reopened. Where it has none, the earlier ones join its plan. */
 async function sendFailuresBack(
   { agents }: RunContext,
-  { sessionID }: JobState,
+  { job, plan, workers, joined: { secrets } }: Candidate,
   failed: readonly GateRun[],
-  { secrets }: Joined,
 ): Promise<JobEvent> {
   const broken = failed.map(({ run, checked }) => {
     const own = checked.filter(({ isOwn }) => isOwn)
     return { run, checked: own.length > 0 ? own : checked }
   })
-  const all = broken.flatMap(({ run, checked }) => checked.map((each) => ({ ...each, failure: run })))
-  const distinct = [...new Map(all.map((each) => [each.task.id, each])).values()]
-  const reopened = distinct.map((each): Reopened => ({ ...each, isEarlier: !each.isOwn }))
-  await agents.reopen(sessionID, reopened)
-  const failures = broken.map(({ run: { command, exit, timedOut, counts, output, outputFile }, checked }) => ({
+  const distinct = withFreeIDs([...new Set(broken.flatMap(({ checked }) => checked))], plan, workers)
+  const named = broken.map(({ run, checked }) => ({
+    run,
+    checked: distinct.filter(({ address }) => checked.some((each) => each.address === address)),
+  }))
+  const reopened = named.flatMap(({ run, checked }) => checked.map((each) => ({ ...each, failure: run })))
+  await agents.reopen(job.sessionID, [...new Map(reopened.map((each) => [each.address, each])).values()])
+  const failures = named.map(({ run: { command, exit, timedOut, counts, output, outputFile }, checked }) => ({
     run: { command, exit, timedOut, counts, output, outputFile },
     tasks: checked.map(({ task }) => task.id),
   }))
@@ -115,7 +153,7 @@ async function sendFailuresBack(
 }
 
 /** What only the gate can see: a flaky check, and fewer tests than the branch had before. */
-function doubtsOfGate(runs: readonly GateRun[], before: readonly Pass[]): Doubt[] {
+function doubtsOfRuns(runs: readonly GateRun[], before: readonly Pass[]): Doubt[] {
   return runs.flatMap(({ run, flaky }): Doubt[] => [
     ...(flaky ? [{ kind: "flaky" as const, command: run.command }] : []),
     ...doubtsOfCounts(run, before.find(({ command }) => command === run.command)?.counts),

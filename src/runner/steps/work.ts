@@ -2,12 +2,12 @@
 import { setTimeout as delay } from "node:timers/promises"
 import { withoutGroups } from "../../plan/model/groups.ts"
 import { progress } from "../../plan/model/progress.ts"
-import { isOpen } from "../../plan/model/task.ts"
+import { isOpen, type Task } from "../../plan/model/task.ts"
 import type { Closed, JobEvent } from "../events.ts"
 import { workersPlan } from "../job-plan.ts"
 import type { NextStep } from "../next.ts"
 import { firstPrompt, RESUME_PROMPT, setbackPrompt } from "../present/prompts.ts"
-import { blockedReason, withKeptWork } from "../present/reasons.ts"
+import { blockedInFileReason, withKeptWork } from "../present/reasons.ts"
 import type { JobState } from "../state.ts"
 import type { RunContext } from "./context.ts"
 
@@ -26,7 +26,8 @@ export async function prepare(run: RunContext, job: JobState): Promise<JobEvent>
   const { sessionID, title, keptOn } = job
   const tip = await repository.tip()
   const tasks = workersPlan(await repository.readPlan(tip), job.tasks)
-  if (!progress(tasks).workable) return close(run, job, "blocked", blockedReason(withoutGroups(tasks), []))
+  if (!progress(tasks).workable)
+    return close(run, job, "blocked", blockedInFileReason(withoutGroups(tasks), run.branch))
 
   const worktree = repository.worktree(job.worker)
   const joined = await worktree.join(tip, keptOn)
@@ -52,8 +53,13 @@ export async function work(run: RunContext, job: JobState): Promise<JobEvent> {
   if (end.kind === "interrupted") return close(run, job, "blocked", end.reason)
   if (end.kind === "loop") return { type: "set_back", setback: end }
   if (end.kind !== "stopped") return { type: "paused", pause: end }
-  const tasks = agents.tasksOf(sessionID)
-  if (!progress(tasks).workable) return { type: "finished", report: end.lastWords }
+  const hasWork = await repository.hasBranch(job.keptOn)
+  return stoppedEarly(agents.tasksOf(sessionID)) ?? { type: "finished", report: end.lastWords, hasWork }
+}
+
+/** The setback of a worker whose plan still has a task to work on. */
+export function stoppedEarly(tasks: readonly Task[]): JobEvent | undefined {
+  if (!progress(tasks).workable) return undefined
   const open = withoutGroups(tasks).filter((task) => isOpen(task) && task.status !== "blocked")
   return { type: "set_back", setback: { kind: "stopped_early", tasks: open.map(({ id }) => id) } }
 }

@@ -1,0 +1,69 @@
+// Runs the gate's commands through a worker's session, so that the person's rules and guards hold for them.
+import type { CheckResult } from "../../runner/ports.ts"
+import { runChecksPrompt } from "../../runner/present/prompts.ts"
+import type { Connection } from "./connection.ts"
+import { callPlugin } from "./host-setup.ts"
+import { newID } from "./ids.ts"
+import type { Lookout } from "./lookout.ts"
+import type { GateJudgement } from "./rpc.ts"
+import type { Turns } from "./turns.ts"
+
+const FORBIDDEN = {
+  denied: "is denied by a permission rule",
+  rejected: "was not allowed to run",
+  forbidden: "may not be run by this agent",
+  unseen: "was not run: Logbook only observes here, and the agent did not run it when asked",
+}
+
+export class GateChecks {
+  constructor(
+    private readonly turns: Turns,
+    private readonly host: Connection,
+    private readonly lookout: Lookout,
+  ) {}
+
+  async run(sessionID: string, commands: readonly string[], again: boolean): Promise<Map<string, CheckResult>> {
+    const judged = new Map<string, GateJudgement>()
+    const judge = async (some: readonly string[]) => {
+      for (const command of some) judged.set(command, await this.judge(sessionID, command, again))
+    }
+    const askedAt = new Date().toISOString()
+    await judge(commands)
+    // Where Logbook only observes, a run that is missing, or is to be repeated, takes a round of the agent's.
+    const isDue = (found?: GateJudgement) =>
+      found?.kind === "unseen" ||
+      found?.kind === "stopped" ||
+      (again && found?.kind === "ran" && found.run.at < askedAt)
+    const due = commands.filter((command) => isDue(judged.get(command)))
+    if (due.length > 0) {
+      await this.turns.prompt(sessionID, newID("prompt"), runChecksPrompt(due))
+      const end = await this.turns.waitForEnd(sessionID)
+      const isPause = end.kind !== "stopped" && end.kind !== "loop" && end.kind !== "interrupted"
+      if (isPause) return new Map(due.map((command) => [command, { kind: "paused", pause: end }]))
+      await judge(due)
+    }
+    return new Map([...judged].map(([command, judgement]) => [command, resultOf(judgement)]))
+  }
+
+  private async judge(sessionID: string, command: string, again: boolean): Promise<GateJudgement> {
+    const { host, lookout } = this
+    const directory = await this.turns.adopt(sessionID)
+    lookout.commands.set(sessionID, command)
+    try {
+      return await this.turns.during(
+        sessionID,
+        callPlugin<GateJudgement>(host, directory, "check", { sessionID, command, again }),
+      )
+    } finally {
+      lookout.commands.delete(sessionID)
+    }
+  }
+}
+
+function resultOf(judgement: GateJudgement): CheckResult {
+  if (judgement.kind === "ran") return judgement
+  return {
+    kind: "forbidden",
+    reason: judgement.kind === "stopped" ? `did not run. ${judgement.reason}` : FORBIDDEN[judgement.kind],
+  }
+}
