@@ -8,6 +8,8 @@ export interface Repository {
   /** The run branch's latest commit. */
   tip(): Promise<string>
   readPlan(commit: string): Promise<Task[]>
+  /** Whether OpenCode's config in this commit differs from that in the person's. */
+  hasOtherConfig(commit: string): Promise<boolean>
   worktree(worker: number): Worktree
   /** A name for a job's own branch that neither git nor `taken` has. */
   freeBranchName(number: number, taken: readonly string[]): Promise<string>
@@ -29,8 +31,8 @@ export interface Worktree {
   join(tip: string, keptOn?: string): Promise<Joined>
   /** From now until the next `join`, its files are work for that branch. */
   lend(keptOn: string): void
-  /** Puts that work on its branch. */
-  save(): Promise<void>
+  /** Puts that work on its branch. `edited` are known to be its agent's, and so are never taken for a check's output. */
+  save(edited?: string[]): Promise<void>
   /** Those of these files that are there after a `join` and are not in its tree, since git ignores them. */
   leftOutAmong(paths: readonly string[]): Promise<string[]>
   /** Removes the new files that checks have written, and gives what else differs from the last `join`. */
@@ -53,6 +55,8 @@ export interface Joined {
 export interface Agents {
   newID(of: "session" | "prompt"): string
   open(session: { sessionID: string; title: string; directory: string }): Promise<void>
+  /** Has OpenCode read the directory's config anew, and refuses if that lacks a rule or a plugin of the person's. */
+  reloadRules(directory: string): Promise<void>
   exists(sessionID: string): Promise<boolean>
   /** Deletes it, unless it has spent something. */
   discard(sessionID: string): Promise<void>
@@ -61,8 +65,8 @@ export interface Agents {
   /** Opens these tasks in its plan, and adds those that it lacks. */
   reopen(sessionID: string, tasks: readonly Reopened[]): Promise<void>
   tasksOf(sessionID: string): readonly Task[]
-  /** What it and its subagents have written with an editing tool, from the top of its worktree. */
-  editedFiles(sessionID: string, directory: string): string[]
+  /** What these sessions and their subagents have written with an editing tool, from the top of the worktree. */
+  editedFiles(sessions: readonly string[], directory: string): string[]
   /** By task id. */
   doubtsOf(sessionID: string, directory: string): Promise<Map<string, Doubt[]>>
   prompt(sessionID: string, promptID: string, text: string): Promise<void>

@@ -24,7 +24,12 @@ async function startRun(files = {}, settings = {}) {
   const setUps = []
   const repository = new GitRepository({
     ...{ checkout: projectOf(top), link: linkTo(top, "PLAN.md"), branch: "run", start: git("rev-parse", "HEAD") },
-    ...{ carried: [], asideFolder: `${top}-aside`, runs: { read: () => [] }, forget: async () => {} },
+    ...{
+      carried: [],
+      asideFolder: `${top}-aside`,
+      runs: { read: () => [{ wrote: ["report.md", "test.log"] }] },
+      forget: async () => {},
+    },
     setUp: async (_, worker) => void setUps.push(worker),
   })
   await repository.makeBranch()
@@ -32,14 +37,15 @@ async function startRun(files = {}, settings = {}) {
   return {
     git,
     setUps,
+    hasOtherConfig: async () => repository.hasOtherConfig(await repository.tip()),
     joinTip,
     /** The worker runs this script in its worktree. */
-    async work(worker, script) {
+    async work(worker, script, edited) {
       const worktree = repository.worktree(worker)
       if (!worktree.exists()) await joinTip(worker)
       worktree.lend(`job-${worker}`)
       const output = execSync(script, { cwd: worktree.directory, env: home.env, encoding: "utf8" })
-      await worktree.save()
+      await worktree.save(edited)
       return output
     },
     /** Gives the conflicts, and lands the work if there are none. */
@@ -96,6 +102,20 @@ test("a worktree is set up again when another job has changed a manifest, and on
   const run = await race({ "package.json": "{}" }, "echo '{ }' > package.json", "touch b")
   await run.merge(2)
   expect(run.setUps.toSorted()).toEqual([1, 2, 2])
+})
+
+test("a new file that a check writes is left out, unless the agent has written it", async () => {
+  const run = await startRun()
+  await run.work(1, "touch report.md test.log", ["report.md"])
+  await run.merge(1)
+  expect(run.git("ls-tree", "--name-only", "run")).toBe("PLAN.md\nreport.md")
+})
+
+test("a job's change of OpenCode's config is noticed", async () => {
+  const run = await race({}, "touch a", "echo {} > opencode.json")
+  expect(await run.hasOtherConfig()).toBe(false)
+  await run.merge(2)
+  expect(await run.hasOtherConfig()).toBe(true)
 })
 
 test("a git that is killed is not taken for a job with no work", async () => {

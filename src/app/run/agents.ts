@@ -39,7 +39,8 @@ export class OpenCodeAgents implements Agents {
 
   async open({ sessionID, title, directory }: Parameters<Agents["open"]>[0]): Promise<void> {
     const { host, choice } = this.needs
-    await this.requireSameRules(directory)
+    // The service may not have seen the worktree's latest files yet.
+    if (await lackedIn(host, directory, this.needs.directory)) await this.reloadRules(directory)
     await host.request("POST", "/session", { body: { id: sessionID, title, location: { directory }, ...choice } })
   }
 
@@ -75,9 +76,9 @@ export class OpenCodeAgents implements Agents {
     return doubtsOf(sessionID, directory, this.needs.proofs)
   }
 
-  editedFiles(sessionID: string, directory: string): string[] {
+  editedFiles(sessions: readonly string[], directory: string): string[] {
     const paths = new Paths(directory)
-    const edited = withCatalog(databaseFiles({}), (catalog) => editedBy(catalog, sessionID))
+    const edited = withCatalog(databaseFiles({}), (catalog) => sessions.flatMap((id) => editedBy(catalog, id)))
     return [...new Set(edited.map((path) => paths.ofEdited(path)))].filter((path) => !path.startsWith("../"))
   }
 
@@ -97,10 +98,8 @@ export class OpenCodeAgents implements Agents {
     return this.checks.run(sessionID, commands, again)
   }
 
-  private async requireSameRules(directory: string): Promise<void> {
+  async reloadRules(directory: string): Promise<void> {
     const { host, link } = this.needs
-    if (!(await lackedIn(host, directory, this.needs.directory))) return
-    // The service may not have seen the worktree's latest files yet.
     await host.tell("DELETE", "/debug/location", { directory })
     const lacked = await lackedIn(host, directory, this.needs.directory)
     if (!lacked) return

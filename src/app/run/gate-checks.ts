@@ -1,6 +1,8 @@
 // Runs the gate's commands through a worker's session, so that the person's rules and guards hold for them.
+import { setTimeout as delay } from "node:timers/promises"
 import type { CheckResult } from "../../runner/ports.ts"
 import { runChecksPrompt } from "../../runner/present/prompts.ts"
+import { ServiceRefusal } from "../../sessions/service.ts"
 import type { Connection } from "./connection.ts"
 import { callPlugin } from "./host-setup.ts"
 import { newID } from "./ids.ts"
@@ -14,6 +16,9 @@ const FORBIDDEN = {
   forbidden: "may not be run by this agent",
   unseen: "was not run: Logbook only observes here, and the agent did not run it when asked",
 }
+
+const MOST_TRIES = 5
+const RELOAD_MS = 500
 
 export class GateChecks {
   constructor(
@@ -50,14 +55,24 @@ export class GateChecks {
     const directory = await this.turns.adopt(sessionID)
     lookout.commands.set(sessionID, command)
     try {
-      return await this.turns.during(
-        sessionID,
-        callPlugin<GateJudgement>(host, directory, "check", { sessionID, command, again }),
-      )
+      for (let tries = 1; ; tries++) {
+        const asked = callPlugin<GateJudgement>(host, directory, "check", { sessionID, command, again })
+        try {
+          return await this.turns.during(sessionID, asked)
+        } catch (error) {
+          if (!isReloading(error) || tries === MOST_TRIES) throw error
+          await delay(RELOAD_MS)
+        }
+      }
     } finally {
       lookout.commands.delete(sessionID)
     }
   }
+}
+
+/** OpenCode ends a plugin's calls when it loads that anew, as after a change of its config. */
+function isReloading(error: unknown): boolean {
+  return error instanceof ServiceRefusal && error.message.includes("RPC is unavailable")
 }
 
 function resultOf(judgement: GateJudgement): CheckResult {

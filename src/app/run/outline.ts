@@ -88,7 +88,9 @@ export async function outlineRun(directory: string, given: string, flags: RunFla
   const base = (await mergeBase(worktree, head, start)) ?? head
   const { carried, leftOut } = await readUncommitted(checkout, base)
   const planChanges = await git(worktree, ["diff-tree", "-r", "--name-only", base, head, "--", `:(literal)${path}`])
+  const kept = isLogStale ? await keptBranches(worktree, logged) : []
   const notes = [
+    kept.length > 0 && `This run starts anew. The last one's unmerged work stays on ${some(kept, 5)}.`,
     warningText(given, document.warnings),
     leftOut.length > 0 && `The run leaves out ${count(leftOut.length, "uncommitted file")}: ${some(leftOut, 5)}.`,
     planChanges &&
@@ -114,6 +116,12 @@ export async function outlineRun(directory: string, given: string, flags: RunFla
     carried,
     notes,
   }
+}
+
+async function keptBranches(worktree: string, { jobs }: RunState): Promise<string[]> {
+  const unmerged = [...jobs.values()].filter(({ last }) => last.type !== "closed" || !last.commit)
+  const tips = await Promise.all(unmerged.map(({ keptOn }) => tipOf(worktree, keptOn)))
+  return unmerged.flatMap(({ keptOn }, index) => (tips[index] ? keptOn : []))
 }
 
 function projectDirectory({ worktree, subfolder }: Project): string {

@@ -135,6 +135,7 @@ export class Runner {
     for (const { key, sessionID, worker, keptOn } of over) {
       await stopWorker(this.host, sessionID)
       await this.repository.worktree(worker).save()
+      if (isLogStale) continue
       const reason = "The plan no longer has it."
       this.record({
         job: key,

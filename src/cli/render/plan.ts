@@ -46,7 +46,7 @@ function rowLines(row: TaskRow, columns: number): string[] {
   const [first, ...rest] = wrapped(task.priority ? `${label} (${task.priority})` : label)
   const reason = obstacle(row, Number.POSITIVE_INFINITY)
   const command = row.check?.isRunning ? undefined : checkOf(row)
-  const check = command && `${CHECK_WORDS[row.standing ?? "claimed"]}: ${spelledOutLine(command)} (${whoseCheck(row)})`
+  const check = command && `${CHECK_WORDS[row.standing ?? "claimed"]}: ${spelledOutLine(command)}${whoseCheck(row)}`
   return [
     `${paint(style, marker.box)}${indent}${paint("dim", id)} ${first}`.trimEnd(),
     ...rest.map((text) => hanging + text),

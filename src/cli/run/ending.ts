@@ -3,7 +3,7 @@ import { readAccount } from "../../app/account/of-file.ts"
 import type { RunOutline } from "../../app/run/outline.ts"
 import type { RunResult } from "../../app/run/run.ts"
 import { shellWord } from "../../common/shell-word.ts"
-import { plain, wrap } from "../../common/text.ts"
+import { plain, truncate, wrap } from "../../common/text.ts"
 import { tipOf } from "../../runner/git/refs.ts"
 import type { JobStatus } from "../../runner/status.ts"
 import { columns, paint } from "../output.ts"
@@ -30,9 +30,10 @@ export function runJSON({ link, branch, log, isLogStale }: RunOutline, jobs: rea
   }
 }
 
-export async function endingLines(outline: RunOutline, { jobs, open }: RunResult): Promise<string[]> {
+export async function endingLines(outline: RunOutline, { jobs, open, hasBegun }: RunResult): Promise<string[]> {
   const { directory, name, branch } = outline
   if (jobs.length === 0) return [`${plain(name)} has no open task.`]
+  if (!hasBegun && jobs.some(({ job }) => job.tasks.length > 0)) return ["Stopped before any work."]
   const hasBranch = (await tipOf(directory, branch)) !== undefined
   const account = hasBranch ? await readAccount(directory, name, { branch }) : undefined
   const room = Math.max(20, columns() - 2 * INDENT.length)
@@ -40,7 +41,7 @@ export async function endingLines(outline: RunOutline, { jobs, open }: RunResult
     state === "merged" || (state === "waiting" && !known)
       ? []
       : [
-          `${plain(job.title)}: ${state}`,
+          `${truncate(plain(job.title), room - state.length)}: ${state}`,
           ...wrap(plain(reason ?? "It was stopped."), room).map((line) => INDENT + paint("dim", line)),
         ],
   )

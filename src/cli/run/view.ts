@@ -1,6 +1,7 @@
 // The live view of a run: a row for each job.
 import type { Lookout } from "../../app/run/lookout.ts"
 import type { RunOutline } from "../../app/run/outline.ts"
+import { groupBy } from "../../common/group-by.ts"
 import { bar, pad, plain, truncate, width, wrap } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
 import { count, duration, some } from "../../common/words.ts"
@@ -133,5 +134,10 @@ function fitted(rows: string[], statuses: readonly JobStatus[], room: number): s
   const rank = (index: number) =>
     ["working", "checking", "failed", "blocked", "waiting", "merged"].indexOf(statuses[index]?.state ?? "")
   const shown = new Set([...rows.keys()].sort((a, b) => rank(a) - rank(b)).slice(0, room - 1))
-  return [...rows.filter((_, index) => shown.has(index)), paint("dim", `  and ${rows.length - shown.size} more`)]
+  const hidden = groupBy(
+    statuses.filter((_, index) => !shown.has(index)),
+    ({ state }) => state,
+  )
+  const counts = Array.from(hidden, ([state, { length }]) => `${length} ${state}`)
+  return [...rows.filter((_, index) => shown.has(index)), paint("dim", `  and ${counts.join(", ")}`)]
 }

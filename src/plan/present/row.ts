@@ -152,8 +152,10 @@ export function checkOf({ task, check }: TaskRow): string | undefined {
   return task.check ?? (task.status === "done" ? check?.command : undefined)
 }
 
+/** To follow the command. It is empty in a view that has not read whose check it is. */
 export function whoseCheck({ check }: TaskRow): string {
-  return check?.byPerson ? "yours" : "the agent's"
+  if (!check) return ""
+  return check.byPerson ? " (yours)" : " (the agent's)"
 }
 
 /** What holds a task up, or speaks against its being done. It names at most `mostIDs` other tasks. */

@@ -41,6 +41,13 @@ export async function readUncommitted({ worktree, subfolder }: Project, base: st
   return { carried: [...carried], leftOut: leftOut.map(({ path }) => path) }
 }
 
+/** Whether a worktree at `commit` may have other rules or plugins than the checkout, as a job has changed their files. */
+export async function hasOtherConfig(checkout: string, commit: string, planFile: string): Promise<boolean> {
+  const configs = ["opencode.json", "opencode.jsonc", ".opencode/**"].map((name) => `:(glob)**/${name}`)
+  const paths = [...configs, `:(exclude,literal)${planFile}`]
+  return (await git(checkout, ["diff-tree", "-r", "--name-only", "HEAD", commit, "--", ...paths])) !== ""
+}
+
 /** Makes the file in `to` what it is in `from`, and gives its digest. One that is the same is not touched. */
 export function carryFile(from: string, to: string, path: string): string {
   const [source, target] = [join(from, path), join(to, path)]

@@ -15,6 +15,8 @@ export interface Marker {
   lentTo?: string
   /** That branch's tip when they were joined. */
   keptTip?: string
+  /** The files that its agent has written with an editing tool. They are work, though a check may write them too. */
+  edited?: string[]
   /** A digest of the files that list the dependencies, as they were when those were last installed. */
   setUpFor?: string
   /** By path: the fingerprint of each file that the set-up has left, and that git does not ignore. */

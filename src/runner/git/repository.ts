@@ -14,6 +14,7 @@ import type { ProjectRuns } from "../../proof/runs/project-runs.ts"
 import { forTasks } from "../../proof/runs/run.ts"
 import { digest } from "../log.ts"
 import type { Repository } from "../ports.ts"
+import { hasOtherConfig } from "./carry.ts"
 import { type CommittedPlan, readCommittedPlan, tasksOf, withTickedPlan } from "./plan-file.ts"
 import { checkoutOf, commitOf, isAncestor, makeCommit, moveBranch, tipOf } from "./refs.ts"
 import type { NotWork } from "./work.ts"
@@ -69,6 +70,10 @@ export class GitRepository implements Repository {
 
   async readPlan(commit: string): Promise<Task[]> {
     return tasksOf(this.needs.link, (await this.planAt(commit)).document)
+  }
+
+  hasOtherConfig(commit: string): Promise<boolean> {
+    return hasOtherConfig(this.top, commit, this.needs.link.path)
   }
 
   worktree(worker: number): GitWorktree {

@@ -63,14 +63,13 @@ export async function baseOfWork(top: string, work: string, tip: string): Promis
 }
 
 async function stageWork(files: WorktreeFiles, index: Index, base: string, notWork: NotWork): Promise<Uncommittable> {
-  const { carried } = files.marker()
-  const [notCode, isFurniture] = [new Set(notWork.notCode()), files.furnitureTest()]
+  const { carried, edited = [] } = files.marker()
+  const checksOutput = new Set(notWork.notCode().filter((path) => !edited.includes(path)))
+  const isFurniture = files.furnitureTest()
   const found: Uncommittable = { secrets: [], stranded: [] }
   const isWork = (path: string, isNew: boolean, isRepository: boolean): boolean => {
-    const isDropped = isNew
-      ? notCode.has(path) || isFurniture(path)
-      : path === notWork.planFile || Object.hasOwn(carried, path)
-    if (isDropped) return false
+    const isDropped = isNew ? checksOutput.has(path) || isFurniture(path) : Object.hasOwn(carried, path)
+    if (isDropped || path === notWork.planFile) return false
     const heap = isRepository ? found.stranded : isNew && isSecretFile(path) ? found.secrets : undefined
     heap?.push(path.replace(/\/$/, ""))
     return !heap

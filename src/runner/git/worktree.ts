@@ -70,7 +70,8 @@ export class GitWorktree implements Worktree {
     this.files.note({ lentTo: keptOn })
   }
 
-  async save(): Promise<void> {
+  async save(edited?: string[]): Promise<void> {
+    if (edited) this.files.note({ edited })
     await this.saveIfLent()
   }
 

@@ -49,10 +49,12 @@ export async function gate(run: RunContext, job: JobState): Promise<JobEvent> {
 
   const joined = await worktree.join(parent, job.keptOn)
   if (joined.stranded.length > 0) return close(run, job, "blocked", strandedReason(joined))
+  // Another job must not lift a rule for this one.
+  if (await repository.hasOtherConfig(parent)) await agents.reloadRules(worktree.directory)
   if (joined.conflicts.length > 0) return setBack({ kind: "conflict", files: joined.conflicts })
   if (joined.setupFailure)
     return setBack({ kind: "failed", failures: [{ run: joined.setupFailure, tasks: [] }], setAside: [] })
-  const ignored = await worktree.leftOutAmong(agents.editedFiles(sessionID, worktree.directory))
+  const ignored = await worktree.leftOutAmong(agents.editedFiles(job.sessions, worktree.directory))
   if (ignored.length > 0 && !job.knowsOfIgnored && job.attempts < MOST_ATTEMPTS)
     return setBack({ kind: "ignored", files: ignored })
   return checkAndCommit(run, { job, parent, plan, workers, done, blocked, joined, ignored })

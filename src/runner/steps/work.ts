@@ -31,6 +31,7 @@ export async function prepare(run: RunContext, job: JobState): Promise<JobEvent>
 
   const worktree = repository.worktree(job.worker)
   const joined = await worktree.join(tip, keptOn)
+  if (await repository.hasOtherConfig(tip)) await agents.reloadRules(worktree.directory)
   await agents.open({ sessionID, title, directory: worktree.directory })
   await agents.assign(sessionID, tasks, keptOn)
   const others = [...run.state().jobs.values()].filter(({ last }) => last.type === "closed" && last.commit)
@@ -46,7 +47,7 @@ export async function work(run: RunContext, job: JobState): Promise<JobEvent> {
   worktree.lend(job.keptOn)
   if (last.type === "prompted") await agents.prompt(sessionID, last.promptID, last.text)
   const end = await agents.turnEnd(sessionID)
-  await worktree.save()
+  await worktree.save(agents.editedFiles(job.sessions, worktree.directory))
   // Takes back what the agent may have committed on the run's own branch.
   await repository.tip()
 

@@ -38,7 +38,7 @@ const DETAILS: Detail[] = [
   { name: "Files", text: changedFiles },
   {
     name: "Check",
-    text: (row) => checkOf(row) && `${spelledOutLine(checkOf(row) ?? "")} (${whoseCheck(row)})`,
+    text: (row) => checkOf(row) && `${spelledOutLine(checkOf(row) ?? "")}${whoseCheck(row)}`,
   },
   { name: "Old check", text: ({ check }) => check?.earlier },
   { name: "Last run", text: lastRun },
