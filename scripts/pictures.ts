@@ -1,5 +1,6 @@
-// Draws docs/images from the real TUI, playing the demo, and from a made-up night's report: `npm run pictures`.
+// Draws docs/images from the real TUI and command, playing the demo, and from a made-up night's report: `npm run pictures`.
 import { join } from "node:path"
+import { NIGHT_ARGUMENTS, stageNight } from "../demo/night.ts"
 import { stage } from "../demo/story.ts"
 import { openBrowser } from "../test/harness/browser.ts"
 import { logbook, logbookCommand } from "../test/harness/cli.ts"
@@ -19,11 +20,10 @@ async function drawTUI(host, browser) {
   await tui.shows("ctrl+p")
   await play(async (reply) => {
     await Bun.sleep(1000) // So that tasks have a time spent.
-    if (!JSON.stringify(reply).includes("Which batch size?")) return
+    if (!JSON.stringify(reply).includes("Migration review")) return
     await tui.shows("proven")
     await photograph(browser, tui, image("sidebar"))
   })
-  await tui.shows("Task blocked")
   await tui.hides("Task blocked")
   await tui.click("T2.3 Batch")
   await tui.shows(/Review the migration +\d+s/)
@@ -58,11 +58,27 @@ async function drawBoard(browser) {
   }
 }
 
+async function drawRun(browser) {
+  const host = await asService(await startHost({ price: { input: 200, output: 1000 } }))
+  const cwd = stageNight(host, () => Bun.sleep(2000))
+  const run = openTerminal(logbookCommand(NIGHT_ARGUMENTS), { cwd, env: host.home.env, cols: 100, rows: 12 })
+  try {
+    for (const title of ["Money", "Refund route", "History route"]) await run.shows(RegExp(`${title} +merged`))
+    await run.shows(/Fees: not merged yet.*Fees +working/s)
+    await photograph(browser, run, image("run"))
+    await run.exited
+  } finally {
+    await run.close()
+    await host.stop()
+  }
+}
+
 const [host, browser] = await Promise.all([startHost(), openBrowser()])
 try {
   await drawTUI(host, browser)
   await drawReport(host, browser)
   await drawBoard(browser)
+  await drawRun(browser)
 } finally {
   await Promise.all([host.stop(), browser.close()])
 }

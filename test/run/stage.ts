@@ -94,6 +94,7 @@ export async function startStage(options = {}) {
 
   return {
     host,
+    env,
     project,
     usualWorker,
     /** Scripts the next session of the job with this title. After these replies it works as usual. */

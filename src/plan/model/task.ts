@@ -6,7 +6,7 @@ import { summaryKey } from "./same-work.ts"
 export const STATUSES = ["pending", "in_progress", "blocked", "done", "cancelled"] as const
 export type Status = (typeof STATUSES)[number]
 
-/** What is known of a task that is done. `proof/standing.ts` decides it, and docs/checks.md defines each. */
+/** What is known of a task that is done. `proof/standing.ts` decides it, and docs/guide/checks.md defines each. */
 export type Standing = "proven" | "passed_earlier" | "failing" | "claimed"
 
 /** A stored task may have more fields, from a later version or another tool. They are kept as they are. */
