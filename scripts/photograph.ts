@@ -16,20 +16,21 @@ function cellHTML(cell, theme) {
   const fg = colour(cell.getFgColor(), cell.isFgRGB(), cell.isFgDefault(), theme.text, theme)
   const bg = colour(cell.getBgColor(), cell.isBgRGB(), cell.isBgDefault(), theme.page, theme)
   const style = `width:${cell.getWidth() * CELL.width}px;color:${cell.isDim() ? `color-mix(in srgb, ${fg} 60%, ${bg})` : fg};background:${bg};font-weight:${cell.isBold() ? 700 : 400}`
-  return `<i style="${style}">${Bun.escapeHTML(cell.getChars())}</i>`
+  // The font lacks the small square of OpenCode's spinner.
+  return `<i style="${style}">${Bun.escapeHTML(cell.getChars().replace("⬝", "·"))}</i>`
 }
 
-export async function photograph(browser, { screen }, path, theme = "dark") {
+export async function photograph(browser, { screen }, path, theme = "dark", margin = 0) {
   const buffer = screen.buffer.active
   const rows = Array.from({ length: screen.rows }, (_, row) =>
     Array.from({ length: screen.cols }, (_, col) =>
       cellHTML(buffer.getLine(buffer.viewportY + row).getCell(col), THEMES[theme]),
     ),
   )
-  const viewport = { width: screen.cols * CELL.width, height: screen.rows * CELL.height }
+  const viewport = { width: screen.cols * CELL.width + 2 * margin, height: screen.rows * CELL.height + 2 * margin }
   const page = await browser.newPage({ viewport, deviceScaleFactor: 2 })
   await page.setContent(`<style>
-    body { margin: 0; font: 15px/${CELL.height}px "DejaVu Sans Mono", monospace }
+    body { margin: ${margin}px; background: ${THEMES[theme].page}; font: 15px/${CELL.height}px "DejaVu Sans Mono", monospace }
     div { display: flex; height: ${CELL.height}px } i { flex: none; font-style: normal; white-space: pre }
   </style>${rows.map((cells) => `<div>${cells.join("")}</div>`).join("")}`)
   await page.screenshot({ path })

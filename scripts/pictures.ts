@@ -51,6 +51,8 @@ async function drawBoard(browser) {
     await stageSevenKinds(host)
     await board.shows("7 need you")
     board.type("\x1b[H")
+    // The permission and the question come in either order.
+    if (/❯.*sign-on/.test(await board.shows("❯ ◆ waiting"))) board.type("j")
     await board.shows("a allow")
     await photograph(browser, board, image("board"))
   } finally {
@@ -61,11 +63,11 @@ async function drawBoard(browser) {
 async function drawRun(browser) {
   const host = await asService(await startHost({ price: { input: 200, output: 1000 } }))
   const cwd = stageNight(host, () => Bun.sleep(2000))
-  const run = openTerminal(logbookCommand(NIGHT_ARGUMENTS), { cwd, env: host.home.env, cols: 100, rows: 12 })
+  const run = openTerminal(logbookCommand(NIGHT_ARGUMENTS), { cwd, env: host.home.env, cols: 100, rows: 13 })
   try {
     for (const title of ["Money", "Refund route", "History route"]) await run.shows(RegExp(`${title} +merged`))
     await run.shows(/Fees: not merged yet.*Fees +working/s)
-    await photograph(browser, run, image("run"))
+    await photograph(browser, run, image("run"), "dark", 18)
     await run.exited
   } finally {
     await run.close()
