@@ -92,7 +92,7 @@ const marked = (word) => (round) => JSON.stringify(round.tools).includes(`${word
 function useInstalled(version) {
   const host = {}
   beforeAll(async () => {
-    Object.assign(host, await startHost({ version, plugin: specs["a git URL"], env: registry.env }))
+    Object.assign(host, await startHost({ version, plugin: specs["a git URL"], env: registry.env, watchesFiles: true }))
     putOnPath(version === 2 ? await asService(host) : host)
   })
   afterAll(() => host.stop?.())
