@@ -1,4 +1,5 @@
 // Writes each step into its session's ledger, and a subagent's step also into the ledgers of the sessions above it.
+import pLimit from "p-limit"
 import QuickLRU from "quick-lru"
 import { projectOf } from "../../common/project.ts"
 import { begins, ownersOfCalls, tasksOf, type Work, workDuring } from "../../ledger/attribution.ts"
@@ -27,7 +28,7 @@ interface RecorderNeeds {
 
 export class StepRecorder {
   private readonly sessions = new QuickLRU<string, Tracked>({ maxSize: MOST_SESSIONS })
-  private writing: Promise<unknown> = Promise.resolve()
+  private readonly writing = pLimit(1)
 
   constructor(private readonly needs: RecorderNeeds) {
     const { events } = needs
@@ -106,7 +107,7 @@ export class StepRecorder {
   }
 
   private inTurn(what: string, step: () => unknown): void {
-    this.writing = this.writing.then(() => this.needs.attempt(what, step))
+    void this.writing(() => this.needs.attempt(what, step))
   }
 
   private async othersWork(step: ObservedStep, moves: readonly Move[]): Promise<OthersWork | undefined> {
