@@ -2,6 +2,8 @@
 import { expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
+import { readLease } from "../../src/app/run/lease.ts"
+import { runFolder } from "../../src/runner/log.ts"
 import { logbook } from "../harness/cli.ts"
 import { makeRepository, runGit } from "../harness/git.ts"
 import { ROOT, write } from "../harness/home.ts"
@@ -64,6 +66,7 @@ test("the night that the manual walks through goes as it says", async () => {
     expect(await until(() => alerts[0])).toBe(alert)
     expect((await type(answering))[0]).toContain("rm -rf src/legacy")
     await until(() => alerts.some((text) => text.startsWith("Stopped")))
+    await until(() => !readLease(runFolder(directory, "specs/refunds.md", stage.env)).runner)
     expect(git("ls-tree", "-r", "--name-only", BRANCH)).not.toContain("src/legacy")
     expect(git("show", `${BRANCH}:specs/refunds.md`)).toBe(spec.replace(/\[ \](?= T00[123])/g, "[x]").trim())
     expect([readFileSync(file, "utf8"), git("status", "--porcelain")]).toEqual([spec, ""])
