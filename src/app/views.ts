@@ -1,5 +1,6 @@
 // What the TUI shows and does. OpenCode 2 serves these over RPC; on OpenCode 1 the TUI calls them itself.
 
+import { onFirstUse } from "../common/first-use.ts"
 import { type Import, merge } from "../plan/edit/merge.ts"
 import { type AuthoredWrite, replay } from "../plan/history/history.ts"
 import { linkOf, linkTo } from "../plan/mirror/link.ts"
@@ -7,15 +8,12 @@ import { progress } from "../plan/model/progress.ts"
 import { repairTree } from "../plan/model/tree.ts"
 import { type Plan, warningOf } from "../plan/plan.ts"
 import { describeHistory, type HistoryLine } from "../plan/present/describe.ts"
-import type { NotebookPage, ResearchView } from "../research/present/view.ts"
 import type { PlanReply } from "../rpc.ts"
 import { markSeen, type Seen } from "../sessions/attention/seen.ts"
 import type { BudgetView } from "../sessions/budget/view.ts"
 import type { Settings } from "./options.ts"
-import { takeOver } from "./plans/handover/take-over.ts"
-import { importTasks } from "./plans/import.ts"
-import { type LikelyFile, likelyFiles } from "./plans/mirror/likely-files.ts"
-import { editAsPerson, type PersonEdit } from "./plans/person-edit.ts"
+import type { LikelyFile } from "./plans/mirror/likely-files.ts"
+import type { PersonEdit } from "./plans/person-edit.ts"
 import { type PlanUpdate, planUpdate, type Version } from "./plans/plan-update.ts"
 import type { Plans } from "./plans/plans.ts"
 import type { Research } from "./research/research.ts"
@@ -24,6 +22,8 @@ import type { Ledgers } from "./work/ledgers.ts"
 import type { ShownFacts } from "./work/shown-facts.ts"
 
 const HISTORY_SHOWN = 200
+
+const personEdit = onFirstUse(() => import("./plans/person-edit.ts"))
 
 export interface HistoryView {
   /** The latest changes, oldest first. */
@@ -36,22 +36,25 @@ type Placed = Session & { directory: string }
 type EditReply = PlanReply & { repairs: string }
 export type EditSummary = Omit<EditReply, "tasks">
 
+export type FactsOf = ShownFacts["of"]
+
 interface ViewNeeds {
   plans: Plans
   ledgers: Ledgers
-  facts: ShownFacts
+  factsOf: FactsOf
   research: Research | undefined
 }
 
 export type Views = ReturnType<typeof createViews>
 
 /** A method that is added here can be called from both hosts' TUI. Its input has a `sessionID`; both ways it is JSON. */
-export function createViews({ plans, ledgers, facts, research }: ViewNeeds, settings: Settings) {
+export function createViews({ plans, ledgers, factsOf, research }: ViewNeeds, settings: Settings) {
   async function show(sessionID: string, isShown?: boolean): Promise<Plan> {
     await plans.attend(sessionID, isShown)
     return plans.read(sessionID)
   }
   async function edit({ sessionID, ...edit }: Session & PersonEdit): Promise<EditReply> {
+    const { editAsPerson } = await personEdit()
     const plan = await editAsPerson(await plans.store(sessionID), () => edit)
     return { ...reply(plan), repairs: plan.repairs }
   }
@@ -66,23 +69,25 @@ export function createViews({ plans, ledgers, facts, research }: ViewNeeds, sett
     }: Session & { since?: Version; offScreen?: boolean }): Promise<PlanUpdate> {
       const plan = await show(sessionID, !offScreen)
       const continued = plans.continuation(sessionID)
-      const update = await planUpdate(plan, () => facts.of(sessionID, plan, !offScreen), reply(plan), since)
+      const update = await planUpdate(plan, () => factsOf(sessionID, plan, !offScreen), reply(plan), since)
       return { ...update, ...(continued && { continuedIn: continued.title ?? continued.sessionID }) }
     },
     /** As `edit`, without sending the whole plan back. */
     applyEdit: async (input: Session & PersonEdit): Promise<EditSummary> => withoutTasks(await edit(input)),
     async importTasks({ sessionID, ...imported }: Session & Import): Promise<EditSummary> {
+      const { importTasks } = await import("./plans/import.ts")
       const { after } = await importTasks(await plans.store(sessionID), imported)
       return withoutTasks({ ...reply(after), repairs: "" })
     },
     likelyFiles: async ({ directory }: Placed): Promise<{ files: LikelyFile[] }> => ({
-      files: await likelyFiles(directory),
+      files: await (await import("./plans/mirror/likely-files.ts")).likelyFiles(directory),
     }),
     async openFile({ sessionID, directory, file }: Placed & { file: string }): Promise<EditSummary> {
       const { after } = await (await plans.store(sessionID)).openFile(linkTo(directory, file), { by: "person" })
       return withoutTasks({ ...reply(after), repairs: "" })
     },
     async carryOver(request: Placed & { from: string; title?: string }): Promise<EditSummary> {
+      const { takeOver } = await import("./plans/handover/take-over.ts")
       const plan = await takeOver(plans, ledgers, { ...request, author: { by: "person" } })
       return withoutTasks({ ...reply(plan), repairs: "" })
     },
@@ -104,12 +109,6 @@ export function createViews({ plans, ledgers, facts, research }: ViewNeeds, sett
       return {}
     },
     settings: async (_: Session): Promise<Settings> => settings,
-    research: async ({ sessionID }: Session): Promise<{ view: ResearchView | null }> => ({
-      view: (await research?.view(sessionID)) ?? null,
-    }),
-    notebook: async ({ sessionID }: Session): Promise<{ page: NotebookPage | null }> => ({
-      page: (await research?.page(sessionID)) ?? null,
-    }),
   }
 }
 

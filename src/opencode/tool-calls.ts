@@ -2,7 +2,7 @@
 // experiment depends on that, and tells the app of the agent's own commands.
 import { resolve } from "node:path"
 import type { App } from "../app/app.ts"
-import type { CommandListener, CommandResult, Execution } from "../app/commands/execution.ts"
+import type { CommandResult, Execution } from "../app/commands/execution.ts"
 import { isFields } from "../common/loose.ts"
 import { projectOf, realPath } from "../common/project.ts"
 import { kindOf, mayWrite } from "../common/tool-kinds.ts"
@@ -10,7 +10,7 @@ import type { Place } from "../plan/history/place.ts"
 import { type CallID, CallOrder, type HostCall, type OrderedCall } from "./call-order.ts"
 import { type ObservedWork, Observer, type Watch } from "./observer.ts"
 
-export type Surroundings = Pick<App, "directory" | "tools" | "events" | "attempt"> & { checker: CommandListener }
+export type Surroundings = Pick<App, "directory" | "tools" | "events" | "attempt" | "commandListener">
 
 /** What a tool of ours may do with the other calls of its message. */
 export interface ToolCallTurn {
@@ -70,7 +70,7 @@ export class ToolCalls {
     await this.finish(running, command)
     const asked = this.askedOf(this.order.find(call)) ?? command
     if (asked !== command) this.observer.rememberObstacle(sessionID, asked, { rewrittenTo: command })
-    await this.app.checker.commandEnded({ sessionID, place, execution })
+    await this.app.commandListener.commandEnded({ sessionID, place, execution })
   }
 
   /** A person has moved a shell call to the background. Whoever asks for its runs waits for this one. */
@@ -84,7 +84,7 @@ export class ToolCalls {
     const ending = this.app.attempt("follow a command in the background", async () => {
       const execution = await watch.end(command, await result())
       this.observer.rememberRun(sessionID, execution, work)
-      await this.app.checker.commandEnded({ sessionID, place, execution })
+      await this.app.commandListener.commandEnded({ sessionID, place, execution })
     })
     this.inBackground.set(
       key,
@@ -208,7 +208,8 @@ export class ToolCalls {
   private async isCheck(sessionID: string, command: string | undefined): Promise<boolean> {
     if (command === undefined) return false
     return (
-      (await this.app.attempt("read the plan's checks", () => this.app.checker.isCheck(sessionID, command))) ?? false
+      (await this.app.attempt("read the plan's checks", () => this.app.commandListener.isCheck(sessionID, command))) ??
+      false
     )
   }
 

@@ -2,9 +2,10 @@
 
 import { applyDiff } from "../plan/history/diff.ts"
 import type { Change } from "../plan/history/history.ts"
-import { Identities } from "../plan/history/identity.ts"
+import { Identities, taskKeys } from "../plan/history/identity.ts"
 import { isSameWork, summaryKey } from "../plan/model/same-work.ts"
 import type { Task } from "../plan/model/task.ts"
+import type { Plan } from "../plan/plan.ts"
 
 export interface CheckHistory {
   /** Every check that the task has had, and whether a person set it. */
@@ -80,4 +81,14 @@ function successorsNow(gone: Task, added: readonly Task[], tasks: ReadonlyMap<st
 
 function doingSameWork(gone: Task, added: readonly Task[]): Task[] {
   return added.filter(({ id, summary }) => id === gone.id || isSameWork(summary, gone.summary))
+}
+
+/** The tasks whose present check a person set. */
+export function withPersonsCheck({ tasks, changes }: Plan): Task[] {
+  const isPersons = ({ id, check }: Task) =>
+    check &&
+    checkHistories(changes)
+      .get(taskKeys(changes).get(id) ?? "")
+      ?.setByPerson.get(check)
+  return tasks.filter(isPersons)
 }

@@ -3,24 +3,13 @@
 import { Refusal } from "../common/errors.ts"
 import { quote } from "../common/loose.ts"
 import type { EditResult } from "../plan/edit/apply.ts"
-import { taskKeys } from "../plan/history/identity.ts"
 import type { Repairs } from "../plan/model/repairs.ts"
 import { isRewording } from "../plan/model/same-work.ts"
 import { byID, isOpen, patched, type Task } from "../plan/model/task.ts"
 import { withDescendants } from "../plan/model/tree.ts"
 import type { Plan } from "../plan/plan.ts"
 import { type FlawedCheck, flawedChecks } from "./check.ts"
-import { checkHistories } from "./check-history.ts"
-
-/** The tasks whose present check a person set. */
-export function withPersonsCheck({ tasks, changes }: Plan): Task[] {
-  const isPersons = ({ id, check }: Task) =>
-    check &&
-    checkHistories(changes)
-      .get(taskKeys(changes).get(id) ?? "")
-      ?.setByPerson.get(check)
-  return tasks.filter(isPersons)
-}
+import { withPersonsCheck } from "./check-history.ts"
 
 /** The edit without the new checks that cannot fail. Their tasks keep the check that they had. */
 export function withoutFlawedChecks(

@@ -37,7 +37,8 @@ async function session(tasks) {
     tasks: () => store.read().tasks,
     statuses: () => store.read().tasks.map(({ status }) => status),
     async check(id) {
-      const proof = (await app.proofs.of(store.read(), app.directory, app.ledgers.of(sessionID))).tasks.get(id)
+      const { proofs } = await app.proving()
+      const proof = (await proofs.of(store.read(), app.directory, app.ledgers.of(sessionID))).tasks.get(id)
       return proof && { ...proof, doubts: proof.doubts.map(doubtText) }
     },
   }

@@ -7,8 +7,8 @@ import { type Edit, readEdit } from "../../plan/input/read-edit.ts"
 import { numberAdditions } from "../../plan/mirror/edit.ts"
 import type { Plan } from "../../plan/plan.ts"
 import { flawedChecks } from "../../proof/check.ts"
+import { withPersonsCheck } from "../../proof/check-history.ts"
 import { flawAdvice, flawText } from "../../proof/present/flaw.ts"
-import { withPersonsCheck } from "../../proof/protect.ts"
 import type { PlanStore } from "./store.ts"
 
 export interface PersonEdit {

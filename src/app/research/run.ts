@@ -20,7 +20,8 @@ const MOST_FILES_LOGGED = 20
 
 export async function runExperiment(research: Research, input: unknown, call: Call): Promise<string> {
   const run = readRun(input)
-  const { project, outputs } = research
+  const { project } = research
+  const outputs = await research.outputs()
   await call.waitForEarlierCalls?.()
   const seen = call.seen && takeRuns(await call.seen(run.command), await codeID(project), run)
   if (!seen && !call.execute) throw new Refusal("This agent may not run commands. Log results with research_log.")

@@ -2,7 +2,6 @@
 
 import { JOURNAL_EVENT_TYPES } from "../../research/journal/event.ts"
 import type { Research } from "../research/research.ts"
-import { runExperiment } from "../research/run.ts"
 import { text } from "./schema.ts"
 import type { Tool } from "./tool.ts"
 
@@ -58,7 +57,10 @@ export function researchTools(research: Research): Tool[] {
       whileObserving: OBSERVING_DESCRIPTION,
       schema: { type: "object", properties: RUN_FIELDS, required: ["command"] },
       commands: "required",
-      run: async (input, call) => ({ text: await runExperiment(research, input, call) }),
+      async run(input, call) {
+        const { runExperiment } = await import("../research/run.ts")
+        return { text: await runExperiment(research, input, call) }
+      },
     },
     {
       name: "research_log",

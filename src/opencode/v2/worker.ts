@@ -57,8 +57,8 @@ async function check(
   signal: AbortSignal,
 ): Promise<GateJudgement> {
   const { plugin, calls, guards } = surroundings
-  const { checker, plans } = plugin.app
-  const plan = await plans.read(sessionID)
+  const { checker } = await plugin.app.proving()
+  const plan = await plugin.app.plans.read(sessionID)
   if (!jobOf(plan.changes)) throw new Error(`${sessionID} is no worker of a run.`)
   const known = again ? undefined : await checker.runOnPresentCode(command)
   if (known && hasPassed(known)) return { kind: "ran", run: known, whole: false }

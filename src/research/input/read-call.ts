@@ -1,11 +1,12 @@
 // Turns what a model sent to `research_log` into an event. What is plain is repaired; the rest is refused.
+
 import { Refusal } from "../../common/errors.ts"
 import { type Fields, isFields, quote, spelling, unstring } from "../../common/loose.ts"
-import { count, some } from "../../common/words.ts"
+import { some } from "../../common/words.ts"
 import { isOwnField } from "../journal/decode.ts"
 import {
   type AgentEvent,
-  EVENT_BYTES,
+  checkSize,
   type EventType,
   type Field,
   fieldsOf,
@@ -80,12 +81,6 @@ export function readFields(input: unknown, advice: string): Fields {
   const inner = unstring(data, "data")
   checkDepth(inner)
   return isFields(inner) ? { ...inner, ...outer } : fields
-}
-
-export function checkSize(event: object): void {
-  const bytes = Buffer.byteLength(JSON.stringify(event))
-  if (bytes <= EVENT_BYTES) return
-  throw new Refusal(`An event is at most 64 kB, and this has ${count(bytes, "byte")}. Put long output in a file.`)
 }
 
 function readType(given: unknown): EventType {

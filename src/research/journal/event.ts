@@ -1,5 +1,8 @@
 // The events of a journal. Its format is that of opencode-research-tracker, with more fields.
+
+import { Refusal } from "../../common/errors.ts"
 import type { Fields } from "../../common/loose.ts"
+import { count } from "../../common/words.ts"
 
 /** The largest line that is written to a journal. */
 export const EVENT_BYTES = 64 * 1024
@@ -141,4 +144,10 @@ export function goalIn({ type, key, better, limits }: AgentEvent): Goal | undefi
 /** With `newSeries`, the metric's later values get a new baseline and are not compared with its earlier ones. */
 export function goalEvent({ metric, better, limits }: Goal, newSeries: boolean): AgentEvent {
   return { type: "goal", key: metric, better, limits, ...(newSeries && { new_series: true }) }
+}
+
+export function checkSize(event: object): void {
+  const bytes = Buffer.byteLength(JSON.stringify(event))
+  if (bytes <= EVENT_BYTES) return
+  throw new Refusal(`An event is at most 64 kB, and this has ${count(bytes, "byte")}. Put long output in a file.`)
 }

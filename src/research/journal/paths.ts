@@ -37,6 +37,11 @@ export function journalFolders(project: Project): string[] {
   return [...new Set(folders.filter((folder, index) => index === 0 || existsSync(folder)).map(realPath))]
 }
 
+/** False for a project in which nothing was ever logged. It reads no folder. */
+export function mayHaveJournals(project: Project): boolean {
+  return [...journalFolders(project), shelvesOf(project)?.spares ?? []].flat().some((folder) => existsSync(folder))
+}
+
 /** Where a notebook's journals are, and their spares. */
 export interface Shelves {
   /** The main checkout. */

@@ -7,7 +7,7 @@ import { type FolderSize, listJournals } from "../journal/listing.ts"
 import { journalFolders, notebookDirectory } from "../journal/paths.ts"
 import { keepJournals, sparesToRead } from "../journal/spares.ts"
 import type { NotebookBuilder } from "./builder.ts"
-import { NotebookReader } from "./reader.ts"
+import type { NotebookReader } from "./reader.ts"
 
 /** Past this the notebook would take too much of the host's memory. */
 export const LARGEST: FolderSize = { megabytes: 100, files: 25_000 }
@@ -20,7 +20,7 @@ const SMALL: FolderSize = { megabytes: 0.5, files: 100 }
 const shared = new Map<string, WeakRef<LiveNotebook>>()
 
 export class LiveNotebook {
-  private reader = new NotebookReader()
+  private reader: NotebookReader | undefined
   /** Runs work once all earlier work has ended. A notebook changes while it is read, so only use one in here. */
   readonly inTurn = pLimit(1)
 
@@ -36,9 +36,12 @@ export class LiveNotebook {
     // A git folder that cannot be written must not hide the notebook. The plugin's own tries report the fault.
     const spares = await keepJournals(project).catch(() => sparesToRead(project))
     const listed = await inSlices(listJournals(journalFolders(project), LARGEST, spares))
-    if (listed) return inSlices(this.reader.read(listed))
-    this.reader = new NotebookReader()
-    return undefined
+    if (!listed) {
+      this.reader = undefined
+      return undefined
+    }
+    this.reader ??= new (await import("./reader.ts")).NotebookReader()
+    return inSlices(this.reader.read(listed))
   }
 }
 

@@ -1,5 +1,5 @@
 // What the keys of the /research panel do, and the page that shows what came of it.
-import type { RunDiff } from "../../app/research/views.ts"
+import type { RunDiff } from "../../app/research/panel.ts"
 import { messageOf } from "../../common/errors.ts"
 import { plain, wrap } from "../../common/text.ts"
 import { spelledOut } from "../../common/unseen.ts"

@@ -1,7 +1,6 @@
 // The panel's keys that bring tasks from elsewhere: from a Markdown file, or from another session.
 import { homedir } from "node:os"
 import { resolve } from "node:path"
-import { readChecklist } from "../../app/plans/import.ts"
 import { plain } from "../../common/text.ts"
 import { count } from "../../common/words.ts"
 import { progress } from "../../plan/model/progress.ts"
@@ -15,10 +14,10 @@ const [ANOTHER, LET_GO] = ["another", "let go"]
 export async function askAndImport(screen: Screen, editor: PlanEditor): Promise<void> {
   const { sessionID, directory } = placeOf(screen, editor)
   const file = await askForFile(screen, "Import a Markdown checklist", directory)
+  if (!file) return
   // It is read here, since the server may run on another machine.
-  const checklist = file && (await readChecklist(file))
-  if (!checklist) return
-  const { warning, ...imported } = checklist
+  const { readChecklist } = await import("../../app/plans/import.ts")
+  const { warning, ...imported } = await readChecklist(file)
   tellAdded(screen, await editor.add(() => screen.views.importTasks({ sessionID, ...imported })), warning)
 }
 

@@ -4,7 +4,7 @@ import { underOurIDs } from "../../../plan/mirror/follow.ts"
 import { type CheckChange, shareChecks } from "../../../plan/mirror/shared-checks.ts"
 import { byID } from "../../../plan/model/task.ts"
 import type { Plan } from "../../../plan/plan.ts"
-import { withPersonsCheck } from "../../../proof/protect.ts"
+import { withPersonsCheck } from "../../../proof/check-history.ts"
 
 /** Shares the checks that are a person's in `plan`, and that they have taken away those that it lost since `before`. */
 export async function sharePersonsChecks(before: Plan, plan: Plan): Promise<void> {
