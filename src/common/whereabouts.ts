@@ -1,11 +1,13 @@
 // Finds the project of a directory that is gone: a worktree that was removed, or a folder that was renamed. OpenCode
 // cannot tell, as it takes all copies of a repository for one project.
-import { createHash } from "node:crypto"
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
+
+import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs"
 import { dirname, join, relative } from "node:path"
 import * as v from "valibot"
+import { digestOf } from "./digest.ts"
 import { PRIVATE_FILE, PRIVATE_FOLDER, stateFolder } from "./files.ts"
 import { type Project, projectOf, realPath } from "./project.ts"
+import { readRecord } from "./records.ts"
 
 const NoteSchema = v.object({ root: v.string(), folderID: v.string() })
 
@@ -34,7 +36,7 @@ export function noteWhereabouts(directory: string): void {
 /** Undefined if the directory is gone and there is no note of it. */
 export function whereabouts(directory: string, { cwd = ".", env }: Seeker = {}): Whereabouts | undefined {
   if (existsSync(directory)) return { root: projectOf(directory).root, directory }
-  const note = readNote(directory, env)
+  const note = readRecord(noteFile(directory, env), NoteSchema)
   if (!note) return undefined
   const here = projectOf(cwd)
   const root = folderID(here) === note.folderID ? here.root : note.root
@@ -54,15 +56,7 @@ function folderID({ root, git }: Project): string | undefined {
   return stats && `${stats.ino}:${Math.floor(stats.birthtimeMs / 1000)}`
 }
 
-function readNote(directory: string, env?: NodeJS.ProcessEnv): v.InferOutput<typeof NoteSchema> | undefined {
-  try {
-    return v.parse(NoteSchema, JSON.parse(readFileSync(noteFile(directory, env), "utf8")))
-  } catch {
-    return undefined
-  }
-}
-
 function noteFile(directory: string, env?: NodeJS.ProcessEnv): string {
-  const name = createHash("sha256").update(realPath(directory)).digest("hex").slice(0, 32)
+  const name = digestOf(realPath(directory), 32)
   return join(stateFolder("opencode-logbook", env), "directories", `${name}.json`)
 }

@@ -1,13 +1,14 @@
 // The sessions that have worked on a project's plan files. A record outlives its session's worktree, and when the
 // session is deleted, its history and ledger move in beside it.
-import { createHash } from "node:crypto"
-import { existsSync, mkdirSync, readFileSync, renameSync } from "node:fs"
-import { dirname, join } from "node:path"
+
+import { existsSync, renameSync } from "node:fs"
+import { join } from "node:path"
 import * as v from "valibot"
-import { fileError } from "../../common/errors.ts"
-import { fileName, namesIn, PRIVATE_FOLDER } from "../../common/files.ts"
+import { digestOf } from "../../common/digest.ts"
+import { fileName, namesIn } from "../../common/files.ts"
 import { lockFile } from "../../common/lock.ts"
 import { projectOf } from "../../common/project.ts"
+import { readRecord } from "../../common/records.ts"
 import { whereabouts } from "../../common/whereabouts.ts"
 import { linkTo } from "../../plan/mirror/link.ts"
 import { planFiles, planFolder } from "../../plan/paths.ts"
@@ -33,7 +34,7 @@ export class Roster {
   private constructor(private readonly folder: string) {}
 
   static of(directory: string): Roster {
-    const name = createHash("sha256").update(projectOf(directory).root).digest("hex").slice(0, 32)
+    const name = digestOf(projectOf(directory).root, 32)
     return new Roster(join(rostersFolder(), name))
   }
 
@@ -62,19 +63,14 @@ export class Roster {
   }
 
   get(sessionID: string): Participant | undefined {
-    return readRecord(this.fileOf(sessionID, RECORD_ENDING))
+    return readRecord(this.fileOf(sessionID, RECORD_ENDING), ParticipantSchema)
   }
 
   /** Fields that are left out stay as they are. */
   async save(participant: Participant): Promise<void> {
     const file = this.fileOf(participant.sessionID, RECORD_ENDING)
-    try {
-      mkdirSync(dirname(file), { recursive: true, mode: PRIVATE_FOLDER })
-    } catch (error) {
-      throw fileError(`write ${file}`, error)
-    }
     using lock = await lockFile(file)
-    await lock.replace(`${JSON.stringify({ ...readRecord(file), ...participant })}\n`)
+    await lock.replace(`${JSON.stringify({ ...this.get(participant.sessionID), ...participant })}\n`)
   }
 
   /** Where a deleted session's files are. */
@@ -110,16 +106,7 @@ function rostersFolder(): string {
 
 function* recordsIn(folder: string): Generator<Participant> {
   for (const name of namesIn(folder)) {
-    const record = name.endsWith(RECORD_ENDING) && readRecord(join(folder, name))
+    const record = name.endsWith(RECORD_ENDING) && readRecord(join(folder, name), ParticipantSchema)
     if (record) yield record
-  }
-}
-
-/** A damaged record is none. It is written anew when its session next stops. */
-function readRecord(file: string): Participant | undefined {
-  try {
-    return v.parse(ParticipantSchema, JSON.parse(readFileSync(file, "utf8")))
-  } catch {
-    return undefined
   }
 }

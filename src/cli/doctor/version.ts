@@ -1,7 +1,8 @@
 // The plugin and the command are installed separately. Are they the same version?
-import { createHash } from "node:crypto"
+
 import { homedir } from "node:os"
 import { isAbsolute, join } from "node:path"
+import { digestOf } from "../../common/digest.ts"
 import { namesIn } from "../../common/files.ts"
 import type { Major } from "../setup/config-paths.ts"
 import { packageFolder } from "../setup/listings.ts"
@@ -32,7 +33,7 @@ function cacheFolder(spec: string, major: Major): string | undefined {
   const name = process.platform === "win32" ? written.replace(/[<>:"|?*]/g, "_") : written
   if (major === 1) return join(cache, "packages", name)
 
-  const hash = createHash("sha256").update(spec).digest("hex").slice(0, 12)
+  const hash = digestOf(spec, 12)
   const ofGitURL = namesIn(join(cache, "npm")).find((each) => each.startsWith("git-") && each.endsWith(hash))
   const installs = join(cache, "npm", ofGitURL ?? name)
   const numbers = namesIn(installs).map(Number).filter(Number.isInteger)

@@ -1,8 +1,9 @@
 // The code id: a git tree id for a worktree's files as they are now. The repository is only read.
-import { createHash } from "node:crypto"
+
 import { statSync } from "node:fs"
 import { basename, dirname, join, posix, sep } from "node:path"
 import QuickLRU from "quick-lru"
+import { digestOf } from "../digest.ts"
 import { git } from "../git.ts"
 import { type Project, projectOf } from "../project.ts"
 import { MOST_PATH_ARGUMENTS, type RawPath, splitRecords, statFiles, toRaw } from "./files.ts"
@@ -111,7 +112,7 @@ async function wholeTree(project: Project, store: Store, worktree: string, gitFo
 
 /** An entry for what the tree cannot hold. Its id follows `text`, and is as long as the repository's ids are. */
 function standIn(text: string, sampleID: string): string {
-  return `100644 blob ${createHash("sha256").update(text).digest("hex").slice(0, sampleID.length)}`
+  return `100644 blob ${digestOf(text, sampleID.length)}`
 }
 
 async function editOnce(project: Project, store: Store, tree: string, edits: TreeEdits): Promise<string> {

@@ -1,8 +1,9 @@
 // A snapshot: a worktree's files as a commit outside the branches. HEAD, the index and the files are never changed.
-import { createHash } from "node:crypto"
+
 import { mkdtemp, rm } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
+import { digestOf } from "../digest.ts"
 import { askGit, git } from "../git.ts"
 import type { Project } from "../project.ts"
 import { isSecretFile, mask } from "../secrets.ts"
@@ -108,7 +109,7 @@ export async function keepSnapshot(
 ): Promise<string> {
   // Named after what it has and lacks, so that equal code has one snapshot.
   const trailers = leftOutTrailers(leftOut)
-  const ref = `refs/logbook/${tree}${trailers && `-${createHash("sha256").update(trailers).digest("hex").slice(0, 8)}`}`
+  const ref = `refs/logbook/${tree}${trailers && `-${digestOf(trailers, 8)}`}`
   const kept = await askGit(worktree, ["rev-parse", "--verify", "--quiet", ref])
   if (kept) return kept
   const args = ["commit-tree", "--no-gpg-sign", ...(parent ? ["-p", parent] : []), tree]

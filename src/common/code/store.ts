@@ -1,10 +1,11 @@
 // Where the trees behind code ids are kept: outside the repository, and with names and hashes but no file's content.
 // Each week starts an empty folder, so clearing away is deleting old folders, which nobody writes to any more.
-import { createHash } from "node:crypto"
+
 import { existsSync, mkdtempSync, rmSync } from "node:fs"
 import { mkdir, rm } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { delimiter, join } from "node:path"
+import { digestOf } from "../digest.ts"
 import { namesIn, PRIVATE_FOLDER, stateFolder } from "../files.ts"
 import { timedOut } from "../git.ts"
 import type { Project } from "../project.ts"
@@ -51,7 +52,7 @@ export function allTrees(project: Project, { objects }: Store): Record<string, s
 }
 
 export function folderName(path: string): string {
-  return createHash("sha256").update(path).digest("hex").slice(0, 16)
+  return digestOf(path, 16)
 }
 
 async function openStore(root: string, project: Project): Promise<Store> {

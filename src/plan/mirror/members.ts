@@ -1,11 +1,12 @@
 // The sessions that have opened one path in a project, in any of its worktrees. The list's lock is also what each of
 // them holds while it changes its plan, so that no two pick the same task.
-import { createHash } from "node:crypto"
-import { readFileSync } from "node:fs"
+
 import { join } from "node:path"
 import * as v from "valibot"
+import { digestOf } from "../../common/digest.ts"
 import { namesIn } from "../../common/files.ts"
 import { projectOf } from "../../common/project.ts"
+import { readRecord } from "../../common/records.ts"
 import type { FileLink } from "../history/history.ts"
 import { planFolder } from "../paths.ts"
 
@@ -14,10 +15,7 @@ const MemberSchema = v.looseObject({ sessionID: v.string(), worktree: v.string()
 export type Member = v.InferOutput<typeof MemberSchema>
 
 export function membersFile({ worktree, path }: FileLink, env?: NodeJS.ProcessEnv): string {
-  const name = createHash("sha256")
-    .update(`${projectOf(worktree).root}\0${path}`)
-    .digest("hex")
-    .slice(0, 32)
+  const name = digestOf(`${projectOf(worktree).root}\0${path}`, 32)
   return join(planFolder(env), "shared", `${name}.json`)
 }
 
@@ -34,9 +32,5 @@ export function membersIn(worktree: string): Set<string> {
 
 /** A list that is missing or damaged is empty: each session adds itself again when its plan is next used. */
 function readList(file: string): Member[] {
-  try {
-    return v.parse(v.array(MemberSchema), JSON.parse(readFileSync(file, "utf8")))
-  } catch {
-    return []
-  }
+  return readRecord(file, v.array(MemberSchema)) ?? []
 }

@@ -1,8 +1,9 @@
 // The files that a command writes, and those that decide what it runs.
-import { createHash } from "node:crypto"
+
 import { readFile, stat } from "node:fs/promises"
 import { dirname, join, relative, resolve, sep } from "node:path"
 import type { SyntaxNode, Word } from "unbash"
+import { digestOf } from "../../common/digest.ts"
 import { nodesIn, parseShell, wordsOf } from "../../common/shell.ts"
 import { commandsOf } from "./lines.ts"
 import { inlineScript, programName, SHELL, unwrapped } from "./programs.ts"
@@ -40,10 +41,7 @@ export async function readScripts(command: string, directory: string): Promise<R
   for (const line of commandsOf(command)) await reader.readScript(line, resolve(directory))
   const digests = [...reader.parts].map(([file, parts]) => [
     relative(directory, file).replaceAll(sep, "/"),
-    createHash("sha256")
-      .update(JSON.stringify([...parts].sort()))
-      .digest("hex")
-      .slice(0, 12),
+    digestOf(JSON.stringify([...parts].sort()), 12),
   ])
   return Object.fromEntries(digests.sort())
 }

@@ -1,8 +1,9 @@
 // Every run of a check in one project, whichever session or worktree made it. The file is only ever appended to.
-import { createHash } from "node:crypto"
+
 import { mkdirSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as v from "valibot"
+import { digestOf } from "../../common/digest.ts"
 import { fileError } from "../../common/errors.ts"
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../common/files.ts"
 import { appendLines, LineReader } from "../../common/lines.ts"
@@ -22,7 +23,7 @@ export class ProjectRuns {
 
   /** `root` is the project's. */
   constructor(root: string, env?: NodeJS.ProcessEnv) {
-    this.file = join(planFolder(env), createHash("sha256").update(root).digest("hex").slice(0, 32) + ENDING)
+    this.file = join(planFolder(env), digestOf(root, 32) + ENDING)
     this.reader = new LineReader(this.file, {
       reset: () => {
         this.runs = []

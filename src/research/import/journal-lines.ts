@@ -1,5 +1,5 @@
 // Turns another tool's log into the lines of a journal. Each run carries a key, by which a later import knows it again.
-import { createHash } from "node:crypto"
+import { digestOf } from "../../common/digest.ts"
 import { type AgentEvent, goalEvent } from "../journal/event.ts"
 import type { ForeignRun, ForeignSeries, ImportedStatus } from "./log.ts"
 
@@ -27,7 +27,7 @@ export interface TimedEvent {
 }
 
 export function shortHash(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16)
+  return digestOf(JSON.stringify(value), 16)
 }
 
 /** A key depends on neither the file's name, its spelling nor the run's verdict. Identical runs are counted apart. */

@@ -1,9 +1,10 @@
 // Moves journals from linked worktrees to the main checkout, as `git worktree remove` would delete them without asking.
 // Version 0.1 and opencode-research-tracker wrote them there.
-import { createHash } from "node:crypto"
+
 import { existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { splitRecords } from "../../common/code/files.ts"
+import { digestOf } from "../../common/digest.ts"
 import { askGit } from "../../common/git.ts"
 import { type Project, worktreesOf } from "../../common/project.ts"
 import { checkPlace, createFolder } from "./folder.ts"
@@ -42,7 +43,7 @@ function copyNewLines(from: string, to: string): void {
     .filter((line) => !known.has(line))
     .join("")
   if (!text) return
-  const part = createHash("sha256").update(text).digest("hex").slice(0, 8)
+  const part = digestOf(text, 8)
   mkdirSync(dirname(to), { recursive: true })
   writeFileSync(existsSync(to) ? to.replace(/\.jsonl$/, `.${part}$&`) : to, text, { encoding: "latin1", flush: true })
 }

@@ -1,8 +1,8 @@
 // OpenCode 2 records that a turn's end was looked at, but only in a terminal that reports focus. For other terminals,
 // and for OpenCode 1, the TUI half leaves what it knows in a small file beside the presence file.
-import { readFileSync } from "node:fs"
+
 import * as v from "valibot"
-import { parseJSON } from "../../common/loose.ts"
+import { readRecord } from "../../common/records.ts"
 import { presenceFiles, writePresenceFile } from "../presence/files.ts"
 
 const SeenSchema = v.object({
@@ -14,11 +14,7 @@ const SeenSchema = v.object({
 export type Seen = v.InferOutput<typeof SeenSchema>
 
 export function readSeen(sessionID: string, env?: NodeJS.ProcessEnv): Seen | undefined {
-  try {
-    return v.parse(SeenSchema, parseJSON(readFileSync(presenceFiles(sessionID, env).seen, "utf8")))
-  } catch {
-    return undefined
-  }
+  return readRecord(presenceFiles(sessionID, env).seen, SeenSchema)
 }
 
 export function markSeen(sessionID: string, how: Seen["how"]): void {

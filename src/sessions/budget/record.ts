@@ -1,7 +1,8 @@
 // A top-level session's budget file lies beside its presence file. It is what lets a cap outlive a restart.
-import { readFileSync, rmSync } from "node:fs"
+
+import { rmSync } from "node:fs"
 import * as v from "valibot"
-import { parseJSON } from "../../common/loose.ts"
+import { readRecord } from "../../common/records.ts"
 import { presenceFiles, TroubleSchema, writePresenceFile } from "../presence/files.ts"
 
 const RecordSchema = v.looseObject({
@@ -17,11 +18,7 @@ export type BudgetRecord = v.InferOutput<typeof RecordSchema>
 
 /** Empty if there is none, or it cannot be read. */
 export function readBudgetRecord(sessionID: string, env?: NodeJS.ProcessEnv): BudgetRecord {
-  try {
-    return v.parse(RecordSchema, parseJSON(readFileSync(presenceFiles(sessionID, env).budget, "utf8")))
-  } catch {
-    return {}
-  }
+  return readRecord(presenceFiles(sessionID, env).budget, RecordSchema) ?? {}
 }
 
 export function writeBudgetRecord(sessionID: string, record: BudgetRecord): void {
