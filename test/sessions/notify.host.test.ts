@@ -1,7 +1,10 @@
 // The option `notify` in real OpenCode, with no terminal open. The receivers are a loopback server and a script.
+
 import { afterAll, describe, expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
+import { Events } from "../../src/app/events.ts"
+import { Notifier } from "../../src/app/notify/notifier.ts"
 import * as adapter from "../../src/sessions/index.ts"
 import { logbook } from "../harness/cli.ts"
 import { ROOT, scratchHome, write } from "../harness/home.ts"
@@ -117,6 +120,26 @@ describe.each([2, 1])("OpenCode %d", (version) => {
     long.release()
     expect((await post("Finished: Long")).body).toEndWith("The turn took 2m.")
     expect(posts.filter(({ headers }) => /Short|Stopped/.test(headers.title))).toEqual([])
+  })
+
+  test.if(version === 2)("a turn that outlives a reload has its end told once", async () => {
+    const { id, release } = await working(host, "Reloaded", [], alerting())
+    await host.reload()
+    await host.rpc("plan", { sessionID: id }, alerting().directory)
+    alter(host.home.database, `UPDATE session_v2 SET time_busy = time_busy - 120000 WHERE id = '${id}'`)
+    release()
+    await post("Finished: Reloaded")
+    await finished(host, "Later", [{ error: 400 }], alerting())
+    await post("Error: Later")
+    expect(titled("Finished: Reloaded")).toHaveLength(1)
+
+    // Whether the old instance and the new both hear of the end is up to the host's timing. Here both do.
+    for (const events of [new Events(), new Events()]) {
+      const notifier = new Notifier({ url, after: 0 }, events, { env: host.home.env })
+      for (const state of ["working", "idle"]) events.emit("session.changed", { sessionID: id, state, reasons: {} })
+      await notifier.close()
+    }
+    expect(titled("Finished: Reloaded")).toHaveLength(2)
   })
 
   test("a receiver that hangs holds nothing up, and one that fails is logged without its secrets", async () => {

@@ -151,8 +151,10 @@ export class Notifier {
     this.startedAt.delete(session.id)
     // The prompt is the earlier of the two if the plugin was reloaded in mid-turn.
     const ms = Date.now() - Math.min(startedAt, promptedAt || startedAt)
-    if (ms > LONG_TURN_MS && session.state === "idle" && !session.attention)
-      this.send(turnEndAlert(session, ms), session)
+    const key = `${session.id} ended ${promptedAt} ${session.messages}`
+    if (ms <= LONG_TURN_MS || session.state !== "idle" || session.attention || sent.has(key)) return
+    sent.set(key, true)
+    this.send(turnEndAlert(session, ms), session)
   }
 
   private send(alert: Alert, session: Session): void {
