@@ -5,11 +5,15 @@ import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs"
 import { dirname, join, relative } from "node:path"
 import * as v from "valibot"
 import { digestOf } from "./digest.ts"
-import { PRIVATE_FILE, PRIVATE_FOLDER, stateFolder } from "./files.ts"
+import { fingerprint, namesIn, PRIVATE_FILE, PRIVATE_FOLDER, stateFolder } from "./files.ts"
 import { type Project, projectOf, realPath } from "./project.ts"
 import { readRecord } from "./records.ts"
 
 const NoteSchema = v.object({ root: v.string(), folderID: v.string() })
+
+type Note = v.InferOutput<typeof NoteSchema>
+
+let known: { version: string; notes: Note[] } | undefined
 
 /** `cwd` may lie in the project as it is now called. Both default to this process's. */
 interface Seeker {
@@ -50,13 +54,40 @@ export function nearestLeft(directory: string, seeker?: Seeker): string {
   return found?.directory ?? found?.root ?? directory
 }
 
+/** The roots that the project had before its folder was renamed. What is filed under them is its own. */
+export function formerRoots(project: Project, env?: NodeJS.ProcessEnv): string[] {
+  const id = folderID(project)
+  const roots = allNotes(env).flatMap((note) => (note.folderID === id ? note.root : []))
+  return [...new Set(roots)].filter((root) => root !== project.root && !existsSync(root))
+}
+
+/** A checkout's top as it is now called, where `cwd` lies in the project that was renamed. */
+export function presentTop(worktree: string, { cwd = ".", env }: Seeker = {}): string {
+  if (existsSync(worktree)) return worktree
+  const here = projectOf(cwd)
+  return formerRoots(here, env).includes(worktree) ? here.root : worktree
+}
+
 /** A rename keeps it, and a copy has another. An inode's number alone is soon used again. */
 function folderID({ root, git }: Project): string | undefined {
   const stats = statSync(git?.shared ?? root, { throwIfNoEntry: false })
   return stats && `${stats.ino}:${Math.floor(stats.birthtimeMs / 1000)}`
 }
 
+/** They are read again only once one has been added or removed. */
+function allNotes(env?: NodeJS.ProcessEnv): Note[] {
+  const folder = notesFolder(env)
+  const version = existsSync(folder) ? `${folder} ${fingerprint(folder)}` : ""
+  if (known?.version !== version) {
+    known = { version, notes: namesIn(folder).flatMap((name) => readRecord(join(folder, name), NoteSchema) ?? []) }
+  }
+  return known.notes
+}
+
 function noteFile(directory: string, env?: NodeJS.ProcessEnv): string {
-  const name = digestOf(realPath(directory), 32)
-  return join(stateFolder("opencode-logbook", env), "directories", `${name}.json`)
+  return join(notesFolder(env), `${digestOf(realPath(directory), 32)}.json`)
+}
+
+function notesFolder(env?: NodeJS.ProcessEnv): string {
+  return join(stateFolder("opencode-logbook", env), "directories")
 }

@@ -1,6 +1,8 @@
 // The one way to read a plan: its stored tasks, brought in line with its Markdown file. Nothing here writes.
+
 import { messageOf } from "../common/errors.ts"
-import { type Change, nextChange, type Write } from "./history/history.ts"
+import { presentTop } from "../common/whereabouts.ts"
+import { type Change, type FileLink, nextChange, type Write } from "./history/history.ts"
 import { ownIDs } from "./markdown/reading.ts"
 import { warningText } from "./markdown/warnings.ts"
 import { readMirror, stampOf } from "./mirror/disk.ts"
@@ -13,9 +15,10 @@ import { type Plan, withUnrecorded } from "./plan.ts"
 import { HistoryFile } from "./store/history-file.ts"
 import { StoredPlan } from "./store/stored-plan.ts"
 
-/** The plan as its files have it now. A fault becomes its warning. */
-export function readPlan(sessionID: string, env?: NodeJS.ProcessEnv): Plan {
-  return new PlanReader(new StoredPlan(sessionID, env), new Peers(sessionID, env), env).read()
+/** The plan as its files have it now, also in a project whose folder was renamed. A fault becomes its warning. */
+export function readPlan(sessionID: string, env?: NodeJS.ProcessEnv, cwd?: string): Plan {
+  const locate = (link: FileLink) => ({ ...link, worktree: presentTop(link.worktree, { cwd, env }) })
+  return new PlanReader(new StoredPlan(sessionID, env), new Peers(sessionID, env), env, locate).read()
 }
 
 /** Reads one plan again and again, each time only what is new. */
@@ -24,6 +27,7 @@ export class PlanReader {
     private readonly stored: StoredPlan,
     private readonly peers: Peers,
     private readonly env?: NodeJS.ProcessEnv,
+    private readonly locate = (link: FileLink): FileLink => link,
   ) {}
 
   read(): Plan {
@@ -34,8 +38,9 @@ export class PlanReader {
 
   /** The stored plan with its `file`, and the write that makes it say what the file says. */
   compareWithFile(stored: Plan): { plan: Plan; write?: Write } {
-    const link = linkOf(stored.changes)
-    if (!link) return { plan: stored }
+    const opened = linkOf(stored.changes)
+    if (!opened) return { plan: stored }
+    const link = this.locate(opened)
     const unread = { ...link, stamp: stampOf(link), ownIDs: new Set<string>(), taken: new Map() }
     try {
       const { document, savedAt } = readMirror(link)

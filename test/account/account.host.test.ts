@@ -238,6 +238,38 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     expect(await json("summary", SPEC)).toMatchObject({ sessions: [], totalCost: 0 })
   })
 
+  test.if(version === 2)(
+    "a renamed project keeps its plan's file, its checks and their runs, and deleted sessions",
+    async () => {
+      const [directory, moved] = [host.home.project("before"), join(host.home.root, "after")]
+      const at = (cwd, ...args) => logbook(args, { env: host.home.env, cwd })
+      const summary = async (cwd, name) => JSON.parse((await at(cwd, "summary", name, "--json")).stdout)
+      write(join(directory, "TODO.md"), "- [ ] T1 Wash\n- [ ] T2 Dry\n- [ ] T3 Fold\n")
+      const gone = await host.create({ directory })
+      await play(host, gone, [call("tasks", { open: "TODO.md", ...start("T1") }), [writing("washed"), done("T1")]])
+      const kept = await host.create({ directory })
+      await play(host, kept, [call("tasks", { open: "TODO.md", ...start("T2") }), done("T2")])
+      await host.remove(gone)
+      await until(() => !existsSync(host.home.planFile(gone)))
+      await at(directory, "tasks", "set", kept, "T2", "done", "--check", "test -f dried")
+      await at(directory, "verify", "TODO.md", "--yes")
+      const before = await summary(directory, "TODO.md")
+      expect(before.tasks[1]).toMatchObject({ check: "test -f dried", standing: "failing" })
+
+      renameSync(directory, moved)
+      try {
+        expect(await summary(moved, "TODO.md")).toEqual({ ...before, sessions: [gone, kept] })
+        write(join(moved, "TODO.md"), "- [x] T1 Wash\n- [x] T2 Dry\n- [x] T3 Fold\n")
+        write(join(moved, "other"), "")
+        const [{ tasks }] = await summary(moved, kept)
+        expect(tasks.map(({ standing }) => standing)).toEqual(["claimed", "failing", "claimed"])
+        expect((await at(moved, "summary", kept)).stdout).not.toContain("does not exist")
+      } finally {
+        renameSync(moved, directory)
+      }
+    },
+  )
+
   test.if(version === 2)("a plan that was taken over is one block, and each file of a session is its own", async () => {
     const directory = host.home.project("handed")
     const here = async (...args) => (await logbook(args, { env: host.home.env, cwd: directory })).stdout

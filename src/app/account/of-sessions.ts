@@ -21,7 +21,7 @@ import { type Stint, wholeStint, withoutRepeats } from "./stints.ts"
 
 /** The session's plan as it is now, with that session's work alone. */
 export function shareOf(books: Books, id: string): Promise<Account> {
-  const [share, plan] = [books.share(id), readPlan(id)]
+  const [share, plan] = [books.share(id), readPlan(id, undefined, books.directory)]
   return accountOfStints(books, wholeStint(share, plan), [], plan)
 }
 

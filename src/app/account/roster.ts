@@ -9,7 +9,7 @@ import { fileName, namesIn } from "../../common/files.ts"
 import { lockFile } from "../../common/lock.ts"
 import { projectOf } from "../../common/project.ts"
 import { readRecord } from "../../common/records.ts"
-import { whereabouts } from "../../common/whereabouts.ts"
+import { formerRoots } from "../../common/whereabouts.ts"
 import { linkTo } from "../../plan/mirror/link.ts"
 import { planFiles, planFolder } from "../../plan/paths.ts"
 
@@ -34,32 +34,29 @@ export class Roster {
   private constructor(private readonly folder: string) {}
 
   static of(directory: string): Roster {
-    const name = digestOf(projectOf(directory).root, 32)
-    return new Roster(join(rostersFolder(), name))
+    return Roster.under(projectOf(directory).root)
   }
 
-  /** The roster of any project that has the session. */
+  /** The roster of any project that has the session. One that went on after a rename is in two, and the later counts. */
   static having(sessionID: string): Roster | undefined {
-    return Roster.every().find((roster) => roster.get(sessionID))
+    const all = namesIn(rostersFolder()).map((name) => new Roster(join(rostersFolder(), name)))
+    const having = all.filter((roster) => roster.get(sessionID))
+    return having.find((roster) => existsSync(roster.get(sessionID)?.directory ?? "")) ?? having[0]
   }
 
   /** The project's own comes last. Any before it were begun while the project's folder had another name. */
   static allOf(directory: string): Roster[] {
-    const [own, { root }] = [Roster.of(directory), projectOf(directory)]
-    const wasOurs = ({ folder }: Roster) => {
-      const [first] = recordsIn(folder)
-      const then = first?.directory
-      return then !== undefined && !existsSync(then) && whereabouts(then, { cwd: directory })?.root === root
-    }
-    return [...Roster.every().filter((roster) => roster.folder !== own.folder && wasOurs(roster)), own]
+    const project = projectOf(directory)
+    return [...formerRoots(project), project.root].map(Roster.under)
   }
 
-  private static every(): Roster[] {
-    return namesIn(rostersFolder()).map((name) => new Roster(join(rostersFolder(), name)))
+  private static under(root: string): Roster {
+    return new Roster(join(rostersFolder(), digestOf(root, 32)))
   }
 
   all(): Participant[] {
-    return [...recordsIn(this.folder)]
+    const names = namesIn(this.folder).filter((name) => name.endsWith(RECORD_ENDING))
+    return names.flatMap((name) => readRecord(join(this.folder, name), ParticipantSchema) ?? [])
   }
 
   get(sessionID: string): Participant | undefined {
@@ -102,11 +99,4 @@ export function joinAccount(directory: string, planPath: string, sessionID: stri
 
 function rostersFolder(): string {
   return join(planFolder(), "accounts")
-}
-
-function* recordsIn(folder: string): Generator<Participant> {
-  for (const name of namesIn(folder)) {
-    const record = name.endsWith(RECORD_ENDING) && readRecord(join(folder, name), ParticipantSchema)
-    if (record) yield record
-  }
 }

@@ -15,8 +15,12 @@ const MemberSchema = v.looseObject({ sessionID: v.string(), worktree: v.string()
 export type Member = v.InferOutput<typeof MemberSchema>
 
 export function membersFile({ worktree, path }: FileLink, env?: NodeJS.ProcessEnv): string {
-  const name = digestOf(`${projectOf(worktree).root}\0${path}`, 32)
-  return join(planFolder(env), "shared", `${name}.json`)
+  return `${sharedStem(projectOf(worktree).root, path, env)}.json`
+}
+
+/** The start of the paths of what the sessions on one file share. `root` is the project's. */
+export function sharedStem(root: string, path: string, env?: NodeJS.ProcessEnv): string {
+  return join(planFolder(env), "shared", digestOf(`${root}\0${path}`, 32))
 }
 
 export function readMembers(link: FileLink, env?: NodeJS.ProcessEnv): Member[] {

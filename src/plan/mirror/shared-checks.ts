@@ -1,13 +1,16 @@
 // The checks that a person has set, or taken away, for a file's tasks without editing the file. They are kept beside
 // the list of its sharers, so that they bind every session that opens it.
-import { readFileSync } from "node:fs"
+
+import { existsSync, readFileSync } from "node:fs"
 import * as v from "valibot"
 import { errorCode, fileError } from "../../common/errors.ts"
 import { lockFile } from "../../common/lock.ts"
+import { projectOf } from "../../common/project.ts"
+import { formerRoots } from "../../common/whereabouts.ts"
 import type { FileLink } from "../history/history.ts"
 import { isSameWork, summaryKey } from "../model/same-work.ts"
 import { byID, patched, type Task } from "../model/task.ts"
-import { membersFile } from "./members.ts"
+import { sharedStem } from "./members.ts"
 
 const SharedCheckSchema = v.looseObject({
   /** The task is known by the id that its author wrote, or else by its words and its parent's. */
@@ -105,7 +108,10 @@ function placeOf(id: string, tasks: readonly Task[]): string {
 }
 
 function readSharedChecks(link: FileLink, env?: NodeJS.ProcessEnv): SharedCheck[] {
-  const file = sharedChecksFile(link, env)
+  const own = sharedChecksFile(link, env)
+  // Until they next change, they lie under the name that the project's folder had then.
+  const former = existsSync(own) ? [] : formerRoots(projectOf(link.worktree), env)
+  const file = former.map((root) => checksFileUnder(root, link.path, env)).find((each) => existsSync(each)) ?? own
   try {
     return v.parse(v.array(SharedCheckSchema), JSON.parse(readFileSync(file, "utf8")))
   } catch (error) {
@@ -115,5 +121,9 @@ function readSharedChecks(link: FileLink, env?: NodeJS.ProcessEnv): SharedCheck[
 }
 
 function sharedChecksFile(link: FileLink, env?: NodeJS.ProcessEnv): string {
-  return membersFile(link, env).replace(/\.json$/, ".checks.json")
+  return checksFileUnder(projectOf(link.worktree).root, link.path, env)
+}
+
+function checksFileUnder(root: string, path: string, env?: NodeJS.ProcessEnv): string {
+  return `${sharedStem(root, path, env)}.checks.json`
 }
