@@ -1,7 +1,7 @@
 // Logbook's use cases for one directory. The plugin, the TUI and the command each make an `App` and call into it.
 
-import { messageOf } from "../common/errors.ts"
 import { onFirstUse } from "../common/first-use.ts"
+import { attempting } from "./attempt.ts"
 import type { CommandListener } from "./commands/execution.ts"
 import { Events } from "./events.ts"
 import type { Host } from "./host.ts"
@@ -20,6 +20,7 @@ const agentEdit = onFirstUse(() => import("./plans/agent-edit/call.ts"))
 
 export class App {
   readonly events = new Events()
+  readonly attempt = attempting(this.events)
   readonly proving: () => Promise<Proving>
   readonly commandListener: CommandListener = {
     isCheck: async (sessionID, command) => (await this.proving()).checker.isCheck(sessionID, command),
@@ -68,18 +69,5 @@ export class App {
     this.events.on("plan.changed", ({ sessionID, plan }) => {
       if (plan?.warning) this.events.emit("warning", `${sessionID}: ${plan.warning}`)
     })
-  }
-
-  /** Runs a step that must not stop the agent. If it fails, that becomes a warning and the result is undefined. */
-  readonly attempt = async <Result>(
-    what: string,
-    step: () => Result | Promise<Result>,
-  ): Promise<Result | undefined> => {
-    try {
-      return await step()
-    } catch (error) {
-      this.events.emit("warning", `Could not ${what}. ${messageOf(error)}`)
-      return undefined
-    }
   }
 }

@@ -1,4 +1,5 @@
 // An argument that names a plan: a Markdown file, or else a session.
+
 import { existsSync } from "node:fs"
 import { dirname, resolve } from "node:path"
 import { readFilePlan, readPlanWithClaims } from "../app/plans/read.ts"
@@ -7,12 +8,11 @@ import { Refusal } from "../common/errors.ts"
 import type { Exclusive } from "../common/exclusive.ts"
 import { projectOf, realPath } from "../common/project.ts"
 import { Ledger } from "../ledger/ledger.ts"
+import { MARKDOWN } from "../plan/mirror/link.ts"
 import type { Plan } from "../plan/plan.ts"
 import type { Where } from "../sessions/database/locations.ts"
 import { isInFolder } from "../sessions/list.ts"
 import { directoryOf, resolveSessionID } from "./session-arg.ts"
-
-const MARKDOWN = /\.(?:md|markdown|mdx|mdc)$/i
 
 /** `file` is absolute. */
 export type PlanName = Exclusive<{ file: string } | { sessionID: string }>

@@ -19,6 +19,10 @@ export function stateFolder(name: string, env: NodeJS.ProcessEnv = process.env):
   return join(env.XDG_STATE_HOME || join(homeFolder(env), ".local", "state"), name)
 }
 
+export function logbookFolder(env?: NodeJS.ProcessEnv): string {
+  return stateFolder("opencode-logbook", env)
+}
+
 /** A file name, without its ending, that is safe for any session id. */
 export function fileName(sessionID: string): string {
   const name = encodeURIComponent(Buffer.from(sessionID).toString())

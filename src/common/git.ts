@@ -1,6 +1,8 @@
 // Runs git without blocking the thread, and without side effects: no hook runs, and the index is not refreshed.
+
 import { execFile, spawnSync } from "node:child_process"
 import { devNull } from "node:os"
+import { delimiter } from "node:path"
 import { errorCode } from "./errors.ts"
 
 const TIMEOUT_MS = 60_000
@@ -67,6 +69,12 @@ export function askGitNow(directory: string, args: readonly string[]): string | 
     timeout: BLOCKING_TIMEOUT_MS,
   })
   return status === 0 ? stdout.trim() : undefined
+}
+
+/** The variable by which git also reads objects from these folders. In quotes, a path may hold the delimiter. */
+export function borrowing(objectFolders: readonly string[]): Record<string, string> {
+  const quoted = objectFolders.map((folder) => `"${folder.replace(/["\\]/g, "\\$&")}"`)
+  return { GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted.join(delimiter) }
 }
 
 function invocation(directory: string, args: readonly string[], options: GitOptions) {

@@ -1,10 +1,13 @@
 // Append-only files of one JSON value a line. They are UTF-8, unless an editor has saved one as UTF-16.
+
 import { isUtf8 } from "node:buffer"
 import { createHash } from "node:crypto"
 import * as fs from "node:fs"
+import { dirname } from "node:path"
 import QuickLRU from "quick-lru"
 import { decodeText, encodingOf } from "./encoding.ts"
-import { fingerprint } from "./files.ts"
+import { fileError } from "./errors.ts"
+import { fingerprint, PRIVATE_FILE, PRIVATE_FOLDER } from "./files.ts"
 import { parseJSON } from "./loose.ts"
 import { atOnce, type Steps } from "./slices.ts"
 
@@ -32,6 +35,16 @@ export function appendLines(file: string, values: readonly unknown[], mode?: num
     if (after !== before) ownAppends.set(before, after)
   } finally {
     fs.closeSync(descriptor)
+  }
+}
+
+/** As `appendLines`, for a file in the state folder: it makes the folder, keeps both private, and names a fault's cause. */
+export function appendPrivately(file: string, values: readonly unknown[]): void {
+  try {
+    fs.mkdirSync(dirname(file), { recursive: true, mode: PRIVATE_FOLDER })
+    appendLines(file, values, PRIVATE_FILE)
+  } catch (error) {
+    throw fileError(`write ${file}`, error)
   }
 }
 

@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs"
 import { dirname, join, relative } from "node:path"
 import * as v from "valibot"
 import { digestOf } from "./digest.ts"
-import { fingerprint, namesIn, PRIVATE_FILE, PRIVATE_FOLDER, stateFolder } from "./files.ts"
+import { fingerprint, logbookFolder, namesIn, PRIVATE_FILE, PRIVATE_FOLDER } from "./files.ts"
 import { type Project, projectOf, realPath } from "./project.ts"
 import { readRecord } from "./records.ts"
 
@@ -89,5 +89,5 @@ function noteFile(directory: string, env?: NodeJS.ProcessEnv): string {
 }
 
 function notesFolder(env?: NodeJS.ProcessEnv): string {
-  return join(stateFolder("opencode-logbook", env), "directories")
+  return join(logbookFolder(env), "directories")
 }

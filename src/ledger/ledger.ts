@@ -1,11 +1,6 @@
-// A session's ledger: what was observed while it worked, one entry a line. It is only ever appended to, and an undo
-// leaves it alone, since money that was spent stays spent.
-import { mkdirSync } from "node:fs"
-import { dirname } from "node:path"
 import * as v from "valibot"
 import { fileError } from "../common/errors.ts"
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../common/files.ts"
-import { appendLines, LineReader } from "../common/lines.ts"
+import { appendPrivately, LineReader } from "../common/lines.ts"
 import { type Cut, isPastCut } from "../plan/history/place.ts"
 import { planFiles } from "../plan/paths.ts"
 import { PlaceSchema } from "../plan/store/decode.ts"
@@ -66,12 +61,7 @@ export class Ledger {
 
   /** Appends in one write. Once it returns, the entries outlive the process. */
   add(...entries: Entry[]): void {
-    try {
-      mkdirSync(dirname(this.file), { recursive: true, mode: PRIVATE_FOLDER })
-      appendLines(this.file, entries, PRIVATE_FILE)
-    } catch (error) {
-      throw fileError(`write ${this.file}`, error)
-    }
+    appendPrivately(this.file, entries)
   }
 
   /** For a fork, which has its source's task keys: copies what was observed before the cut. */

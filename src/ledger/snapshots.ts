@@ -1,8 +1,9 @@
 // Before and after each step, OpenCode saves the worktree as a tree in a git repository of its own: the snapshot store.
+
 import { createHash } from "node:crypto"
 import { existsSync, readdirSync } from "node:fs"
-import { delimiter, dirname, join } from "node:path"
-import { git } from "../common/git.ts"
+import { dirname, join } from "node:path"
+import { borrowing, git } from "../common/git.ts"
 import { groupBy } from "../common/group-by.ts"
 import type { Step } from "./steps.ts"
 
@@ -141,10 +142,9 @@ async function inStores(
   const folder = stores[0]?.folder
   if (!folder) return undefined
   const lenders = new Set(stores.flatMap((store) => [store.folder, store.repository ?? []].flat()))
-  // Quoted, as the variable is a list and a path may hold its separator.
-  const borrowed = [...lenders].map((lender) => JSON.stringify(join(lender, "objects"))).join(delimiter)
+  const borrowed = borrowing([...lenders].map((lender) => join(lender, "objects")))
   // A store's own configuration names a worktree and a repository that may be gone.
-  const places = { GIT_DIR: folder, GIT_WORK_TREE: folder, GIT_ALTERNATE_OBJECT_DIRECTORIES: borrowed }
+  const places = { GIT_DIR: folder, GIT_WORK_TREE: folder, ...borrowed }
   const env = { ...places, GIT_LITERAL_PATHSPECS: "1", GIT_DIFF_OPTS: "" }
   return git(folder, args, { env, input, encoding: "latin1" }).catch(() => undefined)
 }

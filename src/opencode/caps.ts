@@ -1,7 +1,7 @@
 // Tests every cap on a session's spending before each of its requests, and before each of its subagents'.
 
 import QuickLRU from "quick-lru"
-import type { App } from "../app/app.ts"
+import type { Attempt } from "../app/attempt.ts"
 import type { Host } from "../app/host.ts"
 import { type Budget, isUsedUp, type Spent, spentText, sumSpent } from "../ledger/budget.ts"
 import { readBudgetRecord, writeBudgetRecord } from "../sessions/budget/record.ts"
@@ -27,7 +27,7 @@ export class Caps {
   constructor(
     private readonly limit: Budget | undefined,
     private readonly host: Pick<Host, "session">,
-    private readonly attempt: App["attempt"],
+    private readonly attempt: Attempt,
   ) {
     if (limit) this.add((topID) => ({ budget: limit, spent: () => this.spentSincePrompt(topID) }))
   }

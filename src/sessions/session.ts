@@ -92,6 +92,11 @@ export function isRunning(state: State): state is "working" | "waiting" {
   return state === "working" || state === "waiting"
 }
 
+/** An id starts with its time and ends at random, so its end tells it from the others. */
+export function shortID(sessionID: string): string {
+  return sessionID.slice(-6)
+}
+
 /** A damaged row's time must not fail the whole list. */
 export function isoTime(ms: number): string {
   return new Date(ms).toJSON() ?? new Date(0).toJSON()

@@ -72,6 +72,11 @@ export class Survey {
     return [...line].slice(1)
   }
 
+  /** The top-level session above a subagent, or else the session itself. */
+  topOf(id: string): string {
+    return this.ancestors(id).at(-1) ?? id
+  }
+
   state(stored: StoredSession): StateReading {
     const below = this.subagents.get(stored.id)?.map(({ reading }) => reading)
     return withSubagents(this.evidence(stored).reading, below ?? [])

@@ -7,6 +7,7 @@ import { clip, count, duration, some } from "../../common/words.ts"
 import { costText, spendingTexts } from "../../ledger/words.ts"
 import type { Standing } from "../../plan/model/task.ts"
 import { type Marker, obstacle } from "../../plan/present/row.ts"
+import { shortID } from "../../sessions/session.ts"
 import type { Account } from "./account.ts"
 import type { AccountTask } from "./tasks.ts"
 
@@ -14,8 +15,6 @@ const LONGEST_ATTENTION = 500
 const MOST_NAMED = 4
 /** What this many tasks of a section have in common is said once. */
 const FEWEST_ALIKE = 3
-/** As much of a session's id as the list of sessions shows. */
-const SHORT_ID = 6
 
 /** Each text is one harmless line, in which `backticks` mark code. */
 export interface Item {
@@ -94,10 +93,6 @@ export function sections(account: Account, censor: Censor = (text) => text): Sec
 /** Then the account is headed by that session's title and state. */
 export function isOneSessions({ file, sessions }: Account): boolean {
   return file === undefined && sessions.length === 1
-}
-
-export function shortID(sessionID: string): string {
-  return sessionID.slice(-SHORT_ID)
 }
 
 /** A heading of a plan file is no work of its own. */

@@ -35,7 +35,7 @@ function cutShort(survey: Survey, sessionIDs: readonly string[]): Session[] {
     const stored = survey.catalog.get(id)
     return stored && (survey.running.includes(id) || survey.state(stored).crashed)
   })
-  const tops = new Set(lost.map((id) => survey.ancestors(id).at(-1) ?? id))
+  const tops = new Set(lost.map((id) => survey.topOf(id)))
   // A living runner starts the service again.
   return [...tops].flatMap((id) => survey.describe(id) ?? []).filter((session) => !session.run || deadRunnerOf(session))
 }

@@ -102,7 +102,7 @@ export class Notifier {
     this.due.delete(id)
     try {
       const top = withSurvey(this.where, (survey) => {
-        const stored = survey.catalog.get(survey.ancestors(id).at(-1) ?? id)
+        const stored = survey.catalog.get(survey.topOf(id))
         return (
           stored && {
             session: survey.session(stored),

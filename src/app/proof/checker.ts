@@ -1,5 +1,6 @@
 // Finds out whether a check's command passes, and records each run. Where Logbook may run commands it runs the check.
 // Elsewhere it goes by a run that was made on the present code, such as the agent's own.
+
 import { codeID } from "../../common/code/id.ts"
 import { Refusal } from "../../common/errors.ts"
 import { projectOf } from "../../common/project.ts"
@@ -13,6 +14,7 @@ import type { Judgement } from "../../proof/judgement.ts"
 import { makeRun, type NewRun } from "../../proof/runs/make-run.ts"
 import { forTasks, hasPassed, inOrder, type Run } from "../../proof/runs/run.ts"
 import { siteIn } from "../../proof/site.ts"
+import type { Attempt } from "../attempt.ts"
 import type { CommandListener, EndedCommand, Execution } from "../commands/execution.ts"
 import type { Call } from "../tools/tool.ts"
 import type { Ledgers } from "../work/ledgers.ts"
@@ -26,8 +28,7 @@ export interface CheckerNeeds {
   readPlan(sessionID: string): Promise<Plan>
   ledgers: Ledgers
   proofs: Proofs
-  /** Runs a step that must not stop the agent. */
-  attempt(what: string, step: () => unknown): Promise<unknown>
+  attempt: Attempt
 }
 
 export class Checker implements CommandListener {

@@ -2,7 +2,7 @@
 import { Ledger } from "../../ledger/ledger.ts"
 import { readPlan } from "../../plan/reader.ts"
 import type { Session } from "../../sessions/session.ts"
-import { type PlanProof, Proofs } from "./proofs.ts"
+import { Proofs } from "./proofs.ts"
 
 /**
  * A listing cannot wait for git, and so goes by each check's latest run in the worktree. This also counts a run on the
@@ -10,11 +10,7 @@ import { type PlanProof, Proofs } from "./proofs.ts"
  */
 export async function withPresentProof(session: Session, proofs = new Proofs()): Promise<Session> {
   if (!session.plan) return session
-  return withUnverified(session, await proofs.of(readPlan(session.id), session.directory, new Ledger(session.id)))
-}
-
-export function withUnverified(session: Session, { unverified }: PlanProof): Session {
-  if (!session.plan) return session
+  const { unverified } = await proofs.of(readPlan(session.id), session.directory, new Ledger(session.id))
   const { unverified: _, ...counts } = session.plan
   return { ...session, plan: { ...counts, ...(unverified > 0 && { unverified }) } }
 }

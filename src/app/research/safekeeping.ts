@@ -1,4 +1,5 @@
 // Keeps a project's research safe while the plugin runs: the journals from git, and secrets out of old snapshots.
+
 import { existsSync } from "node:fs"
 import { takeSecretsFromSnapshots } from "../../common/code/old-snapshots.ts"
 import type { Project } from "../../common/project.ts"
@@ -7,9 +8,8 @@ import { gatherJournals, linkedWorktrees } from "../../research/journal/gather.t
 import { journalFolder, journalFolders, notebookDirectory } from "../../research/journal/paths.ts"
 import { keepJournals } from "../../research/journal/spares.ts"
 import { LiveNotebook } from "../../research/notebook/live.ts"
+import type { Attempt } from "../attempt.ts"
 import type { Events } from "../events.ts"
-
-type Attempt = (what: string, step: () => Promise<unknown>) => Promise<unknown>
 
 /** Long enough for a git command to end. */
 const SETTLE_MS = 500

@@ -8,6 +8,7 @@ import { mayChangeAnyFile, type ObservedStep, Paths, subagentOf } from "../../le
 import { stepEntry } from "../../ledger/step-entry.ts"
 import { reassignment, type Step } from "../../ledger/steps.ts"
 import { Stopwatch } from "../../ledger/stopwatch.ts"
+import type { Attempt } from "../attempt.ts"
 import type { Events } from "../events.ts"
 import type { Plans } from "../plans/plans.ts"
 import type { Ledgers } from "./ledgers.ts"
@@ -23,7 +24,7 @@ interface RecorderNeeds {
   ledgers: Ledgers
   events: Events
   plans: Pick<Plans, "turnEnded">
-  attempt<Result>(what: string, step: () => Result | Promise<Result>): Promise<Result | undefined>
+  attempt: Attempt
 }
 
 export class StepRecorder {

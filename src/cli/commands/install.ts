@@ -1,9 +1,10 @@
 import type { Command } from "commander"
 import { plain } from "../../common/text.ts"
+import { VERSION } from "../../common/version.ts"
 import { examples } from "../options.ts"
 import { paint, print, warn } from "../output.ts"
 import { configPaths, type Major, majorOf } from "../setup/config-paths.ts"
-import { COMMAND_FOLDER, manifestAt, PACKAGE } from "../setup/package.ts"
+import { PACKAGE } from "../setup/package.ts"
 import { installFolder } from "../setup/plugin-folder.ts"
 
 interface Flags {
@@ -26,7 +27,7 @@ export function addInstall(program: Command): void {
       const state = isChanged ? "is installed" : "was already installed"
       const hosts = versions.join(" and ") || "2"
       print([
-        `${paint("green", "✓")} Logbook ${manifestAt(COMMAND_FOLDER).version} ${state} for OpenCode ${hosts}.`,
+        `${paint("green", "✓")} Logbook ${VERSION} ${state} for OpenCode ${hosts}.`,
         ...[...new Set([...listedIn, ...changed])].map(
           (file) => `  ${changed.includes(file) ? "Wrote" : "Listed in"} ${plain(file)}`,
         ),

@@ -1,8 +1,8 @@
 import type { Command } from "commander"
 import { readPlanWithClaims } from "../../app/plans/read.ts"
 import { withPresentProof } from "../../app/proof/session-proof.ts"
+import { storedSession } from "../../app/work/session-work.ts"
 import { readTaskFacts, withStandings } from "../../app/work/task-facts.ts"
-import { Refusal } from "../../common/errors.ts"
 import { plain, wrap } from "../../common/text.ts"
 import { spelledOutLine } from "../../common/unseen.ts"
 import { count, dollars } from "../../common/words.ts"
@@ -92,8 +92,7 @@ interface Family {
 
 function family(id: string, where: Where): Family {
   return withSurvey(where, (survey) => {
-    const stored = survey.catalog.get(id)
-    if (!stored) throw new Refusal(`OpenCode has no session ${id}, only its plan. \`logbook tasks\` prints that.`)
+    const stored = storedSession(survey.catalog, id)
     const children = survey.catalog.childrenOf(id).flatMap((child) => survey.describe(child) ?? [])
     return {
       session: survey.session(stored),

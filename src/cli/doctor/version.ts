@@ -4,9 +4,10 @@ import { homedir } from "node:os"
 import { isAbsolute, join } from "node:path"
 import { digestOf } from "../../common/digest.ts"
 import { namesIn } from "../../common/files.ts"
+import { VERSION } from "../../common/version.ts"
 import type { Major } from "../setup/config-paths.ts"
 import { packageFolder } from "../setup/listings.ts"
-import { COMMAND_FOLDER, manifestAt, PACKAGE } from "../setup/package.ts"
+import { manifestAt, PACKAGE } from "../setup/package.ts"
 import { type Finding, findingsOf } from "./finding.ts"
 
 /** Finds nothing until OpenCode has installed the plugin. */
@@ -15,13 +16,12 @@ export function checkVersion(spec: string, major: Major): Finding[] {
   const cached = isAbsolute(spec) ? undefined : cacheFolder(spec, major)
   const folder = cached ? join(cached, "node_modules", PACKAGE) : spec
   const plugin = isAbsolute(folder) ? manifestAt(packageFolder(folder)).version : undefined
-  const command = manifestAt(COMMAND_FOLDER).version
   if (!plugin) return []
-  if (plugin === command) return [ok(`The plugin and the command are both version ${command}.`)]
+  if (plugin === VERSION) return [ok(`The plugin and the command are both version ${VERSION}.`)]
   return [
     warning(
-      `The plugin is version ${plugin}, and this command is ${command}. They write the same files, and version 0.1 drops the fields that it does not know, such as a task's check.`,
-      `Run \`logbook install\`, which makes the plugin version ${command} too.`,
+      `The plugin is version ${plugin}, and this command is ${VERSION}. They write the same files, and version 0.1 drops the fields that it does not know, such as a task's check.`,
+      `Run \`logbook install\`, which makes the plugin version ${VERSION} too.`,
     ),
   ]
 }

@@ -5,6 +5,7 @@ import { bar, pad, plain, truncate, width } from "../../common/text.ts"
 import { dollars } from "../../common/words.ts"
 import { spentText } from "../../ledger/budget.ts"
 import type { Session } from "../../sessions/session.ts"
+import { shortID } from "../../sessions/session.ts"
 import { paint } from "../output.ts"
 import { age, attentionLine, costOf, stateStyle, stateText, titleOf, whereText } from "./session-words.ts"
 
@@ -12,8 +13,6 @@ const GAP = "  "
 const BAR = 8
 /** On a narrower board a plan is only its counts. */
 const ROOM_FOR_BARS = 110
-/** An id starts with its time and ends at random, so its end tells it from the others. */
-const ID_END = 6
 
 interface Column {
   heading: string
@@ -30,7 +29,7 @@ const dim = (cell: string) => paint("dim", cell)
 
 const COLUMNS = {
   state: { heading: "STATE", text: stateText, paint: (cell, session) => paint(stateStyle(session), cell) },
-  id: { heading: "ID", text: ({ id }) => plain(id.slice(-ID_END)), paint: dim },
+  id: { heading: "ID", text: ({ id }) => plain(shortID(id)), paint: dim },
   title: { heading: "TITLE", text: (session) => leadOf(session) + titleOf(session) },
   project: { heading: "PROJECT", text: whereText, paint: (cell) => paint("cyan", cell) },
   plan: {

@@ -1,6 +1,7 @@
 // The code id of a commit's files, which need not be checked out anywhere.
+
 import { join } from "node:path"
-import { git } from "../git.ts"
+import { borrowing, git } from "../git.ts"
 import type { Project } from "../project.ts"
 import { OWN_FILES, splitRecords, toRaw } from "./files.ts"
 import { inStore } from "./store.ts"
@@ -20,12 +21,11 @@ export async function committedCode(
   const globs = OWN_FILES.map((glob) => `:(glob)${glob}`)
   const listing = ["diff-tree", "-r", "-z", "--name-only", empty, tree, "--", ...globs]
   const own = splitRecords(await git(worktree, listing, { encoding: "latin1" }))
-  // In quotes, a path may hold the delimiter.
-  const repository = `"${join(folders?.shared ?? worktree, "objects").replace(/["\\]/g, "\\$&")}"`
+  const repository = borrowing([join(folders?.shared ?? worktree, "objects")])
   return (without) => {
     const edits = new Map([...own, ...without.map(toRaw)].map((path) => [path, undefined]))
     return inStore(project, ({ objects }) =>
-      editTree(worktree, { GIT_OBJECT_DIRECTORY: objects, GIT_ALTERNATE_OBJECT_DIRECTORIES: repository }, tree, edits),
+      editTree(worktree, { GIT_OBJECT_DIRECTORY: objects, ...repository }, tree, edits),
     )
   }
 }

@@ -4,10 +4,10 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs"
 import { mkdir, rm } from "node:fs/promises"
 import { tmpdir } from "node:os"
-import { delimiter, join } from "node:path"
+import { join } from "node:path"
 import { digestOf } from "../digest.ts"
-import { namesIn, PRIVATE_FOLDER, stateFolder } from "../files.ts"
-import { timedOut } from "../git.ts"
+import { logbookFolder, namesIn, PRIVATE_FOLDER } from "../files.ts"
+import { borrowing, timedOut } from "../git.ts"
 import type { Project } from "../project.ts"
 
 const WEEK_MS = 7 * 24 * 3_600_000
@@ -46,9 +46,7 @@ export function allTrees(project: Project, { objects }: Store): Record<string, s
   const others = roots
     .flatMap((root) => namesIn(root).map((week) => storeAt(root, week, project).objects))
     .filter((folder) => folder !== objects && existsSync(folder))
-  // In quotes, a path may hold the delimiter.
-  const quoted = others.map((folder) => `"${folder.replace(/["\\]/g, "\\$&")}"`)
-  return { GIT_OBJECT_DIRECTORY: objects, GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted.join(delimiter) }
+  return { GIT_OBJECT_DIRECTORY: objects, ...borrowing(others) }
 }
 
 export function folderName(path: string): string {
@@ -71,7 +69,7 @@ function storeAt(root: string, week: string, project: Project): Store {
 }
 
 function stateRoot(): string {
-  return join(stateFolder("opencode-logbook"), "code")
+  return join(logbookFolder(), "code")
 }
 
 function makeTemporaryRoot(): string {

@@ -1,6 +1,7 @@
 // What we add to a model request. A note is placed once, and then put back at the same place in every later request,
 // so that each request starts with the one before it and the provider's cache holds.
 
+import type { Attempt } from "../../app/attempt.ts"
 import type { Host } from "../../app/host.ts"
 import type { Options } from "../../app/options.ts"
 import { handoverPointer } from "../../app/plans/handover/pointer.ts"
@@ -37,8 +38,7 @@ export interface Sources {
   research?: Research
   options: Options
   host: Host
-  /** Runs one step, so that a fault in it leaves the others standing. */
-  attempt<Result>(what: string, step: () => Result | Promise<Result>): Promise<Result | undefined>
+  attempt: Attempt
 }
 
 export function planToolOf({ mayCall }: Round, options: Options): PlanTool | undefined {

@@ -1,6 +1,7 @@
 // Tells `ToolCalls` what OpenCode 2's hooks and events say of each call.
+
 import type { Plugin } from "@opencode/plugin"
-import type { App } from "../../app/app.ts"
+import type { Attempt } from "../../app/attempt.ts"
 import { COMMAND_TIMEOUT_MS } from "../../app/commands/execution.ts"
 import { kindOf } from "../../common/tool-kinds.ts"
 import type { ToolCalls } from "../tool-calls.ts"
@@ -28,7 +29,7 @@ interface Parts {
   calls: ToolCalls
   guards: Guards
   places: Places
-  attempt: App["attempt"]
+  attempt: Attempt
 }
 
 export async function followCalls(ctx: Plugin.Context, { calls, guards, places, attempt }: Parts): Promise<void> {

@@ -4,6 +4,8 @@ import { Refusal } from "../../common/errors.ts"
 import { projectOf, realPath } from "../../common/project.ts"
 import { type Change, type FileLink, inEffect } from "../history/history.ts"
 
+export const MARKDOWN = /\.(?:md|markdown|mdx|mdc)$/i
+
 /** Changes up to which a history names no file. Every round asks, and so looks only at what is new. */
 const unlinkedUpTo = new WeakSet<Change>()
 

@@ -1,4 +1,5 @@
 // Finds a plan's file again after `git mv`. Git names the candidates, and the plan's own tasks decide.
+
 import { join } from "node:path"
 import { fingerprint } from "../../common/files.ts"
 import { projectOf } from "../../common/project.ts"
@@ -7,9 +8,8 @@ import { type FileLink, inEffect } from "../history/history.ts"
 import { bySummary } from "../model/task.ts"
 import type { Plan } from "../plan.ts"
 import { isMissing, readMirror } from "./disk.ts"
-import { linkOf, openingChange } from "./link.ts"
+import { linkOf, MARKDOWN, openingChange } from "./link.ts"
 
-const MARKDOWN = /\.(?:md|markdown|mdx|mdc)$/i
 const MOST_CANDIDATES = 50
 
 export class MovedFile {

@@ -1,10 +1,6 @@
-// What must be known of a session's conversation after a restart: the notes put into it, its prompts, a staged undo.
-import { mkdirSync } from "node:fs"
-import { dirname } from "node:path"
 import * as v from "valibot"
 import { fileError } from "../../common/errors.ts"
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../common/files.ts"
-import { appendLines, LineReader } from "../../common/lines.ts"
+import { appendPrivately, LineReader } from "../../common/lines.ts"
 
 const NoteSchema = v.object({
   type: v.literal("note"),
@@ -117,12 +113,7 @@ export class ContextLog {
   }
 
   add(...entries: ContextEntry[]): void {
-    try {
-      mkdirSync(dirname(this.file), { recursive: true, mode: PRIVATE_FOLDER })
-      appendLines(this.file, entries, PRIVATE_FILE)
-    } catch (error) {
-      throw fileError(`write ${this.file}`, error)
-    }
+    appendPrivately(this.file, entries)
   }
 }
 

@@ -1,12 +1,8 @@
-// Every run of a check in one project, whichever session or worktree made it. The file is only ever appended to.
-
-import { mkdirSync } from "node:fs"
-import { dirname, join } from "node:path"
+import { join } from "node:path"
 import * as v from "valibot"
 import { digestOf } from "../../common/digest.ts"
 import { fileError } from "../../common/errors.ts"
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../common/files.ts"
-import { appendLines, LineReader } from "../../common/lines.ts"
+import { appendPrivately, LineReader } from "../../common/lines.ts"
 import { projectOf } from "../../common/project.ts"
 import { formerRoots } from "../../common/whereabouts.ts"
 import { planFolder } from "../../plan/paths.ts"
@@ -43,12 +39,7 @@ export class ProjectRuns {
   }
 
   add(run: Run): void {
-    try {
-      mkdirSync(dirname(this.file), { recursive: true, mode: PRIVATE_FOLDER })
-      appendLines(this.file, [run], PRIVATE_FILE)
-    } catch (error) {
-      throw fileError(`write ${this.file}`, error)
-    }
+    appendPrivately(this.file, [run])
   }
 
   private startReading(): LineReader {

@@ -4,12 +4,12 @@ import { dirname, join } from "node:path"
 import { unescape as decodeName } from "node:querystring"
 import * as v from "valibot"
 import { fileError } from "../../common/errors.ts"
-import { fileName, PRIVATE_FILE, PRIVATE_FOLDER, stateFolder } from "../../common/files.ts"
+import { fileName, logbookFolder, PRIVATE_FILE, PRIVATE_FOLDER } from "../../common/files.ts"
 
 export const TroubleSchema = v.looseObject({ text: v.string(), since: v.string() })
 
 export function presenceFolder(env?: NodeJS.ProcessEnv): string {
-  return stateFolder("opencode-logbook", env)
+  return logbookFolder(env)
 }
 
 export function presenceFiles(
