@@ -8,7 +8,7 @@ import { readBudgetRecord, writeBudgetRecord } from "../sessions/budget/record.t
 
 const MOST_REMEMBERED = 1024
 
-export interface Cap {
+interface Cap {
   budget: Budget
   spent(): Promise<Spent>
 }

@@ -9,7 +9,7 @@ import { costText, spendingTexts } from "../ledger/words.ts"
 import type { Standing } from "../plan/model/task.ts"
 import { joined } from "../research/present/phrases.ts"
 import { badge, type Content, card, type Html, html, period, shareBar } from "./html.ts"
-import { fromMarkdown } from "./markdown.ts"
+import { markdownHTML } from "./markdown.ts"
 import { Patches } from "./patches.ts"
 import { taskTimeline } from "./timeline.ts"
 
@@ -107,7 +107,7 @@ function lastWordsPart({ sessions }: Account): Html | false {
     if (!lastWords) return []
     const masked = mask(lastWords)
     const words = masked.length > LONGEST_WORDS ? `${masked.slice(0, LONGEST_WORDS)}…` : masked
-    const quote = html`<blockquote class="words">${fromMarkdown(words)}</blockquote>`
+    const quote = html`<blockquote class="words">${markdownHTML(words)}</blockquote>`
     return index === 0 ? quote : html`<details><summary>Earlier, in “${mask(title)}”</summary>${quote}</details>`
   })
   return quotes.length > 0 && html`<div class="part"><h4>The agent's last words</h4>${quotes}</div>`

@@ -5,7 +5,7 @@ import { Html, withoutControls } from "./html.ts"
 
 const AS_TEXT = { disable: { null: ["htmlFlow", "htmlText", "labelStartImage"] } }
 
-export function fromMarkdown(text: string): Html {
+export function markdownHTML(text: string): Html {
   const markup = micromark(text, { extensions: [gfmTable(), AS_TEXT], htmlExtensions: [gfmTableHtml()] })
   // Its headings must not pass for the page's own.
   return new Html(withoutControls(markup).replace(/<(\/?)h\d>/g, "<$1h5>"))

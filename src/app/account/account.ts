@@ -6,7 +6,7 @@ import { flawWarning } from "../../proof/present/answer.ts"
 import type { Where } from "../../sessions/database/locations.ts"
 import type { Proofs } from "../proof/proofs.ts"
 import { surplus } from "../work/session-work.ts"
-import type { Branch } from "./branch.ts"
+import type { RunBranch } from "./branch.ts"
 import { commitsOfParts, type PlanCommit } from "./commits.ts"
 import { gapsIn } from "./gaps.ts"
 import type { Part } from "./parts.ts"
@@ -26,7 +26,7 @@ export interface Account {
   /** The branch whose code the standings are about. */
   branch: string | null
   /** Set if that is a run's branch, and not the checkout. */
-  run?: Branch
+  run?: RunBranch
   /** Oldest first, each with what it spent on this plan. */
   sessions: (Share & { spent: Spending })[]
   parts: readonly Part[]

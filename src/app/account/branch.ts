@@ -7,7 +7,7 @@ import { runFolder } from "../../runner/log.ts"
 import { readLease } from "../run/lease.ts"
 import { type PlanCommit, readCommits, runCommits } from "./commits.ts"
 
-export interface Branch {
+export interface RunBranch {
   name: string
   /** Commits. The branch's own work lies between them. */
   base: string
@@ -27,7 +27,7 @@ export async function branchOfRun(worktree: string, path: string): Promise<strin
 }
 
 /** `names` are the paths that the plan's file has had. */
-export async function readBranch(worktree: string, name: string, names: readonly string[]): Promise<Branch> {
+export async function readBranch(worktree: string, name: string, names: readonly string[]): Promise<RunBranch> {
   const tip = await tipOf(worktree, name)
   if (!tip) throw new Refusal(`There is no branch ${name}. \`git branch\` lists them.`)
   // A reviewer may have checked the branch out, and then it no longer parts from HEAD.
@@ -39,7 +39,7 @@ export async function readBranch(worktree: string, name: string, names: readonly
   return { name, base, tip, commits: await readCommits(worktree, [`${base}..${tip}`], names), files: files.sort() }
 }
 
-export async function fileOnBranch(worktree: string, { name, tip }: Branch, path: string): Promise<Buffer> {
+export async function fileOnBranch(worktree: string, { name, tip }: RunBranch, path: string): Promise<Buffer> {
   const text = await git(worktree, ["cat-file", "blob", `${tip}:${path}`], { encoding: "latin1" }).catch(() => {
     throw new Refusal(`The branch ${name} has no ${path}. Delete the branch to see the checkout's account.`)
   })

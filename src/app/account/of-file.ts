@@ -13,7 +13,7 @@ import type { Where } from "../../sessions/database/locations.ts"
 import { Proofs } from "../proof/proofs.ts"
 import { type Account, drawUp } from "./account.ts"
 import { Books } from "./books.ts"
-import { type Branch, branchOfRun, fileOnBranch, readBranch } from "./branch.ts"
+import { branchOfRun, fileOnBranch, type RunBranch, readBranch } from "./branch.ts"
 import { runCommits } from "./commits.ts"
 import { isOnPlan, partOf } from "./parts.ts"
 import { byAge, withoutRepeats } from "./stints.ts"
@@ -59,7 +59,7 @@ export async function accountOfFile(books: Books, directory: string, name: strin
 }
 
 /** A run of a check leaves out the plan's file under the name that it had then, and it may have another now. */
-function filesReader(names: readonly string[], run: Branch | undefined): FilesReader {
+function filesReader(names: readonly string[], run: RunBranch | undefined): FilesReader {
   const read = rememberingFiles(run && ((project) => committedCode(project, run.tip)))
   return async (project) => {
     const idWithout = await read(project)

@@ -9,7 +9,7 @@ import { type Change, replay } from "../../plan/history/history.ts"
 import { beforeCut } from "../../plan/history/place.ts"
 import { planFolder, sessionOfFile } from "../../plan/paths.ts"
 import type { Plan } from "../../plan/plan.ts"
-import type { Continuation, Restored } from "../../plan/store/context-log.ts"
+import type { Continuation, RestoredByHost } from "../../plan/store/context-log.ts"
 import { isRunsFile } from "../../proof/runs/project-runs.ts"
 import type { Events } from "../events.ts"
 import type { Host } from "../host.ts"
@@ -114,7 +114,7 @@ export class Plans {
   async undoStaged(
     sessionID: string,
     message: string,
-    restored?: Pick<Restored, "files" | "redoesAll">,
+    restored?: Pick<RestoredByHost, "files" | "redoesAll">,
   ): Promise<void> {
     const { host } = this
     if (!host) return

@@ -25,7 +25,7 @@ export async function undoRestoreOfRun(project: Project): Promise<Undone> {
 }
 
 /** Returns the branch's commit. */
-export async function branchOfRun(
+export async function makeBranchOfRun(
   project: Project,
   notebook: Notebook,
   experiment: Experiment,

@@ -9,7 +9,7 @@ const NAMED_AS_OUTPUT =
   /(?:^|[/_.-])(?:results?|outputs?|out|reports?|metrics|logs?|runs|history|profile|checkpoints?|cache|last|latest)(?:[/_.-]|$)|\.(?:png|svg|pdf|pt|pth|ckpt|safetensors|pkl|npz|cpuprofile)$/i
 
 /** The time in which an experiment's command ran, by the code ids at its ends. */
-export interface Span {
+export interface CommandSpan {
   command: string
   before: string
   after: string
@@ -31,7 +31,7 @@ export class Outputs {
 
   constructor(private readonly project: Project) {}
 
-  async after({ command, before, after, disturbed }: Span): Promise<Aftermath> {
+  async after({ command, before, after, disturbed }: CommandSpan): Promise<Aftermath> {
     const { project, known, previous } = this
     const [since, during] = await Promise.all([
       this.changes(previous?.after ?? before, before),

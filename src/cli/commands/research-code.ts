@@ -1,6 +1,6 @@
 // `logbook research diff` and `logbook research restore`.
 import { type Command, Option } from "commander"
-import { branchOfRun, patchOfRuns, restoreRun, undoRestoreOfRun } from "../../app/research/code.ts"
+import { makeBranchOfRun, patchOfRuns, restoreRun, undoRestoreOfRun } from "../../app/research/code.ts"
 import { Refusal } from "../../common/errors.ts"
 import { projectOf } from "../../common/project.ts"
 import { spelledOut } from "../../common/unseen.ts"
@@ -71,7 +71,7 @@ export function addResearchRestore(research: Command): void {
       const run = { experiment: experiment.id, command: experiment.command ?? null }
       const { branch } = flags
       if (branch !== undefined) {
-        const commit = await branchOfRun(project, notebook, experiment, branch)
+        const commit = await makeBranchOfRun(project, notebook, experiment, branch)
         const made = `Made the branch ${branch} with the code of ${titled(experiment)}. No file was changed.`
         return report({ ...run, branch, commit }, [made, ...commandLine(experiment)])
       }

@@ -6,7 +6,7 @@ import type { PageSection } from "../../research/present/page.ts"
 import { joined } from "../../research/present/phrases.ts"
 import { findMatches, readQuery } from "../../research/present/recall.ts"
 
-export interface Match {
+interface Match {
   kind: string
   text: string
   ts: string | null

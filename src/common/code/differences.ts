@@ -11,7 +11,7 @@ const GITLINK = "160000"
 const NO_FILE = "000000"
 
 /** One repository's share of the differences. */
-export interface Part {
+interface RepositoryPart {
   worktree: string
   /** Its path from the outermost worktree, with a slash at the end; empty for that one. */
   prefix: RawPath
@@ -22,7 +22,7 @@ export interface Part {
 }
 
 export interface Differences {
-  parts: Part[]
+  parts: RepositoryPart[]
   /** What cannot be compared: the files that snapshots leave out, and repositories that the commit does not have. */
   leftOut: RawPath[]
   /** The commit's submodules that are not checked out, or lack the commit that it names. */

@@ -62,7 +62,7 @@ export interface JobLink {
 }
 
 /** Who made a change, and what it does besides altering tasks. `reverts` and `restores` are revisions. */
-export type Cause = Exclusive<
+type Cause = Exclusive<
   | (Author & (EditsTasks | OpensFile | TakesOver))
   // An edit of the plan file or, if `mirrored`, of the Markdown file. With `file`, that has been renamed.
   | { by: "outside"; mirrored?: true; file?: FileLink }

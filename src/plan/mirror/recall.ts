@@ -10,7 +10,7 @@ import { opensFile } from "./link.ts"
 export const DETAILS = ["note", "check", "priority", "depends_on"] as const
 
 /** A task as the session has it, and as the file last had it. They differ in what only the session keeps. */
-export interface Versions {
+interface Versions {
   ours: Task
   said?: Task
 }

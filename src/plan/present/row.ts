@@ -23,7 +23,7 @@ export interface CheckFacts {
 }
 
 /** What a task has cost and changed. */
-export interface ReceiptFacts {
+interface ReceiptFacts {
   cost: number
   tokens: number
   /** The first of its `fileCount` files. */

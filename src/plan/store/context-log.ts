@@ -61,8 +61,8 @@ const EntrySchema = v.variant("type", [
 ])
 
 export type Note = v.InferOutput<typeof NoteSchema>
-export type Prompt = v.InferOutput<typeof PromptSchema>
-export type Restored = v.InferOutput<typeof RestoredSchema>
+type Prompt = v.InferOutput<typeof PromptSchema>
+export type RestoredByHost = v.InferOutput<typeof RestoredSchema>
 export type Continuation = v.InferOutput<typeof ContinuedSchema>
 type ContextEntry = v.InferOutput<typeof EntrySchema>
 
@@ -75,7 +75,7 @@ export interface Context {
   /** An undo that a redo can still take back. */
   undo?: v.InferOutput<typeof UndoSchema>
   /** Also of a session that has no plan. */
-  restored?: Restored
+  restored?: RestoredByHost
   /** Every revision that this undo has wanted back, wherever it has stood. */
   undone: readonly number[]
   /** The message of the last undo that became final. */

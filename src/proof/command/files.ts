@@ -7,7 +7,7 @@ import { digestOf } from "../../common/digest.ts"
 import { nodesIn, parseShell, wordsOf } from "../../common/shell.ts"
 import { commandsOf } from "./lines.ts"
 import { inlineScript, programName, SHELL, unwrapped } from "./programs.ts"
-import { optionValue, PACKAGE_MANAGER, packageCall, packageField, settingsOf } from "./runners.ts"
+import { flagValue, PACKAGE_MANAGER, packageCall, packageField, settingsOf } from "./runners.ts"
 
 const LARGEST_FILE = 2 ** 20
 const MOST_CALLS = 200
@@ -88,8 +88,8 @@ class ScriptReader {
 
   private async readSettings(words: readonly string[], start: string): Promise<void> {
     for (const { files, section, folderOptions = [], fileOptions = [] } of settingsOf(words)) {
-      const folder = resolve(start, optionValue(words, folderOptions) ?? "")
-      const named = optionValue(words, fileOptions)
+      const folder = resolve(start, flagValue(words, folderOptions) ?? "")
+      const named = flagValue(words, fileOptions)
       for (const name of named ? [named] : files) {
         const file = resolve(folder, name)
         const text = await textOf(file)

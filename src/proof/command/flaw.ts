@@ -6,7 +6,7 @@ import type { ParsedScript } from "unbash"
 import { parseShell } from "../../common/shell.ts"
 import { filesWrittenIn } from "./files.ts"
 import { commandsOf } from "./lines.ts"
-import { type Budget, type Joint, type ReachedCommand, Rehearsal } from "./rehearse.ts"
+import { type Joint, type NodeLimit, type ReachedCommand, Rehearsal } from "./rehearse.ts"
 
 export type Flaw =
   | { kind: "tests_nothing" }
@@ -20,8 +20,8 @@ const judged = new QuickLRU<string, Flaw | undefined>({ maxSize: 2000 })
 
 export function flawOf(check: string): Flaw | undefined {
   if (!judged.has(check)) {
-    const budget = { nodes: MOST_NODES }
-    const flaws = commandsOf(check).map((command) => flawOfCommand(command, budget))
+    const limit = { nodes: MOST_NODES }
+    const flaws = commandsOf(check).map((command) => flawOfCommand(command, limit))
     // A line that tests nothing does no harm beside one that does.
     const isIdle = (flaw?: Flaw) => flaw?.kind === "tests_nothing"
     judged.set(check, flaws.every(isIdle) ? flaws[0] : flaws.find((flaw) => flaw && !isIdle(flaw)))
@@ -29,12 +29,12 @@ export function flawOf(check: string): Flaw | undefined {
   return judged.get(check)
 }
 
-function flawOfCommand(command: string, budget: Budget): Flaw | undefined {
+function flawOfCommand(command: string, limit: NodeLimit): Flaw | undefined {
   const script = parseShell(command)
   if (!script) return undefined
   if (script.errors?.length) return unfinished(command, script)
   try {
-    return judge((failing) => new Rehearsal(script, command, failing, budget))
+    return judge((failing) => new Rehearsal(script, command, failing, limit))
   } catch (error) {
     if (error instanceof RangeError) return undefined
     throw error

@@ -45,7 +45,7 @@ interface Place extends Pick<ReachedCommand, "source" | "joint" | "pipeline" | "
 }
 
 /** Shared by all rehearsals of one check, and counted down for each node. */
-export interface Budget {
+export interface NodeLimit {
   nodes: number
 }
 
@@ -66,13 +66,13 @@ export class Rehearsal {
     script: SyntaxNode,
     source: string,
     readonly failing: ReadonlySet<string>,
-    private readonly budget: Budget,
+    private readonly limit: NodeLimit,
   ) {
     this.passed = this.run(script, { source, path: "", joint: ";", stages: new Map() })
   }
 
   private run(node: SyntaxNode, place: Place): boolean {
-    if (this.budget.nodes-- < 0 || place.path.length > LONGEST_PATH) throw new RangeError("Too much to follow")
+    if (this.limit.nodes-- < 0 || place.path.length > LONGEST_PATH) throw new RangeError("Too much to follow")
     if (this.shell.leaving) return this.shell.passed
     const passed = this.follow(node, place)
     if (!this.shell.leaving) this.shell.passed = passed

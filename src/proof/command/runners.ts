@@ -75,7 +75,7 @@ export function settingsOf(words: readonly string[]): Settings[] {
   return runners.flatMap((runner) => SETTINGS.get(runner) ?? [])
 }
 
-export function optionValue(words: readonly string[], options: readonly string[]): string | undefined {
+export function flagValue(words: readonly string[], options: readonly string[]): string | undefined {
   for (const [index, word] of words.entries()) {
     if (options.includes(word)) return words[index + 1]
     if (options.some((option) => word.startsWith(`${option}=`))) return word.slice(word.indexOf("=") + 1)
@@ -87,7 +87,7 @@ export function optionValue(words: readonly string[], options: readonly string[]
 export function packageCall(words: readonly string[]): { prefix?: string; script?: string; rest: readonly string[] } {
   const program = programName(words[0])
   const folderOptions = program === "npm" ? [...FOLDER_OPTIONS, "-w", "--workspace"] : FOLDER_OPTIONS
-  const prefix = optionValue(words, folderOptions)
+  const prefix = flagValue(words, folderOptions)
   const valued = [...OPTIONS_WITH_VALUE, ...folderOptions]
   const isName = (index: number) =>
     index > 0 && !words[index]?.startsWith("-") && !valued.includes(words[index - 1] ?? "")

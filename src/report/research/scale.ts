@@ -14,7 +14,7 @@ const TICKS = 5
 const LANE = 9
 const GAP = 6
 
-export type Lane = "above" | "below" | "none"
+type Lane = "above" | "below" | "none"
 
 export interface Values {
   /** Those of the valid results. */

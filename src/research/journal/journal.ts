@@ -10,7 +10,7 @@ import { JOURNAL_ENDING, type Listed } from "./listing.ts"
 
 export const MOST_LOCATED = 100
 
-export interface UnreadableLine {
+interface UnreadableLine {
   file: string
   /** Absent when the whole file cannot be read. */
   line?: number

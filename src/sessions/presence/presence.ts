@@ -86,7 +86,7 @@ export class Presence {
       const stats = statSync(file, { throwIfNoEntry: false })
       const age = stats?.isFile() ? Date.now() - stats.mtimeMs : 0
       if (age < DAY_MS) continue
-      const record = readRecord(file.replace(/\.(hidden|budget|seen)$/, ".json"))
+      const record = readPresenceFile(file.replace(/\.(hidden|budget|seen)$/, ".json"))
       // A turn that a shutdown cut short is resumed at the next start, under the same budget.
       const least = file.endsWith(".budget") ? ATTENTION_KEPT_MS : 0
       if (age >= Math.max(least, record ? this.keptFor(record) : 0)) rmSync(file, { force: true })
@@ -128,19 +128,19 @@ export class Presence {
 
 /** A file that cannot be read counts as absent. Its session's state is then a guess. */
 export function readPresence(sessionID: string, env?: NodeJS.ProcessEnv): PresenceRecord | undefined {
-  return readRecord(presenceFiles(sessionID, env).presence)
+  return readPresenceFile(presenceFiles(sessionID, env).presence)
 }
 
 export function readAllPresence(env?: NodeJS.ProcessEnv): PresenceRecord[] {
   const files = filesIn(presenceFolder(env)).filter((file) => file.endsWith(".json"))
-  return files.flatMap((file) => readRecord(file) ?? [])
+  return files.flatMap((file) => readPresenceFile(file) ?? [])
 }
 
 function filesIn(folder: string): string[] {
   return namesIn(folder).flatMap((name) => (OUR_FILE.test(name) ? join(folder, name) : []))
 }
 
-function readRecord(file: string): PresenceRecord | undefined {
+function readPresenceFile(file: string): PresenceRecord | undefined {
   try {
     const record: PresenceRecord = JSON.parse(readFileSync(file, "utf8"))
     return v.is(RecordSchema, record) ? record : undefined

@@ -58,7 +58,7 @@ export interface Toast {
   message: string
 }
 
-export interface Option<Value> {
+interface Option<Value> {
   title: string
   value: Value
   footer?: string

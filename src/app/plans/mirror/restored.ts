@@ -12,7 +12,7 @@ import { membersFile, membersIn } from "../../../plan/mirror/members.ts"
 import { pairTasks } from "../../../plan/mirror/pair.ts"
 import { type FileChange, writeBack } from "../../../plan/mirror/write-back.ts"
 import type { Task } from "../../../plan/model/task.ts"
-import type { Restored } from "../../../plan/store/context-log.ts"
+import type { RestoredByHost } from "../../../plan/store/context-log.ts"
 import { StoredPlan } from "../../../plan/store/stored-plan.ts"
 import type { PlanStore } from "../store.ts"
 
@@ -27,7 +27,7 @@ interface Sharer {
 }
 
 /** The host has taken `restored.files` back to before `restored.message`. */
-export async function afterUndo({ sessionID, context }: PlanStore, restored: Restored): Promise<void> {
+export async function afterUndo({ sessionID, context }: PlanStore, restored: RestoredByHost): Promise<void> {
   const { restored: earlier, keptUndo } = context.read()
   if ([earlier?.message, keptUndo].includes(restored.message)) return
   if (!earlier && redoneFiles(restored)?.length === 0) return
@@ -45,12 +45,16 @@ export async function afterUndoEnded({ sessionID, context }: PlanStore, kept: bo
   context.add({ type: "restored" })
 }
 
-function redoneFiles({ files, redoesAll }: Restored): readonly string[] | undefined {
+function redoneFiles({ files, redoesAll }: RestoredByHost): readonly string[] | undefined {
   return redoesAll ? undefined : files
 }
 
 /** Without `files`, any file of the worktree may have been restored. */
-async function writeAgain(sessionID: string, { worktree, since }: Restored, files?: readonly string[]): Promise<void> {
+async function writeAgain(
+  sessionID: string,
+  { worktree, since }: RestoredByHost,
+  files?: readonly string[],
+): Promise<void> {
   if (files?.length === 0) return
   const sharers: Sharer[] = []
   for (const member of membersIn(worktree)) {

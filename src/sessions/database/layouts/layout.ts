@@ -63,7 +63,7 @@ export function columnOr(database: Database, table: string, name: string, otherw
 }
 
 /** SQL for a session's `checkout`. OpenCode files all sessions outside git under one project, at `/`. */
-export function checkoutOf(database: Database, table: string): string {
+export function checkoutColumn(database: Database, table: string): string {
   const isKnown = hasColumns(database, table, "project_id") && hasColumns(database, "project", "id worktree")
   return isKnown ? `(SELECT nullif(worktree, '/') FROM project WHERE project.id = ${table}.project_id)` : "NULL"
 }

@@ -2,7 +2,7 @@
 import { parseJSON } from "../../../common/loose.ts"
 import type { State } from "../../session.ts"
 import type { Database } from "../sqlite.ts"
-import { checkoutOf, columnOr, field, hasColumns, ids, type Layout, tokensOf } from "./layout.ts"
+import { checkoutColumn, columnOr, field, hasColumns, ids, type Layout, tokensOf } from "./layout.ts"
 
 // The tool errors that end a turn. A rejection with a message has other words, and the turn goes on.
 const REJECTIONS = ["The user rejected permission to use this specific tool call.", "The user dismissed this question"]
@@ -68,7 +68,7 @@ export function v1(database: Database): Layout | undefined {
     source: "v1",
     rows: `
       SELECT id, coalesce(title, '') AS title, directory, parent_id AS parentID,
-        ${checkoutOf(database, "session")} AS checkout,
+        ${checkoutColumn(database, "session")} AS checkout,
         time_created AS createdAt, time_updated AS updatedAt
       FROM session`,
     turnVersions: `

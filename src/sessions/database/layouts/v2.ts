@@ -2,7 +2,7 @@
 import { parseJSON } from "../../../common/loose.ts"
 import type { State, StoppedState } from "../../session.ts"
 import type { Database } from "../sqlite.ts"
-import { checkoutOf, columnOr, field, hasColumns, ids, type Layout, tokensOf } from "./layout.ts"
+import { checkoutColumn, columnOr, field, hasColumns, ids, type Layout, tokensOf } from "./layout.ts"
 
 const SESSION = "id title directory parent_id cost time_created time_updated time_suspended idle_outcome"
 const OUTCOMES: Record<string, StoppedState> = { succeeded: "idle", failed: "error", interrupted: "interrupted" }
@@ -62,7 +62,7 @@ export function v2(database: Database): Layout | undefined {
     source: "v2",
     rows: `
       SELECT id, coalesce(title, '') AS title, directory, parent_id AS parentID,
-        ${checkoutOf(database, "session_v2")} AS checkout,
+        ${checkoutColumn(database, "session_v2")} AS checkout,
         time_created AS createdAt, time_updated AS updatedAt
       FROM session_v2`,
     turnVersions: `
