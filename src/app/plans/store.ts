@@ -1,5 +1,6 @@
 // Writes one session's plan, and keeps it alike with its Markdown file if it has one. Whoever locks the plan finds it in
 // line with the file, and each save goes to the file first: a crash in between leaves a tick that then flows back in.
+
 import { messageOf } from "../../common/errors.ts"
 import { type Lock, lockFile } from "../../common/lock.ts"
 import type { Author, AuthoredWrite, Change, FileLink, Write } from "../../plan/history/history.ts"
@@ -15,13 +16,15 @@ import { turnBoxes } from "../../plan/mirror/undo.ts"
 import { type MirrorEdit, mirrorEditFor, writeBack } from "../../plan/mirror/write-back.ts"
 import { progress } from "../../plan/model/progress.ts"
 import { byID } from "../../plan/model/task.ts"
-import { type Plan, warningOf } from "../../plan/plan.ts"
+import type { Plan } from "../../plan/plan.ts"
 import { freeTasks } from "../../plan/present/shared.ts"
 import { PlanReader } from "../../plan/reader.ts"
 import type { ContextLog } from "../../plan/store/context-log.ts"
 import { type LockedPlan, StoredPlan } from "../../plan/store/stored-plan.ts"
 import type { Call } from "../tools/tool.ts"
-import { findClaims, lastingMembers, withClaims } from "./mirror/claims.ts"
+import { Announcer } from "./announcer.ts"
+import { findClaims, withClaims } from "./mirror/claims.ts"
+import { joinFile } from "./mirror/join.ts"
 import { sharePersonsChecks } from "./mirror/persons-checks.ts"
 
 export interface Edited {
@@ -42,8 +45,7 @@ export class PlanStore {
   private readonly peers: Peers
   private readonly reader: PlanReader
   private readonly moved = new MovedFile()
-  private announced: string | undefined
-  private announcedVersion: string | undefined
+  private readonly announcer: Announcer
 
   /**
    * `changed` is told whenever this store finds or leaves the plan other than it last did. `title` gives the session's
@@ -51,12 +53,13 @@ export class PlanStore {
    */
   constructor(
     readonly sessionID: string,
-    private readonly changed: (plan: Plan) => void = () => {},
+    changed: (plan: Plan) => void = () => {},
     private readonly title?: () => Promise<string | undefined>,
   ) {
     this.stored = new StoredPlan(sessionID)
     this.peers = new Peers(sessionID)
     this.reader = new PlanReader(this.stored, this.peers)
+    this.announcer = new Announcer(this.stored, changed)
     this.context = this.stored.context
   }
 
@@ -84,8 +87,7 @@ export class PlanStore {
 
   /** Whether the stored plan is the one that was last announced, as it is after this store's own write. */
   isAnnounced(): boolean {
-    const { revision, unrecorded, warning } = this.stored.read()
-    return !unrecorded && !warning && this.announcedVersion === `${revision} ${this.stored.fingerprint}`
+    return this.announcer.isCurrent()
   }
 
   /** Adds to the history what was edited in the plan's files. A fault of the disk becomes the plan's warning. */
@@ -250,26 +252,13 @@ export class PlanStore {
     return this.announce(await this.followFile(own).catch((error) => ({ ...this.read(), warning: messageOf(error) })))
   }
 
-  private async join(link: FileLink, shared: Lock): Promise<void> {
-    const listed = readMembers(link).find(({ sessionID }) => sessionID === this.sessionID)
-    const title = (await this.title?.().catch(() => undefined)) ?? listed?.title
-    if (listed?.worktree === link.worktree && listed.title === title) return
-    const member = { ...listed, sessionID: this.sessionID, worktree: link.worktree, title }
-    await shared.replace(`${JSON.stringify([...lastingMembers(link, this.peers), member])}\n`)
+  private join(link: FileLink, shared: Lock): Promise<void> {
+    return joinFile(link, shared, this.peers, { sessionID: this.sessionID, title: this.title })
   }
 
   private announce(plan: Plan): Plan {
-    const state = JSON.stringify([
-      plan.revision,
-      this.stored.fingerprint,
-      warningOf(plan),
-      [...(plan.file?.taken ?? [])],
-    ])
-    const isNews = state !== this.announced
-    this.announced = state
-    this.announcedVersion = plan.warning ? undefined : `${plan.revision} ${this.stored.fingerprint}`
     this.link = plan.file
-    if (isNews) this.changed(plan)
+    this.announcer.announce(plan)
     return plan
   }
 }
