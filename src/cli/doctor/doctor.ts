@@ -18,7 +18,10 @@ export function addDoctor(program: Command): void {
     .addOption(projectOption())
     .option("--test-notify", "also send a test alert, as the option notify says")
     .option("--json", "print JSON")
-    .addHelpText("after", "\nRun it in your project. It changes nothing, and exits 1 if it finds a problem.")
+    .addHelpText(
+      "after",
+      "\nRun it in your project. It exits 1 if it finds a problem.\nIt changes nothing, but for moving research journals from worktrees to the main checkout.",
+    )
     .action(async ({ project, json, testNotify }: ProjectFlags & { testNotify?: boolean }) => {
       const { checkSetup } = await import("./setup.ts")
       const { checkStorage } = await import("./storage.ts")
