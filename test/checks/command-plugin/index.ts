@@ -1,5 +1,8 @@
 // Logbook's wiring of tools around one tool, `run`, that answers with what `execute` gives.
+
 import { Events } from "../../../src/app/events.ts"
+import { ToolCalls } from "../../../src/opencode/tool-calls.ts"
+import { Guards } from "../../../src/opencode/v2/guards.ts"
 import { Sessions } from "../../../src/opencode/v2/sessions.ts"
 import { addTools } from "../../../src/opencode/v2/tools.ts"
 
@@ -17,17 +20,18 @@ const run = {
 
 export default {
   id: "commands",
-  setup(ctx) {
+  async setup(ctx) {
     const sessions = new Sessions(ctx)
     sessions.places.of = async (message) => ({ message })
     const app = {
       directory: ctx.location.directory,
-      options: { runCommands: true },
       tools: [run],
       events: new Events(),
-      checker: { isCheck: async () => false },
+      commandListener: { isCheck: async () => false },
       attempt: (_, step) => step().catch(() => {}),
     }
-    return addTools(ctx, app, sessions)
+    const calls = new ToolCalls(app)
+    await addTools(ctx, app, { calls, guards: new Guards(ctx, true), places: sessions.places })
+    return () => calls.order.close()
   },
 }
