@@ -62,10 +62,10 @@ describe("done", () => {
     expect(await agent({ done: "T1" })).toBe("1/4 done. Now T2, T3.")
   })
 
-  test("starts leaves first, and a parent once only that is left", async () => {
+  test("starts a parent once its subtasks are finished, before the tasks that follow it", async () => {
     const { agent } = await session([task("T1"), started("T2", { parent_id: "T1" }), task("T3")])
-    expect(await agent({ done: "T2" })).toBe("1/3 done. Now T3.")
-    expect(await agent({ done: "T3" })).toBe("2/3 done. Now T1.")
+    expect(await agent({ done: "T2" })).toBe("1/3 done. Now T1.")
+    expect(await agent({ done: "T1" })).toBe("2/3 done. Now T3.")
   })
 
   test("comes after the call's other keys", async () => {
