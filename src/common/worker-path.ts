@@ -1,10 +1,12 @@
 // A run's worktrees lie beside the checkout that it was started in, and are named after it.
 
+import { digestOf } from "./digest.ts"
+
 const ENDING = /\.logbook-[\da-f]{4}-\d+(?![^\\/"])/g
 
-/** A worktree's path is this and its number. `run` is a hexadecimal digest that tells runs apart. */
+/** A worktree's path is this and its number. `run` is any text that tells runs apart. */
 export function workerPrefix(checkout: string, run: string): string {
-  return `${checkout}.logbook-${run.slice(0, 4)}-`
+  return `${checkout}.logbook-${digestOf(run, 4)}-`
 }
 
 /** Makes each path in such a worktree the same path in the checkout. */

@@ -1,25 +1,25 @@
 // A run's log: one file for each plan and branch, which only its runner appends to. The plugin reads it for the budget.
-import { createHash } from "node:crypto"
-import { mkdirSync, rmSync } from "node:fs"
-import { dirname, join } from "node:path"
+import { existsSync, rmSync } from "node:fs"
+import { join } from "node:path"
+import { digestOf } from "../common/digest.ts"
 import { fileError } from "../common/errors.ts"
-import { PRIVATE_FILE, PRIVATE_FOLDER, stateFolder } from "../common/files.ts"
-import { appendLines, LineReader } from "../common/lines.ts"
+import { logbookFolder } from "../common/files.ts"
+import { appendPrivately, LineReader } from "../common/lines.ts"
 import { isFields } from "../common/loose.ts"
+import { projectOf } from "../common/project.ts"
+import { formerRoots } from "../common/whereabouts.ts"
 import type { LoggedEvent, RunEvent } from "./events.ts"
 import { RunState } from "./state.ts"
 
 /** Holds all that is stored about the runs of one plan. `root` is the project's, and `file` the plan's path in it. */
 export function runFolder(root: string, file: string, env?: NodeJS.ProcessEnv): string {
-  return join(stateFolder("opencode-logbook", env), "runs", digest(`${root}\0${file}`))
+  const under = (top: string) => join(logbookFolder(env), "runs", digestOf(`${top}\0${file}`, 16))
+  if (existsSync(under(root))) return under(root)
+  return formerRoots(projectOf(root), env).map(under).find(existsSync) ?? under(root)
 }
 
 export function logFile(folder: string, branch: string): string {
-  return join(folder, `${digest(branch)}.jsonl`)
-}
-
-export function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 16)
+  return join(folder, `${digestOf(branch, 16)}.jsonl`)
 }
 
 export class RunLog {
@@ -47,12 +47,7 @@ export class RunLog {
   }
 
   add(event: RunEvent): void {
-    try {
-      mkdirSync(dirname(this.file), { recursive: true, mode: PRIVATE_FOLDER })
-      appendLines(this.file, [{ ...event, at: Date.now() }], PRIVATE_FILE)
-    } catch (error) {
-      throw fileError(`write ${this.file}`, error)
-    }
+    appendPrivately(this.file, [{ ...event, at: Date.now() }])
   }
 
   clear(): void {

@@ -1,10 +1,11 @@
 // What `logbook run` refuses, or shows, with no OpenCode.
 import { afterAll, expect, test } from "bun:test"
-import { chmodSync, existsSync, readdirSync } from "node:fs"
+import { chmodSync, existsSync, readdirSync, renameSync } from "node:fs"
 import { dirname, join } from "node:path"
+import { runFolder } from "../../src/runner/log.ts"
 import { logbook } from "../harness/cli.ts"
 import { makeRepository, runGit } from "../harness/git.ts"
-import { scratchHome, write } from "../harness/home.ts"
+import { ROOT, scratchHome, write } from "../harness/home.ts"
 
 const home = scratchHome()
 afterAll(() => home.remove())
@@ -110,4 +111,15 @@ Commands
     reason: null,
   })
   expect([runGit(directory, "branch"), stored()]).toEqual(["* main", before])
+})
+
+test("a run's log is found after the project's folder was renamed", () => {
+  const directory = committed()
+  const folder = runFolder(directory, "PLAN.md", home.env)
+  write(join(folder, "runner.json"), {})
+  const note = `import { noteWhereabouts } from ${JSON.stringify(join(ROOT, "src/common/whereabouts.ts"))}; noteWhereabouts(".")`
+  Bun.spawnSync([process.execPath, "-e", note], { cwd: directory, env: home.env })
+  renameSync(directory, `${directory}-renamed`)
+  expect(runFolder(`${directory}-renamed`, "PLAN.md", home.env)).toBe(folder)
+  expect(runFolder(committed(), "PLAN.md", home.env)).not.toBe(folder)
 })

@@ -153,7 +153,7 @@ async function committedPlan(
   return { link, head }
 }
 
-export function defaultBranch(path: string): string {
+function defaultBranch(path: string): string {
   const words = path
     .replace(/\.\w+$/, "")
     .toLowerCase()

@@ -51,8 +51,8 @@ export async function hasOtherConfig(checkout: string, commit: string, planFile:
 /** Makes the file in `to` what it is in `from`, and gives its digest. One that is the same is not touched. */
 export function carryFile(from: string, to: string, path: string): string {
   const [source, target] = [join(from, path), join(to, path)]
-  const digest = digestOf(source)
-  if (digest === digestOf(target)) return digest
+  const digest = fileDigest(source)
+  if (digest === fileDigest(target)) return digest
   fs.rmSync(target, { recursive: true, force: true })
   if (!fs.existsSync(source)) return digest
   fs.mkdirSync(dirname(target), { recursive: true })
@@ -62,7 +62,7 @@ export function carryFile(from: string, to: string, path: string): string {
 }
 
 /** Empty where there is no such file. */
-export function digestOf(file: string): string {
+export function fileDigest(file: string): string {
   const stats = fs.statSync(file, { throwIfNoEntry: false })
   if (!stats?.isFile()) return stats ? "folder" : ""
   return createHash("sha256").update(fs.readFileSync(file)).digest("hex")

@@ -12,7 +12,6 @@ import type { Task } from "../../plan/model/task.ts"
 import { notCode } from "../../proof/code.ts"
 import type { ProjectRuns } from "../../proof/runs/project-runs.ts"
 import { forTasks } from "../../proof/runs/run.ts"
-import { digest } from "../log.ts"
 import type { Repository } from "../ports.ts"
 import { hasOtherConfig } from "./carry.ts"
 import { type CommittedPlan, readCommittedPlan, tasksOf, withTickedPlan } from "./plan-file.ts"
@@ -42,7 +41,7 @@ export class GitRepository implements Repository {
 
   constructor(private readonly needs: RepositoryNeeds) {
     this.top = needs.checkout.worktree
-    this.prefix = workerPrefix(this.top, digest(`${needs.link.path}\0${needs.branch}`))
+    this.prefix = workerPrefix(this.top, `${needs.link.path}\0${needs.branch}`)
   }
 
   /** Makes the branch, or moves it up to `start`. Until then `tip` is `start`. */

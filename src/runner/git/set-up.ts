@@ -1,8 +1,8 @@
 // What a set-up has left in a worktree, and whether another is due.
 import { join } from "node:path"
 import { type Index, splitRecords } from "../../common/code/files.ts"
+import { digestOf } from "../../common/digest.ts"
 import { fingerprint } from "../../common/files.ts"
-import { digest } from "../log.ts"
 import type { WorktreeFiles } from "./files.ts"
 import type { Marker } from "./marker.ts"
 
@@ -13,7 +13,7 @@ const MANIFESTS = [
 
 /** Changes with the files that list the project's dependencies. */
 export async function manifestsDigest(index: Index): Promise<string> {
-  return digest(await index.git(["ls-files", "-z", "--stage", "--", ...MANIFESTS]))
+  return digestOf(await index.git(["ls-files", "-z", "--stage", "--", ...MANIFESTS]), 16)
 }
 
 /** What it has changed in tracked files, as in a lockfile, is no job's work and is taken back. */

@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { fromRaw, type Index, splitRecords } from "../../common/code/files.ts"
 import { git } from "../../common/git.ts"
 import { isSecretFile } from "../../common/secrets.ts"
-import { digestOf } from "./carry.ts"
+import { fileDigest } from "./carry.ts"
 import { HOSTS_OWN, type WorktreeFiles } from "./files.ts"
 import { commitOf, makeCommit, mergeBase, moveBranch, tipOf } from "./refs.ts"
 
@@ -89,6 +89,6 @@ async function stageWork(files: WorktreeFiles, index: Index, base: string, notWo
   if (restored.length > 0) await index.git(["update-index", "-z", "--index-info"], restored)
 
   for (const [path, digest] of Object.entries(carried))
-    if (!HOSTS_OWN.test(path) && ![digest, ""].includes(digestOf(join(files.top, path)))) found.stranded.push(path)
+    if (!HOSTS_OWN.test(path) && ![digest, ""].includes(fileDigest(join(files.top, path)))) found.stranded.push(path)
   return found
 }

@@ -71,7 +71,7 @@ export async function resume(run: RunContext, job: JobState): Promise<JobEvent> 
 }
 
 /** A busy provider is given the time that it asked for, or else twice as long as the last time. */
-export function resumesAt({ last, refusals }: JobState): number {
+function resumesAt({ last, refusals }: JobState): number {
   if (last.type !== "paused" || last.pause.kind !== "provider_busy") return last.at
   return last.at + Math.max(last.pause.waitMs ?? 0, Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** (refusals - 1)))
 }
