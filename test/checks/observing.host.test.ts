@@ -152,7 +152,12 @@ describe.each([2, 1])("OpenCode %i", (version) => {
       const id = await host.create()
       const answers = host.run(id, [[shell(host, slow), measure({ command: slow })]])
       await until(() => existsSync(join(host.project, ".git/began")))
-      await host.api("POST", `/session/${id}/background`)
+      // The command may run before the host can send it anywhere.
+      await until(async () => {
+        await host.api("POST", `/session/${id}/background`)
+        const [{ content }] = await host.api("GET", `/session/${id}/message?order=desc&limit=1&type=assistant`)
+        return content.some(({ name, state }) => name === "shell" && state.status === "completed")
+      })
       write(join(host.project, ".git/go"), "")
       expect(await answers).toEqual([expect.stringContaining("background"), expect.stringMatching(/E\d+: loss 0.5/)])
     })

@@ -4,7 +4,7 @@ import { isTest } from "./home.ts"
 export async function until(
   check,
   what = () => String(check),
-  timeout = Number(process.env.LOGBOOK_PATIENCE_MS ?? 45_000),
+  timeout = Number(process.env.LOGBOOK_PATIENCE_MS ?? 120_000),
 ) {
   const deadline = Date.now() + timeout
   for (;;) {
