@@ -1,6 +1,7 @@
 // Whatever comes in, the result is a valid tree or a refusal.
 
 import { expect, test } from "bun:test"
+import { isUtf8 } from "node:buffer"
 import { readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import fc from "fast-check"
@@ -91,7 +92,12 @@ test("a history, which the next write brings back in step with the plan", async 
     expectTree(rewrite(changes, { by: "undo", reverts: [revision] }))
     expect(describeHistory(changes)).toHaveLength(changes.length)
     for (const spans of timeline(changes).values()) for (const { start } of spans) expect(start).toBeFinite()
-    const { tasks } = await agent(new PlanStore("s"), { update: { summary: "One more" } })
+    const writing = agent(new PlanStore("s"), { update: { summary: "One more" } })
+    if (!isUtf8(plan)) {
+      await expect(writing).rejects.toThrow("Save the file as UTF-8")
+      return void expect(readFileSync(planFiles("s").plan)).toEqual(plan)
+    }
+    const { tasks } = await writing
     expectTree(tasks)
     expect(replay(readHistory("s"))).toEqual(tasks)
   }

@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test"
 import { timeline } from "../../src/plan/history/timeline.ts"
 import { progress, waiting } from "../../src/plan/model/progress.ts"
 import { counts, describeHistory, describePlan } from "../../src/plan/present/describe.ts"
+import { upgradeChange } from "../../src/plan/store/upgrade.ts"
 import { call, PLAN, task } from "./support.ts"
 
 const after = (update) => call(PLAN, { update }).tasks
@@ -68,7 +69,9 @@ describe("the timeline", () => {
   test("starts anew when an id names other work, but not after a rename or a redo", () => {
     const spent = (...changes) => timeSpent(timeline(history(start, ...changes)).get("a"), 10_000)
     expect(spent({ remove: ["a"] }, start)).toBe(8000)
-    expect(spent(set({ status: "done" }), set({ summary: "B", status: "in_progress" }))).toBe(8000)
+    const asVersion01 = { by: "agent", ...set({ summary: "B", status: "in_progress" }) }
+    const reused = upgradeChange(asVersion01, new Map([["a", task("a", "A", { status: "done" })]]))
+    expect(spent(set({ status: "done" }), reused)).toBe(8000)
     expect(spent(set({ summary: "B", status: "done" }))).toBe(1000)
     expect(spent({ by: "undo", remove: ["a"] }, { by: "redo", ...start })).toBe(9000)
   })
