@@ -16,10 +16,14 @@ const TREE = [
 
 export function sidebar(host, tui) {
   test("the tree appears with the first call, follows the next, and is paused when the agent stops", async () => {
+    // A task is newly blocked only to a sidebar that has seen the plan before, so that must have loaded by then.
+    await tui.open(PLAN)
+    await tui.shows("▼ Tasks")
     const id = await tui.open()
+    await tui.hides("▼ Tasks")
     expect(tui.block()).toEqual([])
     const held = gate(update("T1.2", "cancelled"))
-    const turn = host.run(id, [setPlan(...TREE), held.reply])
+    const turn = host.run(id, [() => tui.shows("Go on.").then(() => setPlan(...TREE)), held.reply])
     await tui.shows(/Task blocked[\s\S]*Wait for review/)
     await tui.blockPasses((block) =>
       expect(block).toEqual([
