@@ -150,11 +150,13 @@ export class Runner {
   /** No agent works on unwatched. A job that may go on keeps its worktree, and its work is put on its branch too. */
   private async tidy(): Promise<void> {
     const { repository, lookout, outline } = this
-    // A command that refuses to start leaves an earlier one's agents as they are.
     const live = outline.log.read().live()
-    for (const { sessionID } of this.hasBegun ? live : []) await stopWorker(this.host, sessionID)
-    for (const { worker } of this.hasBegun ? live : []) await repository.worktree(worker).save()
-    if (this.hasBegun) lookout.look()
+    // A command that refuses to start leaves an earlier one's agents as they are.
+    if (this.hasBegun) {
+      for (const { sessionID } of live) await stopWorker(this.host, sessionID)
+      for (const { worker } of live) await repository.worktree(worker).save()
+      lookout.look()
+    }
     await repository.removeWorktrees(live.map(({ worker }) => worker))
   }
 
