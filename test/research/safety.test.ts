@@ -3,9 +3,9 @@ import { describe, expect, test } from "bun:test"
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import fc from "fast-check"
+import { readNotebook } from "../../src/app/research/load.ts"
 import { runExperiment } from "../../src/app/research/run.ts"
 import { journalFile, journalFolder } from "../../src/research/journal/paths.ts"
-import { readNotebook } from "../../src/research/notebook/load.ts"
 import { logbook } from "../harness/cli.ts"
 import { addWorktree, makeRepository, runGit } from "../harness/git.ts"
 import { write } from "../harness/home.ts"
@@ -42,6 +42,8 @@ describe("the notebook", () => {
     "clean -fdx",
     "clean -ffdX",
     "clean -fd",
+    "clean -f",
+    "add --all",
     "stash -a",
     "stash -u",
     "stash",
@@ -145,6 +147,42 @@ describe("the notebook", () => {
     expect(git("ls-files .opencode")).toBe(".opencode/research/ses_a.jsonl\n.opencode/research/ses_b.jsonl")
     git("rm .opencode/research/ses_b.jsonl")
     expect(insights(directory)).toEqual(["New"])
+  })
+
+  test.each(["clean -f", "add --all; reset --hard", "add --all; stash"])(
+    "keeps a journal that is not committed yet through %s",
+    async (commands) => {
+      const { directory, git, note, look } = lab()
+      await note("Old", "ses_b")
+      rmSync(join(journalFolder(directory), ".gitignore"))
+      git("add --all")
+      git("commit -m Journals")
+      await note("New")
+      await look()
+      for (const command of commands.split("; ")) git(command)
+      expect(atPath(directory)).toEqual([])
+      expect(await look()).toContain("New")
+      if (commands.endsWith("stash")) git("stash pop")
+      expect(atPath(directory)).toEqual(["New"])
+    },
+  )
+
+  test("where it is committed, lets a person archive or empty a new journal, and delete an old one", async () => {
+    const { directory, file, git, note, look } = lab()
+    await note("Old", "ses_b")
+    rmSync(join(journalFolder(directory), ".gitignore"))
+    git("add --all")
+    git("commit -m Journals")
+    await note("Emptied")
+    await note("Archived", "ses_c")
+    await look()
+    git("rm .opencode/research/ses_b.jsonl")
+    git("commit -m Gone")
+    mkdirSync(join(journalFolder(directory), "archive"))
+    renameSync(journalFile(directory, "ses_c"), join(journalFolder(directory), "archive/ses_c.jsonl"))
+    rmSync(write(file, ""))
+    await look()
+    expect([insights(directory), existsSync(file)]).toEqual([[], false])
   })
 
   test("that began outside git is kept from the first look after git init", async () => {

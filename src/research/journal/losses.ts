@@ -51,10 +51,18 @@ export function* compare(shelves: Shelves, names?: readonly string[]): Steps<Dif
     differences[git.isUnmodified(name) ? "checkedOut" : wasCleaned ? "lost" : "edited"].push(name)
   }
   for (const name of missing) {
+    // `git clean -f` and `git reset --hard` take a new file and leave no trace, so such a one is kept.
+    const mayBeGits = wasCleaned || (holdsLastCopy(join(spares, name)) && git.isNew(name))
     if (git.isOnOtherCommit(name)) differences.checkedOut.push(name)
-    else differences[!wasCleaned ? "deleted" : git.isStashed(name) ? "stashed" : "lost"].push(name)
+    else differences[!mayBeGits ? "deleted" : git.isStashed(name) ? "stashed" : "lost"].push(name)
   }
   return differences
+}
+
+/** Not so if the journal was emptied before it went, or was only moved. */
+function holdsLastCopy(spare: string): boolean {
+  const stats = statsOf(spare)
+  return JOURNAL_ENDING.test(spare) && stats !== undefined && stats.size > 0 && stats.nlink === 1
 }
 
 /** With their ends, and one character for each byte. */
@@ -101,9 +109,23 @@ function askAbout({ root, path }: Shelves) {
   const isTracked = list("ls-files", "-z")
   const isModified = list("ls-files", "-z", "--modified")
   const wasAdded = list("log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=A", ...others)
+  const stashedUntracked = list("ls-tree", "-r", "-z", "--name-only", "refs/stash^3")
+  const stashedStaged = list(
+    "diff",
+    "-z",
+    "--name-only",
+    "--no-renames",
+    "--diff-filter=A",
+    "refs/stash^",
+    "refs/stash",
+  )
+  const isCommitted = list("ls-tree", "-r", "-z", "--name-only", "HEAD")
+  const wasCommitted = list("log", "-z", "--format=", "--name-only", "--no-renames", `${visited.at(-1)}..HEAD`)
+  const isIgnored = askGitNow(root, ["check-ignore", "--no-index", "--", posix.join(path, "any.jsonl")]) !== undefined
   return {
+    isNew: (name: string) => !isIgnored && !isCommitted(name) && !wasCommitted(name),
     isUnmodified: (name: string) => isTracked(name) && !isModified(name),
     isOnOtherCommit: (name: string) => wasAdded(name) && !isTracked(name),
-    isStashed: list("ls-tree", "-r", "-z", "--name-only", "refs/stash^3"),
+    isStashed: (name: string) => stashedUntracked(name) || stashedStaged(name),
   }
 }
