@@ -34,6 +34,8 @@ const PLACES = [
   /(\bcurl\b[^\n|;&]{0,512}? (?:-u ?|--(?:proxy-)?user[ =])["']?[^\s:"']{0,256}:)[^\s"'`]+/g,
   /(\b(?:mysql\w{0,8}|mariadb)\b[^\n|;&]{0,512}? -p["']?)[^\s"'`]+/g,
   /(\b(?:sshpass -p ?|(?:docker|podman) login\b[^\n|;&]{0,512}? -p |redis-cli\b[^\n|;&]{0,512}? -a )["']?)[^\s"'`]+/g,
+  // In a sentence, as in "the staging password is hunter2". A value has a letter, and a digit or a sign.
+  /((?:\b(?:password|passphrase|secret|token|api key)(?: (?:for|of) [\w@. -]{1,40}?)? (?:is now|is|was|to) |\b(?:with|using|and)(?: the)? password )["'`]?)(?=[^\s"'`]{0,64}[a-z])(?=[^\s"'`]{0,64}[\d!@#$%^&*])(?![~./]|\w+:\/\/|\d+-[a-z]+\b|[\w/-]{1,80}\.[a-z]{2,4}\b|[a-z]{1,20}!(?!\S))[^\s"'`]{5,256}[^\s"'`.,;:)]/gi,
   /(hooks\.slack\.com\/[a-z]+\/|discord(?:app)?\.com\/api\/webhooks\/|api\.telegram\.org\/bot)[\w/:-]+/g,
   /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n){0,4})(?!\s|\\n)(?:[^-[]|-(?!----))+/g,
 ]
