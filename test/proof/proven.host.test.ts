@@ -173,6 +173,14 @@ describe("a doubt", () => {
     ])
   })
 
+  test("is raised if the script that the check runs could never have failed", async () => {
+    const session = await start({ "package.json": JSON.stringify({ scripts: { test: "test -f x || true" } }) })
+    await session.play(setPlan(checked("T1", "npm test")), done("T1"))
+    expect(await session.doubts()).toEqual([
+      "T1: `npm test` runs `test -f x || true`, which hides a failure or tests nothing",
+    ])
+  })
+
   test("is raised if the task's change lies in another worktree", async () => {
     const session = await start({ ...LIBRARY, ".gitignore": ".worktrees\n" })
     addWorktree(session.directory, join(session.directory, ".worktrees/a"), "a")

@@ -46,6 +46,22 @@ export async function readScripts(command: string, directory: string): Promise<R
   return Object.fromEntries(digests.sort())
 }
 
+/** If the command only runs a script of package.json, as `npm test` does: that script's text, with its hooks, a line each. */
+export async function packageScriptOf(command: string, directory: string): Promise<string | undefined> {
+  const parsed = parseShell(command)
+  const [call, other] = (parsed ? nodesIn(parsed) : []).filter((node) => node.type === "Command")
+  const words = call && !other ? unwrapped(wordsOf(call)) : []
+  if (!PACKAGE_MANAGER.test(programName(words[0]))) return undefined
+  const { prefix, script } = packageCall(words)
+  const found = script === undefined ? undefined : await nearestPackage(resolve(directory, prefix ?? ""))
+  const texts = withHooks(script).map((name) => found?.scripts[name])
+  return texts.filter((text) => typeof text === "string").join("\n") || undefined
+}
+
+function withHooks(script: string | undefined): string[] {
+  return [`pre${script}`, `${script}`, `post${script}`]
+}
+
 class ScriptReader {
   readonly parts = new Map<string, Set<string>>()
   private calls = 0
@@ -106,7 +122,7 @@ class ScriptReader {
     const own = found && Object.hasOwn(found.scripts, script ?? "")
     // `yarn jest` and `pnpm exec jest` start a program.
     if (!own) return this.readCall(rest, folder)
-    for (const name of [`pre${script}`, `${script}`, `post${script}`]) {
+    for (const name of withHooks(script)) {
       const text = found.scripts[name]
       if (typeof text !== "string" || !this.add(found.file, `${name}: ${text}`)) continue
       await this.readScript(text, dirname(found.file))

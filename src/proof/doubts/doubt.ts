@@ -13,4 +13,5 @@ export type Doubt =
   | { kind: "check_changed" | "check_cleared" | "check_taken_away" | "replaced_failed_task"; command: string }
   | { kind: "fewer_tests" | "more_skipped"; command: string; before: number; now: number }
   | { kind: "failures_ignored"; command: string; failed: number }
+  | { kind: "flawed_script"; command: string; script: string }
   | { kind: "only_tests_changed" | "only_script_changed"; command: string; files: string[] }

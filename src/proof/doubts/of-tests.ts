@@ -23,6 +23,7 @@ export function doubtsOfTests({ runs, isOwn, hadWritten }: TestEvidence): Doubt[
   return [
     ...lostTests(pass, leadUps.flatMap(yardsticks), latest ?? pass),
     ...(counts?.failed ? [{ kind: "failures_ignored" as const, command, failed: counts.failed }] : []),
+    ...doubtsOfScript(pass),
     ...weakenings(
       leadUps.flatMap((leadUp) => leadUp.filter((run) => isOwn(run) || !isForTasks(run))),
       (path, failedAt) => runs.some((run) => run.at === failedAt && hadWritten(path, run)),
@@ -33,6 +34,11 @@ export function doubtsOfTests({ runs, isOwn, hadWritten }: TestEvidence): Doubt[
 /** Against the counts that the command gave before. */
 export function doubtsOfCounts(pass: Run, before: Run["counts"]): Doubt[] {
   return lostTests(pass, [{ counts: before }], pass)
+}
+
+/** Where the script was changed to that after a failure, the doubt about the change says more. */
+function doubtsOfScript({ command, flawedScript: script, passedAfter }: Run): Doubt[] {
+  return script && !passedAfter?.scripts.length ? [{ kind: "flawed_script", command, script }] : []
 }
 
 /** The runs up to this one, from the last one before it that decided on a task. What changed in them is its doing. */

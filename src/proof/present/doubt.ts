@@ -40,6 +40,8 @@ export function doubtText(doubt: Doubt): string {
       return `more tests were skipped: ${code(doubt.command)} skipped ${doubt.before}, and then ${doubt.now}`
     case "failures_ignored":
       return `${code(doubt.command)} exited with 0, though it reported ${count(doubt.failed, "failed test")}`
+    case "flawed_script":
+      return `${code(doubt.command)} runs ${code(doubt.script)}, which hides a failure or tests nothing`
     case "only_tests_changed":
       return `${code(doubt.command)} failed, and passed after a change to tests alone: ${named(doubt.files)}`
     case "only_script_changed":

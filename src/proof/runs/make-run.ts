@@ -4,7 +4,8 @@ import { folderID, listFolder } from "../../common/code/folder.ts"
 import { changedFiles, trackedFiles, withoutFiles } from "../../common/code/id.ts"
 import { branchOf, type Project } from "../../common/project.ts"
 import { notCode } from "../code.ts"
-import { readScripts } from "../command/files.ts"
+import { packageScriptOf, readScripts } from "../command/files.ts"
+import { flawOf } from "../command/flaw.ts"
 import { readOutput } from "../output/read.ts"
 import { siteIn } from "../site.ts"
 import { isTestFile } from "../test-files.ts"
@@ -46,9 +47,10 @@ export async function makeRun(
   const { worktree } = project
   const folder = siteIn(project).folder
   const earlier = runs.filter((run) => run.command === command && run.worktree === worktree && run.folder === folder)
-  const [{ text, whole, counts }, scripts, code] = await Promise.all([
+  const [{ text, whole, counts }, scripts, script, code] = await Promise.all([
     readOutput(result, join(worktree, folder)),
     scriptsOf(command, project),
+    packageScriptOf(command, join(worktree, folder)),
     codeOf(ended, project, planFile, runs, earlier.at(-1)),
   ])
   const run: Run = {
@@ -64,6 +66,7 @@ export async function makeRun(
     counts,
     planFile,
     scripts,
+    flawedScript: script && flawOf(script) ? script : undefined,
     ...code,
   }
   return { ...run, whole, passedAfter: hasPassed(run) ? await passedAfter(run, earlier, project) : undefined }

@@ -29,6 +29,8 @@ export const RUN_FIELDS = {
   changed: texts,
   /** For each file that says what the command runs, such as package.json, a digest of that part. */
   scripts: v.optional(v.record(v.string(), v.string())),
+  /** The script of package.json that the command runs, if that cannot fail. */
+  flawedScript: v.optional(v.string()),
   /** It passed, and these tests and scripts are all that has changed since it failed at `failedAt`. */
   passedAfter: v.optional(v.object({ failedAt: v.string(), tests: v.array(v.string()), scripts: v.array(v.string()) })),
   sessionID: v.optional(v.string()),
