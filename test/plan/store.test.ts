@@ -154,6 +154,16 @@ describe("a hand edit", () => {
     })
   }
 
+  test("that adds a comment is kept as a copy at the next write, and one that adds none is not", async () => {
+    const store = await stored()
+    write(file(), `${JSON.stringify(PLAN).slice(0, -1)},]`)
+    await agent(store, { remove: "T2" })
+    const typed = `// Ask about T1 first.\n${JSON.stringify(PLAN)}`
+    write(file(), typed)
+    await agent(store, { remove: "T2" })
+    expect(readFileSync(`${file()}.damaged-1`, "utf8")).toBe(typed)
+  })
+
   test("that deletes the file clears the plan and keeps the history", async () => {
     const store = await stored()
     rmSync(file())

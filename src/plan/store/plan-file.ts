@@ -30,6 +30,8 @@ export interface PlanFileContent {
   warning?: string
   /** It may be a whole plan in another encoding, so it must not be replaced. */
   isNotText?: boolean
+  /** It has text that `tasks` lacks: a comment, or something that was repaired. */
+  holdsMore?: boolean
   /** Both are unset while there is no file. */
   fingerprint?: string
   savedAt?: number
@@ -63,14 +65,18 @@ export function planFileText(tasks: readonly Task[]): string {
 
 function parsePlan(text: string, history: () => Recorded): PlanFileContent {
   try {
-    const value = parseLeniently(text)
+    const { value, hasComments } = parseLeniently(text)
     const items = isFields(value) ? value.tasks : value
     if (!Array.isArray(items)) return unreadable("it is not a list of tasks")
     if (items.length > LARGEST.tasks) return unreadable(`it has over ${count(LARGEST.tasks, "task")}`)
     const repairs = new Repairs()
     const tasks = repairTree(readStored(items) ?? readTyped(items, history, repairs), repairs)
     const [repair] = repairs.changes
-    return { tasks, warning: repair && `In the plan file: ${repair}.` }
+    return {
+      tasks,
+      warning: repair && `In the plan file: ${repair}.`,
+      ...((repair || hasComments) && { holdsMore: true }),
+    }
   } catch (error) {
     return unreadable(messageOf(error))
   }
@@ -106,9 +112,9 @@ function unreadable(reason: string): PlanFileContent {
   return { warning: `The plan file is unreadable (${reason}). This is the last good plan; mend or delete the file.` }
 }
 
-function parseLeniently(text: string): unknown {
+function parseLeniently(text: string): { value: unknown; hasComments: boolean } {
   try {
-    return JSON.parse(text)
+    return { value: JSON.parse(text), hasComments: false }
   } catch {
     // Only a hand edit gets here, so the lenient parser is not loaded before.
     const jsonc = loadLibrary<typeof import("jsonc-parser")>("jsonc-parser")
@@ -118,6 +124,6 @@ function parseLeniently(text: string): unknown {
       throw new Error(`${problem.toLowerCase()} in line ${line + 1}`)
     }
     jsonc.visit(text, { onError }, options)
-    return jsonc.parse(text, [], options)
+    return { value: jsonc.parse(text, [], options), hasComments: jsonc.stripComments(text) !== text }
   }
 }

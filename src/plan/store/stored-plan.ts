@@ -155,7 +155,7 @@ export class StoredPlan {
 
   private async save(lock: Lock, tasks: readonly Task[], changes: readonly Change[]): Promise<void> {
     const text = this.textToSave(tasks)
-    if (!this.file.tasks) this.keepDamagedFile()
+    if (!this.file.tasks || this.file.holdsMore) this.keepCopy()
     await lock.replace(text)
     this.file = { tasks: [...tasks], fingerprint: fingerprint(this.files.plan) }
     try {
@@ -171,14 +171,14 @@ export class StoredPlan {
     return planFileText(tasks)
   }
 
-  private keepDamagedFile(): void {
+  private keepCopy(): void {
     let number = 1
     while (existsSync(this.sideFile(number))) number++
     try {
       copyFileSync(this.files.plan, this.sideFile(number))
       chmodSync(this.sideFile(number), PRIVATE_FILE)
     } catch (error) {
-      throw fileError(`keep a copy of the unreadable ${this.files.plan}`, error)
+      throw fileError(`keep a copy of ${this.files.plan}`, error)
     }
   }
 
