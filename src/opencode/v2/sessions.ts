@@ -67,7 +67,17 @@ export class Sessions implements Host {
   }
 
   async todoCalls(sessionID: string): Promise<TodoCall[]> {
-    return (await this.messages(sessionID)).flatMap((message) =>
+    const messages = await this.messages(sessionID)
+    if (messages[0]?.type === "compaction") {
+      const { readTodoCalls } = await import("../../sessions/database/todo-calls.ts")
+      return readTodoCalls(sessionID).map(({ id, message, at, input }) => ({
+        id,
+        place: placeInID(message),
+        at,
+        input,
+      }))
+    }
+    return messages.flatMap((message) =>
       (message.type === "assistant" ? message.content : []).flatMap((part) =>
         part.type === "tool" && part.name === "todowrite" && part.state.status === "completed"
           ? { id: part.id, place: placeInID(message.id), at: part.time.created, input: part.state.input }

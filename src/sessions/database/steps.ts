@@ -66,11 +66,8 @@ export function readWork(session: StoredSession): StoredWork {
     const table = source === "v2" ? "session_v2" : "session"
     const query = `SELECT ${tokensOf(database, table)} AS tokens, ${columnOr(database, table, "revert", "NULL")} AS undo FROM ${table} WHERE id = ?`
     const [{ tokens = 0, undo = null } = {}] = database.all<{ tokens: number; undo: string | null }>(query, id)
-    const all = storedSteps(
-      database,
-      session,
-      v.parse(lenient(v.object({ messageID: text })), parseJSON(undo))?.messageID,
-    )
+    const undoneFrom = v.parse(lenient(v.object({ messageID: text })), parseJSON(undo))?.messageID
+    const all = storedSteps(database, session, { undoneFrom })
     const steps = all.filter(({ startedAt }) => startedAt >= createdAt)
     // OpenCode 1 charges a fork for the messages that it has copied.
     const copied = source === "v1" ? all.filter(({ startedAt }) => startedAt < createdAt) : []
@@ -92,9 +89,19 @@ export function readStepsSince(session: StoredSession, time: number): StoredStep
   try {
     const query = `SELECT time_created AS at FROM ${table} WHERE session_id = ? AND time_created < ? AND ${isStep} ORDER BY time_created DESC LIMIT 1`
     const [before] = database.all<{ at: number }>(query, id, time)
-    return storedSteps(database, session, undefined, before?.at).filter(
+    return storedSteps(database, session, { since: before?.at }).filter(
       ({ startedAt, endedAt = time }) => endedAt >= time && startedAt >= createdAt,
     )
+  } finally {
+    database.close()
+  }
+}
+
+/** On OpenCode 2, the steps that may have called this tool. No others are parsed. */
+export function readStepsCalling(session: StoredSession, tool: string): StoredStep[] {
+  const database = openDatabase(session.file)
+  try {
+    return storedSteps(database, session, { mentioning: JSON.stringify(tool) })
   } finally {
     database.close()
   }
@@ -104,16 +111,16 @@ export function readStepsSince(session: StoredSession, time: number): StoredStep
 function storedSteps(
   database: Database,
   { id: sessionID, source }: StoredSession,
-  undoneFrom?: string,
-  since = 0,
+  { undoneFrom, since = 0, mentioning = "" }: { undoneFrom?: string; since?: number; mentioning?: string },
 ): StoredStep[] {
-  const wanted = "WHERE session_id = ? AND time_created >= ?"
+  const wanted = "WHERE session_id = ? AND time_created >= ? AND instr(data, ?)"
   const rows = database.all<Row>(
     source === "v2"
       ? `SELECT id, iif(type = 'assistant', data, NULL) AS data FROM session_message ${wanted} ORDER BY seq`
       : `SELECT id, data FROM message ${wanted} ORDER BY time_created, id`,
     sessionID,
     since,
+    mentioning,
   )
   const hasParts = source === "v1" && hasColumns(database, "part", "id message_id data")
   const partsOf = (message: string) =>

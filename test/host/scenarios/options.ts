@@ -111,20 +111,26 @@ export function options(host) {
     await until(() => /Could not register the task-planning skill.*does not exist/.test(host.log()))
   })
 
-  test("a session from before the plugin adopts its last todo list", async () => {
+  test("a session from before the plugin adopts its last todo list, also one that was compacted away", async () => {
     const directory = host.home.project("older")
     write(join(directory, "opencode.json"), host.version === 2 ? { experimental: { todo: true } } : {})
     const id = await host.create({ directory })
     host.mayBreakCache(id)
     const later = { todos: [{ ...TODOS.todos[0], status: "completed" }] }
     await host.run(id, [call("todowrite", TODOS), call("todowrite", later)])
+    const compacted = await host.create({ directory })
+    host.mayBreakCache(compacted)
+    await host.run(compacted, [call("todowrite", later)])
+    await host.compact(compacted)
     expect(existsSync(host.home.planFile(id))).toBe(false)
 
     write(join(directory, "opencode.json"), host.listing(ROOT, {}))
     await host.kill()
     await host.launch()
-    await host.run(id, [update("T2", "pending", { summary: "Add tests" })])
-    expect(host.plan(id)[0]).toMatchObject(task("T1", "Write the parser", "done"))
-    expect(statuses(host, id)).toEqual(["T1 done", "T2 pending"])
+    for (const each of [id, compacted]) {
+      await host.run(each, [update("T2", "pending", { summary: "Add tests" })])
+      expect(host.plan(each)[0]).toMatchObject(task("T1", "Write the parser", "done"))
+      expect(statuses(host, each)).toEqual(["T1 done", "T2 pending"])
+    }
   })
 }
