@@ -4,15 +4,13 @@ import type { Settings } from "../app/options.ts"
 import { applyUpdate, type PlanView } from "../app/plans/plan-update.ts"
 import type { Views } from "../app/views.ts"
 import { plain } from "../common/text.ts"
-import { clip, some } from "../common/words.ts"
 import { unpricedText } from "../ledger/budget.ts"
-import { withoutGroups } from "../plan/model/groups.ts"
-import { byID } from "../plan/model/task.ts"
 import { type PlanRows, planRows } from "../plan/present/row.ts"
 import type { BudgetView } from "../sessions/budget/view.ts"
 import { Feed } from "./kit/feed.ts"
 import { createSignal, onCleanup } from "./kit/runtime.ts"
 import type { Screen } from "./kit/screen.ts"
+import { announceChanges } from "./tasks/notices.ts"
 
 export type ShownPlan = PlanView & PlanRows
 
@@ -39,7 +37,7 @@ export class TuiState {
         const plan = applyUpdate(before, await views.planUpdate({ ...session, offScreen, ...(since && { since }) }))
         return { ...plan, ...planRows(plan.tasks, plan.facts) }
       },
-      (sessionID, plan, before) => this.announceBlocked(sessionID, plan, before),
+      (sessionID, plan, before) => before && announceChanges(screen, sessionID, plan, before),
     )
     this.research = new Feed(views.research)
     this.budget = new Feed(views.budget, (_, { use }) => {
@@ -64,22 +62,5 @@ export class TuiState {
   private warnOnce(warnings: readonly string[]): void {
     const fresh = warnings.filter((warning) => !this.warned.has(warning) && this.warned.add(warning))
     if (fresh.length) this.screen.toast({ variant: "warning", title: "Logbook", message: plain(fresh.join(" ")) })
-  }
-
-  private announceBlocked(sessionID: string, plan: ShownPlan, before: ShownPlan | undefined): void {
-    if (!before || plan.by !== "agent") return
-    const earlier = byID(before.tasks)
-    const blocked = withoutGroups(plan.tasks).filter(
-      ({ id, status }) => status === "blocked" && earlier.get(id)?.status !== "blocked",
-    )
-    if (blocked.length === 0) return
-    const reasons = blocked.map(({ summary, note }) => clip(plain(note ? `${summary}: ${note}` : summary), 200))
-    const elsewhere = sessionID !== this.screen.current() && this.screen.session(sessionID)?.title
-    const notice = {
-      title: elsewhere ? `Task blocked in ${clip(plain(elsewhere), 60)}` : "Task blocked",
-      message: some(reasons, 2, "; "),
-    }
-    this.screen.toast({ variant: "warning", ...notice })
-    this.screen.callForAttention(notice)
   }
 }

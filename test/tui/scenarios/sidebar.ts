@@ -178,6 +178,18 @@ export function sidebar(host, tui) {
     tui.type(KEYS.focus)
   })
 
+  test("an old copy that is saved over a tick raises a toast, and the task can be finished again", async () => {
+    const old = "- [ ] T001 Bake the bread\n- [ ] T002 Rest\n"
+    const file = write(join(host.project, "stale.md"), old)
+    const id = await tui.open(PLAN)
+    await host.run(id, [call("tasks", { open: "stale.md" }), call("tasks", { done: "T001" })])
+    await tui.shows("[x] T001")
+    write(file, `${old}- [ ] T003 Eat\n`)
+    await tui.shows(/No longer ticked in the file[\s\S]*Bake the bread/)
+    await host.run(id, [call("tasks", { done: "T001" })])
+    expect(await Bun.file(file).text()).toBe(`${old.replace("[ ]", "[x]")}- [ ] T003 Eat\n`)
+  })
+
   test("it recovers by itself after a reload and after a restart of the server", async () => {
     const id = await tui.open(PLAN)
     await host.reload()
