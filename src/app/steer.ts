@@ -6,6 +6,7 @@ import { spelledOut, spelledOutLine } from "../common/unseen.ts"
 import { count } from "../common/words.ts"
 import { formAnswer } from "../sessions/attention/answers.ts"
 import { type Form, type Permission, permissionRequest, questionRequest } from "../sessions/attention/request.ts"
+import { markShown, readShown } from "../sessions/attention/shown.ts"
 import type { StoredSession } from "../sessions/database/catalog.ts"
 import type { Where } from "../sessions/database/locations.ts"
 import { readPresence } from "../sessions/presence/presence.ts"
@@ -22,7 +23,7 @@ const HOST_DECISIONS = { allow: "once", always: "always", deny: "reject" }
 export type PermissionDecision = keyof typeof HOST_DECISIONS
 
 export interface Reply {
-  /** The request that the person has seen. Without it, exactly one must be open. */
+  /** The request that the person has seen. Without it, exactly one must be open, and no other have been shown. */
   requestID?: string
   /** For a permission. `deny` also dismisses a question. */
   decision?: PermissionDecision
@@ -49,7 +50,9 @@ interface Target {
 export function answer(sessionID: string, reply: Reply, where: Where = {}): Promise<Answered> {
   return act(sessionID, where, async (target) => {
     const request = chooseRequest(await openRequests(target), reply)
+    if (reply.requestID === undefined) refuseUnseen(sessionID, request, where)
     const answered = await (request.kind === "permission" ? decide : fillIn)(target.service, request, reply)
+    markShown(sessionID, [], where.env)
     const isGone = (survey: Survey, now: StoredSession) => survey.requests(now).every(({ id }) => id !== request.id)
     await effect(sessionID, where, isGone)
     return { request, answer: answered }
@@ -137,6 +140,14 @@ function chooseRequest(open: SessionRequest[], { requestID }: Reply): SessionReq
   if (requestID === undefined) throw new Refusal("The session asks nothing. To prompt it, use `logbook send`.")
   throw new Refusal(
     `Request ${quote(requestID)} is not open, so nothing was answered.${listed && ` Open now:${listed}`}`,
+  )
+}
+
+function refuseUnseen(sessionID: string, request: SessionRequest, { env }: Where): void {
+  if (readShown(sessionID, env)?.includes(request.id) !== false) return
+  markShown(sessionID, [request], env)
+  throw new Refusal(
+    `The request that you were shown is no longer open, so nothing was answered. To answer this new one, run the command again:\n  ${spelledOutLine(request.text)}`,
   )
 }
 

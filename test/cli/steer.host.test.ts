@@ -69,6 +69,18 @@ describe("answer", () => {
     expect(session(id).attention).toBeNull()
   })
 
+  test("does not allow a request that has taken the place of the one that was shown", async () => {
+    const id = await asking(shell(host, "rm -f harmless"), shell(host, "rm -f precious"), shell(host, "rm -f last"))
+    const asks = (text) => until(() => session(id).attention?.text === text)
+    expect((await run("show", id)).stdout).toContain("rm -f harmless")
+    await host.permit(id, session(id).attention.request, "once")
+    await asks("rm -f precious")
+    expect(await run("answer", id, "--allow")).toEqual(refused("run the command again:\n  rm -f precious"))
+    expect((await run("answer", id, "--allow")).stdout).toContain("rm -f precious")
+    await asks("rm -f last")
+    expect((await run("answer", id, "--allow")).stdout).toContain("rm -f last")
+  })
+
   test("does not allow hidden characters unseen", async () => {
     const id = await asking(shell(host, "rm -f 'a\u200bb'"))
     expect(await run("answer", id, "--allow")).toEqual(refused("rm -f 'a<U+200B>b'"))

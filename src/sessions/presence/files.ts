@@ -12,17 +12,21 @@ export function presenceFolder(env?: NodeJS.ProcessEnv): string {
   return logbookFolder(env)
 }
 
-export function presenceFiles(
-  sessionID: string,
-  env?: NodeJS.ProcessEnv,
-): Record<"presence" | "hidden" | "budget" | "seen", string> {
+const SIDE_FILES = ["hidden", "budget", "seen", "shown"] as const
+/** The endings of a session's files, as a pattern. */
+export const ENDINGS = `json|${SIDE_FILES.join("|")}`
+
+type SessionFiles = Record<"presence" | (typeof SIDE_FILES)[number], string>
+
+export function presenceFiles(sessionID: string, env?: NodeJS.ProcessEnv): SessionFiles {
   const stem = join(presenceFolder(env), fileName(sessionID))
-  return { presence: `${stem}.json`, hidden: `${stem}.hidden`, budget: `${stem}.budget`, seen: `${stem}.seen` }
+  const beside = SIDE_FILES.map((ending) => [ending, `${stem}.${ending}`])
+  return { presence: `${stem}.json`, ...Object.fromEntries(beside) }
 }
 
 /** The session that a file in the presence folder belongs to, if any. */
 export function sessionOfPresenceFile(name: string): string[] {
-  const stem = /^(.+)\.(?:json|hidden|budget|seen)$/.exec(name)?.[1]
+  const stem = RegExp(`^(.+)\\.(?:${ENDINGS})$`).exec(name)?.[1]
   return stem ? [decodeName(stem)] : []
 }
 

@@ -8,10 +8,10 @@ import type { OpenRequest } from "../attention/request.ts"
 import { readBudgetRecord } from "../budget/record.ts"
 import { readListedPlan } from "../plan-facts.ts"
 import { DAY_MS, isRunning, STATES, type State } from "../session.ts"
-import { presenceFiles, presenceFolder, TroubleSchema, writePresenceFile } from "./files.ts"
+import { ENDINGS, presenceFiles, presenceFolder, TroubleSchema, writePresenceFile } from "./files.ts"
 import { isAlive, ownIdentity, type ProcessIdentity } from "./process.ts"
 
-const OUR_FILE = /\.(json|hidden|budget|seen)(\.\d+\.(tmp|told))?$/
+const OUR_FILE = RegExp(`\\.(${ENDINGS})(\\.\\d+\\.(tmp|told))?$`)
 /** An attention that nobody has seen to for this long is taken as abandoned. */
 const ATTENTION_KEPT_MS = 30 * DAY_MS
 
@@ -86,7 +86,7 @@ export class Presence {
       const stats = statSync(file, { throwIfNoEntry: false })
       const age = stats?.isFile() ? Date.now() - stats.mtimeMs : 0
       if (age < DAY_MS) continue
-      const record = readPresenceFile(file.replace(/\.(hidden|budget|seen)$/, ".json"))
+      const record = readPresenceFile(file.replace(RegExp(`\\.(${ENDINGS})$`), ".json"))
       // A turn that a shutdown cut short is resumed at the next start, under the same budget.
       const least = file.endsWith(".budget") ? ATTENTION_KEPT_MS : 0
       if (age >= Math.max(least, record ? this.keptFor(record) : 0)) rmSync(file, { force: true })
@@ -129,6 +129,12 @@ export class Presence {
 /** A file that cannot be read counts as absent. Its session's state is then a guess. */
 export function readPresence(sessionID: string, env?: NodeJS.ProcessEnv): PresenceRecord | undefined {
   return readPresenceFile(presenceFiles(sessionID, env).presence)
+}
+
+/** Whether the process that last ran the session is known to have ended. */
+export function hasLostHost(sessionID: string): boolean {
+  const record = readPresence(sessionID)
+  return record !== undefined && isAlive(record) === false
 }
 
 export function readAllPresence(env?: NodeJS.ProcessEnv): PresenceRecord[] {
