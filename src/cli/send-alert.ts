@@ -1,4 +1,7 @@
 // Sends an alert from the command, to the receivers that the plugin's option `notify` names.
+
+import { readListings, withVariables } from "../app/config/listings.ts"
+import { configPaths } from "../app/config/paths.ts"
 import type { Alert } from "../app/notify/alert.ts"
 import { send } from "../app/notify/deliver.ts"
 import { readNotify } from "../app/notify/setting.ts"
@@ -6,8 +9,6 @@ import { logWarning } from "../app/warnings.ts"
 import type { Session } from "../sessions/session.ts"
 import { checkPlugin } from "./doctor/plugin.ts"
 import { warn } from "./output.ts"
-import { configPaths } from "./setup/config-paths.ts"
-import { readListings, withVariables } from "./setup/listings.ts"
 
 /** By OpenCode 2's config for `directory`. Without `notify` it does nothing, and a failure is only a warning. */
 export async function sendAlert(directory: string, alert: Alert, session?: Session): Promise<void> {

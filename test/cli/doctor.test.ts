@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test } from "bun:test"
 import { existsSync, mkdirSync, symlinkSync, truncateSync } from "node:fs"
 import { dirname, join } from "node:path"
-import { readNotebook } from "../../src/research/notebook/load.ts"
+import { readNotebook } from "../../src/app/research/load.ts"
 import { logbook } from "../harness/cli.ts"
 import { addWorktree, runGit } from "../harness/git.ts"
 import { ROOT, scratchHome, write } from "../harness/home.ts"

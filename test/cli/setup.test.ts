@@ -3,8 +3,8 @@ import { afterAll, beforeEach, expect, test } from "bun:test"
 import * as fs from "node:fs"
 import { dirname, join } from "node:path"
 import { parse } from "jsonc-parser"
+import { packageFiles } from "../../src/app/config/package.ts"
 import { OPTION_KEYS } from "../../src/app/options.ts"
-import { packageFiles } from "../../src/cli/setup/package.ts"
 import { logbook } from "../harness/cli.ts"
 import { scratchHome, write } from "../harness/home.ts"
 
@@ -119,14 +119,18 @@ test("a project's own entry is updated, gets no global one beside it, and goes o
   expect([json(OWN), fs.existsSync(GLOBAL)]).toEqual([{ plugins: [PORTABLE] }, false])
 })
 
-test("a project's first option brings the global ones along, but not a secret", async () => {
+test("a project's first option brings the global ones along, and inherits the one that may be a secret", async () => {
   const options = { handoff: false, notify: { url: "https://ntfy.sh/secret" } }
   write(GLOBAL, { plugins: [{ package: FOLDER, options }] })
-  expect((await run("config", "--project", "autoContinue", "true")).stderr).toContain("notify is now off here")
-  expect(json(OWN)).toEqual({ plugins: [{ package: PORTABLE, options: { handoff: false, autoContinue: true } }] })
+  await ok("config", "--project", "autoContinue", "true")
+  const own = { handoff: false, notify: "inherit", autoContinue: true }
+  expect(json(OWN)).toEqual({ plugins: [{ package: PORTABLE, options: own }] })
+  expect(await ok("config", "notify.url")).toBe(`${options.notify.url}\n`)
   expect((await run("config", "sidebar", "false")).stderr).toContain(`${OWN} has options of its own`)
   expect(json(GLOBAL).plugins[0].options).toEqual({ ...options, sidebar: false })
   expect(await ok("config", "sidebar")).toBe("true\n")
+  await ok("config", "--project", "notify.url", "https://ntfy.sh/own")
+  expect(json(OWN).plugins[0].options.notify).toEqual({ url: "https://ntfy.sh/own" })
 })
 
 test("options are read with their defaults, set as JSON or text, and unset", async () => {

@@ -1,7 +1,7 @@
 // A project whose experiments print what they are told to.
 import { join } from "node:path"
+import { readNotebook } from "../../src/app/research/load.ts"
 import { runExperiment } from "../../src/app/research/run.ts"
-import { readNotebook } from "../../src/research/notebook/load.ts"
 import { makeRepository } from "../harness/git.ts"
 import { write } from "../harness/home.ts"
 

@@ -3,9 +3,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "n
 import { join } from "node:path"
 import fc from "fast-check"
 import { importResearch } from "../../src/app/research/import.ts"
+import { readNotebook } from "../../src/app/research/load.ts"
 import { Refusal } from "../../src/common/errors.ts"
 import { readForeignLog } from "../../src/research/import/read.ts"
-import { readNotebook } from "../../src/research/notebook/load.ts"
 import { logbook } from "../harness/cli.ts"
 import { write } from "../harness/home.ts"
 import { projects, sample } from "./project.ts"
@@ -35,6 +35,13 @@ describe("the command", () => {
     write(join(directory, ".auto/log.jsonl"), LINES)
     expect((await run("import", "autoresearch.jsonl")).stdout).toStartWith("Imported")
     expect((await run("import")).stdout).toStartWith("Nothing is new")
+  })
+
+  test("keeps a run whose line has a bare NaN, as Python writes it", async () => {
+    const { bring, names } = scratch()
+    const line = '{"run": 99, "metric": 1, "metrics": {"grad": NaN}, "status": "keep", "description": "diverged"}'
+    expect((await bring(`${LINES}${line}\n`)).skipped).toEqual([])
+    expect(names()).toContain("diverged")
   })
 
   test("imports a table, where a discarded run and a crash's 0 are never best", async () => {

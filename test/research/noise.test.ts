@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import fc from "fast-check"
-import { readNotebook } from "../../src/research/notebook/load.ts"
+import { readNotebook } from "../../src/app/research/load.ts"
 import { Noise } from "../../src/research/notebook/noise.ts"
 import { notebookJSON } from "../../src/research/present/export.ts"
 import { benchIn } from "./bench.ts"

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import { appendFileSync, readFileSync, rmSync } from "node:fs"
-import { findings, readNotebook } from "../../src/research/notebook/load.ts"
+import { findings, readNotebook } from "../../src/app/research/load.ts"
 import { notebookJSON } from "../../src/research/present/export.ts"
 import { projects, sample } from "./project.ts"
 

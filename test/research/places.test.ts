@@ -12,10 +12,10 @@ import {
   truncateSync,
 } from "node:fs"
 import { join } from "node:path"
+import { readNotebook } from "../../src/app/research/load.ts"
 import { journalFile, journalFolder } from "../../src/research/journal/paths.ts"
 import { readProgress } from "../../src/research/journal/progress.ts"
 import { LARGEST } from "../../src/research/notebook/live.ts"
-import { readNotebook } from "../../src/research/notebook/load.ts"
 import { addWorktree, makeRepository, runGit } from "../harness/git.ts"
 import { write } from "../harness/home.ts"
 import { journal, projects } from "./project.ts"

@@ -1,8 +1,8 @@
 // No result is overwritten, turned round or compared with what it cannot be compared with.
 import { describe, expect, test } from "bun:test"
+import { readNotebook } from "../../src/app/research/load.ts"
 import { researchTools } from "../../src/app/tools/research.ts"
 import { FIELDS } from "../../src/research/journal/event.ts"
-import { readNotebook } from "../../src/research/notebook/load.ts"
 import { notebookJSON } from "../../src/research/present/export.ts"
 import { journal, projects } from "./project.ts"
 

@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmdirSync, writeFileSy
 import { join } from "node:path"
 import { RESEARCH_GUIDANCE } from "../../src/app/tools/research.ts"
 import { journalFile } from "../../src/research/journal/paths.ts"
+import { logbook } from "../harness/cli.ts"
 import { addWorktree, makeRepository, runGit } from "../harness/git.ts"
 import { write } from "../harness/home.ts"
 import { startHost } from "../harness/host.ts"
@@ -277,10 +278,22 @@ export function researchScenarios(version) {
   test("a killed host loses nothing that it acknowledged, and `always` journals every session", async () => {
     const killed = await another()
     const held = gate()
-    host.model.script(killed.id, [log("insight", { text: "Kept" }), held.reply])
+    host.model.script(killed.id, [
+      log("insight", { text: "Kept" }),
+      log("experiment_start", { name: "Cut short" }),
+      held.reply,
+    ])
     await host.send(killed.id, "Go on.")
     await held.reached
+    const statuses = async () => {
+      const { stdout } = await logbook(["research", "--json"], { env: host.home.env, cwd: killed.directory })
+      return JSON.parse(stdout).experiments.map(({ status }) => status)
+    }
+    expect(await statuses()).toEqual(["running"])
     await restart("SIGKILL", { research: "always" })
+    expect(await statuses()).toEqual(["no_result"])
+    await host.run(await host.create({ directory: killed.directory }))
+    await told(killed.directory, killed.id, "session_end")
     expect(journal(killed.directory, killed.id).map(({ text }) => text)).toContain("Kept")
 
     const { directory, id } = await fresh()

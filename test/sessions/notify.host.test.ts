@@ -98,6 +98,16 @@ describe.each([2, 1])("OpenCode %d", (version) => {
     expect(titled(encoded)).toHaveLength(1)
   })
 
+  test("an entry that inherits the option sends to the receiver of the entry that it replaces", async () => {
+    const { directory } = projectWith({ url, after: 0 })
+    const inner = join(directory, "api")
+    write(join(inner, "opencode.json"), host.listing(ROOT, { notify: "inherit" }))
+    await finished(host, "Inherited", [blockedPlan], { directory: inner })
+    await post("Blocked: Inherited")
+    const { stdout } = await logbook(["doctor"], { env: host.home.env, cwd: inner })
+    expect(stdout).toContain(`Alerts go to 127.0.0.1:${receiver.port} after 0 s`)
+  })
+
   function permitting({ sessionID, id }) {
     if (version === 2) return [`/session/${sessionID}/permission/${id}/reply`, { decision: "once" }]
     return [`/permission/${id}/reply`, { reply: "once" }, alerting().directory]

@@ -24,6 +24,9 @@ const FIELDS = {
 
 export const NOTIFY_FIELDS = Object.keys(FIELDS)
 
+/** For a project's entry, which is often committed: `notify` is that of the entry which it replaces. */
+export const INHERIT = "inherit"
+
 export interface NotifySetting {
   url?: string
   command?: string[]
@@ -35,7 +38,7 @@ export interface NotifySetting {
 
 /** Whatever is usable of the option. A warning never quotes the URL or the command, which may hold a secret. */
 export function readNotify(given: unknown, warn: (message: string) => void): NotifySetting | undefined {
-  if (given === undefined || given === null || given === false) return undefined
+  if (given === undefined || given === null || given === false || given === INHERIT) return undefined
   if (!isFields(given) || (given.url === undefined && given.command === undefined)) {
     warn('notify needs a url or a command, such as {"url": "https://ntfy.sh/TOPIC"}. No alerts are sent.')
     return undefined

@@ -1,7 +1,7 @@
 // A project's research, as the plugin uses it. Most projects have none, so only the recorder is loaded at the start.
 
 import { randomUUID } from "node:crypto"
-import { Refusal } from "../../common/errors.ts"
+import { messageOf, Refusal } from "../../common/errors.ts"
 import { onFirstUse } from "../../common/first-use.ts"
 import type { Fields } from "../../common/loose.ts"
 import { type Project, projectOf } from "../../common/project.ts"
@@ -14,6 +14,7 @@ import type { NotebookBuilder } from "../../research/notebook/builder.ts"
 import { LARGEST_TEXT, LiveNotebook } from "../../research/notebook/live.ts"
 import type { Notebook } from "../../research/notebook/notebook.ts"
 import type { NotebookPage, ResearchView } from "../../research/present/view.ts"
+import { hasLostHost } from "../../sessions/presence/presence.ts"
 import type { Events } from "../events.ts"
 
 export class Research {
@@ -110,10 +111,23 @@ export class Research {
 
   private async read(): Promise<NotebookBuilder> {
     const builder = await this.live.read(this.project)
-    if (builder) return builder
+    if (builder) {
+      for (const sessionID of builder.experiments.busySessions().filter(hasLostHost)) this.endOrphan(builder, sessionID)
+      return builder
+    }
     const { NotebookBuilder } = await import("../../research/notebook/builder.ts")
     this.standIn ??= new NotebookBuilder(`-${randomUUID().slice(0, 4)}-`)
     return this.standIn
+  }
+
+  /** Writes the end that a killed host could not, as its presence file will not tell of it for ever. */
+  private endOrphan({ experiments }: NotebookBuilder, sessionID: string): void {
+    experiments.abandon(sessionID)
+    try {
+      this.recorder.end(sessionID, true)
+    } catch (error) {
+      this.events.emit("warning", messageOf(error))
+    }
   }
 
   private tooLarge(): string {

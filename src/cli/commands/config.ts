@@ -1,16 +1,16 @@
 import type { Command } from "commander"
+import { type Major, majorOf } from "../../app/config/paths.ts"
 import { OPTION_KEYS } from "../../app/options.ts"
 import { Refusal } from "../../common/errors.ts"
 import { parseJSON } from "../../common/loose.ts"
 import { pad, plain } from "../../common/text.ts"
 import { examples } from "../options.ts"
 import { paint, print, printJSON, warn } from "../output.ts"
-import { type Major, majorOf } from "../setup/config-paths.ts"
 import { Configs } from "../setup/configs.ts"
 import { hostVersions } from "../setup/install.ts"
 import { inline } from "../setup/jsonc.ts"
-import { entryInForce, optionValue, setOption, unsetOption } from "../setup/options.ts"
-import { takesEffect, warnOfHidden } from "./install.ts"
+import { entryInForce, inherits, optionsInForce, optionValue, setOption, unsetOption } from "../setup/options.ts"
+import { takesEffect } from "./install.ts"
 
 interface Flags {
   project?: boolean
@@ -48,7 +48,7 @@ export function addConfig(program: Command): void {
 }
 
 function printAll(configs: Configs, { json }: Flags): void {
-  const { options, source } = entryInForce(configs)
+  const [options, { source }] = [optionsInForce(configs), entryInForce(configs)]
   const values = OPTION_KEYS.map((key) => optionValue(options, key))
   if (json) printJSON(Object.fromEntries(values.map(({ key, value }) => [key, value])))
   else {
@@ -62,7 +62,7 @@ function printAll(configs: Configs, { json }: Flags): void {
 }
 
 function printOne(configs: Configs, key: string, { json }: Flags): void {
-  const { value } = optionValue(entryInForce(configs).options, key)
+  const { value } = optionValue(optionsInForce(configs), key)
   if (json) printJSON(value)
   else if (value !== null) print(asTyped(value))
 }
@@ -76,7 +76,7 @@ async function change(
   { project, json }: Flags,
 ) {
   const inForce = entryInForce(configs)
-  const hidden = project && inForce.scope !== "project" ? configs.addForProject() : []
+  if (project && inForce.scope !== "project") configs.addForProject()
   // An installation for one project has no global entry.
   const scope = !project && configs.entries("server", "global").length > 0 ? "global" : entryInForce(configs).scope
   const entries = configs.entries("server", scope)
@@ -90,8 +90,7 @@ async function change(
   if (json) printJSON({ changed })
   else if (changed.length === 0) print("Nothing changed.")
   else print([`${did} ${plain(key)} in ${plain(changed.join(" and "))}`, takesEffect([major])])
-  warnOfHidden(hidden.filter((name) => name !== key.split(".")[0]))
-  if (entryInForce(configs).scope !== scope)
+  if (entryInForce(configs).scope !== scope && !inherits(inForce, key))
     warn(`${inForce.source} has options of its own, which hold here. Add --project to change those.`)
 }
 

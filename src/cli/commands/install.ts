@@ -1,10 +1,10 @@
 import type { Command } from "commander"
+import { PACKAGE } from "../../app/config/package.ts"
+import { configPaths, type Major, majorOf } from "../../app/config/paths.ts"
 import { plain } from "../../common/text.ts"
 import { VERSION } from "../../common/version.ts"
 import { examples } from "../options.ts"
 import { paint, print, warn } from "../output.ts"
-import { configPaths, type Major, majorOf } from "../setup/config-paths.ts"
-import { PACKAGE } from "../setup/package.ts"
 import { installFolder } from "../setup/plugin-folder.ts"
 
 interface Flags {
@@ -21,7 +21,7 @@ export function addInstall(program: Command): void {
       const { hostVersions, install } = await import("../setup/install.ts")
       const versions = hostVersions()
       const majors = versions.length > 0 ? [...new Set(versions.map(majorOf))] : [majorOf(undefined)]
-      const { isNewCode, changed, listedIn, isGlobal, hidden } = await install(majors, process.cwd(), project)
+      const { isNewCode, changed, listedIn, isGlobal } = await install(majors, process.cwd(), project)
 
       const isChanged = isNewCode || changed.length > 0
       const state = isChanged ? "is installed" : "was already installed"
@@ -35,7 +35,6 @@ export function addInstall(program: Command): void {
         ...(isChanged ? [takesEffect(majors)] : []),
       ])
       if (versions.length === 0) warn("OpenCode is not on PATH. If yours is version 1, run this again once it is.")
-      warnOfHidden(hidden)
       await warnOfObstacles(majors[0] ?? 2)
     })
 }
@@ -65,16 +64,9 @@ export function takesEffect(majors: readonly Major[]): string {
   return majors.includes(1) ? "Restart OpenCode 1 if it is running." : "A running OpenCode takes this up by itself."
 }
 
-export function warnOfHidden(hidden: readonly string[]): void {
-  for (const name of hidden)
-    warn(
-      `A project's options replace the global ones, so ${name} is now off here. It was not copied, as it may hold a secret. Set it with \`logbook config --project\`, which takes {env:NAME} and {file:PATH} for a value.`,
-    )
-}
-
 /** What would keep the plugin from working, and is not ours to change. */
 async function warnOfObstacles(major: Major): Promise<void> {
-  const { readListings } = await import("../setup/listings.ts")
+  const { readListings } = await import("../../app/config/listings.ts")
   const { checkPlugin } = await import("../doctor/plugin.ts")
   const { checkReplaced } = await import("../doctor/setup.ts")
   const paths = configPaths(major, process.cwd())

@@ -1,6 +1,7 @@
 import type { Command } from "commander"
 import { readPlanWithClaims } from "../../app/plans/read.ts"
 import { withPresentProof } from "../../app/proof/session-proof.ts"
+import { findings } from "../../app/research/load.ts"
 import { storedSession } from "../../app/work/session-work.ts"
 import { readTaskFacts, withStandings } from "../../app/work/task-facts.ts"
 import { plain, wrap } from "../../common/text.ts"
@@ -9,8 +10,8 @@ import { count, dollars } from "../../common/words.ts"
 import { readContinuation } from "../../plan/continuation.ts"
 import { planFiles } from "../../plan/paths.ts"
 import { counts } from "../../plan/present/describe.ts"
-import { findings } from "../../research/notebook/load.ts"
 import { notebookJSON } from "../../research/present/export.ts"
+import { markShown } from "../../sessions/attention/shown.ts"
 import type { Where } from "../../sessions/database/locations.ts"
 import type { Session, Source } from "../../sessions/session.ts"
 import { type SessionRequest, withSurvey } from "../../sessions/survey.ts"
@@ -54,6 +55,7 @@ export function addShow(program: Command): void {
       if (skipped > 0)
         warn(`Skipped ${count(skipped, "unreadable line")} of the journals. \`logbook research\` locates them.`)
       const facts = await readTaskFacts(session.id, plan, session.directory)
+      markShown(session.id, requests)
       if (json)
         return printJSON({
           ...session,

@@ -1,7 +1,8 @@
 // Does Logbook run checks and experiments itself here, or observe the agent's own commands, and why?
+
+import { isLogbook, type PluginListing } from "../../app/config/listings.ts"
 import { readOptions } from "../../app/options.ts"
 import { some } from "../../common/words.ts"
-import { isLogbook, type PluginListing } from "../setup/listings.ts"
 import { type Finding, findingsOf } from "./finding.ts"
 import { type Setup, whyIgnored } from "./plugin.ts"
 

@@ -1,10 +1,10 @@
 // Checks the option `notify`, and sends a test alert if asked to.
 import { basename } from "node:path"
+import { type PluginListing, withVariables } from "../../app/config/listings.ts"
 import { deliver } from "../../app/notify/deliver.ts"
 import { type NotifySetting, readNotify } from "../../app/notify/setting.ts"
 import { isProgram, onPath } from "../../sessions/program.ts"
 import type { Session } from "../../sessions/session.ts"
-import { type PluginListing, withVariables } from "../setup/listings.ts"
 import { type Finding, findingsOf } from "./finding.ts"
 
 const { ok, warning, problem } = findingsOf("notify")

@@ -1,4 +1,7 @@
 // Will the plugin take every option, and will the budget hold?
+
+import { type PluginListing, readConfigs, withVariables } from "../../app/config/listings.ts"
+import type { ConfigPaths } from "../../app/config/paths.ts"
 import { readOptions } from "../../app/options.ts"
 import { type Fields, isFields } from "../../common/loose.ts"
 import { projectOf } from "../../common/project.ts"
@@ -7,8 +10,6 @@ import { withCatalog } from "../../sessions/database/catalog.ts"
 import type { LastStep } from "../../sessions/database/layouts/layout.ts"
 import { databaseFiles } from "../../sessions/database/locations.ts"
 import { isInFolder } from "../../sessions/list.ts"
-import type { ConfigPaths } from "../setup/config-paths.ts"
-import { type PluginListing, readConfigs, withVariables } from "../setup/listings.ts"
 import { type Finding, findingsOf } from "./finding.ts"
 
 const SESSIONS_SEARCHED = 200

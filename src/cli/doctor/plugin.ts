@@ -1,8 +1,8 @@
 // Will OpenCode load Logbook, once, and with its sidebar?
 import { existsSync } from "node:fs"
 import { isAbsolute } from "node:path"
-import type { ConfigPaths, Major } from "../setup/config-paths.ts"
-import { isLogbook, type Listings, type PluginListing, SCRIPT } from "../setup/listings.ts"
+import { isLogbook, type Listings, type PluginListing, SCRIPT } from "../../app/config/listings.ts"
+import type { ConfigPaths, Major } from "../../app/config/paths.ts"
 import { type Finding, findingsOf } from "./finding.ts"
 
 const PLUGIN_ID = "logbook"

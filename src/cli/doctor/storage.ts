@@ -1,13 +1,13 @@
 // Can Logbook reach its own folders and OpenCode's databases?
 import { accessSync, constants, existsSync, statSync } from "node:fs"
 import { dirname } from "node:path"
+import { foldersDownTo } from "../../app/config/paths.ts"
 import { fileError } from "../../common/errors.ts"
 import { count } from "../../common/words.ts"
 import { planFolder } from "../../plan/paths.ts"
 import { withCatalog } from "../../sessions/database/catalog.ts"
 import { databaseFiles, mainDatabase } from "../../sessions/database/locations.ts"
 import { presenceFolder } from "../../sessions/presence/files.ts"
-import { foldersDownTo } from "../setup/config-paths.ts"
 import { type Finding, findingsOf } from "./finding.ts"
 
 export function checkStorage(projects: readonly string[] | undefined): Finding[] {

@@ -2,12 +2,12 @@
 
 import { homedir } from "node:os"
 import { isAbsolute, join } from "node:path"
+import { packageFolder } from "../../app/config/listings.ts"
+import { manifestAt, PACKAGE } from "../../app/config/package.ts"
+import type { Major } from "../../app/config/paths.ts"
 import { digestOf } from "../../common/digest.ts"
 import { namesIn } from "../../common/files.ts"
 import { VERSION } from "../../common/version.ts"
-import type { Major } from "../setup/config-paths.ts"
-import { packageFolder } from "../setup/listings.ts"
-import { manifestAt, PACKAGE } from "../setup/package.ts"
 import { type Finding, findingsOf } from "./finding.ts"
 
 /** Finds nothing until OpenCode has installed the plugin. */

@@ -2,10 +2,10 @@
 import { isUtf8 } from "node:buffer"
 import { existsSync, readFileSync, statSync } from "node:fs"
 import type { JSONPath } from "jsonc-parser"
+import { type ConfigListing, isLogbook, KEYS, type Key, listingsIn } from "../../app/config/listings.ts"
 import { fileError, Refusal } from "../../common/errors.ts"
 import { lockFile } from "../../common/lock.ts"
 import { hasComment, inline, isEmptyAt, namesAt, removeAt, setAt, sourceAt, typeAt } from "./jsonc.ts"
-import { type ConfigListing, isLogbook, KEYS, type Key, listingsIn } from "./listings.ts"
 
 /** Where in the file an entry is. */
 type Place = Pick<ConfigListing, "key" | "index">

@@ -1,18 +1,17 @@
 // The configs that OpenCode reads in a directory, and how Logbook comes to be listed in them once.
 import { existsSync } from "node:fs"
 import { dirname, join, sep } from "node:path"
+import type { ConfigListing, Key } from "../../app/config/listings.ts"
+import { configPaths, type Major } from "../../app/config/paths.ts"
+import { INHERIT } from "../../app/notify/setting.ts"
 import { groupBy } from "../../common/group-by.ts"
 import { projectOf } from "../../common/project.ts"
 import { ConfigFile, type WrittenOptions } from "./config-file.ts"
-import { configPaths, type Major } from "./config-paths.ts"
-import type { ConfigListing, Key } from "./listings.ts"
 import { pluginFolder } from "./plugin-folder.ts"
 
 /** A config is for all projects, for this project, or for a folder above it. */
 export type Scope = "global" | "project" | "above"
 export type Half = "server" | "terminal"
-
-const SECRET_OPTIONS = ["notify"]
 
 export interface Entry extends ConfigListing {
   file: ConfigFile
@@ -48,17 +47,15 @@ export class Configs {
   }
 
   /**
-   * Gives the project an entry of its own. That replaces the options which held so far, so they are copied: all but
-   * those that may hold a secret, since a project's config is often committed. It gives the names of those.
+   * Gives the project an entry of its own. That replaces the options which held so far, so they are copied. `notify` may
+   * hold a secret, and a project's config is often committed, so that one is inherited.
    */
-  addForProject(): string[] {
+  addForProject(): void {
     const above = this.entries("server").at(-1)
-    const options = Object.entries(above?.file.optionsOf(above) ?? {})
-    const isSecret = ([name]: [string, string]) => SECRET_OPTIONS.includes(name)
+    const options = above?.file.optionsOf(above) ?? {}
     // OpenCode would take another spec for a second plugin, and drop it with its options.
     const same = above && above.spec !== pluginFolder() ? above.spec : undefined
-    this.add("server", "project", Object.fromEntries(options.filter((option) => !isSecret(option))), same)
-    return options.filter(isSecret).map(([name]) => name)
+    this.add("server", "project", { ...options, ...(options.notify && { notify: JSON.stringify(INHERIT) }) }, same)
   }
 
   /** OpenCode 1 loads the terminal's half only from a tui.json. */

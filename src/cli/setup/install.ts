@@ -1,9 +1,10 @@
 // What `logbook install` and `logbook uninstall` do.
+
+import { isLogbook, readListings } from "../../app/config/listings.ts"
+import { configPaths, type Major } from "../../app/config/paths.ts"
 import { Refusal } from "../../common/errors.ts"
 import { BINARIES, onPath, versionOf } from "../../sessions/program.ts"
-import { configPaths, type Major } from "./config-paths.ts"
 import { Configs, type Scope } from "./configs.ts"
-import { isLogbook, readListings } from "./listings.ts"
 import { pluginFolder, writePluginFolder } from "./plugin-folder.ts"
 
 export interface Installed {
@@ -13,8 +14,6 @@ export interface Installed {
   /** The configs that list it here. */
   listedIn: string[]
   isGlobal: boolean
-  /** Options that a new entry of the project hides. */
-  hidden: string[]
 }
 
 /** The versions of OpenCode on PATH, the one that `opencode` starts first. The two can be installed side by side. */
@@ -27,7 +26,7 @@ export async function install(majors: readonly Major[], directory: string, forPr
   refuseOtherCopies(majors, directory)
   const configs = new Configs(majors, directory)
   configs.takeOver()
-  const hidden = forProject && configs.entries("server", "project").length === 0 ? configs.addForProject() : []
+  if (forProject && configs.entries("server", "project").length === 0) configs.addForProject()
   if (configs.entries("server").length === 0) configs.add("server", "global")
 
   const entries = configs.entries("server")
@@ -35,7 +34,7 @@ export async function install(majors: readonly Major[], directory: string, forPr
   if (majors.includes(1)) configs.listSidebar(isGlobal && !forProject ? "global" : "project")
   // The folder first: a running OpenCode loads it as soon as a config names it.
   const isNewCode = await writePluginFolder()
-  return { isNewCode, changed: await configs.save(), listedIn: entries.map(({ source }) => source), isGlobal, hidden }
+  return { isNewCode, changed: await configs.save(), listedIn: entries.map(({ source }) => source), isGlobal }
 }
 
 /** `left` are the configs that still list it for `directory`. */

@@ -1,10 +1,12 @@
 // What `logbook config` does. The plugin's own `readOptions` is the judge of what may be set.
+
+import { withInheritedNotify, withVariables } from "../../app/config/listings.ts"
+import { INHERIT } from "../../app/notify/setting.ts"
 import { OPTION_KEYS, readOptions } from "../../app/options.ts"
 import { Refusal } from "../../common/errors.ts"
 import { type Fields, isFields, quote } from "../../common/loose.ts"
 import type { Configs, Entry } from "./configs.ts"
 import { inline } from "./jsonc.ts"
-import { withVariables } from "./listings.ts"
 
 export interface OptionValue {
   key: string
@@ -20,6 +22,15 @@ export function entryInForce(configs: Configs): Entry {
   return entry
 }
 
+export function optionsInForce(configs: Configs): Fields {
+  return (withInheritedNotify(configs.entries("server")).at(-1) ?? entryInForce(configs)).options
+}
+
+/** Whether the entry takes this option from the one that it replaces. */
+export function inherits({ options }: Entry, key: string): boolean {
+  return options.notify === INHERIT && key.split(".")[0] === "notify"
+}
+
 export function optionValue(given: Fields, key: string): OptionValue {
   const { options, notify } = readOptions(given)
   const set = valueAt(given, pathOf(key))
@@ -31,6 +42,7 @@ export function setOption(entry: Entry, key: string, value: unknown): void {
   const missing = [...inline(value).matchAll(/\{env:([^}]+)\}/g)].find(([, name = ""]) => !process.env[name])
   if (missing)
     throw new Refusal(`${missing[1]} is not set in this shell, so ${key} cannot be checked. Export it first.`)
+  if (inherits(entry, key)) entry.file.setOption(entry, ["notify"], "{}")
   // A wrong value may get the very warning that the one before it got, so the option is compared with its absence.
   entry.file.setOption(entry, path, inline(value))
   const given = optionsNow(entry)

@@ -7,10 +7,10 @@
 import { createHash } from "node:crypto"
 import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path"
+import { COMMAND_FOLDER, manifestAt, PACKAGE, packageFiles } from "../../app/config/package.ts"
 import { fileError } from "../../common/errors.ts"
 import { homeFolder, namesIn } from "../../common/files.ts"
 import { lockFile } from "../../common/lock.ts"
-import { COMMAND_FOLDER, manifestAt, PACKAGE, packageFiles } from "./package.ts"
 
 /** Holds the listed folder and the copies. */
 export function installFolder(): string {

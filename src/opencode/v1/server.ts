@@ -1,7 +1,7 @@
 // Wires the server half to OpenCode 1, which calls `server` once for each project.
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
+import { readSettings } from "../../app/config/settings.ts"
 import type { Host } from "../../app/host.ts"
-import { readOptions } from "../../app/options.ts"
 import { LogbookPlugin } from "../plugin.ts"
 import { eventHooks } from "./events.ts"
 import { requestHooks } from "./requests.ts"
@@ -11,7 +11,7 @@ import { skillHooks, toolHooks } from "./tools.ts"
 const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const
 
 export async function server({ client, directory, worktree }: PluginInput, options?: unknown): Promise<Hooks> {
-  const settings = readOptions(options)
+  const settings = await readSettings(options, 1, directory)
   if (!settings.options.enabled) return {}
 
   const sessions = new Sessions(client)

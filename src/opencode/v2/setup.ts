@@ -1,6 +1,6 @@
 // Wires the server half to OpenCode 2, which calls `setup` once for each project.
 import type { Plugin } from "@opencode/plugin"
-import { readOptions } from "../../app/options.ts"
+import { readSettings } from "../../app/config/settings.ts"
 import { LogbookPlugin } from "../plugin.ts"
 import { ToolCalls } from "../tool-calls.ts"
 import { followEvents } from "./events.ts"
@@ -14,7 +14,7 @@ import { addSkill, addTools } from "./tools.ts"
 import { serveRuns } from "./worker.ts"
 
 export async function setup(ctx: Plugin.Context): Promise<Plugin.Cleanup | undefined> {
-  const settings = readOptions(ctx.options)
+  const settings = await readSettings(ctx.options, 2, ctx.location.directory)
   if (!settings.options.enabled) return undefined
 
   const sessions = new Sessions(ctx)

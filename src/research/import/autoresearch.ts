@@ -1,6 +1,6 @@
 // Reads pi-autoresearch's log: a line of JSON for each run, and before them a `config` line that begins a series.
 import { Refusal } from "../../common/errors.ts"
-import { asText, type Fields, isFields, parseJSON, quote } from "../../common/loose.ts"
+import { asText, type Fields, isFields, quote, unstring } from "../../common/loose.ts"
 import { some } from "../../common/words.ts"
 import type { Better } from "../journal/event.ts"
 import { readMeasure } from "../journal/values.ts"
@@ -32,9 +32,14 @@ export function readAutoresearch(text: string, choice: Choice): ForeignLog {
   return { series: series.map((each) => ({ ...goalOf(each, choice), runs: each.runs })), skipped }
 }
 
+/** Leniently, as a script in Python writes a bare NaN. */
 function parseObject(line: string): Fields | undefined {
-  const value = parseJSON(line.trim())
-  return isFields(value) ? value : undefined
+  try {
+    const value = unstring(line, "The line")
+    return isFields(value) ? value : undefined
+  } catch {
+    return undefined
+  }
 }
 
 /** The name of the number in a run's `metric` field. */

@@ -65,6 +65,11 @@ export class Experiments extends IdIndex<Experiment> {
     this.running.delete(sessionID)
   }
 
+  /** The sessions that have an experiment running. */
+  busySessions(): string[] {
+    return [...this.running].flatMap(([sessionID, experiments]) => (experiments.size > 0 ? sessionID : []))
+  }
+
   runningIn(sessionID: string): Experiment[] {
     return [...(this.running.get(sessionID)?.keys() ?? [])]
   }

@@ -29,7 +29,7 @@ export interface Experiment extends NotebookItem {
   /** Its place in the project, from 1, in the order of starting. */
   number: number
   name: string
-  /** `no_result`: its session ended while it ran. */
+  /** `no_result`: its session or its host ended while it ran. */
   status: ExperimentOutcome | "running" | "no_result"
   approach?: Approach
   hypothesis?: Hypothesis

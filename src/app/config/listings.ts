@@ -8,8 +8,9 @@ import { decodeText } from "../../common/encoding.ts"
 import { fileError } from "../../common/errors.ts"
 import { namesIn } from "../../common/files.ts"
 import { type Fields, isFields } from "../../common/loose.ts"
-import { allServerConfigs, type ConfigPaths } from "./config-paths.ts"
+import { INHERIT } from "../notify/setting.ts"
 import { manifestAt, PACKAGE } from "./package.ts"
+import { allServerConfigs, type ConfigPaths } from "./paths.ts"
 
 export const KEYS = ["plugin", "plugins"] as const
 export type Key = (typeof KEYS)[number]
@@ -60,11 +61,11 @@ export function readListings(paths: ConfigPaths, directory: string): Listings {
 
   const unread = allServerConfigs(directory).filter((file) => !paths.server.includes(file))
   return {
-    server: [
+    server: withInheritedNotify([
       ...[...new Set(paths.folders)].flatMap((folder) => KEYS.flatMap((key) => inFolder(join(folder, key)))),
       ...inFiles(paths.server),
       ...inText("OPENCODE_CONFIG_CONTENT", () => process.env.OPENCODE_CONFIG_CONTENT ?? ""),
-    ],
+    ]),
     terminal: inFiles(paths.terminal),
     unread: inFiles(unread, false),
     problems,
@@ -96,6 +97,17 @@ export function listingsIn(text: string, source: string): ConfigListing[] {
 
 export function isLogbook({ name }: PluginListing): boolean {
   return OWN_NAME.test(name) && !name.startsWith("-")
+}
+
+/** Where an entry of Logbook inherits `notify`, fills in that of the entry before it. */
+export function withInheritedNotify<Listing extends PluginListing>(listings: readonly Listing[]): Listing[] {
+  let inherited: unknown
+  return listings.map((listing) => {
+    if (!isLogbook(listing)) return listing
+    if (listing.options.notify === INHERIT) return { ...listing, options: { ...listing.options, notify: inherited } }
+    inherited = withVariables(listing.options.notify, listing.source) ?? undefined
+    return listing
+  })
 }
 
 /** OpenCode fills in `{env:NAME}` and `{file:PATH}`, which is how people keep a secret out of a config. */

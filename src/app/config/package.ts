@@ -3,7 +3,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs"
 import { dirname, join, sep } from "node:path"
 import { fileURLToPath } from "node:url"
 import { namesIn } from "../../common/files.ts"
-import { foldersDownTo } from "./config-paths.ts"
+import { foldersDownTo } from "./paths.ts"
 
 export const PACKAGE = "opencode-logbook"
 export const COMMAND_FOLDER = dirname(fileURLToPath(new URL("../../../package.json", import.meta.url)))
