@@ -4,6 +4,7 @@
 // `logbook --watch --json`; then the watcher's CPU time, from /proc, over thirty seconds in which nothing happens.
 // Under load: real OpenCode 2 holds 2 and then 200 sessions in mid-turn, each with a plan of 20 tasks, while one of them
 // updates its plan about ten times a second. The figure is the watcher's CPU time for each of those updates.
+import { Database } from "bun:sqlite"
 import { logbookCommand, startLogbook } from "../test/harness/cli.ts"
 import { scratchHome } from "../test/harness/home.ts"
 import { startHost } from "../test/harness/host.ts"
