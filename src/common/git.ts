@@ -1,6 +1,6 @@
 // Runs git without blocking the thread, and without side effects: no hook runs, and the index is not refreshed.
 
-import { execFile, spawnSync } from "node:child_process"
+import { type ChildProcessWithoutNullStreams, execFile, spawn, spawnSync } from "node:child_process"
 import { devNull } from "node:os"
 import { delimiter } from "node:path"
 import { errorCode } from "./errors.ts"
@@ -43,6 +43,12 @@ export function git(directory: string, args: readonly string[], options: GitOpti
     // If git exits without reading its input, its exit code says why.
     child.stdin?.on("error", () => {}).end(options.input ?? "", encoding)
   })
+}
+
+/** For a git that goes on answering what it is sent. */
+export function startGit(directory: string, args: readonly string[]): ChildProcessWithoutNullStreams {
+  const { all, env } = invocation(directory, args, {})
+  return spawn("git", all, { env, windowsHide: true })
 }
 
 /** Whether `git` rejected because it took too long. */

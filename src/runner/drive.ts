@@ -8,7 +8,7 @@ import { gate } from "./steps/gate.ts"
 import { land } from "./steps/land.ts"
 import { close, prepare, resume, sendBack, start, work } from "./steps/work.ts"
 
-type Step = (run: RunContext, job: JobState) => JobEvent | Promise<JobEvent>
+type Step = (run: RunContext, job: JobState, followsWork: boolean) => JobEvent | Promise<JobEvent>
 
 const STEPS: Record<Exclude<Action, "start">, Step> = {
   prepare,
@@ -25,27 +25,30 @@ const IN_SESSION: readonly Action[] = ["work", "gate"]
 
 /** A step that throws ends the command: `abort` is called with its error, and the other steps are waited for. */
 export async function drive(run: RunContext, parallel: number, abort: (error: unknown) => void): Promise<void> {
-  const underWay = new Map<NextStep, Promise<void>>()
+  const underWay = new Map<NextStep, Promise<unknown>>()
+  let ended: NextStep | undefined
   for (;;) {
     const steps = run.signal.aborted ? [] : nextSteps(run.jobs, run.state(), parallel, [...underWay.keys()])
     for (const step of steps) {
-      const logged = take(run, step).then((event) => run.record({ job: step.job.key, ...event }))
-      underWay.set(
-        step,
-        logged.catch(abort).finally(() => underWay.delete(step)),
-      )
+      const followsWork = ended?.job === step.job && ended.action === "work"
+      const logged = take(run, step, followsWork).then((event) => run.record({ job: step.job.key, ...event }))
+      const end = () => {
+        underWay.delete(step)
+        ended = step
+      }
+      underWay.set(step, logged.catch(abort).finally(end))
     }
     if (underWay.size === 0) return
     await Promise.race(underWay.values())
   }
 }
 
-async function take(run: RunContext, step: NextStep): Promise<JobEvent> {
+async function take(run: RunContext, step: NextStep, followsWork: boolean): Promise<JobEvent> {
   const job = run.state().jobs.get(step.job.key)
   if (step.action === "start" || !job) return start(run, step)
-  if (!IN_SESSION.includes(step.action)) return STEPS[step.action](run, job)
+  if (!IN_SESSION.includes(step.action)) return STEPS[step.action](run, job, followsWork)
   try {
-    if (await isIntact(run, job)) return await STEPS[step.action](run, job)
+    if (await isIntact(run, job)) return await STEPS[step.action](run, job, followsWork)
   } catch (error) {
     if (run.signal.aborted || (await isIntact(run, job))) throw error
   }

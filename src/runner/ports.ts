@@ -17,8 +17,8 @@ export interface Repository {
   deleteBranch(name: string): Promise<void>
   /** Makes a commit of `tree` with these ids ticked in the parent's plan, and moves no branch. */
   commit(parts: { tree: string; parent: string; ticks: readonly string[]; message: string }): Promise<string>
-  /** Keeps these passes as proof of the commit's code, each for its tasks. */
-  keepProof(commit: string, passes: readonly { run: Run; tasks: readonly Task[] }[]): Promise<void>
+  /** Keeps these passes as proof of the code in that tree, each for its tasks. */
+  keepProof(tree: string, passes: readonly { run: Run; tasks: readonly Task[] }[]): Promise<void>
   /** Moves the run branch from `parent` to `commit`. It is `overtaken` if someone else has moved it. */
   land(commit: string, parent: string): Promise<"landed" | "overtaken" | { checkedOutIn: string }>
 }
@@ -27,8 +27,11 @@ export interface Worktree {
   /** Where its sessions run. */
   directory: string
   exists(): boolean
-  /** Makes its files those of `tip` with the work on the branch `keptOn`. It is made and set up first, if need be. */
-  join(tip: string, keptOn?: string): Promise<Joined>
+  /**
+   * Makes its files those of `tip` with the work on the branch `keptOn`. It is made and set up first, if need be, and what
+   * it holds is saved, unless the caller has just done that.
+   */
+  join(tip: string, keptOn?: string, options?: { isSaved: boolean }): Promise<Joined>
   /** From now until the next `join`, its files are work for that branch. */
   lend(keptOn: string): void
   /** Puts that work on its branch. `edited` are known to be its agent's, and so are never taken for a check's output. */

@@ -1,7 +1,7 @@
 // The run's worktrees and branches, in real git and with no OpenCode.
 import { afterAll, expect, test } from "bun:test"
 import { execSync } from "node:child_process"
-import { chmodSync } from "node:fs"
+import { chmodSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { projectOf } from "../../src/common/project.ts"
 import { linkTo } from "../../src/plan/mirror/link.ts"
@@ -119,17 +119,21 @@ test("a job's change of OpenCode's config is noticed", async () => {
 })
 
 test("a git that is killed is not taken for a job with no work", async () => {
-  const run = await startRun()
-  await run.work(1, "echo work > a")
-  await run.joinTip(1)
-  const killed = `#!/bin/sh\ncase "$*" in *rev-parse*job-1*) kill $$;; esac\nexec ${Bun.which("git")} "$@"\n`
+  const [real, fatal] = [Bun.which("git"), join(home.root, "killed/fatal")]
+  const eachName = `while read name; do case $name in *job-1*) test -e ${fatal} && kill $$;; esac; echo $name | ${real} "$@"; done`
+  const killed = `#!/bin/sh\ncase "$*" in *cat-file*) ${eachName};; *) exec ${real} "$@";; esac\n`
   chmodSync(write(join(home.root, "killed/git"), killed), 0o755)
   const { PATH } = process.env
   process.env.PATH = `${join(home.root, "killed")}:${PATH}`
   try {
+    const run = await startRun()
+    await run.work(1, "echo work > a")
+    await run.joinTip(1)
+    write(fatal, "")
     await expect(run.joinTip(1)).rejects.toThrow("SIGTERM")
+    rmSync(fatal)
+    expect([await run.merge(1), run.git("show", "run:a")]).toEqual([[], "work"])
   } finally {
     process.env.PATH = PATH
   }
-  expect([await run.merge(1), run.git("show", "run:a")]).toEqual([[], "work"])
 })

@@ -17,7 +17,7 @@ import { flawAdvice, flawText } from "../../proof/present/flaw.ts"
 import { readUncommitted } from "../../runner/git/carry.ts"
 import { readMarker } from "../../runner/git/marker.ts"
 import { readCommittedPlan, tasksOf } from "../../runner/git/plan-file.ts"
-import { checkoutOf, commitOf, isAncestor, mergeBase, tipOf } from "../../runner/git/refs.ts"
+import { checkoutOf, headOf, isAncestor, mergeBase, tipOf } from "../../runner/git/refs.ts"
 import { logFile, RunLog, runFolder } from "../../runner/log.ts"
 import { type OrderedJob, type Ordering, orderJobs } from "../../runner/order.ts"
 import { checkedOutText } from "../../runner/present/reasons.ts"
@@ -139,7 +139,7 @@ async function committedPlan(
   const link = linkTo(directory, given)
   readMirror(link)
   await git(worktree, ["rev-parse", "--git-dir"]).catch((error) => Promise.reject(new Refusal(error.message)))
-  const head = await commitOf(worktree, "HEAD")
+  const head = await headOf(worktree)
   if (!head) throw new Refusal("The repository has no commit to start from. Commit the project and its plan.")
   const path = `:(literal)${link.path}`
   const [entry, changes] = await Promise.all([

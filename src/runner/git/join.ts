@@ -26,8 +26,11 @@ export async function joinWork(
 
   const base = await baseOfWork(files.top, work, tip)
   const unmerged = base === tip ? [] : await merge(files, base, work, tip)
-  await git(files.top, ["update-ref", "--no-deref", "HEAD", tip])
-  return [...new Set([...unmerged, ...(await unresolved(files.index(), tip))])].map(fromRaw)
+  const [marked] = await Promise.all([
+    unresolved(files.index(), tip),
+    git(files.top, ["update-ref", "--no-deref", "HEAD", tip]),
+  ])
+  return [...new Set([...unmerged, ...marked])].map(fromRaw)
 }
 
 /** Git will not replace a file that it is told to skip. The others stay, so that OpenCode sees no change of its rules. */

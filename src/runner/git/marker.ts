@@ -7,6 +7,13 @@ import type { Project } from "../../common/project.ts"
 
 const NAME = "logbook-worker.json"
 
+/** What a worktree holds beside its work, and must not lose. */
+export interface Uncommittable {
+  secrets: string[]
+  /** Changed submodules, new repositories, and edits of the files that were carried in. */
+  stranded: string[]
+}
+
 export interface Marker {
   worker: number
   /** The commit that its files were last joined with. */
@@ -17,6 +24,8 @@ export interface Marker {
   keptTip?: string
   /** The files that its agent has written with an editing tool. They are work, though a check may write them too. */
   edited?: string[]
+  /** What its latest save could not commit. */
+  uncommittable?: Uncommittable
   /** A digest of the files that list the dependencies, as they were when those were last installed. */
   setUpFor?: string
   /** By path: the fingerprint of each file that the set-up has left, and that git does not ignore. */

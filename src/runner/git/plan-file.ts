@@ -10,6 +10,7 @@ import { Splicer } from "../../plan/markdown/splices.ts"
 import { parseMirror, splicedBytes } from "../../plan/mirror/disk.ts"
 import { withSharedChecks } from "../../plan/mirror/shared-checks.ts"
 import type { Task } from "../../plan/model/task.ts"
+import { readObject } from "./objects.ts"
 
 export interface CommittedPlan {
   mode: string
@@ -20,8 +21,8 @@ export interface CommittedPlan {
 export async function readCommittedPlan(link: FileLink, commit: string): Promise<CommittedPlan> {
   const entry = await git(link.worktree, ["ls-tree", "-z", commit, "--", `:(literal)${link.path}`])
   const [, mode, blob] = /^(100\d+) blob (\w+)/.exec(entry) ?? []
-  if (!mode || !blob) throw new Refusal(`The run's branch has no ${link.path}. Give the run another with --branch.`)
-  const bytes = Buffer.from(await git(link.worktree, ["cat-file", "blob", blob], { encoding: "latin1" }), "latin1")
+  const bytes = blob && (await readObject(link.worktree, blob))?.bytes
+  if (!mode || !bytes) throw new Refusal(`The run's branch has no ${link.path}. Give the run another with --branch.`)
   return { mode, bytes, document: parseMirror(link, bytes) }
 }
 

@@ -1,16 +1,24 @@
 // Branches and commits, made with git's plumbing: no hook runs, and nothing is signed.
 import { readFileSync } from "node:fs"
-import { join } from "node:path"
+import { basename, join } from "node:path"
 import { askGit, git } from "../../common/git.ts"
 import { isFields } from "../../common/loose.ts"
 import { branchOf, type Project, projectOf, worktreesOf } from "../../common/project.ts"
+import { readObject } from "./objects.ts"
 
 /** For a repository whose owner has set no name. */
 const OWN_IDENTITY = ["user.name=Logbook", "user.email=logbook@localhost"]
 
 const identities = new Map<string, Promise<string[]>>()
 
-/** Undefined only where git says no. Taking a git that was killed, as by Ctrl-C, for a missing branch would lose work. */
+export interface Commit {
+  id: string
+  tree: string
+  parents: string[]
+  message: string
+}
+
+/** Undefined only where git says no, and not where it was killed. */
 async function answerOf(directory: string, args: readonly string[]): Promise<string | undefined> {
   try {
     return (await git(directory, args)).trim()
@@ -24,12 +32,22 @@ export function mergeBase(directory: string, one: string, other: string): Promis
   return answerOf(directory, ["merge-base", one, other])
 }
 
-export function commitOf(directory: string, name: string): Promise<string | undefined> {
-  return answerOf(directory, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`])
+export async function readCommit(directory: string, name: string): Promise<Commit | undefined> {
+  const found = await readObject(directory, `${name}^{commit}`)
+  if (!found) return undefined
+  const [head = "", ...paragraphs] = found.bytes.toString().split("\n\n")
+  const [tree = "", ...parents] = head.match(/(?<=^(?:tree|parent) )\w+$/gm) ?? []
+  return { id: found.id, tree, parents, message: paragraphs.join("\n\n") }
 }
 
-export function tipOf(directory: string, branch: string): Promise<string | undefined> {
-  return commitOf(directory, `refs/heads/${branch}`)
+export async function tipOf(directory: string, branch: string): Promise<string | undefined> {
+  return (await readCommit(directory, `refs/heads/${branch}`))?.id
+}
+
+/** The commit that the directory's own worktree has checked out. */
+export async function headOf(directory: string): Promise<string | undefined> {
+  const { own = "", shared } = projectOf(directory).git ?? {}
+  return (await readCommit(directory, own === shared ? "HEAD" : `worktrees/${basename(own)}/HEAD`))?.id
 }
 
 export async function isAncestor(directory: string, commit: string, of: string): Promise<boolean> {

@@ -15,7 +15,7 @@ import { forTasks } from "../../proof/runs/run.ts"
 import type { Repository } from "../ports.ts"
 import { hasOtherConfig } from "./carry.ts"
 import { type CommittedPlan, readCommittedPlan, tasksOf, withTickedPlan } from "./plan-file.ts"
-import { checkoutOf, commitOf, isAncestor, makeCommit, moveBranch, tipOf } from "./refs.ts"
+import { checkoutOf, headOf, isAncestor, makeCommit, moveBranch, readCommit, tipOf } from "./refs.ts"
 import type { NotWork } from "./work.ts"
 import { GitWorktree, type WorktreeNeeds } from "./worktree.ts"
 
@@ -35,6 +35,7 @@ export class GitRepository implements Repository {
   private soundTip: string | undefined
   private isMade = false
   private lastRead: { commit: string; plan: Promise<CommittedPlan> } | undefined
+  private lastCompared: { pair: string; differs: boolean } | undefined
   private readonly top: string
   /** Of each worktree's path, which ends in its number. */
   private readonly prefix: string
@@ -61,7 +62,7 @@ export class GitRepository implements Repository {
     if (tip === this.soundTip) return tip
     const byWorkers = new Set((await Promise.all(this.worktrees().map((each) => each.ownCommits()))).flat())
     let sound = tip
-    while (byWorkers.has(sound)) sound = (await commitOf(this.top, `${sound}^`)) ?? start
+    while (byWorkers.has(sound)) sound = (await readCommit(this.top, sound))?.parents[0] ?? start
     if (sound === tip) this.soundTip = tip
     else if (this.isMade && !checkoutOf(checkout, branch)) await moveBranch(this.top, branch, sound, tip)
     return sound
@@ -71,8 +72,11 @@ export class GitRepository implements Repository {
     return tasksOf(this.needs.link, (await this.planAt(commit)).document)
   }
 
-  hasOtherConfig(commit: string): Promise<boolean> {
-    return hasOtherConfig(this.top, commit, this.needs.link.path)
+  async hasOtherConfig(commit: string): Promise<boolean> {
+    const pair = `${await headOf(this.top)} ${commit}`
+    if (this.lastCompared?.pair !== pair)
+      this.lastCompared = { pair, differs: await hasOtherConfig(this.top, commit, this.needs.link.path) }
+    return this.lastCompared.differs
   }
 
   worktree(worker: number): GitWorktree {
@@ -107,9 +111,9 @@ export class GitRepository implements Repository {
   }
 
   /** The worktree also held files that are no part of the commit, such as a config that was carried in. */
-  async keepProof(commit: string, passes: Parameters<Repository["keepProof"]>[1]): Promise<void> {
+  async keepProof(tree: string, passes: Parameters<Repository["keepProof"]>[1]): Promise<void> {
     if (passes.length === 0) return
-    const files = await (await committedCode(this.needs.checkout, commit))(this.notCode())
+    const files = await (await committedCode(this.needs.checkout, tree))(this.notCode())
     for (const { run, tasks } of passes) this.needs.runs.add(forTasks({ ...run, files, changed: undefined }, tasks))
   }
 

@@ -6,19 +6,13 @@ import { git } from "../../common/git.ts"
 import { isSecretFile } from "../../common/secrets.ts"
 import { fileDigest } from "./carry.ts"
 import { HOSTS_OWN, type WorktreeFiles } from "./files.ts"
-import { commitOf, makeCommit, mergeBase, moveBranch, tipOf } from "./refs.ts"
+import type { Uncommittable } from "./marker.ts"
+import { type Commit, headOf, makeCommit, mergeBase, moveBranch, readCommit, tipOf } from "./refs.ts"
 
 /** Marks a commit of unmerged work. Its first parent is the commit that the work began from. */
 const TRAILER = "Logbook-Unmerged: true"
 const SUBMODULE = "160000"
 const DIFFERENCE = /:(\d+) (\d+) (\w+) \w+ (\w)\0([^\0]+)\0/g
-
-/** What a worktree holds beside its work, and must not lose. */
-export interface Uncommittable {
-  secrets: string[]
-  /** Changed submodules, new repositories, and edits of the files that were carried in. */
-  stranded: string[]
-}
 
 export interface NotWork {
   planFile: string
@@ -30,7 +24,7 @@ export interface NotWork {
 export async function saveWork(files: WorktreeFiles, branch: string, notWork: NotWork): Promise<Uncommittable> {
   const { top } = files
   const marker = files.marker()
-  const [head, kept] = await Promise.all([commitOf(top, "HEAD"), tipOf(top, branch)])
+  const [head, kept] = await Promise.all([headOf(top), tipOf(top, branch)])
   // The worker may have switched to an older commit, or to a branch with none.
   const base = (head && head !== marker.base && (await mergeBase(top, head, marker.base))) || marker.base
   const index = files.index("saved-index")
@@ -39,10 +33,9 @@ export async function saveWork(files: WorktreeFiles, branch: string, notWork: No
   const uncommittable = await stageWork(files, index, base, notWork)
   const tree = (await index.git(["write-tree"])).trim()
 
-  const shown = await git(top, ["show", "-s", "--no-show-signature", "--format=%T%n%P%n%B", kept ?? base])
-  const [keptTree, keptParents, ...keptMessage] = shown.split("\n")
-  if (tree === keptTree && (!kept || keptParents?.startsWith(base))) return uncommittable
-  if (kept && kept !== marker.keptTip && !keptMessage.includes(TRAILER)) {
+  const last = await readCommit(top, kept ?? base)
+  if (tree === last?.tree && (!kept || last.parents[0] === base)) return uncommittable
+  if (kept && kept !== marker.keptTip && !isSave(last)) {
     throw new Error(
       `${branch} has a commit of yours, while its job is still in ${top}. Delete that folder to go on from the branch.`,
     )
@@ -54,12 +47,18 @@ export async function saveWork(files: WorktreeFiles, branch: string, notWork: No
 
 /** The commit that the work on a job's branch began from. A person may have committed on top of it. */
 export async function baseOfWork(top: string, work: string, tip: string): Promise<string> {
+  const last = await readCommit(top, work)
+  if (isSave(last) && last?.parents[0] === tip) return tip
   const latestSave = ["-1", "--parents", "--first-parent", `--grep=^${TRAILER}$`, work, "--not", tip]
   const [, parent] = (await git(top, ["rev-list", ...latestSave])).trim().split(" ")
   const base = parent ?? (await mergeBase(top, work, tip))
   if (!base)
     throw new Error(`The job's branch at ${work} shares no history with the run's. Delete it to do the job anew.`)
   return base
+}
+
+function isSave(commit: Commit | undefined): boolean {
+  return commit?.message.split("\n").includes(TRAILER) === true
 }
 
 async function stageWork(files: WorktreeFiles, index: Index, base: string, notWork: NotWork): Promise<Uncommittable> {

@@ -14,10 +14,10 @@ import { baselineFailureText } from "../present/reasons.ts"
 import { carryFile, copyIncluded } from "./carry.ts"
 import { WorktreeFiles } from "./files.ts"
 import { CHECKOUT, joinWork } from "./join.ts"
-import { removeMarker, writeMarker } from "./marker.ts"
+import { removeMarker, type Uncommittable, writeMarker } from "./marker.ts"
 import { tipOf } from "./refs.ts"
 import { afterSetUp, manifestsDigest } from "./set-up.ts"
-import { type NotWork, saveWork, type Uncommittable } from "./work.ts"
+import { type NotWork, saveWork } from "./work.ts"
 
 /** `git worktree` fails if it reads another worktree's record while that is being written. */
 const oneAtATime = pLimit(1)
@@ -52,18 +52,26 @@ export class GitWorktree implements Worktree {
     return this.files.findMarker() !== undefined
   }
 
-  async join(tip: string, keptOn?: string): Promise<Joined> {
-    const { files } = this
+  async join(tip: string, keptOn?: string, { isSaved = false } = {}): Promise<Joined> {
+    const { files, needs } = this
     if (!this.exists()) await this.create(tip)
+    if (!isSaved) await this.save()
     const aside = await this.takeBack()
-    const work = keptOn ? await tipOf(this.top, keptOn) : undefined
-    const conflicts = await joinWork(files, { tip, work, carried: this.needs.carried })
+    const work = keptOn ? await tipOf(needs.checkout.worktree, keptOn) : undefined
+    const conflicts = await joinWork(files, { tip, work, carried: needs.carried })
     await this.carry()
-    await files.delete(await files.strays())
-    const tree = (await files.index().git(["write-tree"])).trim()
-    const setupFailure = conflicts.length > 0 ? undefined : await this.setUpAgain()
+    const index = files.index()
+    const [strays, tree, manifests] = await Promise.all([
+      files.strays(),
+      index.git(["write-tree"]),
+      manifestsDigest(index),
+    ])
+    await files.delete(strays)
+    // Another worktree's job may have changed the dependencies.
+    const isDue = conflicts.length === 0 && files.marker().setUpFor !== manifests
+    const setupFailure = isDue ? await this.setUpAgain() : undefined
     files.note({ base: tip, keptTip: work })
-    return { tree, conflicts, ...aside, setupFailure }
+    return { tree: tree.trim(), conflicts, ...aside, setupFailure }
   }
 
   lend(keptOn: string): void {
@@ -71,8 +79,13 @@ export class GitWorktree implements Worktree {
   }
 
   async save(edited?: string[]): Promise<void> {
-    if (edited) this.files.note({ edited })
-    await this.saveIfLent()
+    const { files, top } = this
+    if (edited) files.note({ edited })
+    const { lentTo } = files.findMarker() ?? {}
+    if (!lentTo) return
+    // Whichever branch the worker has switched to is let go of, so that nothing of ours moves it.
+    if (branchOf(projectOf(top))) await askGit(top, ["update-ref", "--no-deref", "HEAD", "HEAD"])
+    files.note({ uncommittable: await saveWork(files, lentTo, this.needs) })
   }
 
   async changesAfter(runs: readonly Run[]): Promise<string[]> {
@@ -99,6 +112,7 @@ export class GitWorktree implements Worktree {
   async remove(): Promise<void> {
     const { files, top } = this
     if (this.exists()) {
+      await this.save()
       await this.takeBack()
       // Without its marker, a worktree that a kill leaves half removed is never used again.
       removeMarker(files.gitFolder())
@@ -122,29 +136,19 @@ export class GitWorktree implements Worktree {
     writeMarker(files.gitFolder(), { worker, base: tip, carried: {}, ...(await afterSetUp(files)) })
   }
 
-  /** Only if another worktree's job has changed the dependencies. */
   private async setUpAgain(): Promise<Failure["run"] | undefined> {
     const { files } = this
-    if (files.marker().setUpFor === (await manifestsDigest(files.index()))) return undefined
     const failure = await this.needs.setUp(this.top, this.worker)
     const { setUp, setUpFor } = await afterSetUp(files)
     files.note({ setUp, setUpFor: failure ? undefined : setUpFor })
     return failure
   }
 
-  private async saveIfLent(): Promise<Uncommittable> {
-    const { lentTo } = this.files.findMarker() ?? {}
-    if (!lentTo) return { secrets: [], stranded: [] }
-    // Whichever branch the worker has switched to is let go of, so that nothing of ours moves it.
-    if (branchOf(projectOf(this.top))) await askGit(this.top, ["update-ref", "--no-deref", "HEAD", "HEAD"])
-    return saveWork(this.files, lentTo, this.needs)
-  }
-
-  /** Ends the loan. After this, all that the files held is somewhere else too. */
+  /** Ends the loan, once the work is saved. After this, all that the files held is somewhere else too. */
   private async takeBack(): Promise<Uncommittable & Pick<Joined, "asideIn">> {
     const { files } = this
-    const { lentTo, setUpFor } = files.marker()
-    const { secrets, stranded } = await this.saveIfLent()
+    const { lentTo, setUpFor, uncommittable } = files.marker()
+    const { secrets = [], stranded = [] } = uncommittable ?? {}
     const asideIn = join(this.needs.asideFolder, `${new Date().toISOString().replace(/\W/g, "")}-${this.worker}`)
     for (const path of [...secrets, ...stranded]) {
       await mkdir(asideIn, { recursive: true, mode: PRIVATE_FOLDER })
@@ -155,6 +159,7 @@ export class GitWorktree implements Worktree {
       const isSetUp = stranded.length === 0 && setUpFor !== undefined
       files.note({
         lentTo: undefined,
+        uncommittable: undefined,
         setUpFor: isSetUp ? await manifestsDigest(files.index("saved-index")) : undefined,
       })
     }

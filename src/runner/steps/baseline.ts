@@ -20,7 +20,7 @@ export async function checkBaseline(run: RunContext): Promise<void> {
   if (due.size === 0 && state.live().length > 0) return
 
   const worktree = repository.worktree(lowestFree(new Set(state.live().map(({ worker }) => worker))))
-  const { setupFailure } = await worktree.join(commit)
+  const { tree, setupFailure } = await worktree.join(commit)
   if (setupFailure) throw new Refusal(baselineFailureText(setupFailure, "setup"))
   if (due.size === 0) return
   const sessionID = agents.newID("session")
@@ -42,7 +42,7 @@ export async function checkBaseline(run: RunContext): Promise<void> {
       )
     const changed = await worktree.changesAfter(runs.map((each) => each.run))
     if (changed.length > 0) throw new Refusal(changedByChecksText(changed))
-    await repository.keepProof(commit, runs.map(asProof))
+    await repository.keepProof(tree, runs.map(asProof))
     passes = [...known, ...runs.map(asPass)]
   } finally {
     await agents.discard(sessionID)

@@ -29,13 +29,16 @@ interface Candidate {
   ignored: string[]
 }
 
-export async function gate(run: RunContext, job: JobState): Promise<JobEvent> {
+/** `followsWork` says that its agent's turn has just ended, and its work been saved. */
+export async function gate(run: RunContext, job: JobState, followsWork: boolean): Promise<JobEvent> {
   const { repository, agents } = run
   const { sessionID } = job
   const worktree = repository.worktree(job.worker)
-  // A person may have prompted it while it stood in line.
-  await agents.turnEnd(sessionID)
-  await worktree.save()
+  if (!followsWork) {
+    // A person may have prompted it while it stood in line.
+    await agents.turnEnd(sessionID)
+    await worktree.save()
+  }
   if (job.hasWork && !(await repository.hasBranch(job.keptOn))) return setBack({ kind: "lost" })
 
   const parent = await repository.tip()
@@ -47,7 +50,7 @@ export async function gate(run: RunContext, job: JobState): Promise<JobEvent> {
   const blocked = open.length + reworded.length > 0 || done.length === 0 ? blockedReason(open, reworded) : undefined
   if (blocked && done.length === 0) return close(run, job, "blocked", blocked)
 
-  const joined = await worktree.join(parent, job.keptOn)
+  const joined = await worktree.join(parent, job.keptOn, { isSaved: true })
   if (joined.stranded.length > 0) return close(run, job, "blocked", strandedReason(joined))
   // Another job must not lift a rule for this one.
   if (await repository.hasOtherConfig(parent)) await agents.reloadRules(worktree.directory)
@@ -78,8 +81,10 @@ async function checkAndCommit(run: RunContext, candidate: Candidate): Promise<Jo
   if (changed.length > 0) return setBack({ kind: "files_changed", files: changed })
 
   const message = await messageFor(run, candidate, runs)
-  const commit = await repository.commit({ tree: joined.tree, parent, ticks: done.map(({ id }) => id), message })
-  await repository.keepProof(commit, runs.map(asProof))
+  const [commit] = await Promise.all([
+    repository.commit({ tree: joined.tree, parent, ticks: done.map(({ id }) => id), message }),
+    repository.keepProof(joined.tree, runs.map(asProof)),
+  ])
   return { type: "gated", commit, parent, passes: runs.map(asPass), agentsChecks, blocked }
 }
 
