@@ -64,8 +64,9 @@ export class Observer {
     this.mayHaveWritten(command)
   }
 
-  async watch(work: ObservedWork): Promise<Watch> {
-    const before = await codeID(this.project)
+  /** `known` is an id of the code from a moment ago. An edit since then counts as one during the command. */
+  async watch(work: ObservedWork, known?: string): Promise<Watch> {
+    const before = known ?? (await codeID(this.project))
     const startedAt = Date.now()
     let clock = performance.now()
     return {

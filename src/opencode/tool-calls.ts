@@ -117,11 +117,12 @@ export class ToolCalls {
     call: HostCall,
     command: string,
     run: (onStart: () => void) => Promise<CommandResult>,
+    codeBefore?: string,
   ): Promise<Execution> {
     const running: RunningCall = { ...call, work: this.observer.begin(call.tool, command) }
     this.running.add(running)
     try {
-      const watch = await this.observer.watch(running.work)
+      const watch = await this.observer.watch(running.work, codeBefore)
       return await watch.end(command, await run(watch.processStarted))
     } finally {
       await this.finish(running)

@@ -48,13 +48,14 @@ export class Checker implements CommandListener {
     return found
   }
 
-  /** The command's latest run on the files that are there now, by any session. Outside git there is none. */
-  async runOnPresentCode(command: string): Promise<Run | undefined> {
+  /** Each command's latest run on the files that are there now, by any session. Outside git there are none. */
+  async runsOnPresentCode(commands: readonly string[]): Promise<Run[]> {
     const { directory, proofs } = this.needs
     const project = projectOf(directory)
     const all = project.git ? proofs.runsIn(directory).read() : []
-    const runs = inOrder(all.filter((run) => run.command === command && run.folder === siteIn(project).folder))
-    return runs.findLast((await readPresentCode(project, runs, all)).wasRunOn)
+    const runs = inOrder(all.filter((run) => commands.includes(run.command) && run.folder === siteIn(project).folder))
+    const present = runs.filter((await readPresentCode(project, runs, all)).wasRunOn)
+    return commands.flatMap((command) => present.findLast((run) => run.command === command) ?? [])
   }
 
   async isCheck(sessionID: string, command: string): Promise<boolean> {
@@ -102,7 +103,7 @@ export class Checker implements CommandListener {
     if (latest && (!project.git || (latest.after && latest.after === (await codeID(project))))) {
       return latest.disturbed && !project.git ? { kind: "unseen" } : ran(await this.runOf(latest, call, plan))
     }
-    const run = await this.runOnPresentCode(command)
+    const [run] = await this.runsOnPresentCode([command])
     return run ? { kind: "ran", run, whole: false } : { kind: "unseen" }
   }
 

@@ -1,5 +1,6 @@
 // Runs the gate's commands through a worker's session, so that the person's rules and guards hold for them.
 import { setTimeout as delay } from "node:timers/promises"
+import type { Run } from "../../proof/runs/run.ts"
 import type { CheckResult } from "../../runner/ports.ts"
 import { runChecksPrompt } from "../../runner/present/prompts.ts"
 import { ServiceRefusal } from "../../sessions/service.ts"
@@ -7,7 +8,7 @@ import type { Connection } from "./connection.ts"
 import { callPlugin } from "./host-setup.ts"
 import { newID } from "./ids.ts"
 import type { Lookout } from "./lookout.ts"
-import type { GateJudgement } from "./rpc.ts"
+import type { CheckRequest, GateJudgement } from "./rpc.ts"
 import type { Turns } from "./turns.ts"
 
 const FORBIDDEN = {
@@ -28,9 +29,18 @@ export class GateChecks {
   ) {}
 
   async run(sessionID: string, commands: readonly string[], again: boolean): Promise<Map<string, CheckResult>> {
+    const reusable = again || commands.length === 0 ? [] : await this.ask<Run[]>(sessionID, "passes", { commands })
     const judged = new Map<string, GateJudgement>()
     const judge = async (some: readonly string[]) => {
-      for (const command of some) judged.set(command, await this.judge(sessionID, command, again))
+      let before: string | undefined
+      for (const command of some) {
+        const run = reusable.find((each) => each.command === command)
+        const judgement: GateJudgement = run
+          ? { kind: "ran", run, whole: false }
+          : await this.judge({ sessionID, command, before })
+        judged.set(command, judgement)
+        before = judgement.after
+      }
     }
     const askedAt = new Date().toISOString()
     await judge(commands)
@@ -50,22 +60,25 @@ export class GateChecks {
     return new Map([...judged].map(([command, judgement]) => [command, resultOf(judgement)]))
   }
 
-  private async judge(sessionID: string, command: string, again: boolean): Promise<GateJudgement> {
-    const { host, lookout } = this
-    const directory = await this.turns.adopt(sessionID)
-    lookout.commands.set(sessionID, command)
+  private async judge(request: CheckRequest): Promise<GateJudgement> {
+    const { commands } = this.lookout
+    commands.set(request.sessionID, request.command)
     try {
-      for (let tries = 1; ; tries++) {
-        const asked = callPlugin<GateJudgement>(host, directory, "check", { sessionID, command, again })
-        try {
-          return await this.turns.during(sessionID, asked)
-        } catch (error) {
-          if (!isReloading(error) || tries === MOST_TRIES) throw error
-          await delay(RELOAD_MS)
-        }
-      }
+      return await this.ask(request.sessionID, "check", request)
     } finally {
-      lookout.commands.delete(sessionID)
+      commands.delete(request.sessionID)
+    }
+  }
+
+  private async ask<Output>(sessionID: string, method: "passes" | "check", input: object): Promise<Output> {
+    const directory = await this.turns.adopt(sessionID)
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.turns.during(sessionID, callPlugin<Output>(this.host, directory, method, input))
+      } catch (error) {
+        if (!isReloading(error) || tries === MOST_TRIES) throw error
+        await delay(RELOAD_MS)
+      }
     }
   }
 }

@@ -2,8 +2,9 @@
 import { randomUUID } from "node:crypto"
 import type { Plugin } from "@opencode/plugin"
 import type { ToolContext } from "@opencode/plugin/promise/tool"
-import { type GateJudgement, RunRpc } from "../../app/run/rpc.ts"
+import { type CheckRequest, type GateJudgement, RunRpc } from "../../app/run/rpc.ts"
 import type { Call } from "../../app/tools/tool.ts"
+import { codeID } from "../../common/code/id.ts"
 import { isFields } from "../../common/loose.ts"
 import { projectOf } from "../../common/project.ts"
 import { VERSION } from "../../common/version.ts"
@@ -29,6 +30,10 @@ export async function serveRuns(surroundings: Surroundings): Promise<void> {
   const { directory, options, plans } = plugin.app
   await ctx.rpc.register(RunRpc, {
     about: async () => ({ version: VERSION, hasPlanTool: options.tasks }),
+    passes: refusing(async ({ commands }) => {
+      const { checker } = await plugin.app.proving()
+      return asJSON((await checker.runsOnPresentCode(commands)).filter(hasPassed))
+    }),
     check: (input, context) =>
       refusing(async () => asJSON(await check(surroundings, input, context.signal)))(input, context),
   })
@@ -39,6 +44,8 @@ export async function serveRuns(surroundings: Surroundings): Promise<void> {
   await ctx.shell.hook("create.before", ({ env }) => {
     env.LOGBOOK_WORKER = String(marker.worker)
   })
+  // The first look at a worktree's files is the slow one. It is taken while the model thinks.
+  plugin.app.events.on("session.prompted", () => void codeID(projectOf(directory)))
   const budget = new (await import("../../app/run/spending.ts")).RunBudget(directory)
   plugin.caps.add(async (sessionID) => {
     const job = jobOf((await plans.read(sessionID)).changes)
@@ -53,24 +60,27 @@ function asJSON<Reply>(reply: Reply): Reply {
 
 async function check(
   surroundings: Surroundings,
-  { sessionID, command, again }: { sessionID: string; command: string; again: boolean },
+  { sessionID, command, before }: CheckRequest,
   signal: AbortSignal,
 ): Promise<GateJudgement> {
   const { plugin, calls, guards } = surroundings
   const { checker } = await plugin.app.proving()
   const plan = await plugin.app.plans.read(sessionID)
   if (!jobOf(plan.changes)) throw new Error(`${sessionID} is no worker of a run.`)
-  const known = again ? undefined : await checker.runOnPresentCode(command)
-  if (known && hasPassed(known)) return { kind: "ran", run: known, whole: false }
 
   const hostCall = { sessionID, messageID: "msg_gate", id: randomUUID(), tool: "tasks" }
   const caller = { sessionID, place: { message: hostCall.messageID } }
   if (await guards.lookAgain())
     return checker.judge({ ...caller, seen: calls.turnOf(hostCall).seen }, plan, command, [])
-  const execute: Call["execute"] = () =>
-    calls.execute(hostCall, command, (onStart) => runOutsideTurn(surroundings, hostCall, command, signal, onStart))
+  let after: string | undefined
+  const execute: Call["execute"] = async () => {
+    const run = (onStart: () => void) => runOutsideTurn(surroundings, hostCall, command, signal, onStart)
+    const execution = await calls.execute(hostCall, command, run, before)
+    after = execution.after
+    return execution
+  }
   try {
-    return await checker.judge({ ...caller, execute }, plan, command, [])
+    return { ...(await checker.judge({ ...caller, execute }, plan, command, [])), after }
   } catch (error) {
     const tags = isFields(error) ? [error._tag, isFields(error.error) && error.error._tag] : []
     if (tags.includes("Permission.BlockedError")) return { kind: "denied" }
