@@ -1,8 +1,9 @@
 // What goes wrong in a night, in real OpenCode with scripted workers.
 import { afterAll, beforeAll, expect, test } from "bun:test"
-import { readFileSync, rmSync } from "node:fs"
+import { existsSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { logbookCommand } from "../harness/cli.ts"
+import { write } from "../harness/home.ts"
 import { call, gate } from "../harness/model.ts"
 import { until } from "../harness/until.ts"
 import { times } from "../sessions/scenes.ts"
@@ -131,6 +132,32 @@ test("the branch waits while it is checked out, and a person's commit on it is b
     ["Mine", "Watched", "Next"],
     "- [ ] Mine\n- [x] Watched\n- [x] Next",
   ])
+})
+
+test("a job whose branch a person deletes is done anew, and is not merged empty", async () => {
+  const project = stage.project({ "PLAN.md": "- [ ] T001 Branchless\n" })
+  const { running, release } = await heldAt(project, "Branchless", [])
+  project.git("switch", BRANCH)
+  release()
+  await until(() => running.output.stderr.includes("is checked out in"))
+  project.git("branch", "--delete", "--force", `${BRANCH}-job-1`)
+  project.git("commit", "--allow-empty", "--message=Mine")
+  project.git("switch", "main")
+  expect(await resultOf(running)).toMatchObject({ code: 0, jobs: [{ attempts: 2 }] })
+  expect(project.filesOn()).toEqual(["PLAN.md", "T001.txt"])
+})
+
+test("a gate outlives a reload of the plugin", async () => {
+  const project = stage.project({ "PLAN.md": planOf("Reloaded") })
+  const [waits, goes] = ["waits", "goes"].map((name) => join(stage.host.home.root, name))
+  const check = `test ! -f T001.txt || { touch ${waits} && until test -f ${goes}; do sleep 0.01; done; }`
+  const running = project.start("--check", `test -f PLAN.md && { ${check}; }`)
+  await until(() => existsSync(waits))
+  await stage.host.api("DELETE", `/debug/location?location[directory]=${encodeURIComponent(project.worktrees()[0])}`)
+  write(goes, "")
+  const result = await resultOf(running)
+  expect(result, result.stderr).toMatchObject({ code: 0, jobs: [{ attempts: 1 }] })
+  expect(project.git("log", "-1", "--format=%(trailers:key=Logbook-Doubt)", BRANCH)).toBe("")
 })
 
 test("a detached run is stopped with its agents by `logbook stop`, and goes on later", async () => {

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from "bun:test"
 import { chmodSync, existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { logbookCommand } from "../harness/cli.ts"
-import { write } from "../harness/home.ts"
+import { ROOT, write } from "../harness/home.ts"
 import { call, gate, textOf } from "../harness/model.ts"
 import { openTerminal } from "../harness/terminal.ts"
 import { until } from "../harness/until.ts"
@@ -375,6 +375,14 @@ describe("a worker has the checkout's set-up", () => {
     expect(tasks.filter(({ group }) => !group).map(({ standing }) => standing)).toEqual(["proven", "proven"])
   })
 
+  test("a job that lifts a rule does not lift it for the next, and the run stops", async () => {
+    const project = stage.project({ "PLAN.md": planOf("Lifter", "Heir"), "opencode.json": rule("rm *", "deny") })
+    stage.script("Lifter", put("opencode.json", "{}"))
+    const { code, stderr, jobs } = await project.run()
+    expect([code, stderr]).toEqual([64, expect.stringContaining("A worker would lack the permission rules")])
+    expect([project.subjects(), stage.host.model.rounds(jobs[1].sessionID)]).toEqual([["Lifter"], []])
+  })
+
   test("a rule that denies --check refuses the run", async () => {
     const project = stage.project({ "PLAN.md": planOf("Denied"), "opencode.json": rule("touch *", "deny") })
     const marker = join(stage.host.home.root, "denied")
@@ -459,4 +467,14 @@ test("a service without the plugin cannot be used", async () => {
   const project = stage.project({ "PLAN.md": planOf("Bare"), "opencode.json": { plugins: ["-logbook"] } })
   const { code, stderr } = await project.run()
   expect([code, stderr]).toEqual([69, expect.stringContaining("lacks Logbook's plugin")])
+})
+
+test("nor can one with another version of it", async () => {
+  const project = stage.project({ "PLAN.md": planOf("Old"), "opencode.json": { plugins: ["-logbook"] } })
+  const old = `import { RunRpc } from ${JSON.stringify(join(ROOT, "src/app/run/rpc.ts"))}
+    const about = async () => ({ version: "0.0.1", hasPlanTool: true })
+    export default { id: "old", setup: (ctx) => ctx.rpc.register(RunRpc, { about, passes: about, check: about }).then(() => {}) }`
+  project.write(".opencode/plugins/old.js", old)
+  const { code, stderr } = await project.run()
+  expect([code, stderr]).toEqual([69, expect.stringContaining("has version 0.0.1 of Logbook's plugin")])
 })
