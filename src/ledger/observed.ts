@@ -74,11 +74,15 @@ export function subagentOf({ tool, metadata }: ObservedCall): string | undefined
 
 /** Spells each path one way, as git does: from the top of the worktree, with forward slashes. */
 export class Paths {
-  private readonly worktree: string
+  private top: string | undefined
 
   /** `directory` is where the session runs. */
-  constructor(private readonly directory: string) {
-    this.worktree = projectOf(directory).worktree
+  constructor(private readonly directory: string) {}
+
+  /** Most steps change no file, and never ask. */
+  private get worktree(): string {
+    this.top ??= projectOf(this.directory).worktree
+    return this.top
   }
 
   ofEdited(path: string): string {

@@ -230,7 +230,10 @@ export class Plans {
     // Each directory has a plugin of its own, and all of them watch this folder.
     if (!entry && this.host && !(await this.host.owns(sessionID).catch(() => true))) return
     // Both are shown with the plan: the context log holds why `autoContinue` gave up, and the ledger time and proof.
-    if (!entry || /\.(context|ledger)\.jsonl$/.test(file ?? "")) this.events.emit("plan.changed", { sessionID })
+    const beside = /\.(context|ledger)\.jsonl$/.exec(file ?? "")?.[1]
+    // The ledger grows with every step. Whoever has not fetched the plan since its last change need not hear of that.
+    if (beside === "ledger" && entry?.isShown === false) return
+    if (!entry || beside) this.events.emit("plan.changed", { sessionID })
     else if (!entry.store.isAnnounced()) void entry.store.recordOutsideEdits()
   }
 }

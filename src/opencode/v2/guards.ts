@@ -18,7 +18,12 @@ export class Guards {
     return this.latest ?? this.lookAgain()
   }
 
-  /** Plugins load after ours, and on a reload, so this is asked for each request and before each command. */
+  /** Plugins load after ours, and on a reload, so each prompt's first request asks anew. */
+  forget(): void {
+    this.latest = undefined
+  }
+
+  /** For just before a command is run. */
   lookAgain(): Promise<boolean> {
     this.latest = this.runCommands === "auto" ? this.mayExist() : Promise.resolve(!this.runCommands)
     return this.latest

@@ -26,6 +26,7 @@ export async function setup(ctx: Plugin.Context): Promise<Plugin.Cleanup | undef
   const stopFollowing = await followEvents(ctx, plugin, sessions)
   const stopRecording = recordSteps(ctx, plugin.app, sessions)
   const [calls, guards] = [new ToolCalls(plugin.app), new Guards(ctx, settings.options.runCommands)]
+  plugin.app.events.on("session.prompted", () => guards.forget())
   await addTools(ctx, plugin.app, { calls, guards, places: sessions.places })
   await serveRuns({ ctx, plugin, calls, guards })
   await addSkill(ctx, await plugin.skill())

@@ -71,7 +71,7 @@ export async function addTools(
       const mayRun = agent !== PLAN_AGENT && "shell" in tools
       if (kind === "context" && mayRun) withoutShell.delete(sessionID)
       if (kind === "context" && !mayRun) withoutShell.add(sessionID)
-      const observing = await guards.lookAgain()
+      const observing = await guards.observing()
       for (const { name, commands, description, whileObserving } of app.tools) {
         const offered = tools[name]
         if (!mayRun && commands === "required") delete tools[name]
