@@ -11,7 +11,6 @@ import {
   type Field,
   fieldsOf,
   goalEvent,
-  JOURNAL_EVENT_TYPES,
   whatIsMissing,
 } from "../journal/event.ts"
 import {
@@ -20,7 +19,7 @@ import {
   directionNamed,
   keyHolding,
   outcomeNamed,
-  typeNamed,
+  readType,
 } from "../journal/spellings.ts"
 import {
   checkDepth,
@@ -81,13 +80,6 @@ export function readFields(input: unknown, advice: string): Fields {
   const inner = unstring(data, "data")
   checkDepth(inner)
   return isFields(inner) ? { ...inner, ...outer } : fields
-}
-
-function readType(given: unknown): EventType {
-  const type = typeof given === "string" && typeNamed(given)
-  if (type) return type
-  const fault = given === undefined ? "The type is missing" : `There is no type ${quote(given)}`
-  throw new Refusal(`${fault}. The types are ${JOURNAL_EVENT_TYPES.join(", ")}.`)
 }
 
 function readExtra(given: Map<string, unknown>, event: AgentEvent, repairs: string[]): Fields {

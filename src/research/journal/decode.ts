@@ -9,12 +9,11 @@ import {
   type EventType,
   type Field,
   fieldsOf,
-  JOURNAL_EVENT_TYPES,
   type JournalEntry,
   type OwnFields,
   whatIsMissing,
 } from "./event.ts"
-import { approachStatusNamed, byKey, directionNamed, keyHolding, outcomeNamed, typeNamed } from "./spellings.ts"
+import { approachStatusNamed, byKey, directionNamed, keyHolding, outcomeNamed, readType } from "./spellings.ts"
 import {
   checkDepth,
   isFiller,
@@ -63,7 +62,7 @@ export function decodeEvent(line: Fields): JournalEntry["event"] | undefined {
   if (automatic === "session_start" || automatic === "session_end") return { type: automatic }
   checkDepth(line)
   const given = byKey(line)
-  const type = decodeType(given.get("type"))
+  const type = readType(given.get("type"))
   const event: AgentEvent & Fields = { type }
   for (const field of fieldsOf(type)) {
     const key = keyHolding(given, type, field)
@@ -79,13 +78,6 @@ export function decodeEvent(line: Fields): JournalEntry["event"] | undefined {
   const missing = whatIsMissing(event)
   if (missing) throw new Refusal(missing)
   return event
-}
-
-function decodeType(stored: unknown): EventType {
-  const type = typeof stored === "string" && typeNamed(stored)
-  if (type) return type
-  const fault = stored === undefined ? "The type is missing" : `There is no type ${quote(stored)}`
-  throw new Refusal(`${fault}. The types are ${JOURNAL_EVENT_TYPES.join(", ")}.`)
 }
 
 function decodeField(type: EventType, field: Field, stored: unknown): unknown {

@@ -1,6 +1,7 @@
 // The other words that a stored line may have for types, fields and statuses: other tools and people write journals too.
 // They are part of the format, so changing one changes what old journals say. A word for models alone goes in `input/`.
-import { type Fields, spelling, vocabulary } from "../../common/loose.ts"
+import { Refusal } from "../../common/errors.ts"
+import { type Fields, quote, spelling, vocabulary } from "../../common/loose.ts"
 import {
   type ApproachStatus,
   type Better,
@@ -8,10 +9,11 @@ import {
   type ExperimentOutcome,
   FIELDS,
   type Field,
+  JOURNAL_EVENT_TYPES,
 } from "./event.ts"
 import { isFiller } from "./values.ts"
 
-export const typeNamed = vocabulary<EventType>({
+const typeNamed = vocabulary<EventType>({
   approach: "",
   hypothesis: "",
   experiment_start: "start_experiment experiment_started",
@@ -24,6 +26,13 @@ export const typeNamed = vocabulary<EventType>({
   blocker_resolved: "resolve_blocker unblocked",
   goal: "",
 })
+
+export function readType(given: unknown): EventType {
+  const type = typeof given === "string" && typeNamed(given)
+  if (type) return type
+  const fault = given === undefined ? "The type is missing" : `There is no type ${quote(given)}`
+  throw new Refusal(`${fault}. The types are ${JOURNAL_EVENT_TYPES.join(", ")}.`)
+}
 
 export const approachStatusNamed = vocabulary<ApproachStatus>({
   active: "in_progress started running ongoing open exploring doing trying new",
