@@ -36,6 +36,7 @@ export function orderJobs(
   const keyOf = (job: Job) => `${addresses.get(job.head.id)}\t${parts.get(job.head)?.indexOf(job)}`
   const jobs = all.filter((job) => job.tasks.some(isOpen) || hasBegun(keyOf(job)))
 
+  const namesakes = groupBy(all, ({ head }) => head.summary)
   const stated = statedWaits(plan, jobs)
   const turns = turnsOf(jobs, stated)
   const mayOverlap = overlapTest(plan)
@@ -44,10 +45,17 @@ export function orderJobs(
     !anyOrder && earlier < index && (turns[earlier] ?? 0) < (turns[index] ?? 0) && !mayOverlap(job, other)
   return jobs.map((job, index) => ({
     key: keyOf(job),
-    title: job.head.summary.replace(/\*\*|(?:^| )\[P\](?= |$)/g, "").trim(),
+    title: titleOf(job, namesakes.get(job.head.summary) ?? []),
     tasks: job.tasks.filter(isOpen).map(({ id }) => ({ id, address: addresses.get(id) ?? "" })),
     after: jobs.flatMap((other, at) => (stated[index]?.has(at) || follows(job, index, other, at) ? at : [])),
   }))
+}
+
+/** Plans repeat a heading such as "Testing" in each part. Such a job is also named after the nearest heading that differs. */
+function titleOf({ head, path }: Job, namesakes: readonly Job[]): string {
+  const differs = ({ summary }: Task) => namesakes.some((other) => other.path.every((task) => task.summary !== summary))
+  const names = [path.findLast(differs), head].flatMap((task) => task?.summary ?? [])
+  return names.map((name) => name.replace(/\*\*|(?:^| )\[P\](?= |$)/g, "").trim()).join(": ")
 }
 
 /** For each job, those that hold an open task that it depends on. */

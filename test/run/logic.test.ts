@@ -58,6 +58,11 @@ describe("a plan's jobs", () => {
     expect(jobsIn("## Setup\n- [ ] a\n- [ ] b")).toEqual(["Setup: T1 T2 <"])
   })
 
+  test("are told apart by the heading above, where a plan repeats one", () => {
+    const part = (name) => `## ${name}\n### Checklist\n#### Testing\n- [ ] Test ${name}\n`
+    expect(jobsIn(part("Cart") + part("Search"))).toEqual(["Cart: Testing: T1 <", "Search: Testing: T2 <0"])
+  })
+
   test("keep their order within a heading that is marked [P], and across an unmarked one", () => {
     const plan = "## A [P]\n### A1\n- [ ] a\n### A2\n- [ ] b\n## B [P]\n- [ ] c\n## C\n- [ ] d\n## D [P]\n- [ ] e"
     expect(jobsIn(plan)).toEqual(["A1: T1 <", "A2: T2 <0", "B: T3 <", "C: T4 <012", "D: T5 <0123"])
