@@ -3,10 +3,16 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "n
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import fc from "fast-check"
-import { countsIn } from "../../src/proof/output/counts.ts"
+import { CountsReader } from "../../src/proof/output/counts.ts"
 import { readOutput } from "../../src/proof/output/read.ts"
 import { countsText } from "../../src/proof/present/counts.ts"
 import { seeded } from "../plan/support.ts"
+
+function countsIn(output) {
+  const reader = new CountsReader()
+  for (const line of output.split("\n")) reader.read(line)
+  return reader.counts
+}
 
 const SAMPLES = join(import.meta.dir, "../samples/runners")
 const sample = (name: string) => readFileSync(join(SAMPLES, name), "utf8")

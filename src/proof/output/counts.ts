@@ -116,13 +116,6 @@ export class CountsReader {
   }
 }
 
-/** Undefined if the output is no known runner's, or if that runner does not count. */
-export function countsIn(output: string): Counts | undefined {
-  const reader = new CountsReader()
-  for (const line of output.split("\n")) reader.read(line)
-  return reader.counts
-}
-
 function numbersIn(line: string): Counts {
   const counts = none()
   for (const [, number, word = ""] of line.matchAll(/(\d{1,9}) ([a-z]+)/g)) {

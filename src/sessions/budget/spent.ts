@@ -5,12 +5,7 @@ import { databaseFiles, type Where } from "../database/locations.ts"
 import type { BudgetUse } from "../session.ts"
 import type { BudgetRecord } from "./record.ts"
 
-/** All that the session and its subagents have ever spent. It throws if that cannot be read. */
-export function totalSpent(sessionID: string, where: Where = {}): Spent {
-  return sumSpent(Object.values(readFamilySpent(sessionID, where)))
-}
-
-/** The same, by session. */
+/** By session: all that it and each of its subagents have ever spent. It throws if that cannot be read. */
 export function readFamilySpent(sessionID: string, where: Where = {}): Record<string, Spent> {
   return withCatalog(databaseFiles(where), (catalog) => {
     const family = catalog.familySpent(sessionID)
