@@ -12,7 +12,11 @@ import { createSignal, onCleanup } from "./kit/runtime.ts"
 import type { Screen } from "./kit/screen.ts"
 import { announceChanges } from "./tasks/notices.ts"
 
-export type ShownPlan = PlanView & PlanRows
+export type ShownPlan = PlanView &
+  PlanRows & {
+    /** The latest plan whose changes all had their authors. */
+    recorded?: PlanView
+  }
 
 export class TuiState {
   readonly plans: Feed<ShownPlan>
@@ -35,9 +39,11 @@ export class TuiState {
       async (session, before, offScreen) => {
         const since = before?.version
         const plan = applyUpdate(before, await views.planUpdate({ ...session, offScreen, ...(since && { since }) }))
-        return { ...plan, ...planRows(plan.tasks, plan.facts) }
+        return { ...plan, ...planRows(plan.tasks, plan.facts), recorded: plan.unrecorded ? before?.recorded : plan }
       },
-      (sessionID, plan, before) => before && announceChanges(screen, sessionID, plan, before),
+      (sessionID, plan, before) => {
+        if (before?.recorded && !plan.unrecorded) announceChanges(screen, sessionID, plan, before.recorded)
+      },
     )
     this.research = new Feed(views.research)
     this.budget = new Feed(views.budget, (_, { use }) => {

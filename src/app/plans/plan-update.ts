@@ -18,6 +18,8 @@ export interface PlanView extends PlanReply {
   continuedIn?: string
   /** Missing while the tasks may differ from what the history leads to. */
   version?: Version
+  /** Its latest change is not in the history yet, so `by` may be wrong: the writer could still be at work. */
+  unrecorded?: true
 }
 
 /** With `diffs`, `tasks` is empty, and they apply to the tasks of the version that the caller has. */
@@ -37,7 +39,7 @@ export async function planUpdate(
     (error) => ({ facts: [], warning: warning ?? messageOf(error) }),
   )
   const view = { ...reply, ...observed, ...(plan.file && { file: plan.file.path }) }
-  if (!last) return view
+  if (!last) return plan.unrecorded ? { ...view, unrecorded: true } : view
   const version = { revision: last.revision, at: last.at }
   const known = changes.findLastIndex(({ revision, at }) => revision === since?.revision && at === since.at)
   return known < 0 ? { ...view, version } : { ...view, version, tasks: [], diffs: changes.slice(known + 1) }
