@@ -2,8 +2,9 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { ROOT, write } from "../harness/home.ts"
+import { write } from "../harness/home.ts"
 import { call } from "../harness/model.ts"
+import { PLUGIN } from "../harness/plugin.ts"
 import { definition, lastRound, planned, useHost } from "../host/helpers.ts"
 import { checked, done, shell, writeFile } from "./support.ts"
 
@@ -13,7 +14,7 @@ const experiment = (command) => call("research_run", { command, goal: "min loss"
 describe.each([2, 1])("OpenCode %i", (version) => {
   const host = useHost({ version, plugin: false })
   const isDone = (id) => host.plan(id)[0].status === "done"
-  const ours = (options) => Object.values(host.listing(ROOT, { handoff: false, ...options }))[0][0]
+  const ours = (options) => Object.values(host.listing(PLUGIN, { handoff: false, ...options }))[0][0]
   function list(directory, ...plugins) {
     write(join(directory, "opencode.json"), { [version === 1 ? "plugin" : "plugins"]: plugins })
     return directory

@@ -1,8 +1,9 @@
 // Starts a real OpenCode with a scripted model in a scratch home. Tests, demo and benchmark share it.
 import { existsSync, readFileSync } from "node:fs"
 import { cacheBreaks } from "./cache.ts"
-import { isTest, ROOT, scratchHome } from "./home.ts"
+import { isTest, scratchHome } from "./home.ts"
 import { startModel, TITLE, textOf } from "./model.ts"
+import { PLUGIN } from "./plugin.ts"
 import { openTerminal } from "./terminal.ts"
 import { THRIFT } from "./thrift.ts"
 import { until } from "./until.ts"
@@ -19,7 +20,7 @@ import { v2 } from "./v2.ts"
  */
 export async function startHost({
   version = 2,
-  plugin = ROOT,
+  plugin = PLUGIN,
   options = {},
   config = {},
   protocol,

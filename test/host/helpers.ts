@@ -1,9 +1,10 @@
 import { afterAll, beforeAll } from "bun:test"
 import { join } from "node:path"
 import { logbook } from "../harness/cli.ts"
-import { ROOT, write } from "../harness/home.ts"
+import { write } from "../harness/home.ts"
 import { startHost } from "../harness/host.ts"
 import { call, textOf } from "../harness/model.ts"
+import { PLUGIN } from "../harness/plugin.ts"
 import { until } from "../harness/until.ts"
 
 /** One host for the tests around it. Its methods are there once they run. */
@@ -33,7 +34,7 @@ export async function planned(host, tasks = PLAN, session = {}) {
 /** A session in a project of its own, which lists the plugin with these options. For a host that lists none. */
 export function sessionWith(host, options, config = {}) {
   const directory = host.home.project(`project-${crypto.randomUUID().slice(0, 8)}`)
-  write(join(directory, "opencode.json"), { ...host.listing(ROOT, options), ...config })
+  write(join(directory, "opencode.json"), { ...host.listing(PLUGIN, options), ...config })
   return (session = {}) => host.create({ directory, ...session })
 }
 

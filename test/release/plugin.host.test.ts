@@ -2,8 +2,9 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { ROOT, write } from "../harness/home.ts"
+import { write } from "../harness/home.ts"
 import { call, textOf } from "../harness/model.ts"
+import { PLUGIN } from "../harness/plugin.ts"
 import { until } from "../harness/until.ts"
 import { definition, lastRound, sessionWith, statuses, task, toolNames, useHost } from "../host/helpers.ts"
 import { storedFiles } from "./samples.ts"
@@ -87,7 +88,7 @@ describe.each([1, 2])("the plugin of release 0.1 on OpenCode %d", (version) => {
   test("every other option is still known, and does what it did", async () => {
     const options = { todowrite: false, sidebar: false, injectEveryRound: true, injectAs: "system", autoContinue: true }
     const directory = host.home.project("options")
-    write(join(directory, "opencode.json"), host.listing(ROOT, { ...options, research: "always" }))
+    write(join(directory, "opencode.json"), host.listing(PLUGIN, { ...options, research: "always" }))
     const id = await host.create({ directory })
     await host.run(id, [call("tasks", { tasks: FIRST_PLAN })])
     host.mayBreakCache(id)

@@ -286,7 +286,10 @@ export function researchScenarios(version) {
     await host.send(killed.id, "Go on.")
     await held.reached
     const statuses = async () => {
-      const { stdout } = await logbook(["research", "--json"], { env: host.home.env, cwd: killed.directory })
+      const { stdout } = await logbook(["research", "--json", "--session", killed.id], {
+        env: host.home.env,
+        cwd: killed.directory,
+      })
       return JSON.parse(stdout).experiments.map(({ status }) => status)
     }
     expect(await statuses()).toEqual(["running"])

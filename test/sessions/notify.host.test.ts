@@ -7,7 +7,8 @@ import { Events } from "../../src/app/events.ts"
 import { Notifier } from "../../src/app/notify/notifier.ts"
 import * as adapter from "../../src/sessions/index.ts"
 import { logbook } from "../harness/cli.ts"
-import { ROOT, scratchHome, write } from "../harness/home.ts"
+import { scratchHome, write } from "../harness/home.ts"
+import { PLUGIN } from "../harness/plugin.ts"
 import { KEYS } from "../harness/terminal.ts"
 import { until } from "../harness/until.ts"
 import { PLAN, setPlan, useHost } from "../host/helpers.ts"
@@ -60,7 +61,7 @@ describe.each([2, 1])("OpenCode %d", (version) => {
   /** A project that sets the option, as `more` for the scenes. */
   function projectWith(setting) {
     const directory = host.home.project(`p${crypto.randomUUID().slice(0, 4)}`)
-    write(join(directory, "opencode.json"), host.listing(ROOT, { notify: setting }))
+    write(join(directory, "opencode.json"), host.listing(PLUGIN, { notify: setting }))
     return { directory }
   }
   let shared
@@ -101,7 +102,7 @@ describe.each([2, 1])("OpenCode %d", (version) => {
   test("an entry that inherits the option sends to the receiver of the entry that it replaces", async () => {
     const { directory } = projectWith({ url, after: 0 })
     const inner = join(directory, "api")
-    write(join(inner, "opencode.json"), host.listing(ROOT, { notify: "inherit" }))
+    write(join(inner, "opencode.json"), host.listing(PLUGIN, { notify: "inherit" }))
     await finished(host, "Inherited", [blockedPlan], { directory: inner })
     await post("Blocked: Inherited")
     const { stdout } = await logbook(["doctor"], { env: host.home.env, cwd: inner })
@@ -187,9 +188,9 @@ describe.each([2, 1])("OpenCode %d", (version) => {
     const project = { directory: host.project }
     write(
       join(host.project, "opencode.json"),
-      host.listing(ROOT, { notify: { url, after: 0 }, budget: 5, handoff: false }),
+      host.listing(PLUGIN, { notify: { url, after: 0 }, budget: 5, handoff: false }),
     )
-    write(join(host.home.config, "tui.json"), { plugin: [ROOT] })
+    write(join(host.home.config, "tui.json"), { plugin: [PLUGIN] })
     const id = await finished(host, "Chat", [], project)
     const command = async (...args) =>
       JSON.parse((await logbook([...args, "--json"], { env: host.home.env, cwd: project.directory })).stdout)

@@ -1,6 +1,7 @@
 import { beforeAll } from "bun:test"
 import { join } from "node:path"
-import { ROOT, write } from "../harness/home.ts"
+import { write } from "../harness/home.ts"
+import { PLUGIN } from "../harness/plugin.ts"
 import { KEYS } from "../harness/terminal.ts"
 import { until } from "../harness/until.ts"
 import { planned } from "../host/helpers.ts"
@@ -66,7 +67,7 @@ export function useTUI(host) {
   beforeAll(async () => {
     const attention = { enabled: true, notifications: true, sound: false }
     if (host.version === 1) {
-      write(join(host.home.config, "tui.json"), { plugin: [ROOT], attention })
+      write(join(host.home.config, "tui.json"), { plugin: [PLUGIN], attention })
       write(join(host.home.env.XDG_STATE_HOME, "opencode/kv.json"), { animations_enabled: false })
     } else write(join(host.home.config, "cli.json"), { attention, animations: false })
     Object.assign(tui, host.tui(await host.create(), { env: { OPENTUI_NOTIFICATION_PROTOCOL: "osc777" } }))

@@ -7,10 +7,11 @@
 import { createHash } from "node:crypto"
 import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path"
-import { COMMAND_FOLDER, manifestAt, PACKAGE, packageFiles } from "../../app/config/package.ts"
+import { COMMAND_FOLDER, PACKAGE, packageFiles } from "../../app/config/package.ts"
 import { fileError } from "../../common/errors.ts"
 import { homeFolder, namesIn } from "../../common/files.ts"
 import { lockFile } from "../../common/lock.ts"
+import { VERSION } from "../../common/version.ts"
 
 /** Holds the listed folder and the copies. */
 export function installFolder(): string {
@@ -24,8 +25,7 @@ export function pluginFolder(): string {
 /** Makes the listed folder lead to the command's own code, and says whether it led elsewhere. */
 export async function writePluginFolder(): Promise<boolean> {
   const files = packageFiles(COMMAND_FOLDER)
-  const { version } = manifestAt(COMMAND_FOLDER)
-  const name = `${version}-${digest(files)}`
+  const name = `${VERSION}-${digest(files)}`
   const copies = join(installFolder(), "copies")
   const before = contentOf(join(pluginFolder(), "index.ts"))
   try {
@@ -34,19 +34,25 @@ export async function writePluginFolder(): Promise<boolean> {
     throw fileError(`copy the plugin to ${copies}`, error)
   }
 
-  const from = `../copies/${name}/node_modules/${PACKAGE}`
-  const exports = { ".": "./index.ts", "./tui": "./tui.ts", "./rpc": "./rpc.ts" }
-  const changed = [
-    await replace("tui.ts", `export { default } from "${from}/tui.ts"\n`),
-    await replace("rpc.ts", `export * from "${from}/src/rpc.ts"\n`),
-    await replace("index.ts", `export { default } from "${from}/index.ts"\n`),
-    await replace("package.json", `${JSON.stringify({ name: PACKAGE, version, type: "module", exports }, null, 2)}\n`),
-  ]
+  const changed: boolean[] = []
+  for (const [file, content] of Object.entries(listedFiles(`../copies/${name}/node_modules/${PACKAGE}`)))
+    changed.push(await replace(file, content))
   if (!before.includes(name)) {
     const stale = namesIn(copies).filter((other) => other !== name && !before.includes(`/${other}/`))
     for (const other of stale) rmSync(join(copies, other), { recursive: true, force: true })
   }
   return changed.includes(true)
+}
+
+/** The listed folder's files, in the order of writing. They lead to the package at the relative path `from`. */
+export function listedFiles(from: string): Record<string, string> {
+  const exports = { ".": "./index.ts", "./tui": "./tui.ts", "./rpc": "./rpc.ts" }
+  return {
+    "tui.ts": `export { default } from "${from}/tui.ts"\n`,
+    "rpc.ts": `export * from "${from}/src/rpc.ts"\n`,
+    "index.ts": `export { default } from "${from}/index.ts"\n`,
+    "package.json": `${JSON.stringify({ name: PACKAGE, version: VERSION, type: "module", exports }, null, 2)}\n`,
+  }
 }
 
 /** Writes only the files that are missing, each whole or not at all, so a second run mends one that was cut short. */

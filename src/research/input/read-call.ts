@@ -13,14 +13,7 @@ import {
   goalEvent,
   whatIsMissing,
 } from "../journal/event.ts"
-import {
-  approachStatusNamed,
-  byKey,
-  directionNamed,
-  keyHolding,
-  outcomeNamed,
-  readType,
-} from "../journal/spellings.ts"
+import { approachStatusNamed, byKey, directionNamed, keyHolding, outcomeNamed, readType } from "../journal/spellings.ts"
 import {
   checkDepth,
   isFiller,

@@ -3,6 +3,7 @@ import { cpSync, existsSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { ROOT, write } from "../../harness/home.ts"
 import { call, textOf } from "../../harness/model.ts"
+import { PLUGIN } from "../../harness/plugin.ts"
 import { until } from "../../harness/until.ts"
 import {
   definition,
@@ -38,7 +39,7 @@ export function options(host) {
   })
 
   onlyV2('"-logbook" in plugins turns it off', async () => {
-    expect(toolNames(await roundWith({}, { plugins: [ROOT, "-logbook"] }))).not.toContain("tasks")
+    expect(toolNames(await roundWith({}, { plugins: [PLUGIN, "-logbook"] }))).not.toContain("tasks")
   })
 
   test("tasks: false leaves todowrite, and nothing points at the missing tool", async () => {
@@ -91,7 +92,7 @@ export function options(host) {
   })
 
   test("a config with both plugin and plugins loads it once", async () => {
-    const id = await sessionWith(host, {}, { plugin: [ROOT], plugins: [ROOT] })()
+    const id = await sessionWith(host, {}, { plugin: [PLUGIN], plugins: [PLUGIN] })()
     await host.run(id, [setPlan(...PLAN)])
     await setAsPerson(host, id, "T2", "done")
     await host.run(id)
@@ -124,7 +125,7 @@ export function options(host) {
     await host.compact(compacted)
     expect(existsSync(host.home.planFile(id))).toBe(false)
 
-    write(join(directory, "opencode.json"), host.listing(ROOT, {}))
+    write(join(directory, "opencode.json"), host.listing(PLUGIN, {}))
     await host.kill()
     await host.launch()
     for (const each of [id, compacted]) {

@@ -5,8 +5,9 @@ import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { logbook } from "../../harness/cli.ts"
 import { runGit } from "../../harness/git.ts"
-import { ROOT, write } from "../../harness/home.ts"
+import { write } from "../../harness/home.ts"
 import { call } from "../../harness/model.ts"
+import { PLUGIN } from "../../harness/plugin.ts"
 import { planBecomes, update, useHost } from "../../host/helpers.ts"
 import { placesOf, samplesFor, withOrder } from "./samples.ts"
 import { benchmark, PRICE, ROLES, tellStory } from "./story.ts"
@@ -33,7 +34,7 @@ describe.each([1, 2])("what release 0.2 stored on OpenCode %d", (version) => {
     }
     samples = samplesFor(host, withOrder(host, told))
     laid = samples.layOver()
-    host.configure({ plugin: ROOT })
+    host.configure({ plugin: PLUGIN })
     await host.launch()
   })
 
