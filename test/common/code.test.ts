@@ -257,6 +257,18 @@ test("a call sees an edit of the same size just before it, while other calls are
   expect(ids.size).toBe(10)
 })
 
+test("a file that is gone for just the moment in which git would hash it is not lost from the id", async () => {
+  const repo = repository()
+  await repo.id()
+  const [file, aside, git] = [repo.write("a.txt", "edited"), join(scratch, "aside"), Bun.which("git")]
+  const hiding = `case "$*" in *--info-only*) mv ${file} ${aside}; ${git} "$@"; mv ${aside} ${file};; *) exec ${git} "$@";; esac`
+  fs.chmodSync(write(join(scratch, "hiding/git"), `#!/bin/sh\n${hiding}\n`), 0o755)
+  const { PATH } = process.env
+  process.env.PATH = `${join(scratch, "hiding")}:${PATH}`
+  await repo.id().finally(() => Object.assign(process.env, { PATH }))
+  expect(await repo.id()).toBe(repo.byGit())
+})
+
 test("processes that race, are killed, and see files vanish leave a right id", async () => {
   const repo = repository()
   const churn = `const fs = require("node:fs")

@@ -145,17 +145,21 @@ async function applyChanges(index: Index, last: Lists, changes: Changes): Promis
 
   const removed = [...changes.deleted, ...dropped, ...large].filter((path) => !path.endsWith("/"))
   await index.update(["--force-remove"], removed)
-  const report = await index.update(
-    ["--add", "--remove", "--replace", "--info-only", "--verbose"],
-    touched.filter((path) => !large.has(path)),
-  )
-  const vanished = Array.from(report.matchAll(/^remove '(.*?)'$/gms), ([, path = ""]) => path)
+  const hashed = touched.filter((path) => !large.has(path))
+  await index.update(["--add", "--remove", "--replace", "--info-only"], hashed)
+  const vanished = await missingFrom(index, hashed)
   return {
     untracked: changes.untracked,
     deleted: [...last.deleted, ...changes.deleted, ...vanished].filter((path) => !dropped.has(path)),
     large: [...last.large, ...large].filter((path) => now.has(path)),
     clones: [...now].flatMap((path) => (path.endsWith("/") ? [path.slice(0, -1)] : [])),
   }
+}
+
+/** A file may vanish before git hashes it. Git then reports it as added, so only the index can tell. */
+async function missingFrom(index: Index, paths: readonly RawPath[]): Promise<RawPath[]> {
+  const held = new Set(paths.length > 0 ? splitRecords(await index.git(["ls-files", "-z"])) : [])
+  return paths.filter((path) => !held.has(path))
 }
 
 async function clearAway(folder: string, replaced: string | undefined): Promise<void> {
