@@ -23,7 +23,7 @@ if (folder && existsSync(folder)) {
   process.exit(2)
 }
 console.log("Starting OpenCode with Logbook. The model is scripted, and nothing leaves this machine.")
-const host = await asService(await startHost({ price: PRICE }))
+const host = await asService(await startHost({ price: PRICE, snapshots: true }))
 const isWatched = process.stdin.isTTY && process.stdout.isTTY
 let runner
 process.once("SIGINT", async () => {

@@ -2,6 +2,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
+import { THRIFT } from "./thrift.ts"
 
 export const ROOT = join(import.meta.dir, "../..")
 export const isTest = process.env.NODE_ENV === "test"
@@ -30,8 +31,7 @@ export function scratchHome() {
     OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
     OPENCODE_PASSWORD: "scratch",
     OPENCODE_SERVER_PASSWORD: "scratch",
-    // Or each home would compile the same sources anew.
-    ...(isTest && { BUN_RUNTIME_TRANSPILER_CACHE_PATH: join(ROOT, "node_modules/.cache/bun") }),
+    ...(isTest && THRIFT),
   }
   mkdirSync(env.TMPDIR)
 

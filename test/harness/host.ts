@@ -5,7 +5,6 @@ import { isTest, scratchHome } from "./home.ts"
 import { startModel, TITLE, textOf } from "./model.ts"
 import { PLUGIN } from "./plugin.ts"
 import { openTerminal } from "./terminal.ts"
-import { THRIFT } from "./thrift.ts"
 import { until } from "./until.ts"
 import { v1 } from "./v1.ts"
 import { v2 } from "./v2.ts"
@@ -35,7 +34,7 @@ export async function startHost({
   const flavour = version === 1 ? v1 : v2
   const home = given ?? scratchHome()
   const unwatched = !watchesFiles && { OPENCODE_DISABLE_FILEWATCHER: "1" }
-  const env = { ...home.env, ...(isTest && THRIFT), ...unwatched, ...extra }
+  const env = { ...home.env, ...unwatched, ...extra }
   const project = home.project("project")
   /** By their provider's id. */
   const models = { scripted: startModel({ protocol, callID }) }

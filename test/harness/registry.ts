@@ -28,7 +28,10 @@ export function startRegistry() {
     fetch(request) {
       const name = decodeURIComponent(new URL(request.url).pathname.slice(1))
       const file = packages[/^-\/(\d+)\.tgz$/.exec(name)?.[1]]
-      if (file) return new Response(tarball(file))
+      if (file) {
+        file.tarball ??= tarball(file)
+        return new Response(file.tarball)
+      }
       const versions = packages.flatMap(({ manifest }, index) =>
         manifest.name === name
           ? [[manifest.version, { ...manifest, dist: { tarball: `${server.url}-/${index}.tgz` } }]]

@@ -1,7 +1,9 @@
-// The environment that makes a host cheap to run. For tests alone; the demo and the benchmark run the host as people do.
+// The environment that makes a host and the command cheap to run. For tests alone; the demo and the benchmark run the host as people do.
 import { join } from "node:path"
 
 export const THRIFT = {
+  // Or each home would compile the same sources anew.
+  BUN_RUNTIME_TRANSPILER_CACHE_PATH: join(import.meta.dir, "../../node_modules/.cache/bun"),
   // Reading the catalogue of real models is up to half of a start.
   OPENCODE_MODELS_PATH: join(import.meta.dir, "no-models.json"),
   // The index for finding files by name, which no test asks.

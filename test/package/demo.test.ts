@@ -8,12 +8,14 @@ import { filesIn } from "../research/files.ts"
 
 const home = scratchHome()
 afterAll(home.remove)
+// For a host that is cheap to run.
+const env = { ...home.env, NODE_ENV: "test" }
 const demo = (...args) => [process.execPath, join(ROOT, "demo/main.ts"), ...args]
 
 test("without a terminal the demo prints the plan as it changes, names its report, and ends with a run and its account", async () => {
   const report = join(home.root, "printed.html")
   const shop = join(home.root, "shop")
-  const child = Bun.spawn(demo(report, shop), { env: home.env, stdout: "pipe" })
+  const child = Bun.spawn(demo(report, shop), { env, stdout: "pipe" })
   const output = await child.stdout.text()
   expect(await child.exited).toBe(0)
   expect(output).toMatch(/scripted.*\[~\] T1 Record.*\[x\] T1 Record.*check failed.*\[✓\] +T2\.3.*\[!\] +T4.*412 → 84/s)
@@ -47,7 +49,7 @@ test("without a terminal the demo prints the plan as it changes, names its repor
 
 test("in a terminal it opens the TUI, and still writes the whole report when that is quit early", async () => {
   const report = join(home.root, "watched.html")
-  const terminal = openTerminal(demo(report), { cwd: home.root, env: home.env })
+  const terminal = openTerminal(demo(report), { cwd: home.root, env })
   try {
     await terminal.shows("[~] T1 Record a baseline")
     terminal.type("\x03")

@@ -26,8 +26,8 @@ async function run(command, cwd = home.root, env = home.env) {
 beforeAll(async () => {
   specs["a tarball"] = pack(home)
 
-  // The working tree, not the last commit.
-  const files = await run(["git", "ls-files", "--cached", "--others", "--exclude-standard"], ROOT)
+  // The working tree, not the last commit. It is cloned many times, and the tests are half of it.
+  const files = await run(["git", "ls-files", "--cached", "--others", "--exclude-standard", ":!test"], ROOT)
   for (const file of files.split("\n")) cpSync(join(ROOT, file), join(home.root, "repository", file))
   specs["a git URL"] = `git+file://${home.project("repository")}`
 })

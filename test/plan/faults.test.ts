@@ -10,6 +10,7 @@ import { planFiles, planFolder } from "../../src/plan/paths.ts"
 import { readHistory, readPlan } from "../../src/plan/reader.ts"
 import { logbook, logbookCommand } from "../harness/cli.ts"
 import { write } from "../harness/home.ts"
+import { bundled } from "../harness/kills.ts"
 import { agent, PLAN, seeded, served, useScratchHome } from "./support.ts"
 
 const home = useScratchHome()
@@ -39,11 +40,10 @@ function expectHistoryInStep() {
 }
 
 test("a writer killed at 200 random moments loses nothing that it acknowledged", async () => {
-  // One file starts much faster than many.
-  const built = await Bun.build({ entrypoints: [join(import.meta.dir, "writer.ts")], outdir: home.root, target: "bun" })
+  const built = await bundled(join(import.meta.dir, "writer.ts"), home)
   let leftLocked = 0
   for (const microseconds of fc.sample(fc.noBias(fc.nat(3000)), seeded(200))) {
-    const { child, spoke, lines } = startWriter(["count"], built.outputs[0].path)
+    const { child, spoke, lines } = startWriter(["count"], built)
     await spoke
     Bun.sleepSync(microseconds / 1000)
     child.kill("SIGKILL")

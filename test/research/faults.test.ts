@@ -10,10 +10,11 @@ import { journalFile, journalFolder } from "../../src/research/journal/paths.ts"
 import { approachTree } from "../../src/research/notebook/notebook.ts"
 import { experimentsCSV, notebookJSON } from "../../src/research/present/export.ts"
 import { write } from "../harness/home.ts"
+import { bundled } from "../harness/kills.ts"
 import { journal, projects, sample } from "./project.ts"
 
 const { home, project } = projects()
-const WRITER = [process.execPath, join(import.meta.dir, "writer.ts")]
+const WRITER = [process.execPath, await bundled(join(import.meta.dir, "writer.ts"), home)]
 const insights = (directory) => readNotebook(directory).insights.map(({ text }) => text)
 const linesOf = (text) => text.split("\n").slice(0, -1)
 

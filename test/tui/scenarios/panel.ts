@@ -44,7 +44,8 @@ export function panel(host, tui) {
     )
 
   afterEach(async () => {
-    tui.type(KEYS.escape)
+    // With nothing to close, nothing would show that it has arrived, and it could join the next key as Alt.
+    if (tui.text().includes(FOOTER)) tui.type(KEYS.escape)
     await tui.hides(FOOTER)
   })
 
