@@ -96,8 +96,13 @@ export class Service {
   }
 }
 
+/** A run asks before each request, and there may be hundreds of presence files. */
+let identified: { registeredAt: number; process: ProcessIdentity } | undefined
+
 /** The id too may have gone to another program. A presence file that the service wrote tells the two apart. */
 function identify(pid: number, registeredAt: number, env?: NodeJS.ProcessEnv): ProcessIdentity {
+  if (identified?.registeredAt === registeredAt && identified.process.pid === pid) return identified.process
   const own = readAllPresence(env).find((record) => record.pid === pid && Date.parse(record.updatedAt) > registeredAt)
+  if (own) identified = { registeredAt, process: own }
   return own ?? { pid, scope: ownIdentity().scope }
 }
