@@ -44,17 +44,16 @@ export class Plans {
     private readonly events: Events,
     private readonly ledgers: Ledgers,
     private readonly host?: Host,
-  ) {}
+  ) {
+    // A screen that still shows the plan fetches it again. It may do so at once, so this listens before it.
+    events.on("plan.changed", ({ sessionID }) => Object.assign(this.opened.peek(sessionID) ?? {}, { isShown: false }))
+  }
 
   /** Announces what other processes and editors do to the plans. Returns the function that stops it. */
   watch(): () => void {
     const mirrors = new MirrorWatch(() => [...this.opened.values()])
-    this.events.on("plan.changed", ({ sessionID }) => {
-      // A screen that still shows the plan fetches it again.
-      Object.assign(this.opened.peek(sessionID) ?? {}, { isShown: false })
-      // The first look at a plan tells whether it has a file.
-      mirrors.changed()
-    })
+    // The first look at a plan tells whether it has a file.
+    this.events.on("plan.changed", mirrors.changed)
     const stop = watchFolder(planFolder(), (name) => {
       if (name && isRunsFile(name)) this.events.emit("check.ran")
       for (const sessionID of name ? sessionOfFile(name) : [...this.opened.keys()]) void this.refresh(sessionID, name)
