@@ -57,7 +57,7 @@ export function gatherEvidence(
 
   const evidence = tasks.flatMap((planned): TaskEvidence | [] => {
     const key = keys.get(planned.id) ?? ""
-    const history = histories.get(key) ?? asWritten(planned)
+    const history = histories.get(key) ?? historyInFile(planned)
     const named = inFile.get(summaryKey(planned.summary)) ?? []
     const isUnchecked = history.setByPerson.size === 0
     const finishedBy = isUnchecked && planned.status === "done" ? named.at(-1) : undefined
@@ -93,6 +93,6 @@ export function runsThatMatter({ tasks }: Evidence): Run[] {
 }
 
 /** A check that no history tells of stands in a person's file. */
-function asWritten({ check }: Task): CheckHistory {
+function historyInFile({ check }: Task): CheckHistory {
   return { setByPerson: new Map(check ? [[check, true]] : []), replaces: [] }
 }

@@ -10,7 +10,7 @@ import { withoutGroups } from "../model/groups.ts"
 import { LIMITS, tooDeep, tooMany } from "../model/limits.ts"
 import type { Repairs } from "../model/repairs.ts"
 import { isSameWork, mayBeReworded, summaryKey } from "../model/same-work.ts"
-import { byID, idSource, idsBySummary, isOpen, patched, splitIDs, type Task } from "../model/task.ts"
+import { byID, idSource, idsBySummary, isOpen, patched, shownID, splitIDs, type Task } from "../model/task.ts"
 import { outline, repairTree, withDescendants } from "../model/tree.ts"
 import { merge } from "./merge.ts"
 
@@ -53,7 +53,7 @@ export function applyEdit(
   for (const id of replaced) named.delete(id)
   const done = lookUpAll(edit.done, byID(tasks), repairs, "Leave it out of done.")
   for (const { id, group } of done.length > 0 ? tasks : []) {
-    if (group && done.includes(id)) repairs.add(`${clip(id, 40)} is a group, which is done once its tasks are`)
+    if (group && done.includes(id)) repairs.add(`${shownID(id)} is a group, which is done once its tasks are`)
   }
   return { tasks, replaced, done, dropped: list ? current.filter((task) => isOpen(task) && !named.has(task.id)) : [] }
 }
@@ -87,7 +87,7 @@ export function identify(
   for (const [index, draft] of drafts.entries()) {
     const id = matches[index] ?? (draft.todoID && !taken.has(draft.todoID) ? draft.todoID : fresh())
     taken.add(id)
-    if (draft.id !== undefined && draft.id !== id) repairs.add(`a second ${clip(draft.id, 40)} is now ${id}`)
+    if (draft.id !== undefined && draft.id !== id) repairs.add(`a second ${shownID(draft.id)} is now ${id}`)
     ids.set(draft, id)
   }
   return ids

@@ -10,6 +10,7 @@ import { type ReadingWarning, warningText } from "./warnings.ts"
 /** Not an index, a link or a reference: `a[x]`, `[x](url)`, `[x]: url`. */
 const BOX = /(?<![\w\\\])])\[[ xX✓✔~/!-]\](?![([]|: +\S*[/.])|[☐□⬜☑☒🔲]|<input[^<>]{1,200}checkbox/u
 const CODE_OR_COMMENT = /(?<!`)`+[^`]+`+|<!--[^<>]*-->/g
+const HOW_TO = 'Write a task a line, such as "- [ ] Add tests".'
 const TAG = /^\s*<task[\s>]/i
 const TABLE_RULE = /^[\s|:-]*$/
 const TASK_COLUMN = /\b(?:tasks?|steps?|to-?do)\b/i
@@ -49,7 +50,7 @@ export function hasBoxes({ spots }: PlanDocument): boolean {
 }
 
 export function noBoxes(name: string, { warnings }: PlanDocument): Refusal {
-  const advice = warningText("it", warnings) ?? 'Write a task a line, such as "- [ ] Add tests".'
+  const advice = warningText("it", warnings) ?? HOW_TO
   return new Refusal(`${name} has no boxes to tick. ${advice}`)
 }
 
@@ -57,8 +58,7 @@ export function noBoxes(name: string, { warnings }: PlanDocument): Refusal {
 export function requireChecklist(name: string, document: PlanDocument): void {
   if (hasBoxes(document)) return
   if (document.warnings.some((warning) => !("id" in warning))) throw noBoxes(name, document)
-  const advice = 'Write a task a line, such as "- [ ] Add tests".'
-  if (document.tasks.length === 0) throw new Refusal(`${name} holds no list. ${advice}`)
+  if (document.tasks.length === 0) throw new Refusal(`${name} holds no list. ${HOW_TO}`)
   const { lines, structure, spots } = document
   const shown = [...lines.keys()].filter(
     (line) => /[\p{L}\p{N}]/u.test(lines[line] ?? "") && !structure.hidden.has(line),
@@ -70,5 +70,5 @@ export function requireChecklist(name: string, document: PlanDocument): void {
     return /^[<|]/.test(text) || !starts.has(shown[index + 1] ?? -1)
   })
   if (stray === undefined) return
-  throw new Refusal(`${name} is no checklist: it has no boxes, and line ${stray + 1} is not part of a list. ${advice}`)
+  throw new Refusal(`${name} is no checklist: it has no boxes, and line ${stray + 1} is not part of a list. ${HOW_TO}`)
 }

@@ -1,6 +1,8 @@
 // What a person can see in their file and the plan does not have as they may expect, and the words for it.
+
 import { groupBy } from "../../common/group-by.ts"
 import { clip, some } from "../../common/words.ts"
+import { shownID } from "../model/task.ts"
 
 /** `line` counts from 0. */
 export type ReadingWarning = { line: number } & (
@@ -25,7 +27,7 @@ function sentences(alike: readonly ReadingWarning[]): string {
   const boxes = isOne ? `the box in ${lines} is no task` : `the boxes in ${lines} are no tasks`
   const marks = named(alike.flatMap((each) => ("mark" in each ? `[${clip(each.mark, 20)}]` : [])))
   const links = named(
-    alike.flatMap((each) => ("id" in each ? `${clip(each.id, 24)} on ${clip(each.dependency, 24)}` : [])),
+    alike.flatMap((each) => ("id" in each ? `${shownID(each.id)} on ${shownID(each.dependency)}` : [])),
   )
   const howTo = 'Start a task\'s line with "- [ ]".'
   switch (alike[0]?.kind) {

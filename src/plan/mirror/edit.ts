@@ -1,12 +1,12 @@
 // An edit of a plan that mirrors a file, in terms that the file can take.
 import { Refusal } from "../../common/errors.ts"
 import { quote } from "../../common/loose.ts"
-import { clip, some } from "../../common/words.ts"
+import { some } from "../../common/words.ts"
 import type { Draft } from "../input/draft.ts"
 import type { Edit } from "../input/read-edit.ts"
 import { withoutGroups } from "../model/groups.ts"
 import { isRewording, summaryKey } from "../model/same-work.ts"
-import { byID, bySummary, idsBySummary, isOpen, type Task } from "../model/task.ts"
+import { byID, bySummary, idsBySummary, isOpen, shownID, splitIDs, type Task } from "../model/task.ts"
 import type { Plan } from "../plan.ts"
 import { isMissing } from "./disk.ts"
 import { openingChange } from "./link.ts"
@@ -15,12 +15,12 @@ import { findListed } from "./listed.ts"
 /** A full list becomes an update that sets statuses and adds tasks. `seen` is the plan as the agent knows it. */
 export function editForFile(edit: Edit, path: string, tasks: readonly Task[], seen: readonly Task[]): Edit {
   const [removed] = edit.remove
-  if (removed) throw new Refusal(`${clip(removed, 40)} is a line of ${path}. To remove it, edit the file.`)
+  if (removed) throw new Refusal(`${shownID(removed)} is a line of ${path}. To remove it, edit the file.`)
   requireOneLine(edit, path, tasks)
   const update = [...(edit.list ? listAsUpdate(edit.list, edit, tasks, seen) : []), ...edit.update]
 
   const [now, earlier] = [byID(tasks), byID(seen)]
-  for (const id of [...edit.update.map((draft) => draft.id ?? ""), ...edit.done.flatMap((ids) => ids.split(/, */))]) {
+  for (const id of [...edit.update.map((draft) => draft.id ?? ""), ...edit.done.flatMap(splitIDs)]) {
     const [meant, holder] = [earlier.get(id), now.get(id)]
     if (meant && holder && !isRewording(meant.summary, holder.summary)) {
       throw new Refusal(`${path} has just changed, and ${id} is other work in it. Read the plan with {}.`)
@@ -57,7 +57,7 @@ function listAsUpdate(
 }
 
 function unsureText({ fields }: Draft, alike: readonly Task[]): string {
-  const names = alike.map(({ id, summary }) => `${clip(id, 24)} ${quote(summary)}`)
+  const names = alike.map(({ id, summary }) => `${shownID(id)} ${quote(summary)}`)
   return `Left out ${quote(fields.summary)}, which may be ${some(names, 3)}: start it with the id, or list both to add it.`
 }
 

@@ -2,14 +2,13 @@
 
 import { setTimeout as delay } from "node:timers/promises"
 import { Refusal } from "../../common/errors.ts"
-import { clip } from "../../common/words.ts"
 import type { AuthoredWrite, Box, FileLink } from "../history/history.ts"
 import { type PlanDocument, readDocument } from "../markdown/document.ts"
 import { ownIDs } from "../markdown/reading.ts"
 import { type Splice, Splicer, spliced } from "../markdown/splices.ts"
 import { withoutGroups } from "../model/groups.ts"
 import { summaryKey } from "../model/same-work.ts"
-import { byID, type Status, type Task } from "../model/task.ts"
+import { byID, type Status, shownID, type Task } from "../model/task.ts"
 import { childrenByParent } from "../model/tree.ts"
 import type { Plan } from "../plan.ts"
 import { type FileState, isMissing, readMirror, untilSaved, writeMirror } from "./disk.ts"
@@ -58,7 +57,7 @@ function fileChange({ path }: FileLink, before: readonly Task[], after: readonly
   const places = (tasks: readonly Task[]) => childrenByParent(tasks.filter(({ id }) => old.has(id) && now.has(id)))
   const [oldPlaces, newPlaces] = [places(before), places(after)]
   const refuse = (id: string, verb: string) =>
-    new Refusal(`${clip(id, 40)} is a line of ${path}. To ${verb} it, edit the file.`)
+    new Refusal(`${shownID(id)} is a line of ${path}. To ${verb} it, edit the file.`)
   for (const { id, summary } of before) {
     if (!now.has(id)) throw refuse(id, "remove")
     if (now.get(id)?.summary !== summary) throw refuse(id, "rename")

@@ -1,7 +1,5 @@
-// Drops the dependencies that could never be met: those on an unknown task, and those that close a cycle.
-import { clip } from "../../common/words.ts"
 import type { Repairs } from "./repairs.ts"
-import { byID, patched, splitIDs, type Task } from "./task.ts"
+import { byID, patched, shownID, splitIDs, type Task } from "./task.ts"
 
 /** A task's start or its end. */
 interface Moment {
@@ -25,7 +23,7 @@ type Moments = Map<string, { start: Moment; end: Moment }>
 export function repairDependencies(tasks: readonly Task[], repairs: Repairs, before?: readonly Task[]): Task[] {
   if (!tasks.some(({ depends_on }) => depends_on) || (before && hasSameLinks(tasks, before))) return [...tasks]
   const report = (id: string, other: string, fault: string) =>
-    repairs.add(`${clip(id, 40)} no longer depends on ${clip(other, 40)} (${fault})`)
+    repairs.add(`${shownID(id)} no longer depends on ${shownID(other)} (${fault})`)
 
   const known = byID(tasks)
   const linked = tasks.map((task) => {

@@ -1,4 +1,6 @@
 import { groupBy } from "../../common/group-by.ts"
+import { plain } from "../../common/text.ts"
+import { clip } from "../../common/words.ts"
 import { isKnownField, OPTIONAL_FIELDS, type OptionalFields } from "./fields.ts"
 import { isTooLong } from "./limits.ts"
 import { summaryKey } from "./same-work.ts"
@@ -49,6 +51,11 @@ export function patched(task: Task | undefined, patch: TaskPatch): Task {
 /** What to show for a task: "Running the tests" while it is in progress, else its summary. */
 export function label(task: Task): string {
   return (task.status === "in_progress" && task.active_form) || task.summary
+}
+
+/** An id as it stands in a message. Anyone may have chosen it, so it may be long, or hold anything. */
+export function shownID(id: string): string {
+  return clip(plain(id), 40)
 }
 
 export function byID(tasks: readonly Task[]): Map<string, Task> {

@@ -3,7 +3,7 @@ import { clip } from "../../common/words.ts"
 import { repairDependencies } from "./dependencies.ts"
 import { groupStatus, withoutGroups } from "./groups.ts"
 import { Repairs } from "./repairs.ts"
-import { byID, type Task } from "./task.ts"
+import { byID, shownID, type Task } from "./task.ts"
 
 export interface Branch {
   task: Task
@@ -59,7 +59,7 @@ export function settleGroups(tasks: readonly Task[], repairs = new Repairs(), be
     const status = task.group ? groupStatus(withoutGroups(below(task.id))) : task.status
     if (status === task.status) return task
     const wasSet = (earlier.get(task.id) ?? task).status !== task.status
-    if (wasSet) repairs.add(`${clip(task.id, 40)} is a group, whose status follows its tasks`)
+    if (wasSet) repairs.add(`${shownID(task.id)} is a group, whose status follows its tasks`)
     return { ...task, status }
   })
 }
@@ -77,7 +77,7 @@ function repairParents(tasks: readonly Task[], repairs: Repairs): Task[] {
   return tasks.map((task) => {
     if (task.parent_id === null || (parentOf(task) && !circular.has(task))) return task
     const reason = circular.has(task) ? "its parents form a cycle" : `no parent ${clip(task.parent_id, 40)}`
-    repairs.add(`${clip(task.id, 40)} is at the top level (${reason})`)
+    repairs.add(`${shownID(task.id)} is at the top level (${reason})`)
     return { ...task, parent_id: null }
   })
 }

@@ -4,7 +4,7 @@ import { clip, count, some } from "../../common/words.ts"
 import { applyDiff, type Diff } from "../history/diff.ts"
 import type { Change } from "../history/history.ts"
 import { progress } from "../model/progress.ts"
-import { isOpen, MARKERS, type Task, type TaskPatch } from "../model/task.ts"
+import { isOpen, MARKERS, shownID, type Task, type TaskPatch } from "../model/task.ts"
 import { ancestors, type Branch, outline } from "../model/tree.ts"
 import type { Plan } from "../plan.ts"
 import { freeTasks } from "./shared.ts"
@@ -19,7 +19,7 @@ export interface HistoryLine {
 }
 
 function name({ id, summary }: Task): string {
-  return `${clip(plain(id), 24)} ${clip(plain(summary), 48)}`
+  return `${shownID(id)} ${clip(plain(summary), 48)}`
 }
 
 export function counts(tasks: readonly Task[]): string {
@@ -36,9 +36,7 @@ export function describeResult({
   file,
   dropped,
 }: Pick<Plan, "tasks" | "file"> & { dropped: readonly Task[] }): string {
-  const started = tasks
-    .filter(({ status, group }) => status === "in_progress" && !group)
-    .map(({ id }) => clip(plain(id), 24))
+  const started = tasks.filter(({ status, group }) => status === "in_progress" && !group).map(({ id }) => shownID(id))
   const next = started.length === 0 && progress(freeTasks({ tasks, file })).next
   const parts = [
     counts(tasks),

@@ -11,7 +11,7 @@ import { byPerson, type Change, changesAfter, inEffect, rewrite, undoneRevisions
 import { isSamePlace, type Place } from "../history/place.ts"
 import { withoutGroups } from "../model/groups.ts"
 import { progress } from "../model/progress.ts"
-import { byID, isOpen, type Task } from "../model/task.ts"
+import { byID, isOpen, shownID, type Task } from "../model/task.ts"
 import { ancestors, type Branch, outline } from "../model/tree.ts"
 import type { Plan } from "../plan.ts"
 import type { Context, ContextLog, Note } from "../store/context-log.ts"
@@ -55,7 +55,7 @@ export function advise(
   if (putBack) {
     const state = describeResult({ ...plan, dropped: [] })
     return {
-      text: `${clip(plain(putBack), 24)} was not begun, so it is pending again. ${state}`,
+      text: `${shownID(putBack)} was not begun, so it is pending again. ${state}`,
       covers: coverAll(plan),
     }
   }
@@ -139,7 +139,7 @@ export function brief(plan: Plan, tool: PlanTool, bytes = LIST_BYTES): string {
   const left = lines.filter((line) => isOpen(line.task) && !line.task.group && !fitting.has(line)).length
   const finished = withoutGroups(tasks)
     .filter((task) => !isOpen(task))
-    .map(({ id }) => clip(id, 24))
+    .map(({ id }) => shownID(id))
   const howToRead = tool === "tasks" ? " Call tasks with {} to read them all." : ""
   const parts = [
     plan.file

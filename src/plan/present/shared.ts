@@ -1,9 +1,7 @@
-// What the model is told of a plan that other sessions share.
-import { plain } from "../../common/text.ts"
-import { clip, some } from "../../common/words.ts"
+import { some } from "../../common/words.ts"
 import { claimText, holdingTaken, inLaterSections } from "../model/claim.ts"
 import { progress } from "../model/progress.ts"
-import { byID, isOpen, type Task } from "../model/task.ts"
+import { byID, isOpen, shownID, type Task } from "../model/task.ts"
 import type { Plan } from "../plan.ts"
 
 /** The tasks to choose the next one from. */
@@ -23,15 +21,14 @@ export function showingTaken({ tasks, file }: Plan): readonly Task[] {
 /** Says whose the tasks were that a call has started or finished, or why there is nothing to start. */
 export function describeTaken(before: Plan, after: Plan): string {
   const earlier = byID(before.tasks)
-  const name = (id: string) => clip(plain(id), 24)
   const moved = after.tasks.filter(({ id, status }) => status !== "pending" && earlier.get(id)?.status === "pending")
   const overruled = moved.flatMap(({ id }) => {
     const claim = before.file?.taken.get(id)
-    return claim ? `${name(id)} was already ${claimText(claim)}` : []
+    return claim ? `${shownID(id)} was already ${claimText(claim)}` : []
   })
   const { next, workable } = progress(freeTasks(after))
-  if (overruled.length > 0) return `${some(overruled, 5, "; ")}.${next ? ` ${name(next.id)} is free.` : ""}`
-  const taken = [...(after.file?.taken.keys() ?? [])].map(name)
+  if (overruled.length > 0) return `${some(overruled, 5, "; ")}.${next ? ` ${shownID(next.id)} is free.` : ""}`
+  const taken = [...(after.file?.taken.keys() ?? [])].map(shownID)
   if (taken.length === 0 || workable) return ""
   const waits = [...inLaterSections(after.tasks, (id) => after.file?.taken.has(id))].some(isOpen)
   return `Other sessions have ${some(taken, 8)}${waits ? ", and later sections wait for that work" : ""}.`

@@ -1,7 +1,7 @@
 // What the model is told about checks.
 import { plain } from "../../common/text.ts"
 import { clip, count, some } from "../../common/words.ts"
-import { byID, isOpen, type Task } from "../../plan/model/task.ts"
+import { byID, isOpen, shownID, type Task } from "../../plan/model/task.ts"
 import { withDescendants } from "../../plan/model/tree.ts"
 import type { FlawedCheck } from "../check.ts"
 import { isChecked } from "../finish.ts"
@@ -67,7 +67,7 @@ export function describeFinalPass(rulings: readonly Ruling[]): string[] {
 /** Checks that the agent gave, and that were not taken. */
 export function describeRefused(flawed: readonly FlawedCheck[]): string[] {
   const told = flawed.slice(0, MOST_FLAWS).map(({ id, flaw }) => {
-    return `The check of ${clip(plain(id), 24)} is not taken: ${flawText(flaw)}. ${flawAdvice(flaw)}`
+    return `The check of ${shownID(id)} is not taken: ${flawText(flaw)}. ${flawAdvice(flaw)}`
   })
   return flawed.length > MOST_FLAWS ? [...told, `Nor are those of ${idsOf(flawed.slice(MOST_FLAWS))}.`] : told
 }
@@ -75,7 +75,7 @@ export function describeRefused(flawed: readonly FlawedCheck[]): string[] {
 /** Checks that stand in a plan already. For people too. */
 export function flawWarning(flawed: readonly FlawedCheck[]): string | undefined {
   const named = flawed.map(
-    ({ id, check, flaw }) => `The check of ${clip(plain(id), 24)}, ${shown(check)}, proves nothing: ${flawText(flaw)}.`,
+    ({ id, check, flaw }) => `The check of ${shownID(id)}, ${shown(check)}, proves nothing: ${flawText(flaw)}.`,
   )
   const more = flawed.length > MOST_FLAWS ? [`Nor do those of ${idsOf(flawed.slice(MOST_FLAWS))}.`] : []
   return flawed[0] && [...named.slice(0, MOST_FLAWS), ...more, flawAdvice(flawed[0].flaw)].join(" ")
@@ -99,7 +99,7 @@ function lines(...texts: (string | false | undefined)[]): string {
 
 function idsOf(tasks: readonly { id: string }[]): string {
   return some(
-    tasks.map(({ id }) => clip(plain(id), 24)),
+    tasks.map(({ id }) => shownID(id)),
     12,
   )
 }
