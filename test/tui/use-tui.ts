@@ -19,6 +19,8 @@ export function useTUI(host) {
 
     /** Moves to a session through the host's own list of them. */
     async go(id) {
+      // OpenCode 1 draws a session's messages over a toast that was there before them, and over those that replace it.
+      if (host.version === 1) await tui.hides(/ {10}┃ +┃/)
       // Once this newer session has left the list, the filter has been applied.
       const [title, decoy] = [titles.get(id), newTitle()]
       await host.create({ title: decoy })

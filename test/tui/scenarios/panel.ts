@@ -45,7 +45,9 @@ export function panel(host, tui) {
 
   afterEach(async () => {
     // With nothing to close, nothing would show that it has arrived, and it could join the next key as Alt.
-    if (tui.text().includes(FOOTER)) tui.type(KEYS.escape)
+    // On OpenCode 1, a toast pushes the footer out for a frame, so only the prompt's hint shows that the panel is closed.
+    if ((await tui.shows(new RegExp(`${FOOTER}|ctrl\\+p`))).includes(FOOTER)) tui.type(KEYS.escape)
+    await tui.shows("ctrl+p")
     await tui.hides(FOOTER)
   })
 

@@ -182,8 +182,13 @@ export function sidebar(host, tui) {
     const old = "- [ ] T001 Bake the bread\n- [ ] T002 Rest\n"
     const file = write(join(host.project, "stale.md"), old)
     const id = await tui.open(PLAN)
-    await host.run(id, [call("tasks", { open: "stale.md" }), call("tasks", { done: "T001" })])
-    await tui.shows("[x] T001")
+    await host.run(id, [
+      call("tasks", { open: "stale.md" }),
+      call("tasks", { done: "T001" }),
+      update("T002", "cancelled"),
+    ])
+    // The file cannot say "cancelled", so by now the sidebar has the tick from the history, and not just from the file.
+    await tui.shows(/\[x\] T001[\s\S]*\[-\] T002/)
     write(file, `${old}- [ ] T003 Eat\n`)
     await tui.shows(/No longer ticked in the file[\s\S]*Bake the bread/)
     await host.run(id, [call("tasks", { done: "T001" })])
