@@ -167,8 +167,9 @@ export class StepRecorder {
 /** What the step is to one ledger: to its own session's or, with `below`, to that of a session above a subagent. */
 function shareOf(owner: Tracked, below: Tracked | undefined, running: RunningStep) {
   const { calls, place, sessionID } = running.step
-  const tasks = below ? tasksOfSubagent(owner, below, running) : tasksOf(workOf(owner, running))
-  const owners = below ? calls.map(() => tasks) : ownersOfCalls(calls, workOf(owner, running))
+  const work = workOf(owner, running)
+  const tasks = below ? tasksOfSubagent(owner, below, running) : tasksOf(work)
+  const owners = below ? calls.map(() => tasks) : ownersOfCalls(calls, work)
   const started = owner.log().startedNext
   const fields: Partial<Step> = {
     ...(started && begins(started, place.message, calls, owners) && { began: started.key }),

@@ -9,9 +9,10 @@ import { resultInBackground, shellOf, stillRunning } from "./background.ts"
 import type { Guards } from "./guards.ts"
 import type { Places } from "./places.ts"
 import { commandResult } from "./shell.ts"
+import type { Queue } from "./subscription.ts"
 
 const REJECTED = "The user rejected another call of this message, so nothing was run for this one."
-const EVENT_TYPES = [
+export const CALL_EVENTS = [
   "session.tool.input.started",
   "session.tool.called",
   "session.tool.progress",
@@ -32,7 +33,11 @@ interface Parts {
   attempt: Attempt
 }
 
-export async function followCalls(ctx: Plugin.Context, { calls, guards, places, attempt }: Parts): Promise<void> {
+export async function followCalls(
+  ctx: Plugin.Context,
+  { calls, guards, places, attempt }: Parts,
+  events: Queue<typeof CALL_EVENTS>,
+): Promise<void> {
   await ctx.tool.hook("execute.before", async ({ input, ...call }) => {
     await attempt("order a tool call", async () => calls.starting(call, input, await guards.observing()))
   })
@@ -51,7 +56,7 @@ export async function followCalls(ctx: Plugin.Context, { calls, guards, places, 
   })
 
   void attempt("follow the tool calls", async () => {
-    for await (const { type, data } of ctx.event.subscribe({ types: EVENT_TYPES, signal: calls.order.closed })) {
+    for await (const [{ type, data }] of events) {
       if (type === "shell.created") shellOf(data.info.id).file = data.info.file
       else if (type === "shell.exited") shellOf(data.id).exited(data.exit ?? null)
       else if (type === "session.execution.interrupted" || type === "session.execution.succeeded")

@@ -3,8 +3,10 @@ import type { Plugin } from "@opencode/plugin"
 import type { LogbookPlugin } from "../plugin.ts"
 import type { Sessions, StagedUndo } from "./sessions.ts"
 import { EVENT_TYPES, type HostEvent, signalsOf } from "./signals.ts"
+import type { Queue } from "./subscription.ts"
 
-const CONVERSATION_EVENTS = [
+export const SESSION_EVENTS = [
+  ...EVENT_TYPES,
   "session.forked",
   "session.moved",
   "session.inbox.delivered",
@@ -13,12 +15,12 @@ const CONVERSATION_EVENTS = [
   "session.revert.committed",
 ] as const
 
-/** Returns the function that stops it. */
 export async function followEvents(
   ctx: Plugin.Context,
   plugin: LogbookPlugin,
   sessions: Sessions,
-): Promise<() => void> {
+  events: Queue<typeof SESSION_EVENTS>,
+): Promise<void> {
   const { plans, attempt } = plugin.app
 
   async function takeSignals(event: HostEvent): Promise<void> {
@@ -64,11 +66,9 @@ export async function followEvents(
     }
   }
 
-  const stop = new AbortController()
   let handling: Promise<unknown> = Promise.resolve()
-  void attempt("follow the host's events", async () => {
-    const types = [...EVENT_TYPES, ...CONVERSATION_EVENTS]
-    for await (const event of ctx.event.subscribe({ types, signal: stop.signal })) {
+  void attempt("follow the sessions", async () => {
+    for await (const [event] of events) {
       // Not in turn with the rest: a tool call may be waiting for it.
       if (event.type === "session.step.started")
         sessions.places.record(event.data.assistantMessageID, event.durable.seq)
@@ -87,5 +87,4 @@ export async function followEvents(
     })
     await plugin.prompted(sessionID, { id: messageID, text: prompt.text })
   })
-  return () => stop.abort()
 }

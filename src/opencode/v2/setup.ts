@@ -3,13 +3,15 @@ import type { Plugin } from "@opencode/plugin"
 import { readSettings } from "../../app/config/settings.ts"
 import { LogbookPlugin } from "../plugin.ts"
 import { ToolCalls } from "../tool-calls.ts"
-import { followEvents } from "./events.ts"
+import { CALL_EVENTS, followCalls } from "./calls.ts"
+import { followEvents, SESSION_EVENTS } from "./events.ts"
 import { Guards } from "./guards.ts"
 import { hookIdle } from "./idle.ts"
 import { hookRequests } from "./requests.ts"
 import { serveViews } from "./serve.ts"
 import { Sessions } from "./sessions.ts"
-import { recordSteps } from "./steps.ts"
+import { recordSteps, STEP_EVENTS } from "./steps.ts"
+import { subscribe } from "./subscription.ts"
 import { addSkill, addTools } from "./tools.ts"
 import { serveRuns } from "./worker.ts"
 
@@ -22,19 +24,22 @@ export async function setup(ctx: Plugin.Context): Promise<Plugin.Cleanup | undef
     console.warn(`logbook: ${message}`),
   )
 
-  await serveViews(ctx, plugin.app)
-  const stopFollowing = await followEvents(ctx, plugin, sessions)
-  const stopRecording = recordSteps(ctx, plugin.app, sessions)
-  const [calls, guards] = [new ToolCalls(plugin.app), new Guards(ctx, settings.options.runCommands)]
-  plugin.app.events.on("session.prompted", () => guards.forget())
-  await addTools(ctx, plugin.app, { calls, guards, places: sessions.places })
+  const { app } = plugin
+  const [calls, guards, { places }] = [new ToolCalls(app), new Guards(ctx, settings.options.runCommands), sessions]
+  app.events.on("session.prompted", () => guards.forget())
+
+  await serveViews(ctx, app)
+  const wanted = { sessions: SESSION_EVENTS, steps: STEP_EVENTS, calls: CALL_EVENTS }
+  const queues = subscribe(ctx, wanted, calls.order.closed, app.attempt)
+  await followEvents(ctx, plugin, sessions, queues.sessions)
+  recordSteps(app, sessions, queues.steps)
+  await addTools(ctx, app, { calls, guards, places })
+  await followCalls(ctx, { calls, guards, places, attempt: app.attempt }, queues.calls)
   await serveRuns({ ctx, plugin, calls, guards })
   await addSkill(ctx, await plugin.skill())
   await hookRequests(ctx, plugin, sessions)
   await hookIdle(ctx, plugin, sessions)
   return () => {
-    stopFollowing()
-    stopRecording()
     calls.order.close()
     return plugin.close()
   }

@@ -1,14 +1,13 @@
 // Pieces OpenCode 2's events together into steps, for the ledger.
-import type { Plugin } from "@opencode/plugin"
 import QuickLRU from "quick-lru"
 import type { App } from "../../app/app.ts"
 import { StepRecorder } from "../../app/work/step-recorder.ts"
 import { type ObservedCall, type ObservedStep, type TokenCounts, totalTokens } from "../../ledger/observed.ts"
 import type { Sessions } from "./sessions.ts"
-import type { HostEvent } from "./signals.ts"
+import type { EventOf, Queue } from "./subscription.ts"
 
 const MOST_RUNNING = 256
-const STEP_EVENTS = [
+export const STEP_EVENTS = [
   "session.step.started",
   "session.step.ended",
   "session.step.failed",
@@ -24,10 +23,7 @@ const STEP_EVENTS = [
   "session.execution.interrupted",
 ] as const
 
-type StepEvent = Extract<HostEvent, { type: (typeof STEP_EVENTS)[number] }>
-
-/** It has a subscription of its own, so that no slow handler adds to a step's time. Returns the function that stops it. */
-export function recordSteps(ctx: Plugin.Context, app: App, sessions: Sessions): () => void {
+export function recordSteps(app: App, sessions: Sessions, events: Queue<typeof STEP_EVENTS>): void {
   const recorder = new StepRecorder(app)
   const running = new QuickLRU<string, ObservedStep>({ maxSize: MOST_RUNNING })
 
@@ -44,7 +40,7 @@ export function recordSteps(ctx: Plugin.Context, app: App, sessions: Sessions): 
     recorder.ended(Object.assign(step, { cost, tokens: totalTokens(tokens) }))
   }
 
-  function take({ type, data, created, ...event }: StepEvent): void {
+  function take({ type, data, created, ...event }: EventOf<typeof STEP_EVENTS>): void {
     const { sessionID } = data
     const step = running.get(sessionID)
     const seq = "durable" in event ? event.durable.seq : undefined
@@ -85,12 +81,10 @@ export function recordSteps(ctx: Plugin.Context, app: App, sessions: Sessions): 
     }
   }
 
-  const stop = new AbortController()
   void app.attempt("follow the host's steps", async () => {
-    for await (const event of ctx.event.subscribe({ types: STEP_EVENTS, signal: stop.signal })) {
+    for await (const [event] of events) {
       if (await sessions.owns(event.data.sessionID, event.location))
         await app.attempt("record a step", () => take(event))
     }
   })
-  return () => stop.abort()
 }

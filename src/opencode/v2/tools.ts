@@ -5,7 +5,6 @@ import { type Call, type FileRequest, type Tool, wholeText } from "../../app/too
 import { Refusal } from "../../common/errors.ts"
 import type { Skill } from "../skill.ts"
 import type { ToolCalls } from "../tool-calls.ts"
-import { followCalls } from "./calls.ts"
 import type { Guards } from "./guards.ts"
 import { permitFile } from "./permit.ts"
 import type { Places } from "./places.ts"
@@ -19,7 +18,7 @@ const NOW_GUARDED =
 
 export async function addTools(
   ctx: Plugin.Context,
-  app: Pick<App, "tools" | "attempt">,
+  app: Pick<App, "tools">,
   { calls, guards, places }: { calls: ToolCalls; guards: Guards; places: Places },
 ): Promise<void> {
   /** The sessions whose latest request was for an agent that may run no check. */
@@ -80,7 +79,6 @@ export async function addTools(
       }
     })
   }
-  await followCalls(ctx, { calls, guards, places, attempt: app.attempt })
 }
 
 export async function addSkill(ctx: Plugin.Context, skill: Skill | undefined): Promise<void> {
