@@ -3,6 +3,7 @@
 
 import { existsSync, renameSync } from "node:fs"
 import { join } from "node:path"
+import { isDeepStrictEqual } from "node:util"
 import * as v from "valibot"
 import { digestOf } from "../../common/digest.ts"
 import { fileName, namesIn } from "../../common/files.ts"
@@ -66,6 +67,8 @@ export class Roster {
   /** Fields that are left out stay as they are. */
   async save(participant: Participant): Promise<void> {
     const file = this.fileOf(participant.sessionID, RECORD_ENDING)
+    const known = this.get(participant.sessionID)
+    if (isDeepStrictEqual(known, { ...known, ...participant })) return
     using lock = await lockFile(file)
     await lock.replace(`${JSON.stringify({ ...this.get(participant.sessionID), ...participant })}\n`)
   }
