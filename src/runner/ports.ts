@@ -15,13 +15,17 @@ export interface Repository {
   freeBranchName(number: number, taken: readonly string[]): Promise<string>
   hasBranch(name: string): Promise<boolean>
   deleteBranch(name: string): Promise<void>
-  /** Makes a commit of `tree` with these ids ticked in the parent's plan, and moves no branch. */
-  commit(parts: { tree: string; parent: string; ticks: readonly string[]; message: string }): Promise<string>
-  /** Keeps these passes as proof of the code in that tree, each for its tasks. */
-  keepProof(tree: string, passes: readonly { run: Run; tasks: readonly Task[] }[]): Promise<void>
+  /** `tree` with the parent's plan in it, and these ids ticked. */
+  withTicks(tree: string, parent: string, ticks: readonly string[]): Promise<string>
+  /** Moves no branch. */
+  commit(tree: string, parent: string, message: string): Promise<string>
+  /** Gives the function that keeps passes as proof of the code in that tree, each for its tasks. */
+  proofKeeper(tree: string): Promise<KeepProof>
   /** Moves the run branch from `parent` to `commit`. It is `overtaken` if someone else has moved it. */
   land(commit: string, parent: string): Promise<"landed" | "overtaken" | { checkedOutIn: string }>
 }
+
+export type KeepProof = (passes: readonly { run: Run; tasks: readonly Task[] }[]) => Promise<void>
 
 export interface Worktree {
   /** Where its sessions run. */
@@ -36,8 +40,8 @@ export interface Worktree {
   lend(keptOn: string): void
   /** Puts that work on its branch. `edited` are known to be its agent's, and so are never taken for a check's output. */
   save(edited?: string[]): Promise<void>
-  /** Those of these files that are there after a `join` and are not in its tree, since git ignores them. */
-  leftOutAmong(paths: readonly string[]): Promise<string[]>
+  /** The `edited` files that are there after a `join` and are not in its tree, since git ignores them. */
+  leftOutEdits(): Promise<string[]>
   /** Removes the new files that checks have written, and gives what else differs from the last `join`. */
   changesAfter(runs: readonly Run[]): Promise<string[]>
 }

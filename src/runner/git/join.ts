@@ -3,7 +3,9 @@ import { rm } from "node:fs/promises"
 import { join } from "node:path"
 import { fromRaw, type Index, type RawPath, splitRecords, statFiles } from "../../common/code/files.ts"
 import { git } from "../../common/git.ts"
+import type { Joined } from "../ports.ts"
 import type { WorktreeFiles } from "./files.ts"
+import { treeOf } from "./refs.ts"
 import { baseOfWork } from "./work.ts"
 
 /** Checking a large repository out may take longer than any other command of git's. */
@@ -13,24 +15,25 @@ const [OURS, THEIRS] = ["this job", "merged before"]
 /** Git names a file so where the other side has a folder in its place. */
 const MOVED_ASIDE = new RegExp(`~(?:${OURS}|${THEIRS})$`)
 
-/** HEAD is `tip` afterwards, and the work is staged. It returns the files in conflict. */
+/** HEAD is `tip` afterwards, and the work is staged. */
 export async function joinWork(
   files: WorktreeFiles,
   { tip, work, carried }: { tip: string; work?: string; carried: readonly string[] },
-): Promise<string[]> {
+): Promise<Pick<Joined, "tree" | "conflicts">> {
   await releaseCarried(files, [tip, work ?? tip], carried)
   for (const left of ["rebase-merge", "rebase-apply"])
     await rm(join(files.gitFolder(), left), { recursive: true, force: true })
   await git(files.top, ["checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", work ?? tip], CHECKOUT)
-  if (!work) return []
+  if (!work) return { tree: await treeOf(files.top, tip), conflicts: [] }
 
   const base = await baseOfWork(files.top, work, tip)
   const unmerged = base === tip ? [] : await merge(files, base, work, tip)
-  const [marked] = await Promise.all([
+  const [tree, marked] = await Promise.all([
+    base === tip ? treeOf(files.top, work) : files.index().git(["write-tree"]),
     unresolved(files.index(), tip),
     git(files.top, ["update-ref", "--no-deref", "HEAD", tip]),
   ])
-  return [...new Set([...unmerged, ...marked])].map(fromRaw)
+  return { tree: tree.trim(), conflicts: [...new Set([...unmerged, ...marked])].map(fromRaw) }
 }
 
 /** Git will not replace a file that it is told to skip. The others stay, so that OpenCode sees no change of its rules. */

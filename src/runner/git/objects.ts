@@ -5,7 +5,7 @@ import type { Socket } from "node:net"
 import { startGit } from "../../common/git.ts"
 import { projectOf } from "../../common/project.ts"
 
-const IDLE_MS = 1000
+const IDLE_MS = 60_000
 
 export interface GitObject {
   id: string

@@ -40,6 +40,12 @@ export async function readCommit(directory: string, name: string): Promise<Commi
   return { id: found.id, tree, parents, message: paragraphs.join("\n\n") }
 }
 
+export async function treeOf(directory: string, commit: string): Promise<string> {
+  const found = await readCommit(directory, commit)
+  if (!found) throw new Error(`The commit ${commit} is gone.`)
+  return found.tree
+}
+
 export async function tipOf(directory: string, branch: string): Promise<string | undefined> {
   return (await readCommit(directory, `refs/heads/${branch}`))?.id
 }

@@ -12,7 +12,7 @@ import type { Task } from "../../plan/model/task.ts"
 import { notCode } from "../../proof/code.ts"
 import type { ProjectRuns } from "../../proof/runs/project-runs.ts"
 import { forTasks } from "../../proof/runs/run.ts"
-import type { Repository } from "../ports.ts"
+import type { KeepProof, Repository } from "../ports.ts"
 import { hasOtherConfig } from "./carry.ts"
 import { type CommittedPlan, readCommittedPlan, tasksOf, withTickedPlan } from "./plan-file.ts"
 import { checkoutOf, headOf, isAncestor, makeCommit, moveBranch, readCommit, tipOf } from "./refs.ts"
@@ -105,16 +105,21 @@ export class GitRepository implements Repository {
     if (!checkoutOf(this.needs.checkout, name)) await git(this.top, ["update-ref", "-d", `refs/heads/${name}`])
   }
 
-  async commit({ tree, parent, ticks, message }: Parameters<Repository["commit"]>[0]): Promise<string> {
-    const ticked = await withTickedPlan(this.needs.link, tree, await this.planAt(parent), ticks)
-    return makeCommit(this.top, ticked, [parent], message)
+  async withTicks(tree: string, parent: string, ticks: readonly string[]): Promise<string> {
+    return withTickedPlan(this.needs.link, tree, await this.planAt(parent), ticks)
+  }
+
+  commit(tree: string, parent: string, message: string): Promise<string> {
+    return makeCommit(this.top, tree, [parent], message)
   }
 
   /** The worktree also held files that are no part of the commit, such as a config that was carried in. */
-  async keepProof(tree: string, passes: Parameters<Repository["keepProof"]>[1]): Promise<void> {
-    if (passes.length === 0) return
-    const files = await (await committedCode(this.needs.checkout, tree))(this.notCode())
-    for (const { run, tasks } of passes) this.needs.runs.add(forTasks({ ...run, files, changed: undefined }, tasks))
+  async proofKeeper(tree: string): Promise<KeepProof> {
+    const codeWithout = await committedCode(this.needs.checkout, tree)
+    return async (passes) => {
+      const files = passes.length > 0 ? await codeWithout(this.notCode()) : undefined
+      for (const { run, tasks } of passes) this.needs.runs.add(forTasks({ ...run, files, changed: undefined }, tasks))
+    }
   }
 
   async land(commit: string, parent: string): ReturnType<Repository["land"]> {

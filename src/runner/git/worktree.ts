@@ -58,20 +58,15 @@ export class GitWorktree implements Worktree {
     if (!isSaved) await this.save()
     const aside = await this.takeBack()
     const work = keptOn ? await tipOf(needs.checkout.worktree, keptOn) : undefined
-    const conflicts = await joinWork(files, { tip, work, carried: needs.carried })
+    const { tree, conflicts } = await joinWork(files, { tip, work, carried: needs.carried })
     await this.carry()
-    const index = files.index()
-    const [strays, tree, manifests] = await Promise.all([
-      files.strays(),
-      index.git(["write-tree"]),
-      manifestsDigest(index),
-    ])
+    const [strays, manifests] = await Promise.all([files.strays(), manifestsDigest(files.index())])
     await files.delete(strays)
     // Another worktree's job may have changed the dependencies.
     const isDue = conflicts.length === 0 && files.marker().setUpFor !== manifests
     const setupFailure = isDue ? await this.setUpAgain() : undefined
     files.note({ base: tip, keptTip: work })
-    return { tree: tree.trim(), conflicts, ...aside, setupFailure }
+    return { tree, conflicts, ...aside, setupFailure }
   }
 
   lend(keptOn: string): void {
@@ -98,8 +93,8 @@ export class GitWorktree implements Worktree {
     return [...splitRecords(modified).map(fromRaw), ...added].filter((path) => !notCode.has(path))
   }
 
-  leftOutAmong(paths: readonly string[]): Promise<string[]> {
-    return this.files.untrackedAmong(paths)
+  leftOutEdits(): Promise<string[]> {
+    return this.files.untrackedAmong(this.files.marker().edited ?? [])
   }
 
   /** The commits that a worker has made in it. */

@@ -42,7 +42,8 @@ export async function checkBaseline(run: RunContext): Promise<void> {
       )
     const changed = await worktree.changesAfter(runs.map((each) => each.run))
     if (changed.length > 0) throw new Refusal(changedByChecksText(changed))
-    await repository.keepProof(tree, runs.map(asProof))
+    const keepProof = await repository.proofKeeper(tree)
+    await keepProof(runs.map(asProof))
     passes = [...known, ...runs.map(asPass)]
   } finally {
     await agents.discard(sessionID)

@@ -37,7 +37,7 @@ export async function gate(run: RunContext, job: JobState, followsWork: boolean)
   if (!followsWork) {
     // A person may have prompted it while it stood in line.
     await agents.turnEnd(sessionID)
-    await worktree.save()
+    await worktree.save(agents.editedFiles(job.sessions, worktree.directory))
   }
   if (job.hasWork && !(await repository.hasBranch(job.keptOn))) return setBack({ kind: "lost" })
 
@@ -57,7 +57,7 @@ export async function gate(run: RunContext, job: JobState, followsWork: boolean)
   if (joined.conflicts.length > 0) return setBack({ kind: "conflict", files: joined.conflicts })
   if (joined.setupFailure)
     return setBack({ kind: "failed", failures: [{ run: joined.setupFailure, tasks: [] }], setAside: [] })
-  const ignored = await worktree.leftOutAmong(agents.editedFiles(job.sessions, worktree.directory))
+  const ignored = await worktree.leftOutEdits()
   if (ignored.length > 0 && !job.knowsOfIgnored && job.attempts < MOST_ATTEMPTS)
     return setBack({ kind: "ignored", files: ignored })
   return checkAndCommit(run, { job, parent, plan, workers, done, blocked, joined, ignored })
@@ -69,7 +69,13 @@ async function checkAndCommit(run: RunContext, candidate: Candidate): Promise<Jo
   const agentsChecks = agentsChecksOf(plan, job, workers)
   const allAgentsChecks = [...run.state().agentsChecks.values(), ...agentsChecks]
   const checked = checkedTasks(withTicks(plan, done), allAgentsChecks, [...job.tasks, ...job.joined, ...agentsChecks])
-  const runs = await runChecks(agents, job.sessionID, dueCommands(checked, run.checks))
+  const ticks = done.map(({ id }) => id)
+  // The checks run in OpenCode, so meanwhile git can get the commit ready.
+  const [runs, ticked, keepProof] = await Promise.all([
+    runChecks(agents, job.sessionID, dueCommands(checked, run.checks)),
+    repository.withTicks(joined.tree, parent, ticks),
+    repository.proofKeeper(joined.tree),
+  ])
   const made = Array.isArray(runs) ? runs.map((each) => each.run) : []
   const changed = await repository.worktree(job.worker).changesAfter(made)
   if (!Array.isArray(runs))
@@ -81,10 +87,7 @@ async function checkAndCommit(run: RunContext, candidate: Candidate): Promise<Jo
   if (changed.length > 0) return setBack({ kind: "files_changed", files: changed })
 
   const message = await messageFor(run, candidate, runs)
-  const [commit] = await Promise.all([
-    repository.commit({ tree: joined.tree, parent, ticks: done.map(({ id }) => id), message }),
-    repository.keepProof(joined.tree, runs.map(asProof)),
-  ])
+  const [commit] = await Promise.all([repository.commit(ticked, parent, message), keepProof(runs.map(asProof))])
   return { type: "gated", commit, parent, passes: runs.map(asPass), agentsChecks, blocked }
 }
 
