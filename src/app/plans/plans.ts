@@ -57,7 +57,7 @@ export class Plans {
     const stop = watchFolder(planFolder(), (name) => {
       if (name && isRunsFile(name)) this.events.emit("check.ran")
       for (const sessionID of name ? sessionOfFile(name) : [...this.opened.keys()]) void this.refresh(sessionID, name)
-      mirrors.changed()
+      mirrors.othersChanged()
     })
     return () => {
       stop()

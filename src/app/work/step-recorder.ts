@@ -1,7 +1,7 @@
 // Writes each step into its session's ledger, and a subagent's step also into the ledgers of the sessions above it.
 import pLimit from "p-limit"
 import QuickLRU from "quick-lru"
-import { projectOf } from "../../common/project.ts"
+import { type Project, projectOf } from "../../common/project.ts"
 import { begins, ownersOfCalls, tasksOf, type Work, workDuring } from "../../ledger/attribution.ts"
 import { type Move, watchHead } from "../../ledger/head-moves.ts"
 import { mayChangeAnyFile, type ObservedStep, Paths, subagentOf } from "../../ledger/observed.ts"
@@ -30,6 +30,8 @@ interface RecorderNeeds {
 export class StepRecorder {
   private readonly sessions = new QuickLRU<string, Tracked>({ maxSize: MOST_SESSIONS })
   private readonly writing = pLimit(1)
+  /** Looked up anew after a command or a turn, as an agent or a person may have run `git init`. */
+  private project: Project | undefined
 
   constructor(private readonly needs: RecorderNeeds) {
     const { events } = needs
@@ -47,14 +49,15 @@ export class StepRecorder {
   started(step: ObservedStep): void {
     for (const other of [...this.sessions.values()]) this.adoptSubagents(other)
     const session = this.track(step.sessionID)
+    this.project ??= projectOf(this.needs.directory)
     session.place = { ...step.place }
     session.running = {
       step,
       stopwatch: new Stopwatch(Math.max(0, Date.now() - step.startedAt)),
       hasWaited: false,
-      phasesSeen: new Map([session, ...session.ancestors()].map((each) => [each, each.phases().length])),
+      phasesSeen: new Map(session.lineNow().map((each) => [each, each.phases().length])),
       subagentFiles: new Set(),
-      headMoves: watchHead(projectOf(this.needs.directory)),
+      headMoves: watchHead(this.project),
     }
     this.pauseIfWaiting(session)
   }
@@ -67,12 +70,14 @@ export class StepRecorder {
     this.adoptSubagents(session)
     session.running = undefined
 
-    const line = [session, ...session.ancestors()]
+    const line = session.lineNow()
     const planPaths = line.flatMap((each) => each.planPath() ?? [])
     const seconds = Math.round(running.stopwatch.elapsedMs()) / 1000
     const facts = { endedAt: Date.now(), seconds, paths: new Paths(this.needs.directory) }
     const shares = line.map((each, index) => shareOf(each, line[index - 1], running))
-    const moves = step.calls.some(mayChangeAnyFile) ? running.headMoves() : []
+    const ranCommands = step.calls.some(mayChangeAnyFile)
+    const moves = ranCommands ? running.headMoves() : []
+    if (ranCommands) this.project = undefined
 
     this.inTurn("record a step", async () => {
       const others = await this.othersWork(step, moves ?? [])
@@ -97,6 +102,7 @@ export class StepRecorder {
 
   turnEnded(sessionID: string): void {
     const session = this.track(sessionID)
+    this.project = undefined
     if (session.running) session.running.endsTurn = true
     else {
       this.inTurn("end a turn", () => {

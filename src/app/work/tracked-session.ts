@@ -26,8 +26,9 @@ export class Tracked {
     this.history = new HistoryFile(planFiles(id).history)
   }
 
+  /** As of the last `lineNow`, like all that it tells of the plan. */
   log(): WorkLog {
-    return WorkLog.following(this, this.history.read().changes)
+    return WorkLog.following(this, this.history.changes)
   }
 
   phases(): WorkLog["phases"] {
@@ -36,7 +37,14 @@ export class Tracked {
 
   /** Of the Markdown file that its plan mirrors. */
   planPath(): string | undefined {
-    return linkOf(this.history.read().changes)?.path
+    return linkOf(this.history.changes)?.path
+  }
+
+  /** Itself and the sessions above it, with their plans as they are now. */
+  lineNow(): Tracked[] {
+    const line = [this, ...this.ancestors()]
+    for (const { history } of line) history.read()
+    return line
   }
 
   /** The sessions above it, nearest first. */

@@ -27,11 +27,14 @@ export class MirrorWatch {
 
   constructor(private readonly plans: () => Followed[]) {}
 
-  /** Some session's plan has changed. */
+  /** One of the plans has changed, and may have a file now. */
   readonly changed = (): void => {
-    if (this.soon || this.isClosed || (this.watchers.size === 0 && !this.plans().some(({ store }) => store.link)))
-      return
-    this.soon = setTimeout(() => this.look(), SETTLING_MS).unref()
+    if (this.watchers.size > 0 || this.plans().some(({ store }) => store.link)) this.lookSoon()
+  }
+
+  /** Any session's stored files have changed, which matters only to plans that share a file with it. */
+  othersChanged(): void {
+    if (this.watchers.size > 0) this.lookSoon()
   }
 
   close(): void {
@@ -39,6 +42,10 @@ export class MirrorWatch {
     clearTimeout(this.soon)
     clearTimeout(this.later)
     this.watchOnly([])
+  }
+
+  private lookSoon(): void {
+    if (!this.isClosed) this.soon ??= setTimeout(() => this.look(), SETTLING_MS).unref()
   }
 
   private look(): void {
