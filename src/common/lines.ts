@@ -15,7 +15,7 @@ import { atOnce, type Steps } from "./slices.ts"
 const CHUNK = 1 << 17
 const LINE_END = /\r?\n|\r(?=[^\n])/g
 
-/** This process's latest appends: a file's fingerprint before each, and after. */
+/** This process's latest appends to large files: a file's fingerprint before each, and after. */
 const ownAppends = new QuickLRU<string | undefined, string | undefined>({ maxSize: 256 })
 
 /** Appends whole lines in one write. After a torn last line it starts a new one. */
@@ -27,11 +27,11 @@ export function appendLines(file: string, values: readonly unknown[], mode?: num
       appendLines(file, values, mode)
       return
     }
-    const before = fingerprint(file)
     const { size } = fs.fstatSync(descriptor)
+    const before = size > CHUNK ? fingerprint(file) : undefined
     const torn = size > 0 && readAt(descriptor, size - 1, 1).toString() !== "\n"
     fs.writeFileSync(descriptor, (torn ? "\n" : "") + values.map((value) => `${JSON.stringify(value)}\n`).join(""))
-    const after = fingerprint(file)
+    const after = before && fingerprint(file)
     if (after !== before) ownAppends.set(before, after)
   } finally {
     fs.closeSync(descriptor)

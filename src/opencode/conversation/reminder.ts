@@ -26,6 +26,7 @@ export function withNotes<Message>(
   format: MessageFormat<Message>,
   promptFollows = false,
 ): Message[] {
+  if (notes.size === 0) return [...messages]
   const placed: Message[] = []
   let due: readonly string[] = []
   let isUnanswered = false

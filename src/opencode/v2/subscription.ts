@@ -18,10 +18,11 @@ export function subscribe<Parts extends Record<string, Types>>(
   attempt: Attempt,
 ): { [Part in keyof Parts]: Queue<Parts[Part]> } {
   const emitter = new EventEmitter()
-  const queues = Object.keys(parts).map((part) => [part, on(emitter, part, { close: [END] })])
+  const wishes = Object.entries(parts)
+  const queues = wishes.map(([part]) => [part, on(emitter, part, { close: [END] })])
   void attempt("follow the host's events", async () => {
     for await (const event of ctx.event.subscribe({ types: [...new Set(Object.values(parts).flat())], signal }))
-      for (const [part, types] of Object.entries(parts)) if (types.includes(event.type)) emitter.emit(part, event)
+      for (const [part, types] of wishes) if (types.includes(event.type)) emitter.emit(part, event)
   }).then(() => emitter.emit(END))
   return Object.fromEntries(queues)
 }

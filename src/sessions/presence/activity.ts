@@ -58,9 +58,8 @@ export class Activity {
       const awaits = { text, since: new Date().toISOString(), shellIDs: signal.commands.map(({ shellID }) => shellID) }
       this.changed({ sessionID, state: "working", tool: turn?.tool, reasons: { awaits, workLeft: signal.workLeft } })
     } else if (turn) {
-      const before = turn.version()
       turn.take(signal)
-      if (turn.version() !== before) this.changed({ sessionID, ...turn.describe() })
+      if (turn.hasNews()) this.changed({ sessionID, ...turn.describe() })
     } else if (signal.type === "started") {
       this.turns.set(sessionID, new RunningTurn())
       this.changed({ sessionID, state: "working", reasons: {} })
@@ -79,6 +78,7 @@ class RunningTurn {
   private readonly requests = new Map<string, OpenRequest>()
   private readonly loops = new Loops()
   private retry: Trouble | undefined
+  private told = this.version()
 
   take(signal: Signal): void {
     switch (signal.type) {
@@ -121,8 +121,14 @@ class RunningTurn {
     return { state: requests ? "waiting" : "working", tool: this.tool, reasons }
   }
 
-  /** Changes whenever `describe` does. */
-  version(): string {
+  /** Whether `describe` has changed since this was last asked. */
+  hasNews(): boolean {
+    const before = this.told
+    this.told = this.version()
+    return this.told !== before
+  }
+
+  private version(): string {
     return JSON.stringify([this.tool, [...this.requests.keys()], this.retry, this.loops.current()])
   }
 
