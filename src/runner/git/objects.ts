@@ -5,7 +5,8 @@ import type { Socket } from "node:net"
 import { startGit } from "../../common/git.ts"
 import { projectOf } from "../../common/project.ts"
 
-const IDLE_MS = 60_000
+/** A reader is ended this long after its last question, with or without an answer. */
+const PATIENCE_MS = 60_000
 
 export interface GitObject {
   id: string
@@ -29,11 +30,13 @@ class ObjectReader {
   private readonly waiting: { resolve(found?: GitObject): void; reject(error: Error): void }[] = []
   private output = Buffer.alloc(0)
   private complaint = ""
-  private idle: NodeJS.Timeout | undefined
+  /** It alone keeps our process alive, and only while an answer is due. */
+  private readonly timer = setTimeout(() => this.end("it took over a minute"), PATIENCE_MS)
 
   constructor(private readonly folder: string) {
     this.child = startGit(folder, ["--git-dir=.", "cat-file", "--batch"])
     const { child } = this
+    for (const handle of [child, child.stdout, child.stderr]) (handle as Partial<Socket>).unref?.()
     child.stdout.on("data", (bytes: Buffer) => this.take(bytes))
     child.stderr.on("data", (bytes: Buffer) => {
       this.complaint += bytes
@@ -45,8 +48,7 @@ class ObjectReader {
   }
 
   read(name: string): Promise<GitObject | undefined> {
-    clearTimeout(this.idle)
-    this.holdProcess("ref")
+    this.timer.refresh().ref()
     this.child.stdin.write(`${name}\n`)
     return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }))
   }
@@ -61,19 +63,12 @@ class ObjectReader {
       this.waiting.shift()?.resolve(id ? { id, bytes: this.output.subarray(start, end - 1) } : undefined)
       this.output = this.output.subarray(end)
     }
-    if (this.waiting.length > 0) return
-    this.holdProcess("unref")
-    this.idle = setTimeout(() => this.end("it was idle"), IDLE_MS).unref()
-  }
-
-  /** A reader that is idle must not keep our process from ending. */
-  private holdProcess(how: "ref" | "unref"): void {
-    const { child } = this
-    for (const handle of [child, child.stdout, child.stderr]) (handle as Partial<Socket>)[how]?.()
+    if (this.waiting.length === 0) this.timer.unref()
   }
 
   private end(reason: string): void {
     if (readers.get(this.folder) === this) readers.delete(this.folder)
+    clearTimeout(this.timer)
     this.child.stdin.end()
     for (const { reject } of this.waiting.splice(0)) reject(new Error(`Cannot read ${this.folder} with git: ${reason}`))
   }

@@ -2,8 +2,10 @@
 
 import { Events } from "../../../src/app/events.ts"
 import { ToolCalls } from "../../../src/opencode/tool-calls.ts"
+import { CALL_EVENTS, followCalls } from "../../../src/opencode/v2/calls.ts"
 import { Guards } from "../../../src/opencode/v2/guards.ts"
 import { Sessions } from "../../../src/opencode/v2/sessions.ts"
+import { subscribe } from "../../../src/opencode/v2/subscription.ts"
 import { addTools } from "../../../src/opencode/v2/tools.ts"
 
 const run = {
@@ -31,7 +33,9 @@ export default {
       attempt: (_, step) => step().catch(() => {}),
     }
     const calls = new ToolCalls(app)
-    await addTools(ctx, app, { calls, guards: new Guards(ctx, true), places: sessions.places })
+    const parts = { calls, guards: new Guards(ctx, true), places: sessions.places, attempt: app.attempt }
+    await addTools(ctx, app, parts)
+    await followCalls(ctx, parts, subscribe(ctx, { calls: CALL_EVENTS }, calls.order.closed, app.attempt).calls)
     return () => calls.order.close()
   },
 }
