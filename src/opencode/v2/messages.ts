@@ -11,16 +11,19 @@ export function placeInID(message: string): Place {
   return seq ? { message, seq: Number(seq) } : { message }
 }
 
+/** It runs before each request, so it makes no array that it can do without. */
 export function toMessages(messages: readonly SessionRequestMessage[]): Message[] {
-  return messages.flatMap(({ id, role, content }, index) => {
-    if (!id) return []
-    const planCalls = content.flatMap((part) =>
-      part.type === "tool-call" && isPlanTool(part.name) && !hasFailed(messages, index, part.id)
-        ? { id: part.id, tool: part.name, input: part.input }
-        : [],
-    )
-    return { id, place: placeInID(id), fromModel: role === "assistant", planCalls }
-  })
+  const converted: Message[] = []
+  for (const [index, { id, role, content }] of messages.entries()) {
+    if (!id) continue
+    const planCalls: Message["planCalls"] = []
+    for (const part of content) {
+      if (part.type === "tool-call" && isPlanTool(part.name) && !hasFailed(messages, index, part.id))
+        planCalls.push({ id: part.id, tool: part.name, input: part.input })
+    }
+    converted.push({ id, place: placeInID(id), fromModel: role === "assistant", planCalls })
+  }
+  return converted
 }
 
 /** The results of a message's calls follow it as messages of their own. Several calls may share one id. */

@@ -91,7 +91,7 @@ export function presentNotes(notes: readonly Note[], messages: readonly Message[
   const { length, after } = indexes.get(notes) ?? { length: 0, after: new Map<string | undefined, Note[]>() }
   for (const note of notes.slice(length)) after.set(note.after, [...(after.get(note.after) ?? []), note])
   indexes.set(notes, { length: notes.length, after })
-  return messages.flatMap(({ id }) => after.get(id) ?? [])
+  return messages.filter(({ id }) => after.has(id)).flatMap(({ id }) => after.get(id) ?? [])
 }
 
 /** The plan without the edits by people that the model has not been told of. */
