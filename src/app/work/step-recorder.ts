@@ -55,7 +55,7 @@ export class StepRecorder {
       step,
       stopwatch: new Stopwatch(Math.max(0, Date.now() - step.startedAt)),
       hasWaited: false,
-      phasesSeen: new Map(session.lineNow().map((each) => [each, each.phases().length])),
+      phasesSeen: new Map(session.lineNow().map((each) => [each, each.log.phases.length])),
       subagentFiles: new Set(),
       headMoves: watchHead(this.project),
     }
@@ -131,7 +131,7 @@ export class StepRecorder {
     const { forNoTask } = session
     session.forNoTask = entry.tasks.length === 0 ? [...forNoTask, entry].slice(-MOST_HELD_STEPS) : []
     const [first] = entry.tasks
-    if (first && forNoTask.length > 0 && first === session.log().putBack)
+    if (first && forNoTask.length > 0 && first === session.log.putBack)
       this.needs.ledgers.of(session.id).add(reassignment("taken_up", first, forNoTask))
   }
 
@@ -164,7 +164,7 @@ export class StepRecorder {
   private write(session: Tracked, entry: Step, evenWithoutPlan: boolean): void {
     if (!this.sessions.has(session.id)) return
     session.held = [...session.held, entry].slice(-MOST_HELD_STEPS)
-    if (!evenWithoutPlan && session.phases().length === 0) return
+    if (!evenWithoutPlan && session.log.phases.length === 0) return
     this.needs.ledgers.of(session.id).add(...session.held)
     session.held = []
   }
@@ -176,7 +176,7 @@ function shareOf(owner: Tracked, below: Tracked | undefined, running: RunningSte
   const work = workOf(owner, running)
   const tasks = below ? tasksOfSubagent(owner, below, running) : tasksOf(work)
   const owners = below ? calls.map(() => tasks) : ownersOfCalls(calls, work)
-  const started = owner.log().startedNext
+  const started = owner.log.startedNext
   const fields: Partial<Step> = {
     ...(started && begins(started, place.message, calls, owners) && { began: started.key }),
     ...(below && { place: owner.place, subagent: sessionID }),
@@ -185,7 +185,7 @@ function shareOf(owner: Tracked, below: Tracked | undefined, running: RunningSte
 }
 
 function workOf(session: Tracked, { step, phasesSeen }: RunningStep): Work {
-  return workDuring(session.phases(), phasesSeen.get(session) ?? 0, step.place.message)
+  return workDuring(session.log.phases, phasesSeen.get(session) ?? 0, step.place.message)
 }
 
 /** A subagent works for the tasks of the call that runs it. One in the background works for whatever is in progress. */
@@ -193,6 +193,6 @@ function tasksOfSubagent(parent: Tracked, child: Tracked, { phasesSeen }: Runnin
   const calls = parent.running?.step.calls ?? []
   const index = calls.findLastIndex((call) => subagentOf(call) === child.id)
   if (parent.running && index >= 0) return ownersOfCalls(calls, workOf(parent, parent.running))[index] ?? []
-  const phases = parent.phases().slice(Math.max(0, (phasesSeen.get(parent) ?? 0) - 1))
+  const phases = parent.log.phases.slice(Math.max(0, (phasesSeen.get(parent) ?? 0) - 1))
   return [...new Set(phases.flatMap(({ inProgress }) => inProgress))]
 }

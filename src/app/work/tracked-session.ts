@@ -20,19 +20,12 @@ export class Tracked {
   held: Step[] = []
   /** This turn's latest steps, if they were for no task. */
   forNoTask: Step[] = []
+  /** As of the last `lineNow`, like `planPath`. */
+  log = WorkLog.of([])
   private readonly history: HistoryFile
 
   constructor(readonly id: string) {
     this.history = new HistoryFile(planFiles(id).history)
-  }
-
-  /** As of the last `lineNow`, like all that it tells of the plan. */
-  log(): WorkLog {
-    return WorkLog.following(this, this.history.changes)
-  }
-
-  phases(): WorkLog["phases"] {
-    return this.log().phases
   }
 
   /** Of the Markdown file that its plan mirrors. */
@@ -43,7 +36,7 @@ export class Tracked {
   /** Itself and the sessions above it, with their plans as they are now. */
   lineNow(): Tracked[] {
     const line = [this, ...this.ancestors()]
-    for (const { history } of line) history.read()
+    for (const each of line) each.log = WorkLog.of(each.history.read().changes, each.log)
     return line
   }
 
