@@ -51,7 +51,7 @@ export class OpenCodeAgents implements Agents {
   async discard(sessionID: string): Promise<void> {
     const { host, lookout, log } = this.needs
     await this.interrupt(sessionID)
-    lookout.look()
+    lookout.logSpending()
     if (!log.read().spending.has(sessionID)) await host.tell("DELETE", `/session/${sessionID}`)
   }
 

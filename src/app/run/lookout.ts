@@ -2,6 +2,8 @@
 import { isDeepStrictEqual } from "node:util"
 import type { RunLog } from "../../runner/log.ts"
 import { hide } from "../../sessions/attention/hidden.ts"
+import { type Catalog, withCatalog } from "../../sessions/database/catalog.ts"
+import { databaseFiles } from "../../sessions/database/locations.ts"
 import { isRunning, type Session } from "../../sessions/session.ts"
 import { withSurvey } from "../../sessions/survey.ts"
 import { spentNow } from "./spending.ts"
@@ -14,18 +16,17 @@ export class Lookout {
 
   constructor(private readonly log: RunLog) {}
 
-  /** It logs what they have spent since the last look. */
+  /** It also logs what they have spent. */
   look(): void {
-    const state = this.log.read()
-    const live = state.liveSessions()
-    const spending = withSurvey({}, (survey) => {
+    withSurvey({}, (survey) => {
+      const live = this.log.read().liveSessions()
       this.sessions = new Map(live.flatMap((id) => survey.describe(id) ?? []).map((session) => [session.id, session]))
-      return spentNow(survey.catalog, state, live)
+      this.logSpendingIn(survey.catalog)
     })
-    for (const [sessionID, spent] of spending) {
-      const isNews = spent.cost + spent.tokens > 0 && !isDeepStrictEqual(spent, state.spending.get(sessionID))
-      if (isNews) this.log.add({ type: "spent", sessionID, spent })
-    }
+  }
+
+  logSpending(): void {
+    withCatalog(databaseFiles({}), (catalog) => this.logSpendingIn(catalog))
   }
 
   /** A session whose job has gone to another needs nobody any more. */
@@ -38,5 +39,13 @@ export class Lookout {
   isAtWork(sessionID: string): boolean {
     const session = this.sessions.get(sessionID)
     return session?.confirmed === true && isRunning(session.state)
+  }
+
+  private logSpendingIn(catalog: Catalog): void {
+    const state = this.log.read()
+    for (const [sessionID, spent] of spentNow(catalog, state, state.liveSessions())) {
+      const isNews = spent.cost + spent.tokens > 0 && !isDeepStrictEqual(spent, state.spending.get(sessionID))
+      if (isNews) this.log.add({ type: "spent", sessionID, spent })
+    }
   }
 }

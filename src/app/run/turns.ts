@@ -26,6 +26,10 @@ interface HostSession extends Partial<WorkerChoice> {
   location: { directory: string }
 }
 
+interface Shell {
+  id: string
+}
+
 export class Turns {
   /** By session: its directory, and the service that has been given its environment. */
   private readonly adopted = new Map<string, { directory: string; pid: number | undefined }>()
@@ -43,12 +47,13 @@ export class Turns {
   async waitForEnd(sessionID: string): Promise<TurnEnd> {
     const { host, lookout, log } = this.needs
     const loop = await this.untilIdle(sessionID)
-    const [latest, unread] = await Promise.all([
+    const [latest, unread, shells] = await Promise.all([
       host.request<HostMessage[]>("GET", `/session/${sessionID}/message?order=desc&limit=6`),
       host.request<{ type: string }[]>("GET", `/session/${sessionID}/inbox`),
+      this.adopt(sessionID).then((directory) => host.request<Shell[]>("GET", "/shell", { directory })),
     ])
-    await this.endBackgroundWork(sessionID)
-    lookout.look()
+    await this.endBackgroundWork(sessionID, shells)
+    lookout.logSpending()
     if (loop) return { kind: "loop", text: loop }
     const ending = endingOf(latest, host.since)
     if (ending.kind !== "interrupted") return unread.some(({ type }) => type === "user") ? { kind: "halted" } : ending
@@ -103,10 +108,9 @@ export class Turns {
   }
 
   /** A server that it has left running would serve the gate's checks, and then the next job's, with old code. */
-  private async endBackgroundWork(sessionID: string): Promise<void> {
+  private async endBackgroundWork(sessionID: string, shells: readonly Shell[]): Promise<void> {
     const { host } = this.needs
     const directory = await this.adopt(sessionID)
-    const shells = await host.request<{ id: string }[]>("GET", "/shell", { directory })
     for (const { id } of shells) await host.tell("DELETE", `/shell/${id}`, { directory })
     await stopWorker(host, sessionID)
   }
