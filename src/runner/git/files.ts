@@ -26,7 +26,9 @@ export class WorktreeFiles {
   }
 
   note(changes: Partial<Marker>): void {
-    writeMarker(this.gitFolder(), { ...this.marker(), ...changes })
+    const before = this.marker()
+    const after = { ...before, ...changes }
+    if (JSON.stringify(after) !== JSON.stringify(before)) writeMarker(this.gitFolder(), after)
   }
 
   gitFolder(): string {

@@ -65,16 +65,14 @@ export async function gate(run: RunContext, job: JobState, followsWork: boolean)
 
 async function checkAndCommit(run: RunContext, candidate: Candidate): Promise<JobEvent> {
   const { repository, agents } = run
-  const { job, parent, plan, workers, done, blocked, joined } = candidate
+  const { job, parent, plan, workers, done, blocked } = candidate
   const agentsChecks = agentsChecksOf(plan, job, workers)
   const allAgentsChecks = [...run.state().agentsChecks.values(), ...agentsChecks]
   const checked = checkedTasks(withTicks(plan, done), allAgentsChecks, [...job.tasks, ...job.joined, ...agentsChecks])
-  const ticks = done.map(({ id }) => id)
   // The checks run in OpenCode, so meanwhile git can get the commit ready.
-  const [runs, ticked, keepProof] = await Promise.all([
+  const [runs, { ticked, keepProof }] = await Promise.all([
     runChecks(agents, job.sessionID, dueCommands(checked, run.checks)),
-    repository.withTicks(joined.tree, parent, ticks),
-    repository.proofKeeper(joined.tree),
+    readyToCommit(run, candidate),
   ])
   const made = Array.isArray(runs) ? runs.map((each) => each.run) : []
   const changed = await repository.worktree(job.worker).changesAfter(made)
@@ -89,6 +87,11 @@ async function checkAndCommit(run: RunContext, candidate: Candidate): Promise<Jo
   const message = await messageFor(run, candidate, runs)
   const [commit] = await Promise.all([repository.commit(ticked, parent, message), keepProof(runs.map(asProof))])
   return { type: "gated", commit, parent, passes: runs.map(asPass), agentsChecks, blocked }
+}
+
+async function readyToCommit({ repository }: RunContext, { joined: { tree }, parent, done }: Candidate) {
+  const ticks = done.map(({ id }) => id)
+  return { ticked: await repository.withTicks(tree, parent, ticks), keepProof: await repository.proofKeeper(tree) }
 }
 
 async function messageFor(run: RunContext, candidate: Candidate, runs: readonly GateRun[]): Promise<string> {
