@@ -39,6 +39,8 @@ export function useTUI(host) {
       const id = await (tasks ? planned(host, tasks, { title }) : host.create({ title }))
       titles.set(id, title)
       await tui.go(id)
+      // The messages may come after the plan, and the host's block about them then moves ours from under a click.
+      if (tasks) await tui.shows("Make a plan.")
       return id
     },
 
