@@ -30,8 +30,8 @@ export async function prepare(run: RunContext, job: JobState): Promise<JobEvent>
     return close(run, job, "blocked", blockedInFileReason(withoutGroups(tasks), run.branch))
 
   const worktree = repository.worktree(job.worker)
-  const [joined, hasOtherConfig] = await Promise.all([worktree.join(tip, keptOn), repository.hasOtherConfig(tip)])
-  if (hasOtherConfig) await agents.reloadRules(worktree.directory)
+  const joined = await worktree.join(tip, keptOn)
+  if (await repository.hasOtherConfig(tip)) await agents.reloadRules(worktree.directory)
   await agents.open({ sessionID, title, directory: worktree.directory })
   await agents.assign(sessionID, tasks, keptOn)
   const others = [...run.state().jobs.values()].filter(({ last }) => last.type === "closed" && last.commit)
