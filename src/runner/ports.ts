@@ -16,7 +16,7 @@ export interface Repository {
   hasBranch(name: string): Promise<boolean>
   deleteBranch(name: string): Promise<void>
   /** `tree` with the parent's plan in it, and these ids ticked. */
-  withTicks(tree: string, parent: string, ticks: readonly string[]): Promise<string>
+  tickedTree(tree: string, parent: string, ticks: readonly string[]): Promise<string>
   /** Moves no branch. */
   commit(tree: string, parent: string, message: string): Promise<string>
   /** Gives the function that keeps passes as proof of the code in that tree, each for its tasks. */

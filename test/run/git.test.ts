@@ -52,7 +52,7 @@ async function startRun(files = {}, settings = {}) {
     async merge(worker) {
       const [{ tree, conflicts }, parent] = [await joinTip(worker), await repository.tip()]
       if (conflicts.length > 0) return conflicts
-      const ticked = await repository.withTicks(tree, parent, [`T${worker}`])
+      const ticked = await repository.tickedTree(tree, parent, [`T${worker}`])
       await repository.land(await repository.commit(ticked, parent, "Job"), parent)
       return []
     },

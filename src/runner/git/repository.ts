@@ -105,7 +105,7 @@ export class GitRepository implements Repository {
     if (!checkoutOf(this.needs.checkout, name)) await git(this.top, ["update-ref", "-d", `refs/heads/${name}`])
   }
 
-  async withTicks(tree: string, parent: string, ticks: readonly string[]): Promise<string> {
+  async tickedTree(tree: string, parent: string, ticks: readonly string[]): Promise<string> {
     return withTickedPlan(this.needs.link, tree, await this.planAt(parent), ticks)
   }
 

@@ -7,7 +7,7 @@ import { hasPassed } from "../../proof/runs/run.ts"
 import type { JobEvent, Pass, Setback } from "../events.ts"
 import { agentsChecksOf, checkedTasks, sortOut, withFreeIDs, withTicks } from "../job-plan.ts"
 import { MOST_ATTEMPTS } from "../next.ts"
-import type { Joined } from "../ports.ts"
+import type { Joined, KeepProof } from "../ports.ts"
 import { commitMessage } from "../present/commit-message.ts"
 import { blockedReason, forbiddenText, strandedReason } from "../present/reasons.ts"
 import type { JobState } from "../state.ts"
@@ -89,9 +89,12 @@ async function checkAndCommit(run: RunContext, candidate: Candidate): Promise<Jo
   return { type: "gated", commit, parent, passes: runs.map(asPass), agentsChecks, blocked }
 }
 
-async function readyToCommit({ repository }: RunContext, { joined: { tree }, parent, done }: Candidate) {
+async function readyToCommit(
+  { repository }: RunContext,
+  { joined: { tree }, parent, done }: Candidate,
+): Promise<{ ticked: string; keepProof: KeepProof }> {
   const ticks = done.map(({ id }) => id)
-  return { ticked: await repository.withTicks(tree, parent, ticks), keepProof: await repository.proofKeeper(tree) }
+  return { ticked: await repository.tickedTree(tree, parent, ticks), keepProof: await repository.proofKeeper(tree) }
 }
 
 async function messageFor(run: RunContext, candidate: Candidate, runs: readonly GateRun[]): Promise<string> {
