@@ -14,7 +14,7 @@ async function opened(sessionID) {
   return store
 }
 
-if (kind === "file") {
+async function changeFile() {
   const store = await opened("writer")
   for (let n = 0; ; n++) {
     const summary = `Added ${process.pid}-${n}`
@@ -26,12 +26,17 @@ if (kind === "file") {
   }
 }
 
-for (let n = 0; ; n++) {
-  const sessionID = `claimer-${process.pid}-${n}`
-  let id
-  await editAsPerson(await opened(sessionID), (plan) => {
-    id = progress(freeTasks(plan)).next.id
-    return { update: [{ id, status: "in_progress" }] }
-  })
-  writeSync(1, `${sessionID} ${id}\n`)
+async function claim() {
+  for (let n = 0; ; n++) {
+    const sessionID = `claimer-${process.pid}-${n}`
+    let id
+    await editAsPerson(await opened(sessionID), (plan) => {
+      id = progress(freeTasks(plan)).next.id
+      return { update: [{ id, status: "in_progress" }] }
+    })
+    writeSync(1, `${sessionID} ${id}\n`)
+  }
 }
+
+if (kind === "file") changeFile()
+else claim()

@@ -6,9 +6,9 @@ export const KILLS = Number(process.env.LOGBOOK_KILLS ?? 20)
 /** For a test that makes `KILLS` kills. */
 export const KILLS_TIMEOUT_MS = 120_000 + KILLS * 1000
 
-/** The script as one file, which starts much faster than many. */
+/** The script as one compiled file, which starts much faster than many. It may have no `await` at its top level. */
 export async function bundled(script, home) {
-  const { outputs } = await Bun.build({ entrypoints: [script], outdir: home.root, target: "bun" })
+  const { outputs } = await Bun.build({ entrypoints: [script], outdir: home.root, target: "bun", bytecode: true })
   return outputs[0].path
 }
 

@@ -4,6 +4,7 @@ import { join } from "node:path"
 export const THRIFT = {
   // Or each home would compile the same sources anew.
   BUN_RUNTIME_TRANSPILER_CACHE_PATH: join(import.meta.dir, "../../node_modules/.cache/bun"),
+  NODE_COMPILE_CACHE: join(import.meta.dir, "../../node_modules/.cache/bytecode"),
   // Reading the catalogue of real models is up to half of a start.
   OPENCODE_MODELS_PATH: join(import.meta.dir, "no-models.json"),
   // The index for finding files by name, which no test asks.

@@ -42,4 +42,4 @@ const jobs = {
 }
 
 const [job, ...args] = process.argv.slice(2)
-await jobs[job](...args)
+jobs[job](...args)

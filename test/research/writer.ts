@@ -5,16 +5,21 @@ import { Research } from "../../src/app/research/research.ts"
 
 const [directory, sessionID, name] = process.argv.slice(2)
 const research = new Research(directory, false, new Events())
-for (let number = 0; ; number++) {
-  try {
-    await research.log(sessionID, {
-      type: "insight",
-      text: `${name}.${number}`,
-      evidence: "x".repeat((number * 7919) % 9000),
-    })
-  } catch (error) {
-    writeSync(2, error.message)
-    process.exit(1)
+
+async function logForEver() {
+  for (let number = 0; ; number++) {
+    try {
+      await research.log(sessionID, {
+        type: "insight",
+        text: `${name}.${number}`,
+        evidence: "x".repeat((number * 7919) % 9000),
+      })
+    } catch (error) {
+      writeSync(2, error.message)
+      process.exit(1)
+    }
+    writeSync(1, `${name}.${number}\n`)
   }
-  writeSync(1, `${name}.${number}\n`)
 }
+
+logForEver()
