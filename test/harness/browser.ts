@@ -3,6 +3,7 @@ import { chromium } from "playwright-core"
 
 export const CHROMIUM = [
   process.env.CHROMIUM,
+  "chromium-headless-shell", // Without the browser's own windows, which take a third of the time.
   "chromium",
   "chromium-browser",
   "google-chrome",
