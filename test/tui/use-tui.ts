@@ -6,6 +6,9 @@ import { KEYS } from "../harness/terminal.ts"
 import { until } from "../harness/until.ts"
 import { planned } from "../host/helpers.ts"
 
+/** ctrl+x l. Typing `/sessions` draws the list of commands anew for each letter. */
+const SESSION_LIST = "\x18l"
+
 /** One real TUI for the tests around it, which each move it to a session of their own. */
 export function useTUI(host) {
   const titles = new Map()
@@ -24,7 +27,7 @@ export function useTUI(host) {
       // Once this newer session has left the list, the filter has been applied.
       const [title, decoy] = [titles.get(id), newTitle()]
       await host.create({ title: decoy })
-      await tui.slash("sessions")
+      tui.type(SESSION_LIST)
       await tui.shows(decoy)
       tui.type(title)
       await tui.hides(decoy)
