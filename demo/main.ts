@@ -5,7 +5,6 @@ import { resolve } from "node:path"
 import { logbook, logbookCommand } from "../test/harness/cli.ts"
 import { startHost } from "../test/harness/host.ts"
 import { recorded } from "../test/ledger/support.ts"
-import { asService } from "../test/sessions/scenes.ts"
 import { NIGHT_ARGUMENTS, stageNight } from "./night.ts"
 import { stage } from "./story.ts"
 
@@ -23,7 +22,7 @@ if (folder && existsSync(folder)) {
   process.exit(2)
 }
 console.log("Starting OpenCode with Logbook. The model is scripted, and nothing leaves this machine.")
-const host = await asService(await startHost({ price: PRICE, snapshots: true }))
+const host = await startHost({ service: true, price: PRICE, snapshots: true })
 const isWatched = process.stdin.isTTY && process.stdout.isTTY
 let runner
 process.once("SIGINT", async () => {

@@ -8,7 +8,7 @@ import { ROOT } from "../test/harness/home.ts"
 import { startHost } from "../test/harness/host.ts"
 import { openTerminal } from "../test/harness/terminal.ts"
 import { writeNight } from "../test/research/night.ts"
-import { askingForChanges, asService } from "../test/sessions/scenes.ts"
+import { askingForChanges } from "../test/sessions/scenes.ts"
 import { stageSevenKinds } from "../test/sessions/seven-kinds.ts"
 import { photograph } from "./photograph.ts"
 
@@ -40,7 +40,7 @@ async function drawReport({ home }, browser) {
 }
 
 async function drawBoard(browser) {
-  const host = await asService(await startHost({ config: askingForChanges(2) }))
+  const host = await startHost({ service: true, config: askingForChanges(2) })
   const board = openTerminal(logbookCommand(["--watch"]), {
     cwd: host.project,
     env: host.home.env,
@@ -61,7 +61,7 @@ async function drawBoard(browser) {
 }
 
 async function drawRun(browser) {
-  const host = await asService(await startHost({ price: { input: 200, output: 1000 } }))
+  const host = await startHost({ service: true, price: { input: 200, output: 1000 } })
   const cwd = stageNight(host, () => Bun.sleep(2000))
   const run = openTerminal(logbookCommand(NIGHT_ARGUMENTS), { cwd, env: host.home.env, cols: 100, rows: 13 })
   try {

@@ -9,13 +9,13 @@ import { call, textOf } from "../harness/model.ts"
 import { KEYS, openTerminal } from "../harness/terminal.ts"
 import { until } from "../harness/until.ts"
 import { update } from "../host/helpers.ts"
-import { askingForChanges, asService, begin, edit, permissionOf, shell, working } from "../sessions/scenes.ts"
+import { askingForChanges, begin, edit, permissionOf, shell, working } from "../sessions/scenes.ts"
 import { stageSevenKinds } from "../sessions/seven-kinds.ts"
 
 let host
 let board
 beforeAll(async () => {
-  host = await asService(await startHost({ config: askingForChanges(2) }))
+  host = await startHost({ service: true, config: askingForChanges(2) })
 })
 afterEach(() => board.close())
 afterAll(() => host.stop())

@@ -11,21 +11,11 @@ import { write } from "../harness/home.ts"
 import { startHost } from "../harness/host.ts"
 import { call, gate, textOf } from "../harness/model.ts"
 import { until } from "../harness/until.ts"
-import {
-  askingForChanges,
-  asService,
-  begin,
-  finished,
-  question,
-  runAlone,
-  shell,
-  subagent,
-  working,
-} from "../sessions/scenes.ts"
+import { askingForChanges, begin, finished, question, runAlone, shell, subagent, working } from "../sessions/scenes.ts"
 
 let host
 beforeAll(async () => {
-  host = await asService(await startHost({ config: askingForChanges(2) }))
+  host = await startHost({ service: true, config: askingForChanges(2) })
 })
 afterAll(() => host.stop())
 

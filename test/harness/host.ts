@@ -1,7 +1,8 @@
 // Starts a real OpenCode with a scripted model in a scratch home. Tests, demo and benchmark share it.
 import { existsSync, readFileSync } from "node:fs"
+import { join } from "node:path"
 import { cacheBreaks } from "./cache.ts"
-import { isTest, scratchHome } from "./home.ts"
+import { isTest, scratchHome, write } from "./home.ts"
 import { startModel, TITLE, textOf } from "./model.ts"
 import { PLUGIN } from "./plugin.ts"
 import { openTerminal } from "./terminal.ts"
@@ -14,6 +15,7 @@ import { v2 } from "./v2.ts"
  * `protocol` names one of ./protocols, `callID` is an id for every call, and `price` is `{input, output}` in dollars
  * for a million tokens. Each of `moreProtocols` gets a model of its own, which `speaking` leads to.
  * A `home` that is passed in is left for its owner to remove.
+ * `service` starts OpenCode 2 as the background service, as `opencode` does.
  * `snapshots` let undo restore the project's files. They take a third of a round's time, so a test has to ask.
  * `watchesFiles` lets OpenCode 2 follow a config that changes. It then watches every file of the plugin, so the same holds.
  */
@@ -28,6 +30,7 @@ export async function startHost({
   price,
   home: given,
   env: extra,
+  service = false,
   snapshots = !isTest,
   watchesFiles = !isTest,
 } = {}) {
@@ -51,7 +54,9 @@ export async function startHost({
     for await (const text of stream.pipeThrough(new TextDecoderStream())) log += text
   }
 
-  async function launch(...flags) {
+  async function launch({ service: asService = service } = {}) {
+    if (asService) write(join(home.config, "service.json"), { password: env.OPENCODE_PASSWORD })
+    const flags = asService ? ["--service"] : []
     const port = url ? new URL(url).port : String(freePort())
     server = Bun.spawn([flavour.binary, "serve", "--hostname", "127.0.0.1", "--port", port, "--print-logs", ...flags], {
       cwd: project,

@@ -10,7 +10,6 @@ import { pack, startRegistry } from "../harness/registry.ts"
 import { KEYS } from "../harness/terminal.ts"
 import { until } from "../harness/until.ts"
 import { lastRound, PLAN, planBecomes, planned, toolNames, update } from "../host/helpers.ts"
-import { asService } from "../sessions/scenes.ts"
 
 const registry = startRegistry()
 const home = scratchHome()
@@ -92,8 +91,9 @@ const marked = (word) => (round) => JSON.stringify(round.tools).includes(`${word
 function useInstalled(version) {
   const host = {}
   beforeAll(async () => {
-    Object.assign(host, await startHost({ version, plugin: specs["a git URL"], env: registry.env, watchesFiles: true }))
-    putOnPath(version === 2 ? await asService(host) : host)
+    const settings = { plugin: specs["a git URL"], env: registry.env, watchesFiles: true }
+    Object.assign(host, await startHost({ version, service: version === 2, ...settings }))
+    putOnPath(host)
   })
   afterAll(() => host.stop?.())
   return host

@@ -8,7 +8,6 @@ import { ROOT, write } from "../harness/home.ts"
 import { startHost } from "../harness/host.ts"
 import { call, textOf } from "../harness/model.ts"
 import { until } from "../harness/until.ts"
-import { asService } from "../sessions/scenes.ts"
 
 export const BRANCH = "logbook/plan"
 /** A step of 100 tokens in and 10 out then costs $0.11. */
@@ -29,7 +28,7 @@ export function planOf(...titles) {
 }
 
 export async function startStage(options = {}) {
-  const host = await asService(await startHost({ price: PRICE, ...options }))
+  const host = await startHost({ service: true, price: PRICE, ...options })
   // A service that the runner starts again is to be found at the same address.
   write(join(host.home.config, "service.json"), {
     password: host.env.OPENCODE_PASSWORD,

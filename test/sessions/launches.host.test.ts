@@ -5,7 +5,7 @@ import { startLogbook } from "../harness/cli.ts"
 import { startHost } from "../harness/host.ts"
 import { gate } from "../harness/model.ts"
 import { until } from "../harness/until.ts"
-import { asService, runAlone, working } from "./scenes.ts"
+import { runAlone, working } from "./scenes.ts"
 
 let host
 beforeAll(async () => {
@@ -41,7 +41,7 @@ test("--standalone confirms its session's state, and wait --next waits for that 
 })
 
 test("the background service confirms it too, and its death shows", async () => {
-  await asService(host)
+  await host.launch({ service: true })
   const { id } = await working(host)
   await expectConfirmed(id, "working")
   await host.kill()

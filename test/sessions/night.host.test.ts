@@ -9,7 +9,7 @@ import { call, gate } from "../harness/model.ts"
 import { openTerminal } from "../harness/terminal.ts"
 import { until } from "../harness/until.ts"
 import { look, PLAN, setPlan, task, update } from "../host/helpers.ts"
-import { alter, asService, begin, finished, hasExited, shell, subagent, times, watchersOf, working } from "./scenes.ts"
+import { alter, begin, finished, hasExited, shell, subagent, times, watchersOf, working } from "./scenes.ts"
 
 const alerts = []
 let status = 200
@@ -26,7 +26,7 @@ let host
 beforeAll(async () => {
   const notify = { url: `http://127.0.0.1:${receiver.port}/night`, after: 0, link: "https://box.test/" }
   const options = { notify, budget: 1, handoff: false }
-  host = await asService(await startHost({ options, price: { input: 1000, output: 0 } }))
+  host = await startHost({ service: true, options, price: { input: 1000, output: 0 } })
 })
 afterAll(async () => {
   await host.stop()
@@ -113,7 +113,7 @@ test("of five agents, each gives exactly the alerts that it should", async () =>
     "Unfinished: Asker",
   ])
   write(join(host.project, "never"), "")
-  await host.launch("--service")
+  await host.launch()
   await host.wait(doomed)
 }, 240_000)
 

@@ -2,7 +2,6 @@
 import { Database } from "bun:sqlite"
 import { mkdirSync } from "node:fs"
 import { dirname, join } from "node:path"
-import { write } from "../harness/home.ts"
 import { call, gate } from "../harness/model.ts"
 import { until } from "../harness/until.ts"
 
@@ -20,14 +19,6 @@ export const askingForChanges = (version) =>
           { action: "edit", resource: "*", effect: "ask" },
         ],
       }
-
-/** Restarts OpenCode 2 as the background service, which is how `opencode` starts it. */
-export async function asService(host) {
-  await host.kill()
-  write(join(host.home.config, "service.json"), { password: host.home.env.OPENCODE_PASSWORD })
-  await host.launch("--service")
-  return host
-}
 
 /** Runs a turn in a process of its own, outside any service. */
 export function runAlone(host, id, directory = host.project) {
