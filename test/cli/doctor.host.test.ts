@@ -1,7 +1,8 @@
 // Each set-up is given to a real OpenCode and to `doctor`, which must agree on whether Logbook loads.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test"
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs"
+import { chmodSync, existsSync, readFileSync, rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
+import { shellWord } from "../../src/common/shell-word.ts"
 import { logbook } from "../harness/cli.ts"
 import { scratchHome, write } from "../harness/home.ts"
 import { startHost } from "../harness/host.ts"
@@ -62,8 +63,9 @@ function useComparison(version, variables = () => ({})) {
     // A list in one global file would hide those in the others from OpenCode 1.
     const file = join(home.config, "opencode.json")
     write(file, { ...JSON.parse(readFileSync(file, "utf8")), plugin: undefined, plugins: undefined })
-    mkdirSync(join(home.root, "bin"))
-    symlinkSync(host.binary, join(home.root, "bin/opencode"))
+    // `doctor` asks the program only for its version, which takes OpenCode 1 a second each time.
+    const answer = write(join(home.root, "version"), Bun.spawnSync([host.binary, "--version"], home).stdout)
+    chmodSync(write(join(home.root, "bin/opencode"), `#!/bin/sh\ncat ${shellWord(answer)}\n`), 0o755)
   })
   afterAll(async () => {
     await host.stop()

@@ -10,7 +10,18 @@ import { startHost } from "../harness/host.ts"
 import { call, gate, textOf } from "../harness/model.ts"
 import { openTerminal } from "../harness/terminal.ts"
 import { until } from "../harness/until.ts"
-import { lastRound, look, planned, statuses, task, update, useHost } from "../host/helpers.ts"
+import {
+  lastRound,
+  look,
+  PLAN,
+  planned,
+  sessionWith,
+  setPlan,
+  statuses,
+  task,
+  update,
+  useHost,
+} from "../host/helpers.ts"
 import { done, open, planFile, SPEC, ticked, work } from "./support.ts"
 
 /** With no sections, no task waits for one that is taken. */
@@ -277,16 +288,12 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     expect(await printed("tasks", third)).toMatch(/\[✓\] +T005 Write the notes\n.*\n6\/6 done\./)
     expect((await standingsOf(host, third)).T005).toBe("proven")
   })
-})
 
-test("with handoff off, a new session gets no pointer", async () => {
-  const host = await startHost({ options: { handoff: false } })
-  try {
-    await planned(host)
-    const id = await host.create()
+  test.if(version === 2)("with handoff off, a new session gets no pointer", async () => {
+    const create = sessionWith(host, { handoff: false })
+    await host.run(await create(), [setPlan(...PLAN)])
+    const id = await create()
     await host.run(id)
     expect(JSON.stringify(lastRound(host, id))).not.toContain("An earlier session")
-  } finally {
-    await host.stop()
-  }
+  })
 })

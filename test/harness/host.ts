@@ -90,12 +90,14 @@ export async function startHost({
     await server.exited
   }
 
-  /** What drives sessions on this provider's model. */
-  function sessionsOn(providerID) {
+  /** What drives sessions in this project, on this protocol's model. */
+  function sessionsIn(directory, name) {
+    const providerID = moreProtocols.includes(name) ? `scripted-${name}` : "scripted"
     const model = models[providerID]
-    const client = flavour.client(http, project, { providerID, modelID: model.protocol.model })
+    const client = flavour.client(http, directory, { providerID, modelID: model.protocol.model })
     return {
       ...client,
+      project: directory,
       model,
       // Asking the model for the title takes most of a round's time. With a price it is part of the cost, so there it stays.
       create: (session) => client.create({ ...(isTest && !price && { title: TITLE }), ...session }),
@@ -122,10 +124,14 @@ export async function startHost({
   await launch()
 
   return {
-    ...sessionsOn("scripted"),
+    ...sessionsIn(project),
     /** This host, with its sessions on the model of one of `moreProtocols`. */
     speaking(name) {
-      return { ...this, ...sessionsOn(`scripted-${name}`) }
+      return this.within(project, name)
+    },
+    /** This host, with another project as its usual one. */
+    within(directory, name) {
+      return { ...this, ...sessionsIn(directory, name) }
     },
     version,
     binary: flavour.binary,
@@ -138,7 +144,6 @@ export async function startHost({
     mayBreakCache: (sessionID) => void uncached.add(sessionID),
     home,
     env,
-    project,
     configure,
     kill,
     launch,
@@ -155,7 +160,7 @@ export async function startHost({
 
     tui(sessionID, { env: own, ...size } = {}) {
       const terminal = openTerminal(this.tuiCommand(sessionID), {
-        cwd: project,
+        cwd: this.project,
         env: { ...env, ...own },
         ...size,
       })

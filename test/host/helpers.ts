@@ -17,6 +17,18 @@ export function useHost(settings) {
   return host
 }
 
+/** A shared host, with a project of its own for the tests around it. `config` is its opencode.json. */
+export function useProject(shared, { plugin, options, config, protocol } = {}) {
+  const host = { version: shared.version }
+  beforeAll(() => {
+    const name = `project-${crypto.randomUUID().slice(0, 8)}`
+    const listing = plugin && shared.listing(plugin, { handoff: false, ...options })
+    write(join(shared.home.root, name, "opencode.json"), { ...listing, ...config })
+    Object.assign(host, shared.within(shared.home.project(name), protocol))
+  })
+  return host
+}
+
 export const task = (id, summary, status = "pending", rest = {}) => ({ id, parent_id: null, status, summary, ...rest })
 export const setPlan = (...tasks) => call("tasks", { tasks })
 export const update = (id, status, rest = {}) => call("tasks", { update: [{ id, status, ...rest }] })
@@ -31,7 +43,7 @@ export async function planned(host, tasks = PLAN, session = {}) {
   return id
 }
 
-/** A session in a project of its own, which lists the plugin with these options. For a host that lists none. */
+/** A session in a project of its own, which lists the plugin with these options. */
 export function sessionWith(host, options, config = {}) {
   const directory = host.home.project(`project-${crypto.randomUUID().slice(0, 8)}`)
   write(join(directory, "opencode.json"), { ...host.listing(PLUGIN, options), ...config })

@@ -9,6 +9,7 @@ import { call } from "../harness/model.ts"
 import { until } from "../harness/until.ts"
 import { setPlan, statuses, task, update, useHost } from "../host/helpers.ts"
 import { recorded } from "../ledger/support.ts"
+import { screen } from "./screen.ts"
 import { edit, LIBRARY, open, sessionIn, sessionWithFiles, TEST, testsOf } from "./support.ts"
 
 const host = useHost({ version: 2, snapshots: true })
@@ -349,3 +350,5 @@ test("the final pass also runs when the rest is blocked, and verify asks before 
   expect([code, JSON.parse(stdout)]).toEqual([1, [{ command: TEST, exit: 1, tasks: ["T1"] }]])
   expect([statuses(host, session.id)[0], (await session.standings()).T1]).toEqual(["T1 done", "failing"])
 })
+
+describe("on the screen", () => screen(host))

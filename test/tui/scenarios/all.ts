@@ -2,7 +2,9 @@
 import { describe } from "bun:test"
 import { useHost } from "../../host/helpers.ts"
 import { useTUI } from "../use-tui.ts"
+import { connection } from "./connection.ts"
 import { cursor } from "./cursor.ts"
+import { gmux } from "./gmux.ts"
 import { options } from "./options.ts"
 import { panel } from "./panel.ts"
 import { sidebar } from "./sidebar.ts"
@@ -10,7 +12,10 @@ import { sidebar } from "./sidebar.ts"
 export function scenarios(version) {
   describe(`OpenCode ${version}'s TUI`, () => {
     const host = useHost({ version })
-    const tui = useTUI(host)
-    for (const group of [panel, sidebar, cursor, options]) describe(group.name, () => group(host, tui))
+    for (const group of version === 2 ? [gmux, connection] : [gmux]) describe(group.name, () => group(host))
+    describe("in one terminal", () => {
+      const tui = useTUI(host)
+      for (const group of [panel, sidebar, cursor, options]) describe(group.name, () => group(host, tui))
+    })
   })
 }

@@ -2,17 +2,17 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { write } from "../harness/home.ts"
-import { call } from "../harness/model.ts"
-import { PLUGIN } from "../harness/plugin.ts"
-import { definition, lastRound, planned, useHost } from "../host/helpers.ts"
-import { checked, done, shell, writeFile } from "./support.ts"
+import { write } from "../../harness/home.ts"
+import { call } from "../../harness/model.ts"
+import { PLUGIN } from "../../harness/plugin.ts"
+import { definition, lastRound, planned } from "../../host/helpers.ts"
+import { checked, done, shell, writeFile } from "../support.ts"
 
-const GUARD = join(import.meta.dir, "guard-plugin")
+const GUARD = join(import.meta.dir, "../guard-plugin")
 const experiment = (command) => call("research_run", { command, goal: "min loss" })
 
-describe.each([2, 1])("OpenCode %i", (version) => {
-  const host = useHost({ version, plugin: false })
+export function guards(host) {
+  const { version } = host
   const isDone = (id) => host.plan(id)[0].status === "done"
   const ours = (options) => Object.values(host.listing(PLUGIN, { handoff: false, ...options }))[0][0]
   function list(directory, ...plugins) {
@@ -88,7 +88,7 @@ describe.each([2, 1])("OpenCode %i", (version) => {
   })
 
   test("a plugin with no server half is no reason to observe, and a guard that is added later is", async () => {
-    const directory = list(host.home.project("later"), ours(), join(import.meta.dir, "tui-plugin"))
+    const directory = list(host.home.project("later"), ours(), join(import.meta.dir, "../tui-plugin"))
     const tasks = [checked("T1", "test -e README.md"), checked("T2", "touch blocked")]
     const id = await planned(host, tasks, { directory })
     const description = () => definition(lastRound(host, id), "tasks").function.description
@@ -102,4 +102,4 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     expect(description()).toContain("run exactly that")
     expect(existsSync(join(directory, "blocked"))).toBe(false)
   })
-})
+}

@@ -1,20 +1,21 @@
 // Checks on OpenCode 2, where Logbook runs them.
-import { describe, expect, test } from "bun:test"
+import { expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
-import { write } from "../harness/home.ts"
-import { call } from "../harness/model.ts"
-import { until } from "../harness/until.ts"
-import { planned, setAsPerson, setPlan, statuses, task, update, useHost } from "../host/helpers.ts"
-import { checked, checksOf, done, linesIn, shell, standingsOf, writeFile } from "./support.ts"
+import { write } from "../../harness/home.ts"
+import { call } from "../../harness/model.ts"
+import { PLUGIN } from "../../harness/plugin.ts"
+import { until } from "../../harness/until.ts"
+import { planned, setAsPerson, setPlan, statuses, task, update, useProject } from "../../host/helpers.ts"
+import { checked, checksOf, done, linesIn, shell, standingsOf, writeFile } from "../support.ts"
 
 const rule = (resource, effect) => ({ action: "shell", resource, effect })
 const waitFor = (file) => `until [ -e ${file} ]; do sleep 0.05; done`
 
-describe.each(["chat", "anthropic"])("on the %s protocol", (protocol) => {
-  const host = useHost({
-    version: 2,
+export function running(shared, protocol) {
+  const host = useProject(shared, {
     protocol,
+    plugin: PLUGIN,
     config: {
       permissions: [rule("touch denied*", "deny"), rule("touch asked*", "ask")],
       agents: { reader: { permissions: [rule("*", "deny")] } },
@@ -155,4 +156,4 @@ describe.each(["chat", "anthropic"])("on the %s protocol", (protocol) => {
     await until(() => statuses(host, id).join() === "T1 in_progress,T2 pending")
     expect((await standingsOf(host, id)).T1).toBeNull()
   })
-})
+}

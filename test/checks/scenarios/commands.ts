@@ -1,21 +1,20 @@
 // Running a command through OpenCode 2's shell tool, and the order of a message's calls.
-import { describe, expect, test } from "bun:test"
+import { expect, test } from "bun:test"
 import { existsSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { call } from "../harness/model.ts"
-import { until } from "../harness/until.ts"
-import { lastRound, toolNames, useHost } from "../host/helpers.ts"
+import { call } from "../../harness/model.ts"
+import { until } from "../../harness/until.ts"
+import { lastRound, toolNames, useProject } from "../../host/helpers.ts"
 
 const run = (line, rest) => call("run", { line, ...rest })
 const shell = (command) => call("shell", { command })
 const waitFor = (file) => `until [ -e ${file} ]; do sleep 0.05; done`
 const rule = (resource, effect) => ({ action: "shell", resource, effect })
 
-describe.each(["chat", "anthropic"])("on the %s protocol", (protocol) => {
-  const host = useHost({
-    version: 2,
+export function commands(shared, protocol) {
+  const host = useProject(shared, {
     protocol,
-    plugin: join(import.meta.dir, "command-plugin"),
+    plugin: join(import.meta.dir, "../command-plugin"),
     config: {
       permissions: [rule("touch denied*", "deny"), rule("touch asked*", "ask")],
       agents: { reader: { permissions: [rule("*", "deny")] } },
@@ -136,4 +135,4 @@ describe.each(["chat", "anthropic"])("on the %s protocol", (protocol) => {
     await host.run(id, [run("touch after-reload")])
     expect(exists("after-reload")).toBe(true)
   })
-})
+}

@@ -2,14 +2,17 @@
 import { describe, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { write } from "../harness/home.ts"
-import { call } from "../harness/model.ts"
-import { until } from "../harness/until.ts"
-import { planBecomes, planned, statuses, useHost } from "../host/helpers.ts"
-import { checked, checksOf, done, linesIn, setCheckAsPerson, shell, standingsOf, writeFile } from "./support.ts"
+import { write } from "../../harness/home.ts"
+import { call } from "../../harness/model.ts"
+import { PLUGIN } from "../../harness/plugin.ts"
+import { until } from "../../harness/until.ts"
+import { planBecomes, planned, statuses, useProject } from "../../host/helpers.ts"
+import { checked, checksOf, done, linesIn, setCheckAsPerson, shell, standingsOf, writeFile } from "../support.ts"
 
-describe.each([2, 1])("OpenCode %i", (version) => {
-  const host = useHost({ version, options: version === 2 ? { runCommands: false } : {} })
+export function observing(shared) {
+  const { version } = shared
+  const options = version === 2 ? { runCommands: false } : {}
+  const host = useProject(shared, { plugin: PLUGIN, options })
   const isDone = (id) => host.plan(id)[0].status === "done"
 
   test("done asks for the command, and finishes the task after the agent has run it", async () => {
@@ -49,8 +52,9 @@ describe.each([2, 1])("OpenCode %i", (version) => {
   })
 
   test("outside git, a run counts until the next edit or command", async () => {
-    const directory = join(host.home.root, "plain")
+    const directory = join(host.home.root, "no-git")
     write(join(directory, "notes.txt"), "")
+    write(join(directory, "opencode.json"), host.listing(PLUGIN, options))
     const id = await planned(host, [checked("T1", "test -e notes.txt")], { directory })
     await host.run(id, [shell(host, "test -e notes.txt"), writeFile(join(directory, "notes.txt"), "new"), done("T1")])
     expect(isDone(id)).toBe(false)
@@ -167,4 +171,4 @@ describe.each([2, 1])("OpenCode %i", (version) => {
       expect((await host.run(await host.create(), [calls]))[1]).toContain("it exited with 3, in run 1 of 2")
     })
   })
-})
+}

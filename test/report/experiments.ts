@@ -1,17 +1,14 @@
 // The report of experiments that a scripted model ran in real OpenCode.
-import { describe, expect, test } from "bun:test"
+import { expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
-import { CHROMIUM } from "../harness/browser.ts"
 import { logbook } from "../harness/cli.ts"
 import { write } from "../harness/home.ts"
 import { call } from "../harness/model.ts"
-import { useHost } from "../host/helpers.ts"
-import { useReports } from "./browser.ts"
+import { useProject } from "../host/helpers.ts"
 
-describe.skipIf(!CHROMIUM)("OpenCode 2", () => {
-  const host = useHost({ version: 2 })
-  const reports = useReports()
+export function measured(shared, reports) {
+  const host = useProject(shared)
 
   test("the report's command brings back the best run within the limit", async () => {
     const experiment = (name, length, time, goal) => [
@@ -34,11 +31,10 @@ describe.skipIf(!CHROMIUM)("OpenCode 2", () => {
     await logbook(command.split(" ").slice(1), { cwd: host.project, env: host.home.env })
     expect(readFileSync(join(host.project, "bench.sh"), "utf8")).toContain("length 100")
   })
-})
+}
 
-describe.skipIf(!CHROMIUM)("OpenCode 1", () => {
-  const host = useHost({ version: 1 })
-  const reports = useReports()
+export function logged(shared, reports) {
+  const host = useProject(shared)
 
   test("logged numbers show as reported, and uncommitted code is not offered for restoring", async () => {
     write(join(host.project, "bench.sh"), "not committed")
@@ -56,4 +52,4 @@ describe.skipIf(!CHROMIUM)("OpenCode 1", () => {
     ])
     expect(await reports.texts(".restore")).toEqual([expect.stringContaining("it ran on uncommitted changes")])
   })
-})
+}

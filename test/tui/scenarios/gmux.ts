@@ -1,28 +1,24 @@
 // The real TUI, against a socket of the test's own that stands where gmux's runner would.
-import { afterAll, beforeAll, describe, expect, test } from "bun:test"
+import { afterAll, beforeAll, expect, test } from "bun:test"
 import { join } from "node:path"
-import { startHost } from "../harness/host.ts"
-import { call, gate } from "../harness/model.ts"
-import { openTerminal } from "../harness/terminal.ts"
-import { until } from "../harness/until.ts"
-import { finished, subagent, working } from "./scenes.ts"
+import { call, gate } from "../../harness/model.ts"
+import { openTerminal } from "../../harness/terminal.ts"
+import { until } from "../../harness/until.ts"
+import { finished, subagent, working } from "../../sessions/scenes.ts"
 
-describe.each([
-  [2, "GMUX_SOCKET"],
-  [1, "GMUX_SESSION_SOCK"],
-])("OpenCode %d with %s", (version, variable) => {
+export function gmux(host) {
+  const { version } = host
+  const variable = version === 2 ? "GMUX_SOCKET" : "GMUX_SESSION_SOCK"
   const heard = []
   /** As gmux would hold it, after each change. */
   const statuses = []
   let path
   let answers = true
-  let host
   let runner
   let id
   let tui
 
   beforeAll(async () => {
-    host = await startHost({ version })
     const unix = join(host.home.root, "gmux.sock")
     runner = Bun.serve({
       unix,
@@ -41,7 +37,7 @@ describe.each([
     tui = host.tui(id, { env: { GMUX_SESSION_SOCK: join(host.home.root, "outer.sock"), [variable]: unix } })
   })
   afterAll(async () => {
-    await host.stop()
+    await tui.close()
     runner.stop(true)
   })
 
@@ -135,4 +131,4 @@ describe.each([
     await host.run(id, [plan("After it left")])
     await tui.shows("After it left")
   })
-})
+}

@@ -1,10 +1,8 @@
 // The report of a run with no research, beside `logbook summary` of the same run.
-import { beforeAll, describe, expect, test } from "bun:test"
-import { CHROMIUM } from "../harness/browser.ts"
+import { beforeAll, expect, test } from "bun:test"
 import { call } from "../harness/model.ts"
-import { useHost } from "../host/helpers.ts"
-import { command, done, PRICE, play, shell, writing } from "../ledger/support.ts"
-import { useReports, WIDTHS } from "./browser.ts"
+import { command, done, play, shell, writing } from "../ledger/support.ts"
+import { WIDTHS } from "./browser.ts"
 import { tuningEvents, writeJournal } from "./tuning.ts"
 
 const MARKUP = "<img src=x onerror=alert(1)> & `<b>`"
@@ -16,9 +14,7 @@ const TASKS = [
 ]
 const COMMIT = "git add parser.ts && git -c user.name=T -c user.email=t@localhost commit -m 'Add the parser'"
 
-describe.skipIf(!CHROMIUM).each([2, 1])("OpenCode %d", (version) => {
-  const host = useHost({ version, price: PRICE, snapshots: true })
-  const reports = useReports()
+export function sessions(host, reports) {
   const { texts } = reports
   const report = (...flags) => reports.write(host.project, host.home.env, ...flags)
   let id
@@ -122,4 +118,4 @@ describe.skipIf(!CHROMIUM).each([2, 1])("OpenCode %d", (version) => {
     expect(await reports.page.title()).toBe("decided: work report")
     expect(await texts(".card h3")).toEqual(["Tasks done", "Files changed", "Spent", "Decisions"])
   })
-})
+}
