@@ -1,7 +1,17 @@
 import { createHash } from "node:crypto"
-import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs"
+import {
+  closeSync,
+  existsSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readlinkSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from "node:fs"
 import { homedir } from "node:os"
-import { join } from "node:path"
+import { basename, dirname, join, resolve } from "node:path"
 import { decodeText } from "./encoding.ts"
 import { errorCode } from "./errors.ts"
 
@@ -65,5 +75,19 @@ export function namesIn(folder: string): string[] {
     return readdirSync(folder).sort()
   } catch {
     return []
+  }
+}
+
+/** With symlinks resolved, as far as the path exists. */
+export function realPath(path: string): string {
+  const whole = resolve(path)
+  try {
+    return realpathSync(whole)
+  } catch {
+    if (dirname(whole) === whole) return whole
+    const above = realPath(dirname(whole))
+    // Bun also fails for a file that another process replaces just then, so a link to it is followed here.
+    const isLink = existsSync(whole) && lstatSync(whole, { throwIfNoEntry: false })?.isSymbolicLink()
+    return isLink ? realPath(resolve(above, readlinkSync(whole))) : join(above, basename(whole))
   }
 }

@@ -7,7 +7,7 @@ import { dirname } from "node:path"
 import QuickLRU from "quick-lru"
 import { decodeText, encodingOf } from "./encoding.ts"
 import { fileError } from "./errors.ts"
-import { fingerprint, PRIVATE_FILE, PRIVATE_FOLDER } from "./files.ts"
+import { fingerprint, PRIVATE_FILE, PRIVATE_FOLDER, realPath } from "./files.ts"
 import { parseJSON } from "./loose.ts"
 import { atOnce, type Steps } from "./slices.ts"
 
@@ -23,7 +23,7 @@ export function appendLines(file: string, values: readonly unknown[], mode?: num
   const descriptor = fs.openSync(file, "a+", mode)
   try {
     if (isUtf16(descriptor)) {
-      convertToUtf8(fs.realpathSync(file))
+      convertToUtf8(realPath(file))
       appendLines(file, values, mode)
       return
     }

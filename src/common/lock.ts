@@ -8,7 +8,7 @@ import { hostname } from "node:os"
 import { dirname, join } from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
 import { errorCode, fileError } from "./errors.ts"
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "./files.ts"
+import { PRIVATE_FILE, PRIVATE_FOLDER, realPath } from "./files.ts"
 
 /** A lock is held for milliseconds. A claim this old is given up for dead, whatever its process id says. */
 const STALE_MS = 10_000
@@ -30,7 +30,7 @@ export interface Lock extends Disposable {
 
 /** A symbolic link stays one: the file that it points to is locked and written. */
 export async function lockFile(path: string): Promise<Lock> {
-  const file = fs.existsSync(path) ? fs.realpathSync(path) : path
+  const file = realPath(path)
   const claim = join(lockOf(file), `${process.pid}-${randomUUID()}${MACHINE}`)
   const deadline = performance.now() + PATIENCE_MS
   while (!acquire(file, claim)) {

@@ -1,10 +1,10 @@
 // A project is a git repository with all its worktrees and subfolders, or else a plain folder. A submodule is a
 // repository, and so a project of its own. All of this is read from git's small pointer files, but for a
 // reftable's branch.
-import { readFileSync, realpathSync, statSync, writeFileSync } from "node:fs"
+import { readFileSync, statSync, writeFileSync } from "node:fs"
 import { dirname, join, relative, resolve } from "node:path"
 import QuickLRU from "quick-lru"
-import { namesIn } from "./files.ts"
+import { namesIn, realPath } from "./files.ts"
 import { askGitNow } from "./git.ts"
 
 export interface Project {
@@ -122,16 +122,5 @@ function readPointer(file: string): string | undefined {
     return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, "utf8").trim() : undefined
   } catch {
     return undefined
-  }
-}
-
-/** With symlinks resolved, as far as the path exists. */
-export function realPath(path: string): string {
-  const whole = resolve(path)
-  try {
-    return realpathSync(whole)
-  } catch {
-    const above = dirname(whole)
-    return above === whole ? whole : join(realPath(above), relative(above, whole))
   }
 }

@@ -5,8 +5,8 @@ import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs"
 import { dirname, join, relative } from "node:path"
 import * as v from "valibot"
 import { digestOf } from "./digest.ts"
-import { fingerprint, logbookFolder, namesIn, PRIVATE_FILE, PRIVATE_FOLDER } from "./files.ts"
-import { type Project, projectOf, realPath } from "./project.ts"
+import { fingerprint, logbookFolder, namesIn, PRIVATE_FILE, PRIVATE_FOLDER, realPath } from "./files.ts"
+import { type Project, projectOf } from "./project.ts"
 import { readRecord } from "./records.ts"
 
 const NoteSchema = v.object({ root: v.string(), folderID: v.string() })

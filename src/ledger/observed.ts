@@ -1,8 +1,9 @@
 // A step is one message of the model, with the tool calls in it. This is a step as either host reports it, live or in
 // its database, before anything in it is given to a task.
 import { relative, resolve, sep } from "node:path"
+import { realPath } from "../common/files.ts"
 import { asText, isFields } from "../common/loose.ts"
-import { projectOf, realPath } from "../common/project.ts"
+import { projectOf } from "../common/project.ts"
 import { kindOf, mayWrite } from "../common/tool-kinds.ts"
 import type { Place } from "../plan/history/place.ts"
 

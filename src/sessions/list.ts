@@ -1,7 +1,7 @@
 // Which sessions a listing holds, and in which order.
 import { join, resolve, sep } from "node:path"
+import { realPath } from "../common/files.ts"
 import { groupBy } from "../common/group-by.ts"
-import { realPath } from "../common/project.ts"
 import { asInCheckout } from "../common/worker-path.ts"
 import type { SessionRow } from "./database/layouts/layout.ts"
 import type { Where } from "./database/locations.ts"

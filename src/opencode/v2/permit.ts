@@ -3,7 +3,7 @@ import { relative, sep } from "node:path"
 import type { Plugin } from "@opencode/plugin"
 import type { ToolContext } from "@opencode/plugin/promise/tool"
 import type { FileRequest } from "../../app/tools/tool.ts"
-import { realPath } from "../../common/project.ts"
+import { realPath } from "../../common/files.ts"
 
 export function permitFile(
   ctx: Plugin.Context,

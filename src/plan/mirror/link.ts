@@ -1,7 +1,8 @@
 // A plan that mirrors a Markdown file is linked to it. The link is part of the history, so it follows undo and fork.
 import { isAbsolute, join, relative, resolve, sep } from "node:path"
 import { Refusal } from "../../common/errors.ts"
-import { projectOf, realPath } from "../../common/project.ts"
+import { realPath } from "../../common/files.ts"
+import { projectOf } from "../../common/project.ts"
 import { type Change, type FileLink, inEffect } from "../history/history.ts"
 
 export const MARKDOWN = /\.(?:md|markdown|mdx|mdc)$/i

@@ -1,7 +1,8 @@
 // Makes the folder of journals, and keeps our writes inside the project.
 import { existsSync, lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { dirname, join, sep } from "node:path"
-import { type Project, realPath, worktreesOf } from "../../common/project.ts"
+import { realPath } from "../../common/files.ts"
+import { type Project, worktreesOf } from "../../common/project.ts"
 
 export const IGNORE = "# Keeps /undo and git reset from erasing findings. Delete this file to commit the journals.\n*\n"
 

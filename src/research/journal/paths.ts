@@ -1,8 +1,8 @@
 // Where a project's journals are. They lie in the main checkout, so that they outlive any worktree.
 import { existsSync } from "node:fs"
 import { dirname, join, sep } from "node:path"
-import { fileName } from "../../common/files.ts"
-import { type Project, realPath, worktreesOf } from "../../common/project.ts"
+import { fileName, realPath } from "../../common/files.ts"
+import { type Project, worktreesOf } from "../../common/project.ts"
 
 /** In the git folder. */
 const SPARES = "logbook/spares"
