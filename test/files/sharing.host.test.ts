@@ -289,7 +289,7 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     expect((await standingsOf(host, third)).T005).toBe("proven")
   })
 
-  test.if(version === 2)("with handoff off, a new session gets no pointer", async () => {
+  test("with handoff off, a new session gets no pointer", async () => {
     const create = sessionWith(host, { handoff: false })
     await host.run(await create(), [setPlan(...PLAN)])
     const id = await create()

@@ -156,7 +156,9 @@ export async function startHost({
       existsSync(home.planFile(sessionID)) ? JSON.parse(readFileSync(home.planFile(sessionID), "utf8")) : [],
 
     /** The command that opens the real TUI on this server. */
-    tuiCommand: (sessionID) => [flavour.binary, ...flavour.attach(url), "--session", sessionID],
+    tuiCommand(sessionID) {
+      return [flavour.binary, ...flavour.attach(url, this.project), "--session", sessionID]
+    },
 
     tui(sessionID, { env: own, ...size } = {}) {
       const terminal = openTerminal(this.tuiCommand(sessionID), {

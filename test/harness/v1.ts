@@ -14,7 +14,7 @@ export function skipInstall(folder) {
 export const v1 = {
   binary: join(ROOT, "node_modules/opencode-ai/bin/opencode.exe"),
   tools: { shell: "bash", subagent: "task" },
-  attach: (url) => ["attach", url],
+  attach: (url, directory) => ["attach", url, "--dir", directory],
 
   listing: (plugin, options) => ({ plugin: plugin ? [[plugin, options]] : [] }),
   deny: (...tools) => ({ permission: Object.fromEntries(tools.map((tool) => [tool, "deny"])) }),

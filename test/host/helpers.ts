@@ -17,15 +17,19 @@ export function useHost(settings) {
   return host
 }
 
-/** A shared host, with a project of its own for the tests around it. `config` is its opencode.json. */
-export function useProject(shared, { plugin, options, config, protocol } = {}) {
+/** The host with a new project as its usual one. `config` is more of that project's opencode.json. */
+export function projectWith(host, { plugin, options, config, protocol } = {}) {
+  const name = `project-${crypto.randomUUID().slice(0, 8)}`
+  const listing = plugin && host.listing(plugin, options)
+  write(join(host.home.root, name, "opencode.json"), { ...listing, ...config })
+  return host.within(host.home.project(name), protocol)
+}
+
+/** A shared host, with a project of its own for the tests around it. Its methods are there once they run. */
+export function useProject(shared, settings = {}) {
   const host = { version: shared.version }
-  beforeAll(() => {
-    const name = `project-${crypto.randomUUID().slice(0, 8)}`
-    const listing = plugin && shared.listing(plugin, { handoff: false, ...options })
-    write(join(shared.home.root, name, "opencode.json"), { ...listing, ...config })
-    Object.assign(host, shared.within(shared.home.project(name), protocol))
-  })
+  const options = { handoff: false, ...settings.options }
+  beforeAll(() => void Object.assign(host, projectWith(shared, { ...settings, options })))
   return host
 }
 
@@ -43,12 +47,8 @@ export async function planned(host, tasks = PLAN, session = {}) {
   return id
 }
 
-/** A session in a project of its own, which lists the plugin with these options. */
-export function sessionWith(host, options, config = {}) {
-  const directory = host.home.project(`project-${crypto.randomUUID().slice(0, 8)}`)
-  write(join(directory, "opencode.json"), { ...host.listing(PLUGIN, options), ...config })
-  return (session = {}) => host.create({ directory, ...session })
-}
+/** Creates sessions in a project of their own, which lists the plugin with these options. */
+export const sessionWith = (host, options, config) => projectWith(host, { plugin: PLUGIN, options, config }).create
 
 export async function setAsPerson(host, id, taskID, status) {
   const { code, stderr } = await logbook(["tasks", "set", id, taskID, status], { env: host.home.env })

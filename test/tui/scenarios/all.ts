@@ -12,10 +12,10 @@ import { sidebar } from "./sidebar.ts"
 export function scenarios(version) {
   describe(`OpenCode ${version}'s TUI`, () => {
     const host = useHost({ version })
-    for (const group of version === 2 ? [gmux, connection] : [gmux]) describe(group.name, () => group(host))
+    for (const group of [options, gmux, ...(version === 2 ? [connection] : [])]) describe(group.name, () => group(host))
     describe("in one terminal", () => {
       const tui = useTUI(host)
-      for (const group of [panel, sidebar, cursor, options]) describe(group.name, () => group(host, tui))
+      for (const group of [panel, sidebar, cursor]) describe(group.name, () => group(host, tui))
     })
   })
 }

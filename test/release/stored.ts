@@ -1,18 +1,18 @@
 // What release 0.1 stored opens whole, and goes on working in the session that it belongs to.
-import { beforeAll, describe, expect, test } from "bun:test"
+import { beforeAll, expect, test } from "bun:test"
 import { readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { logbook } from "../harness/cli.ts"
 import { write } from "../harness/home.ts"
 import { call, textOf } from "../harness/model.ts"
-import { lastRound, planBecomes, statuses, update, useHost } from "../host/helpers.ts"
+import { lastRound, planBecomes, statuses, update } from "../host/helpers.ts"
 import { layOver, retold, sample, storedFiles } from "./samples.ts"
 import { FIRST_PLAN, landmarksOf, PROMPTS, REDONE, tellStory, UNDONE } from "./story.ts"
 
 const PLAN_FILES = ["plan.json", "history.jsonl", "context.jsonl"]
 
-describe.each([1, 2])("what release 0.1 stored on OpenCode %d", (version) => {
-  const host = useHost({ version })
+export function stored(host) {
+  const { version } = host
   /** Two sessions, each with a staged undo: one to redo it, and one to keep it. */
   let redone
   let kept
@@ -124,4 +124,4 @@ describe.each([1, 2])("what release 0.1 stored on OpenCode %d", (version) => {
     expect(tasks[1].parent_id).toBe(tasks[0].id)
     expect(tasks[3].note).toBe("For the team's wiki")
   })
-})
+}

@@ -1,19 +1,18 @@
 // What release 0.1 promised of the plugin: its tools' arguments and its options. Wording is free to change.
-import { describe, expect, test } from "bun:test"
+import { expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { write } from "../harness/home.ts"
 import { call, textOf } from "../harness/model.ts"
 import { PLUGIN } from "../harness/plugin.ts"
 import { until } from "../harness/until.ts"
-import { definition, lastRound, sessionWith, statuses, task, toolNames, useHost } from "../host/helpers.ts"
+import { definition, lastRound, sessionWith, statuses, task, toolNames } from "../host/helpers.ts"
 import { storedFiles } from "./samples.ts"
 import { FIRST_PLAN } from "./story.ts"
 
 const TOOLS = ["tasks", "todowrite", "research_log", "research_recall"]
 
-describe.each([1, 2])("the plugin of release 0.1 on OpenCode %d", (version) => {
-  const host = useHost({ version, plugin: false })
+export function plugin(host) {
   let create
   const session = () => {
     create ??= sessionWith(host, {})
@@ -53,7 +52,7 @@ describe.each([1, 2])("the plugin of release 0.1 on OpenCode %d", (version) => {
     await host.run(id, [call("todowrite", { todos })])
     expect(statuses(host, id)).toEqual(["T1 done", "T2 in_progress", "T3 pending", "T4 cancelled"])
     expect(host.plan(id)[1]).toMatchObject({ summary: "B", priority: "high" })
-    if (version === 2) expect(host.plan(id)[1].active_form).toBe("At it")
+    if (host.version === 2) expect(host.plan(id)[1].active_form).toBe("At it")
   })
 
   test("research_recall takes query, approach, metric or nothing", async () => {
@@ -99,4 +98,4 @@ describe.each([1, 2])("the plugin of release 0.1 on OpenCode %d", (version) => {
     expect(existsSync(storedFiles({ ...host, project: directory }, id)["journal.jsonl"])).toBe(true)
     expect(host.log()).not.toMatch(/There is no option| takes .*, not /)
   })
-})
+}
