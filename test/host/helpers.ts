@@ -48,7 +48,10 @@ export async function planned(host, tasks = PLAN, session = {}) {
 }
 
 /** Creates sessions in a project of their own, which lists the plugin with these options. */
-export const sessionWith = (host, options, config) => projectWith(host, { plugin: PLUGIN, options, config }).create
+export function sessionWith(host, options, config) {
+  const directory = projectWith(host, { plugin: PLUGIN, options, config }).project
+  return (session = {}) => host.create({ directory, ...session })
+}
 
 export async function setAsPerson(host, id, taskID, status) {
   const { code, stderr } = await logbook(["tasks", "set", id, taskID, status], { env: host.home.env })

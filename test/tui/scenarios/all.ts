@@ -12,10 +12,12 @@ import { sidebar } from "./sidebar.ts"
 export function scenarios(version) {
   describe(`OpenCode ${version}'s TUI`, () => {
     const host = useHost({ version })
-    for (const group of [options, gmux, ...(version === 2 ? [connection] : [])]) describe(group.name, () => group(host))
+    for (const group of version === 2 ? [gmux, connection] : [gmux]) describe(group.name, () => group(host))
     describe("in one terminal", () => {
       const tui = useTUI(host)
       for (const group of [panel, sidebar, cursor]) describe(group.name, () => group(host, tui))
     })
+    // Last, since with more projects open a reload can lose OpenCode 1 our skill, as docs/host-traps.md tells.
+    describe("options", () => options(host))
   })
 }
