@@ -17,7 +17,6 @@ export function scenarios(version) {
       const tui = useTUI(host)
       for (const group of [panel, sidebar, cursor]) describe(group.name, () => group(host, tui))
     })
-    // Last, since with more projects open a reload can lose OpenCode 1 our skill, as docs/host-traps.md tells.
     describe("options", () => options(host))
   })
 }

@@ -197,7 +197,9 @@ export function sidebar(host, tui) {
 
   test("it recovers by itself after a reload and after a restart of the server", async () => {
     const id = await tui.open(PLAN)
-    await host.reload()
+    // A request of the terminal's in mid-reload can cost OpenCode 1 our skill, and so the cache.
+    const hasSkill = async () => (await host.api("GET", "/skill")).some(({ name }) => name === "task-planning")
+    await until(() => host.reload().then(() => host.version === 2 || hasSkill()))
     await host.run(id, [update("T1", "done")])
     await tui.shows("[x] T1")
     await host.kill()
