@@ -19,6 +19,9 @@ export const checked = (id, check, status = "in_progress", rest = {}) =>
   task(id, `Task ${id}`, status, { check, ...rest })
 export const writeFile = (path, content = "") => call("write", { path, filePath: path, content })
 export const shell = (host, command, rest) => call(host.tools.shell, { command, description: "Run it", ...rest })
+export const waitFor = (file) => `until [ -e ${file} ]; do sleep 0.05; done`
+/** One of OpenCode 2's permission rules, for the shell. */
+export const rule = (resource, effect) => ({ action: "shell", resource, effect })
 
 /** Each task's check by task id, as far as that is known without a look at the code. */
 export function checksOf(host, id) {

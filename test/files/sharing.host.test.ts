@@ -5,7 +5,7 @@ import { join } from "node:path"
 import { checked, setCheckAsPerson, shell, standingsOf, writeFile } from "../checks/support.ts"
 import { logbook, logbookCommand } from "../harness/cli.ts"
 import { addWorktree, runGit } from "../harness/git.ts"
-import { write } from "../harness/home.ts"
+import { newProjectName, write } from "../harness/home.ts"
 import { startHost } from "../harness/host.ts"
 import { call, gate, textOf } from "../harness/model.ts"
 import { openTerminal } from "../harness/terminal.ts"
@@ -32,7 +32,7 @@ const startedBy = (result) => /Now (\w+)\./.exec(result)?.[1]
 describe.each([2, 1])("OpenCode %i", (version) => {
   const host = useHost({ version, options: { handoff: true } })
   const printed = async (...args) => (await logbook(args, { env: host.home.env })).stdout
-  const newProject = () => host.home.project(`project-${crypto.randomUUID().slice(0, 8)}`)
+  const newProject = () => host.home.project(newProjectName())
   const pointers = (id) =>
     lastRound(host, id).messages.flatMap((each) => textOf(each).match(/An earlier session.*/g) ?? [])
 

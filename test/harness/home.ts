@@ -7,6 +7,8 @@ import { THRIFT } from "./thrift.ts"
 export const ROOT = join(import.meta.dir, "../..")
 export const isTest = process.env.NODE_ENV === "test"
 
+export const newProjectName = () => `project-${crypto.randomUUID().slice(0, 8)}`
+
 export function write(file, content) {
   mkdirSync(dirname(file), { recursive: true })
   writeFileSync(file, typeof content === "string" || content instanceof Uint8Array ? content : JSON.stringify(content))

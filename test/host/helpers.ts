@@ -1,7 +1,7 @@
 import { afterAll, beforeAll } from "bun:test"
 import { join } from "node:path"
 import { logbook } from "../harness/cli.ts"
-import { write } from "../harness/home.ts"
+import { newProjectName, write } from "../harness/home.ts"
 import { startHost } from "../harness/host.ts"
 import { call, textOf } from "../harness/model.ts"
 import { PLUGIN } from "../harness/plugin.ts"
@@ -19,7 +19,7 @@ export function useHost(settings) {
 
 /** The host with a new project as its usual one. `config` is more of that project's opencode.json. */
 export function projectWith(host, { plugin, options, config, protocol } = {}) {
-  const name = `project-${crypto.randomUUID().slice(0, 8)}`
+  const name = newProjectName()
   const listing = plugin && host.listing(plugin, options)
   write(join(host.home.root, name, "opencode.json"), { ...listing, ...config })
   return host.within(host.home.project(name), protocol)

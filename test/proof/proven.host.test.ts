@@ -2,7 +2,7 @@
 import { describe, expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
-import { checked, checksOf, done, shell, writeFile } from "../checks/support.ts"
+import { checked, checksOf, done, shell, waitFor, writeFile } from "../checks/support.ts"
 import { addWorktree, makeRepository } from "../harness/git.ts"
 import { write } from "../harness/home.ts"
 import { call } from "../harness/model.ts"
@@ -15,7 +15,6 @@ import { edit, LIBRARY, open, sessionIn, sessionWithFiles, TEST, testsOf } from 
 const host = useHost({ version: 2, snapshots: true })
 const start = (files) => sessionWithFiles(host, files)
 const pending = (id, check) => checked(id, check, "pending")
-const waitFor = (file) => `until [ -e ${file} ]; do sleep 0.05; done`
 
 test("six planted faults in one session are each stopped or shown", async () => {
   const session = await start({

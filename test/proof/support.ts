@@ -2,7 +2,7 @@
 import { join } from "node:path"
 import { logbook } from "../harness/cli.ts"
 import { runGit } from "../harness/git.ts"
-import { write } from "../harness/home.ts"
+import { newProjectName, write } from "../harness/home.ts"
 import { call } from "../harness/model.ts"
 
 export const TEST = "node --test"
@@ -25,7 +25,7 @@ export const LIBRARY = {
 export const edit = (path, oldString, newString) => call("edit", { path, filePath: path, oldString, newString })
 export const open = (path) => call("tasks", { open: path })
 
-export function repository(host, files = {}, name = `project-${crypto.randomUUID().slice(0, 8)}`) {
+export function repository(host, files = {}, name = newProjectName()) {
   const directory = host.home.project(name)
   for (const [path, text] of Object.entries(files)) write(join(directory, path), text)
   runGit(directory, "add", "--all")

@@ -2,6 +2,7 @@
 import { expect, test } from "bun:test"
 import { existsSync, mkdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
+import { rule } from "../checks/support.ts"
 import { logbook } from "../harness/cli.ts"
 import { addWorktree, runGit } from "../harness/git.ts"
 import { write } from "../harness/home.ts"
@@ -11,7 +12,6 @@ import { until } from "../harness/until.ts"
 import { lastRound, toolNames, useHost } from "../host/helpers.ts"
 import { journal } from "./project.ts"
 
-const rule = (resource, effect) => ({ action: "shell", resource, effect })
 const host = useHost({
   version: 2,
   config: { permissions: [rule("touch denied*", "deny"), rule("touch asked*", "ask")] },

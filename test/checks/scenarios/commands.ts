@@ -5,11 +5,10 @@ import { join } from "node:path"
 import { call } from "../../harness/model.ts"
 import { until } from "../../harness/until.ts"
 import { lastRound, toolNames, useProject } from "../../host/helpers.ts"
+import { rule, waitFor } from "../support.ts"
 
 const run = (line, rest) => call("run", { line, ...rest })
 const shell = (command) => call("shell", { command })
-const waitFor = (file) => `until [ -e ${file} ]; do sleep 0.05; done`
-const rule = (resource, effect) => ({ action: "shell", resource, effect })
 
 export function commands(shared, protocol) {
   const host = useProject(shared, {

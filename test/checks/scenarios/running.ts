@@ -7,10 +7,7 @@ import { call } from "../../harness/model.ts"
 import { PLUGIN } from "../../harness/plugin.ts"
 import { until } from "../../harness/until.ts"
 import { planned, setAsPerson, setPlan, statuses, task, update, useProject } from "../../host/helpers.ts"
-import { checked, checksOf, done, linesIn, shell, standingsOf, writeFile } from "../support.ts"
-
-const rule = (resource, effect) => ({ action: "shell", resource, effect })
-const waitFor = (file) => `until [ -e ${file} ]; do sleep 0.05; done`
+import { checked, checksOf, done, linesIn, rule, shell, standingsOf, waitFor, writeFile } from "../support.ts"
 
 export function running(shared, protocol) {
   const host = useProject(shared, {
