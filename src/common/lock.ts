@@ -2,10 +2,11 @@
 //
 // The lock is a folder of claims. A writer adds its own and holds the lock if it then finds no other, so of two that
 // come at once at least one steps back. A dead writer's claim is removed by its name, which cannot hit a living one's.
+// A writer's draft lies beside its claim, and counts as one.
 import { randomUUID } from "node:crypto"
 import * as fs from "node:fs"
 import { hostname } from "node:os"
-import { dirname, join } from "node:path"
+import { basename, dirname, join } from "node:path"
 import { setTimeout as delay } from "node:timers/promises"
 import { errorCode, fileError } from "./errors.ts"
 import { PRIVATE_FILE, PRIVATE_FOLDER, realPath } from "./files.ts"
@@ -31,7 +32,8 @@ export interface Lock extends Disposable {
 /** A symbolic link stays one: the file that it points to is locked and written. */
 export async function lockFile(path: string): Promise<Lock> {
   const file = realPath(path)
-  const claim = join(lockOf(file), `${process.pid}-${randomUUID()}${MACHINE}`)
+  const name = join(lockOf(file), `${process.pid}-${randomUUID()}`)
+  const [claim, draft] = [`${name}${MACHINE}`, `${name}-draft${MACHINE}`]
   const deadline = performance.now() + PATIENCE_MS
   while (!acquire(file, claim)) {
     release(claim)
@@ -41,9 +43,9 @@ export async function lockFile(path: string): Promise<Lock> {
     await delay(2 + Math.random() * 10)
   }
   return {
-    reserve: (content) => reserve(file, content, claim),
-    replace: (content, mode = PRIVATE_FILE) => replace(file, content, mode, claim),
-    [Symbol.dispose]: () => release(claim),
+    reserve: (content) => reserve(file, content, draft),
+    replace: (content, mode = PRIVATE_FILE) => replace(file, content, mode, { claim, draft }),
+    [Symbol.dispose]: () => release(claim, draft),
   }
 }
 
@@ -73,11 +75,12 @@ function acquire(file: string, claim: string): boolean {
 function isOnlyClaim(claim: string): boolean {
   const lock = dirname(claim)
   try {
-    fs.mkdirSync(claim, { recursive: true, mode: PRIVATE_FOLDER })
-    const others = fs.readdirSync(lock).filter((name) => join(lock, name) !== claim)
-    const dead = others.filter((name) => isDead(lock, name))
-    for (const name of dead) fs.rmSync(join(lock, name), { recursive: true, force: true })
-    return dead.length === others.length
+    fs.mkdirSync(lock, { recursive: true, mode: PRIVATE_FOLDER })
+    fs.writeFileSync(claim, "", { mode: PRIVATE_FILE })
+    const others = fs.readdirSync(lock).filter((name) => name !== basename(claim))
+    for (const name of others) if (isDead(lock, name)) fs.rmSync(join(lock, name), { recursive: true, force: true })
+    // Also after the dead are gone, it takes another look: one of them may have woken and begun a draft.
+    return others.length === 0
   } catch (error) {
     if (errorCode(error) === "ENOENT") return false // Another writer was just leaving.
     throw error
@@ -94,29 +97,34 @@ function isDead(lock: string, name: string): boolean {
   }
 }
 
-function release(claim: string): void {
+function release(claim: string, draft?: string): void {
   try {
-    fs.rmSync(claim, { recursive: true, force: true })
+    for (const file of [draft, claim]) if (file && fs.existsSync(file)) fs.unlinkSync(file)
     fs.rmdirSync(dirname(claim))
   } catch {
     // The folder holds another writer's claim, or was never made.
   }
 }
 
-function reserve(file: string, content: string, claim: string): void {
+function reserve(file: string, content: string, draft: string): void {
   try {
-    fs.writeFileSync(join(claim, "draft"), content, { mode: PRIVATE_FILE })
+    fs.writeFileSync(draft, content, { mode: PRIVATE_FILE })
   } catch (error) {
     throw fileError(`write ${file}`, error)
   }
 }
 
-/** The new text is put together inside the claim, so a writer that was given up for dead cannot overwrite anything. */
-async function replace(file: string, content: string | Uint8Array, mode: number, claim: string): Promise<void> {
-  const draft = join(claim, "draft")
+/** A writer that was given up for dead has lost its claim or its draft, so it cannot overwrite anything. */
+async function replace(
+  file: string,
+  content: string | Uint8Array,
+  mode: number,
+  { claim, draft }: Record<"claim" | "draft", string>,
+): Promise<void> {
   try {
     const descriptor = fs.openSync(draft, "w", mode)
     try {
+      fs.accessSync(claim)
       fs.writeFileSync(descriptor, content)
       fs.fsyncSync(descriptor)
     } finally {

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from "bun:test"
-import { existsSync, statSync, symlinkSync } from "node:fs"
-import { join } from "node:path"
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSync } from "node:fs"
+import { dirname, join } from "node:path"
 import { realPath } from "../../src/common/files.ts"
 import { lockFile, lockOf } from "../../src/common/lock.ts"
 import { scratchHome, write } from "../harness/home.ts"
@@ -34,6 +34,30 @@ test("a file that another process keeps replacing is found and locked, also thro
     replacer.kill()
     await replacer.exited
   }
+})
+
+test("a writer that was given up for dead while its draft is fresh is waited for, and overwrites nothing", async () => {
+  const file = write(join(home.root, "slow.json"), "first")
+  const slow = await lockFile(file)
+  const [claim] = readdirSync(lockOf(file))
+  slow.reserve("late")
+  utimesSync(join(lockOf(file), claim), 1, 1)
+  const next = lockFile(file)
+  const isWaiting = await Promise.race([next.then(() => false), new Promise((resolve) => setImmediate(resolve, true))])
+  await expect(slow.replace("late")).rejects.toThrow("its lock was removed meanwhile")
+  slow[Symbol.dispose]()
+  ;(await next)[Symbol.dispose]()
+  expect([isWaiting, readFileSync(file, "utf8"), existsSync(lockOf(file))]).toEqual([true, "first", false])
+})
+
+test("the claim that a killed 0.2 has left, a folder with a draft in it, is cleared away", async () => {
+  const file = join(home.root, "left.json")
+  utimesSync(dirname(write(join(lockOf(file), "1-a@elsewhere", "draft"), "half")), 1, 1)
+  {
+    using lock = await lockFile(file)
+    await lock.replace("whole")
+  }
+  expect([readFileSync(file, "utf8"), existsSync(lockOf(file))]).toEqual(["whole", false])
 })
 
 test("a link that leads nowhere, or in a circle, stands for itself", () => {
