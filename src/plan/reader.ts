@@ -10,9 +10,11 @@ import { followFile, underOurIDs } from "./mirror/follow.ts"
 import { linkOf } from "./mirror/link.ts"
 import { Peers } from "./mirror/peers.ts"
 import { withSharedChecks } from "./mirror/shared-checks.ts"
+import { isOpen } from "./model/task.ts"
 import { planFiles } from "./paths.ts"
 import { type Plan, withUnrecorded } from "./plan.ts"
 import { HistoryFile } from "./store/history-file.ts"
+import { readPlanFile } from "./store/plan-file.ts"
 import { StoredPlan } from "./store/stored-plan.ts"
 
 /** The plan as its files have it now, also in a project whose folder was renamed. A fault becomes its warning. */
@@ -55,6 +57,12 @@ export class PlanReader {
       return { plan: { ...stored, file: { ...unread, unreadable: true }, warning } }
     }
   }
+}
+
+/** Whether the plan file has no open task. Unlike `readPlan`, this costs no more for a long history. */
+export function wasLeftFinished(sessionID: string): boolean {
+  const { plan, history } = planFiles(sessionID)
+  return readPlanFile(plan, () => new HistoryFile(history).read()).tasks?.some(isOpen) === false
 }
 
 /** The stored lines of the history. `unreadable` is told the number of each that holds no change. */

@@ -240,6 +240,19 @@ describe.each([2, 1])("OpenCode %i", (version) => {
     expect(await pointed()).toBe(false)
   })
 
+  test("a session that finished its file is not said to have stopped with the boxes that were added since", async () => {
+    const directory = newProject()
+    const file = write(join(directory, "plan.md"), "- [x] T1 Shipped\n")
+    const [old, fresh] = [await host.create({ directory }), await host.create({ directory })]
+    await host.run(old, [open("plan.md")])
+    await idle(old)
+    await host.kill()
+    write(file, "- [x] T1 Shipped\n- [ ] T2 Added later\n")
+    await host.launch()
+    await host.run(fresh)
+    expect([statuses(host, old), pointers(fresh)]).toEqual([["T1 done"], []])
+  })
+
   test("one spec goes through three sessions and two worktrees, is merged, and has every box right", async () => {
     const main = newProject()
     const sections = `${SPEC}\n## Release\n\n- [ ] T005 Write the notes\n  - check: \`test -f NOTES.md\`\n`

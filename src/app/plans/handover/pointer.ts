@@ -10,7 +10,7 @@ import { readContinuation } from "../../../plan/continuation.ts"
 import { jobOf } from "../../../plan/history/job.ts"
 import { progress } from "../../../plan/model/progress.ts"
 import { planFolder, sessionOfFile } from "../../../plan/paths.ts"
-import { readPlan } from "../../../plan/reader.ts"
+import { readPlan, wasLeftFinished } from "../../../plan/reader.ts"
 import { readPresence } from "../../../sessions/presence/presence.ts"
 import { isAlive } from "../../../sessions/presence/process.ts"
 import { DAY_MS, isRunning } from "../../../sessions/session.ts"
@@ -25,7 +25,8 @@ export async function handoverPointer(host: Host, sessionID: string): Promise<st
   const own = await host.session(sessionID)
   if (!own || own.parentID) return undefined
   for (const id of await recentlyPlanned()) {
-    const other = id === sessionID || isAtWork(id) ? undefined : await host.session(id)
+    if (id === sessionID || wasLeftFinished(id) || isAtWork(id)) continue
+    const other = await host.session(id)
     if (!other || other.parentID || !isSameProject(own, other)) continue
     const plan = readPlan(id)
     const { open } = progress(plan.tasks)
