@@ -99,6 +99,11 @@ export class Plans {
     return { ...plan, warning: warning ?? plan.warning ?? store.context.read().gaveUp }
   }
 
+  /** The history as it is stored. */
+  changes(sessionID: string): readonly Change[] {
+    return this.entry(sessionID).store.readChanges()
+  }
+
   /** Where the plan was continued, if it was. */
   continuation(sessionID: string): Continuation | undefined {
     return readContinuation(sessionID, undefined, this.entry(sessionID).store.context)

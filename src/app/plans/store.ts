@@ -85,6 +85,10 @@ export class PlanStore {
     return this.stored.read()
   }
 
+  readChanges(): readonly Change[] {
+    return this.stored.readChanges()
+  }
+
   /** Whether the stored plan is the one that was last announced, as it is after this store's own write. */
   isAnnounced(): boolean {
     return this.announcer.isCurrent()

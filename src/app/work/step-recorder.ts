@@ -1,5 +1,4 @@
 // Writes each step into its session's ledger, and a subagent's step also into the ledgers of the sessions above it.
-import pLimit from "p-limit"
 import QuickLRU from "quick-lru"
 import { type Project, projectOf } from "../../common/project.ts"
 import { begins, ownersOfCalls, tasksOf, type Work, workDuring } from "../../ledger/attribution.ts"
@@ -23,13 +22,13 @@ interface RecorderNeeds {
   directory: string
   ledgers: Ledgers
   events: Events
-  plans: Pick<Plans, "turnEnded">
+  plans: Pick<Plans, "changes" | "turnEnded">
   attempt: Attempt
 }
 
 export class StepRecorder {
   private readonly sessions = new QuickLRU<string, Tracked>({ maxSize: MOST_SESSIONS })
-  private readonly writing = pLimit(1)
+  private writing: Promise<unknown> = Promise.resolve()
   /** Looked up anew after a command or a turn, as an agent or a person may have run `git init`. */
   private project: Project | undefined
 
@@ -71,7 +70,7 @@ export class StepRecorder {
     session.running = undefined
 
     const line = session.lineNow()
-    const planPaths = line.flatMap((each) => each.planPath() ?? [])
+    const planPaths = line.flatMap((each) => each.planPath ?? [])
     const seconds = Math.round(running.stopwatch.elapsedMs()) / 1000
     const facts = { endedAt: Date.now(), seconds, paths: new Paths(this.needs.directory) }
     const shares = line.map((each, index) => shareOf(each, line[index - 1], running))
@@ -114,7 +113,7 @@ export class StepRecorder {
   }
 
   private inTurn(what: string, step: () => unknown): void {
-    void this.writing(() => this.needs.attempt(what, step))
+    this.writing = this.writing.then(() => this.needs.attempt(what, step))
   }
 
   private async othersWork(step: ObservedStep, moves: readonly Move[]): Promise<OthersWork | undefined> {
@@ -136,7 +135,7 @@ export class StepRecorder {
   }
 
   private track(sessionID: string): Tracked {
-    const session = this.sessions.get(sessionID) ?? new Tracked(sessionID)
+    const session = this.sessions.get(sessionID) ?? new Tracked(sessionID, this.needs.plans)
     this.sessions.set(sessionID, session)
     return session
   }

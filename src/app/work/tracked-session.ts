@@ -4,8 +4,7 @@ import type { Step } from "../../ledger/steps.ts"
 import type { Stopwatch } from "../../ledger/stopwatch.ts"
 import { WorkLog } from "../../ledger/work-log.ts"
 import { linkOf } from "../../plan/mirror/link.ts"
-import { planFiles } from "../../plan/paths.ts"
-import { HistoryFile } from "../../plan/store/history-file.ts"
+import type { Plans } from "../plans/plans.ts"
 
 /** What the recorder of steps remembers of one session. */
 export class Tracked {
@@ -22,21 +21,22 @@ export class Tracked {
   forNoTask: Step[] = []
   /** As of the last `lineNow`, like `planPath`. */
   log = WorkLog.of([])
-  private readonly history: HistoryFile
-
-  constructor(readonly id: string) {
-    this.history = new HistoryFile(planFiles(id).history)
-  }
-
   /** Of the Markdown file that its plan mirrors. */
-  planPath(): string | undefined {
-    return linkOf(this.history.changes)?.path
-  }
+  planPath?: string
+
+  constructor(
+    readonly id: string,
+    private readonly plans: Pick<Plans, "changes">,
+  ) {}
 
   /** Itself and the sessions above it, with their plans as they are now. */
   lineNow(): Tracked[] {
     const line = [this, ...this.ancestors()]
-    for (const each of line) each.log = WorkLog.of(each.history.read().changes, each.log)
+    for (const each of line) {
+      const changes = this.plans.changes(each.id)
+      each.log = WorkLog.of(changes, each.log)
+      each.planPath = linkOf(changes)?.path
+    }
     return line
   }
 

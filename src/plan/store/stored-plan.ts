@@ -68,6 +68,11 @@ export class StoredPlan {
     }
   }
 
+  /** The history alone. */
+  readChanges(): readonly Change[] {
+    return this.history.read().changes
+  }
+
   /** If the plan file was missing at the last reading, gives an editor the time to write it anew. */
   async untilSaved(): Promise<void> {
     if (!this.file.fingerprint) await delay(SAVING_MS)
