@@ -9,10 +9,10 @@ import { resultInBackground, shellOf, stillRunning } from "./background.ts"
 import type { Guards } from "./guards.ts"
 import type { Places } from "./places.ts"
 import { commandResult } from "./shell.ts"
-import type { Queue } from "./subscription.ts"
+import type { EventOf, Follower } from "./subscription.ts"
 
 const REJECTED = "The user rejected another call of this message, so nothing was run for this one."
-export const CALL_EVENTS = [
+const CALL_EVENTS = [
   "session.tool.input.started",
   "session.tool.called",
   "session.tool.progress",
@@ -33,11 +33,7 @@ interface Parts {
   attempt: Attempt
 }
 
-export async function followCalls(
-  ctx: Plugin.Context,
-  { calls, guards, places, attempt }: Parts,
-  events: Queue<typeof CALL_EVENTS>,
-): Promise<void> {
+export async function followCalls(ctx: Plugin.Context, { calls, guards, places, attempt }: Parts): Promise<Follower> {
   await ctx.tool.hook("execute.before", async ({ input, ...call }) => {
     await attempt("order a tool call", async () => calls.starting(call, input, await guards.observing()))
   })
@@ -55,25 +51,24 @@ export async function followCalls(
     await calls.ended(call, call.status === "error" ? call.error.message : undefined)
   })
 
-  void attempt("follow the tool calls", async () => {
-    for await (const [{ type, data }] of events) {
-      if (type === "shell.created") shellOf(data.info.id).file = data.info.file
-      else if (type === "shell.exited") shellOf(data.id).exited(data.exit ?? null)
-      else if (type === "session.execution.interrupted" || type === "session.execution.succeeded")
-        void calls.turnEnded(data.sessionID)
-      else if (type === "permission.replied" || type === "form.cancelled") {
-        // The host ends a rejected call only after all others, so waiting for it would never end.
-        if (type === "form.cancelled" || data.reply === "reject") calls.order.giveUp(REJECTED, data.sessionID)
-      } else {
-        const call = { sessionID: data.sessionID, messageID: data.assistantMessageID, id: data.id }
-        if (type === "session.tool.input.started") calls.order.announce({ ...call, tool: data.name })
-        if (type === "session.tool.called") calls.order.noteInput(call, data.input)
-        if (type === "session.tool.progress" && data.metadata.shellID) calls.processStarted(call)
-        // No hook tells of a call that the provider runs, that names no tool, or that another plugin has stopped.
-        if (type === "session.tool.success") void calls.ended(call)
-        if (type === "session.tool.failed")
-          void calls.ended(call, data.error.type === "aborted" ? undefined : data.error.message)
-      }
+  function take({ type, data }: EventOf<typeof CALL_EVENTS>): void {
+    if (type === "shell.created") shellOf(data.info.id).file = data.info.file
+    else if (type === "shell.exited") shellOf(data.id).exited(data.exit ?? null)
+    else if (type === "session.execution.interrupted" || type === "session.execution.succeeded")
+      void calls.turnEnded(data.sessionID)
+    else if (type === "permission.replied" || type === "form.cancelled") {
+      // The host ends a rejected call only after all others, so waiting for it would never end.
+      if (type === "form.cancelled" || data.reply === "reject") calls.order.giveUp(REJECTED, data.sessionID)
+    } else {
+      const call = { sessionID: data.sessionID, messageID: data.assistantMessageID, id: data.id }
+      if (type === "session.tool.input.started") calls.order.announce({ ...call, tool: data.name })
+      if (type === "session.tool.called") calls.order.noteInput(call, data.input)
+      if (type === "session.tool.progress" && data.metadata.shellID) calls.processStarted(call)
+      // No hook tells of a call that the provider runs, that names no tool, or that another plugin has stopped.
+      if (type === "session.tool.success") void calls.ended(call)
+      if (type === "session.tool.failed")
+        void calls.ended(call, data.error.type === "aborted" ? undefined : data.error.message)
     }
-  })
+  }
+  return { types: CALL_EVENTS, take }
 }

@@ -3,9 +3,9 @@ import type { Plugin } from "@opencode/plugin"
 import type { LogbookPlugin } from "../plugin.ts"
 import type { Sessions, StagedUndo } from "./sessions.ts"
 import { EVENT_TYPES, type HostEvent, signalsOf } from "./signals.ts"
-import type { Queue } from "./subscription.ts"
+import type { Follower } from "./subscription.ts"
 
-export const SESSION_EVENTS = [
+const SESSION_EVENTS = [
   ...EVENT_TYPES,
   "session.forked",
   "session.moved",
@@ -15,12 +15,7 @@ export const SESSION_EVENTS = [
   "session.revert.committed",
 ] as const
 
-export async function followEvents(
-  ctx: Plugin.Context,
-  plugin: LogbookPlugin,
-  sessions: Sessions,
-  events: Queue<typeof SESSION_EVENTS>,
-): Promise<void> {
+export async function followEvents(ctx: Plugin.Context, plugin: LogbookPlugin, sessions: Sessions): Promise<Follower> {
   const { plans, attempt } = plugin.app
 
   async function takeSignals(event: HostEvent): Promise<void> {
@@ -67,15 +62,12 @@ export async function followEvents(
   }
 
   let handling: Promise<unknown> = Promise.resolve()
-  void attempt("follow the sessions", async () => {
-    for await (const [event] of events) {
-      // Not in turn with the rest: a tool call may be waiting for it.
-      if (event.type === "session.step.started")
-        sessions.places.record(event.data.assistantMessageID, event.durable.seq)
-      handling = attempt(`follow ${event.type}`, () => takeSignals(event).then(() => followConversation(event)))
-      await handling
-    }
-  })
+  function take(event: HostEvent): void {
+    // Not in turn with the rest: a tool call may be waiting for it.
+    if (event.type === "session.step.started") sessions.places.record(event.data.assistantMessageID, event.durable.seq)
+    const handle = () => takeSignals(event).then(() => followConversation(event))
+    handling = handling.then(() => attempt(`follow ${event.type}`, handle))
+  }
 
   // An undo's events may come after this hook, or have come while the plugin was off. The session itself knows.
   await ctx.session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
@@ -87,4 +79,5 @@ export async function followEvents(
     })
     await plugin.prompted(sessionID, { id: messageID, text: prompt.text })
   })
+  return { types: SESSION_EVENTS, take }
 }

@@ -3,14 +3,14 @@ import type { Plugin } from "@opencode/plugin"
 import { readSettings } from "../../app/config/settings.ts"
 import { LogbookPlugin } from "../plugin.ts"
 import { ToolCalls } from "../tool-calls.ts"
-import { CALL_EVENTS, followCalls } from "./calls.ts"
-import { followEvents, SESSION_EVENTS } from "./events.ts"
+import { followCalls } from "./calls.ts"
+import { followEvents } from "./events.ts"
 import { Guards } from "./guards.ts"
 import { hookIdle } from "./idle.ts"
 import { hookRequests } from "./requests.ts"
 import { serveViews } from "./serve.ts"
 import { Sessions } from "./sessions.ts"
-import { recordSteps, STEP_EVENTS } from "./steps.ts"
+import { recordSteps } from "./steps.ts"
 import { subscribe } from "./subscription.ts"
 import { addSkill, addTools } from "./tools.ts"
 import { serveRuns } from "./worker.ts"
@@ -29,12 +29,13 @@ export async function setup(ctx: Plugin.Context): Promise<Plugin.Cleanup | undef
   app.events.on("session.prompted", () => guards.forget())
 
   await serveViews(ctx, app)
-  const wanted = { sessions: SESSION_EVENTS, steps: STEP_EVENTS, calls: CALL_EVENTS }
-  const queues = subscribe(ctx, wanted, calls.order.closed, app.attempt)
-  await followEvents(ctx, plugin, sessions, queues.sessions)
-  recordSteps(app, sessions, queues.steps)
+  const followers = [
+    await followEvents(ctx, plugin, sessions),
+    recordSteps(app, sessions),
+    await followCalls(ctx, { calls, guards, places, attempt: app.attempt }),
+  ]
+  subscribe(ctx, followers, calls.order.closed, app.attempt)
   await addTools(ctx, app, { calls, guards, places })
-  await followCalls(ctx, { calls, guards, places, attempt: app.attempt }, queues.calls)
   await serveRuns({ ctx, plugin, calls, guards })
   await addSkill(ctx, await plugin.skill())
   await hookRequests(ctx, plugin, sessions)

@@ -4,10 +4,10 @@ import type { App } from "../../app/app.ts"
 import { StepRecorder } from "../../app/work/step-recorder.ts"
 import { type ObservedCall, type ObservedStep, type TokenCounts, totalTokens } from "../../ledger/observed.ts"
 import type { Sessions } from "./sessions.ts"
-import type { EventOf, Queue } from "./subscription.ts"
+import type { EventOf, Follower } from "./subscription.ts"
 
 const MOST_RUNNING = 256
-export const STEP_EVENTS = [
+const STEP_EVENTS = [
   "session.step.started",
   "session.step.ended",
   "session.step.failed",
@@ -23,7 +23,7 @@ export const STEP_EVENTS = [
   "session.execution.interrupted",
 ] as const
 
-export function recordSteps(app: App, sessions: Sessions, events: Queue<typeof STEP_EVENTS>): void {
+export function recordSteps(app: App, sessions: Sessions): Follower {
   const recorder = new StepRecorder(app)
   const running = new QuickLRU<string, ObservedStep>({ maxSize: MOST_RUNNING })
 
@@ -40,7 +40,8 @@ export function recordSteps(app: App, sessions: Sessions, events: Queue<typeof S
     recorder.ended(Object.assign(step, { cost, tokens: totalTokens(tokens) }))
   }
 
-  function take({ type, data, created, ...event }: EventOf<typeof STEP_EVENTS>): void {
+  function record(event: EventOf<typeof STEP_EVENTS>): void {
+    const { type, data, created } = event
     const { sessionID } = data
     const step = running.get(sessionID)
     const seq = "durable" in event ? event.durable.seq : undefined
@@ -81,10 +82,10 @@ export function recordSteps(app: App, sessions: Sessions, events: Queue<typeof S
     }
   }
 
-  void app.attempt("follow the host's steps", async () => {
-    for await (const [event] of events) {
-      if (await sessions.owns(event.data.sessionID, event.location))
-        await app.attempt("record a step", () => take(event))
-    }
-  })
+  let recording: Promise<unknown> = Promise.resolve()
+  function take(event: EventOf<typeof STEP_EVENTS>): void {
+    const recordIfOwned = async () => (await sessions.owns(event.data.sessionID, event.location)) && record(event)
+    recording = recording.then(() => app.attempt("record a step", recordIfOwned))
+  }
+  return { types: STEP_EVENTS, take }
 }

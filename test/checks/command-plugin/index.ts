@@ -1,8 +1,9 @@
 // Logbook's wiring of tools around one tool, `run`, that answers with what `execute` gives.
 
+import { attempting } from "../../../src/app/attempt.ts"
 import { Events } from "../../../src/app/events.ts"
 import { ToolCalls } from "../../../src/opencode/tool-calls.ts"
-import { CALL_EVENTS, followCalls } from "../../../src/opencode/v2/calls.ts"
+import { followCalls } from "../../../src/opencode/v2/calls.ts"
 import { Guards } from "../../../src/opencode/v2/guards.ts"
 import { Sessions } from "../../../src/opencode/v2/sessions.ts"
 import { subscribe } from "../../../src/opencode/v2/subscription.ts"
@@ -30,12 +31,12 @@ export default {
       tools: [run],
       events: new Events(),
       commandListener: { isCheck: async () => false },
-      attempt: (_, step) => step().catch(() => {}),
+      attempt: attempting(new Events()),
     }
     const calls = new ToolCalls(app)
     const parts = { calls, guards: new Guards(ctx, true), places: sessions.places, attempt: app.attempt }
     await addTools(ctx, app, parts)
-    await followCalls(ctx, parts, subscribe(ctx, { calls: CALL_EVENTS }, calls.order.closed, app.attempt).calls)
+    subscribe(ctx, [await followCalls(ctx, parts)], calls.order.closed, app.attempt)
     return () => calls.order.close()
   },
 }
