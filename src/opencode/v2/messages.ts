@@ -7,29 +7,35 @@ import { isPlanTool, type Message } from "../../plan/present/notes.ts"
 const COPIED_ID = /^msg_.+_(\d+)$/
 
 export function placeInID(message: string): Place {
-  const seq = COPIED_ID.exec(message)?.[1]
+  // This runs for every message of every request, and the pattern is slow to fail.
+  const seq = message.includes("_", "msg_".length) && COPIED_ID.exec(message)?.[1]
   return seq ? { message, seq: Number(seq) } : { message }
 }
 
 /** It runs before each request, so it makes no array that it can do without. */
 export function toMessages(messages: readonly SessionRequestMessage[]): Message[] {
   const converted: Message[] = []
-  for (const [index, { id, role, content }] of messages.entries()) {
-    if (!id) continue
+  messages.forEach(({ id, role, content }, index) => {
+    if (!id) return
     const planCalls: Message["planCalls"] = []
     for (const part of content) {
       if (part.type === "tool-call" && isPlanTool(part.name) && !hasFailed(messages, index, part.id))
         planCalls.push({ id: part.id, tool: part.name, input: part.input })
     }
     converted.push({ id, place: placeInID(id), fromModel: role === "assistant", planCalls })
-  }
+  })
   return converted
 }
 
 /** The results of a message's calls follow it as messages of their own. Several calls may share one id. */
 function hasFailed(messages: readonly SessionRequestMessage[], index: number, callID: string): boolean {
-  const results = []
-  for (let next = index + 1; messages[next]?.role === "tool"; next++) results.push(...(messages[next]?.content ?? []))
-  const own = results.flatMap((part) => (part.type === "tool-result" && part.id === callID ? part.result : []))
-  return own.length > 0 && own.every(({ type }) => type === "error")
+  let hasError = false
+  for (let next = index + 1; messages[next]?.role === "tool"; next++) {
+    for (const part of messages[next]?.content ?? []) {
+      if (part.type !== "tool-result" || part.id !== callID) continue
+      if (part.result.type !== "error") return false
+      hasError = true
+    }
+  }
+  return hasError
 }

@@ -1,13 +1,16 @@
 import { withoutGroups } from "./groups.ts"
-import { byID, isOpen, type Task } from "./task.ts"
+import { byID, isOpen, type Status, type Task } from "./task.ts"
 import { ancestors, outline, withDescendants } from "./tree.ts"
 
-export interface Progress {
+interface Tally {
   done: number
   total: number
   /** Neither done nor cancelled. */
   open: number
   blocked: number
+}
+
+export interface Progress extends Tally {
   /** The first task in progress that has none in progress below it. */
   active?: Task
   /** The first ready task that is not just a heading for other open tasks. */
@@ -64,18 +67,20 @@ export function readyTasks(tasks: readonly Task[], found = obstacles(tasks)): Ta
   return [...ready.filter(closes), ...ready.filter((task) => !closes(task))]
 }
 
+export function tally(tasks: readonly Task[]): Tally {
+  const work = withoutGroups(tasks)
+  const having = (wanted: Status) => work.filter(({ status }) => status === wanted).length
+  return { done: having("done"), total: work.length, open: work.filter(isOpen).length, blocked: having("blocked") }
+}
+
 export function progress(tasks: readonly Task[]): Progress {
   const ordered = withoutGroups(outline(tasks).map(({ task }) => task))
-  const open = ordered.filter(isOpen)
-  const started = open.filter(({ status }) => status === "in_progress")
+  const started = ordered.filter(({ status }) => status === "in_progress")
   const aboveStarted = ancestors(tasks, started)
   const { headings, held } = obstacles(tasks)
   const [next] = readyTasks(tasks, { headings, held })
   return {
-    done: ordered.filter(({ status }) => status === "done").length,
-    total: ordered.length,
-    open: open.length,
-    blocked: open.filter(({ status }) => status === "blocked").length,
+    ...tally(ordered),
     active: started.find(({ id }) => !aboveStarted.has(id)),
     next,
     workable: next !== undefined || started.some(({ id }) => !headings.has(id)),

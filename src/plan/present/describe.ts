@@ -3,7 +3,7 @@ import { plain } from "../../common/text.ts"
 import { clip, count, some } from "../../common/words.ts"
 import { applyDiff, type Diff } from "../history/diff.ts"
 import type { Change } from "../history/history.ts"
-import { progress } from "../model/progress.ts"
+import { progress, tally } from "../model/progress.ts"
 import { isOpen, MARKERS, shownID, type Task, type TaskPatch } from "../model/task.ts"
 import { ancestors, type Branch, outline } from "../model/tree.ts"
 import type { Plan } from "../plan.ts"
@@ -24,7 +24,7 @@ function name({ id, summary }: Task): string {
 
 export function counts(tasks: readonly Task[]): string {
   if (tasks.length === 0) return "The plan is empty."
-  const { done, total, open, blocked } = progress(tasks)
+  const { done, total, open, blocked } = tally(tasks)
   const cancelled = total - done - open
   const rest = [blocked && `${blocked} blocked`, cancelled && `${cancelled} cancelled`].filter(Boolean)
   return `${[`${done}/${total} done`, ...rest].join(", ")}.`

@@ -88,6 +88,7 @@ const indexes = new WeakMap<readonly Note[], { length: number; after: Map<string
 
 /** The notes that are still in the conversation, at no cost for those that a compaction took away. */
 export function presentNotes(notes: readonly Note[], messages: readonly Message[]): Note[] {
+  if (notes.length === 0) return []
   const { length, after } = indexes.get(notes) ?? { length: 0, after: new Map<string | undefined, Note[]>() }
   for (const note of notes.slice(length)) after.set(note.after, [...(after.get(note.after) ?? []), note])
   indexes.set(notes, { length: notes.length, after })

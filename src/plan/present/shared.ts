@@ -20,6 +20,7 @@ export function showingTaken({ tasks, file }: Plan): readonly Task[] {
 
 /** Says whose the tasks were that a call has started or finished, or why there is nothing to start. */
 export function describeTaken(before: Plan, after: Plan): string {
+  if (!before.file?.taken.size && !after.file?.taken.size) return ""
   const earlier = byID(before.tasks)
   const moved = after.tasks.filter(({ id, status }) => status !== "pending" && earlier.get(id)?.status === "pending")
   const overruled = moved.flatMap(({ id }) => {

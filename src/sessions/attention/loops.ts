@@ -35,6 +35,7 @@ export class Loops {
   /** `failure` is the error, or a failed command's output. It is missing if the call went well. */
   callEnded({ name, input }: SeenCall, failure?: string): void {
     this.calls++
+    if (failure === undefined && this.streaks.size === 0) return
     // A model words a command's description anew each time.
     const label = typeof input.command === "string" ? input.command : `${name} ${JSON.stringify(input)}`
     if (failure === undefined) return void this.streaks.delete(label)
@@ -54,6 +55,7 @@ export class Loops {
 
   /** A loop is over once the agent has stayed away from the call for longer than it did within the loop. */
   current(): Trouble | undefined {
+    if (this.streaks.size === 0) return undefined
     for (const { label, count, lastCall, widestGap, loopingSince } of this.streaks.values()) {
       if (loopingSince && this.calls - lastCall <= widestGap)
         return { text: `${clip(label, 500)} (failed ${count} times in a row)`, since: loopingSince }

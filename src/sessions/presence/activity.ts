@@ -57,12 +57,13 @@ export class Activity {
       const text = clip(signal.commands.map(({ command }) => command).join("\n"), LONGEST_MESSAGE_BYTES)
       const awaits = { text, since: new Date().toISOString(), shellIDs: signal.commands.map(({ shellID }) => shellID) }
       this.changed({ sessionID, state: "working", tool: turn?.tool, reasons: { awaits, workLeft: signal.workLeft } })
+    } else if (signal.type === "started") {
+      if (turn) return
+      this.turns.set(sessionID, new RunningTurn())
+      this.changed({ sessionID, state: "working", reasons: {} })
     } else if (turn) {
       turn.take(signal)
       if (turn.hasNews()) this.changed({ sessionID, ...turn.describe() })
-    } else if (signal.type === "started") {
-      this.turns.set(sessionID, new RunningTurn())
-      this.changed({ sessionID, state: "working", reasons: {} })
     }
   }
 
