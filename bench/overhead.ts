@@ -10,7 +10,7 @@ import { scratchHome } from "../test/harness/home.ts"
 import { inTurns, median, relay, timed } from "./measure.ts"
 import { CHANGES, NATIVE, playTwenty, startWithFiles } from "./twenty-tasks.ts"
 
-const LAUNCHES = 5
+const LAUNCHES = 11
 const RUNS = 3
 const STARTS = 101
 
