@@ -133,7 +133,7 @@ test("through reloads, kills, merges, undos and a second session, the parts add 
     for (const [each, seen] of recorders) each.ended(seen)
     for (const [each] of recorders) {
       if (does === "stop") each.turnEnded(session.id)
-      await each.writing(() => {})
+      await each.writing
     }
     await app.plans.store(session.id)
     session.cost += cost
