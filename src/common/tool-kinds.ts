@@ -15,8 +15,10 @@ type KnownKind = keyof typeof TOOLS
 /** A tool of an MCP server or of another plugin is `unknown`. */
 export type ToolKind = KnownKind | "unknown"
 
+const KINDS = new Map(Object.entries(TOOLS).flatMap(([kind, tools]) => tools.map((tool) => [tool, kind as KnownKind])))
+
 export function kindOf(tool: string): ToolKind {
-  return (Object.keys(TOOLS) as KnownKind[]).find((kind) => TOOLS[kind].includes(tool)) ?? "unknown"
+  return KINDS.get(tool) ?? "unknown"
 }
 
 export function toolsThat(...kinds: KnownKind[]): string[] {
@@ -24,5 +26,5 @@ export function toolsThat(...kinds: KnownKind[]): string[] {
 }
 
 export function mayWrite(tool: string): boolean {
-  return !toolsThat("read", "ask", "record").includes(tool)
+  return !["read", "ask", "record"].includes(kindOf(tool))
 }

@@ -113,9 +113,9 @@ export function changesAfter(changes: readonly Change[], revision: number): Chan
 /** The revisions that these changes take back and do not bring back. */
 export function undoneRevisions(changes: readonly Change[]): Set<number> {
   const undone = new Set<number>()
-  for (const { reverts = [], restores = [] } of changes) {
-    for (const reverted of reverts) undone.add(reverted)
-    for (const restored of restores) undone.delete(restored)
+  for (const change of changes) {
+    if (change.by === "undo") for (const reverted of change.reverts) undone.add(reverted)
+    if (change.by === "redo") for (const restored of change.restores) undone.delete(restored)
   }
   return undone
 }
