@@ -109,7 +109,6 @@ function withoutEditsAfter(plan: Plan, known: number): readonly Task[] {
 
 /** Records that the model has seen the whole plan without a note. */
 export function markTold(context: ContextLog, plan: Plan): void {
-  if (!plan.changes.some(byPerson)) return
   if (!inEffect(plan.changes, covered(plan, context.read().told)).some(byPerson)) return
   context.add({ type: "note", at: Date.now(), text: "", covers: coverAll(plan) })
 }
